@@ -1,0 +1,1 @@
+"""Reads outside formats and measures them. Nothing here knows a limit."""

@@ -1,0 +1,48 @@
+"""What reading a file tells us. No figure here depends on a target: `pricing` turns images into bytes."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..report.diagnostic import Diagnostic
+from ..specs.formats import BlockFormat
+
+Point = tuple[float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    key: Hashable  # Equal for identical bytes, wherever they are stored, within one library.
+    name: str  # The file as reports spell it; `model.glb#0` for an image inside a model.
+    width: int
+    height: int
+    encoding: str  # `png`, `jpeg`, `webp` or `ktx2`
+    stored_as: BlockFormat | None  # None for Basis data, which becomes whatever the device prefers.
+    levels: int | None = None  # The mip levels that the file holds; None if the engine makes them.
+    mipmapped: bool = True  # False if no sampler that uses the image reads mipmaps.
+    layers: int = 1  # Array layers times cube faces.
+    depth: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Asset:
+    """One file as its default scene draws it.
+
+    Whatever files can share is keyed, so that a total is a union and not a sum.
+    """
+
+    path: Path
+    files: Mapping[Path, int]  # Bytes on disk of the file and its side files, by `Source.identity`.
+    tri: int = 0
+    draw: int = 0
+    images: tuple[Image, ...] = ()  # Each key once.
+    data: Mapping[Hashable, int] = field(default_factory=dict)  # Decoded geometry, skin and animation bytes.
+    bounds: tuple[Point, Point] | None = None
+    materials: int = 0  # Distinct materials that drawn primitives use.
+    meshes: int = 0  # Distinct meshes drawn.
+    skinned_nodes: int = 0  # Nodes that draw a mesh with a skin or morph targets.
+    static_nodes: int = 0  # All other nodes that draw a mesh.
+    bones: int = 0  # Distinct joints of the skins in use.
+    lights: int = 0
+    unread: str | None = None  # `model`, `image` or `sound`: it costs more than its size, and we cannot say what.
+    warnings: tuple[Diagnostic, ...] = ()

@@ -1,0 +1,40 @@
+"""What an image takes on the GPU."""
+
+from dataclasses import dataclass
+
+from ..specs.formats import RGBA8, BlockFormat
+from .model import Image
+
+
+@dataclass(frozen=True, slots=True)
+class Pricing:
+    """What happens to images between the file and the GPU."""
+
+    basis_as: BlockFormat = RGBA8
+    convert_to: BlockFormat | None = None  # A pipeline encodes PNG, JPEG and WebP to this.
+    mipmaps: bool | None = None  # A pipeline decides for PNG, JPEG and WebP, whatever their samplers say.
+
+
+def chain_length(width: int, height: int, depth: int = 1) -> int:
+    return max(width, height, depth).bit_length()
+
+
+def gpu_format(image: Image, pricing: Pricing) -> BlockFormat:
+    if image.stored_as is None:
+        return pricing.basis_as
+    return (pricing.convert_to if image.levels is None else None) or image.stored_as
+
+
+def texture_bytes(image: Image, pricing: Pricing) -> int:
+    """The sum of the mip levels, each rounded up to whole blocks."""
+    levels = image.levels
+    if levels is None:
+        mipmapped = image.mipmapped if pricing.mipmaps is None else pricing.mipmaps
+        levels = chain_length(image.width, image.height) if mipmapped else 1
+    block = gpu_format(image, pricing)
+    blocks = 0
+    for level in range(levels):
+        across = -(-max(1, image.width >> level) // block.width)
+        down = -(-max(1, image.height >> level) // block.height)
+        blocks += across * down * max(1, image.depth >> level)
+    return blocks * block.block_bytes * image.layers

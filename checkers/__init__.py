@@ -1,0 +1,1 @@
+"""Every hard rule, by family, and the run that applies them."""

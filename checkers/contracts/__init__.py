@@ -1,0 +1,1 @@
+"""Contracts, budgets and what a target can run."""

@@ -1,0 +1,1 @@
+"""The `me` command: parse, call, print."""

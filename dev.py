@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Sets up `.venv` when needed, then runs one development task.
+
+python3 dev.py demo          check the example project
+python3 dev.py test [ARGS]   run the tests; ARGS go to pytest
+python3 dev.py lint          ruff, pyright and import-linter
+python3 dev.py bench [NAME]  run the benchmarks, or one of them
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+
+
+def run(program: str, *args: str | Path, cwd: Path = ROOT) -> None:
+    status = subprocess.call([str(SCRIPTS / program), *map(str, args)], cwd=cwd)
+    if status:
+        sys.exit(status)
+
+
+def install(extra: str = "") -> None:
+    """Installs the checkout into `.venv`, unless the same requirements are there already."""
+    requirements = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    wanted = hashlib.sha256(requirements + os.fsencode(ROOT)).hexdigest()
+    stamp = VENV / f"installed-{extra or 'base'}"
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print("Installing MagicEngine into .venv", flush=True)
+    if not any(SCRIPTS.glob("pip*")):
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    project = f".[{extra}]" if extra else "."
+    run("python", "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", project)
+    stamp.write_text(wanted)
+
+
+def demo(args: list[str]) -> None:
+    install()
+    alley = ROOT / "examples" / "alley"
+    run("python", alley / "make_models.py")
+    run("me", "check", *args, cwd=alley)
+
+
+def test(args: list[str]) -> None:
+    install("dev")
+    run("python", "-m", "pytest", *(args or ["--numprocesses", "auto"]))
+
+
+def lint(_: list[str]) -> None:
+    install("dev")
+    run("ruff", "check")
+    run("ruff", "format", "--check")
+    run("pyright")
+    run("lint-imports")
+
+
+def bench(args: list[str]) -> None:
+    scripts = {path.stem.removeprefix("bench_"): path for path in sorted((ROOT / "benchmarks").glob("bench_*.py"))}
+    if unknown := [name for name in args if name not in scripts]:
+        sys.exit(f"No benchmark is named {unknown[0]}. Choose from: {', '.join(scripts)}")
+    install("dev")
+    for name in args or scripts:
+        run("python", scripts[name])
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script is where an old Python is first met
+        sys.exit(f"MagicEngine needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    tasks = {task.__name__: task for task in (demo, test, lint, bench)}
+    if len(sys.argv) < 2 or sys.argv[1] not in tasks:
+        sys.exit(__doc__)
+    tasks[sys.argv[1]](sys.argv[2:])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+"""Where readers get their bytes, so that the same code can judge a folder, a commit or a proposed edit."""
+
+import errno
+import io
+import os
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+
+def absolute(folder: Path, path: str | os.PathLike[str]) -> Path:
+    """`path` as seen from `folder`, with `.` and `..` folded away and no look at the disk."""
+    return Path(os.path.normpath(os.path.join(folder, path)))
+
+
+class Source(ABC):
+    """A tree of files. Paths are absolute, and a file that cannot be read raises `OSError`."""
+
+    def __init__(self, cwd: Path) -> None:
+        self.cwd = cwd
+        self._cwd_prefix = os.path.join(cwd, "")
+
+    @abstractmethod
+    def open(self, path: Path) -> BinaryIO:
+        """A seekable stream, so that a reader can take a header and leave the rest."""
+
+    @abstractmethod
+    def size(self, path: Path) -> int: ...
+
+    @abstractmethod
+    def is_file(self, path: Path) -> bool: ...
+
+    @abstractmethod
+    def is_folder(self, path: Path) -> bool: ...
+
+    @abstractmethod
+    def entries(self, folder: Path) -> dict[str, bool]:
+        """Each name in `folder`, and whether it is a folder itself. Empty if there is no such folder."""
+
+    def identity(self, path: Path) -> Path:
+        """One path for all the names of a file, so that it counts once."""
+        return path
+
+    def read(self, path: Path) -> bytes:
+        with self.open(path) as stream:
+            return stream.read()
+
+    def name(self, path: Path) -> str:
+        """How reports spell `path`: from the working directory, with `/`."""
+        text = str(path)
+        if text.startswith(self._cwd_prefix):
+            return text[len(self._cwd_prefix) :].replace(os.sep, "/") or "."
+        try:
+            return os.path.relpath(path, self.cwd).replace(os.sep, "/")
+        except ValueError:  # Another drive on Windows has no relative path.
+            return path.as_posix()
+
+
+class DiskSource(Source):
+    """The files as they are on disk."""
+
+    def __init__(self, cwd: Path) -> None:
+        super().__init__(cwd)
+        self._real_folders: dict[str, str] = {}
+
+    def open(self, path: Path) -> BinaryIO:
+        self.size(path)  # Opening a pipe or a device could wait for ever.
+        return open(path, "rb")
+
+    def size(self, path: Path) -> int:
+        try:
+            status = os.stat(path)
+        except ValueError as error:  # A NUL or a lone surrogate in a name that a user's file gave.
+            raise FileNotFoundError(errno.ENOENT, "No such file or directory") from error
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "Is a folder" if stat.S_ISDIR(status.st_mode) else "Not a regular file")
+        return status.st_size
+
+    def is_file(self, path: Path) -> bool:
+        return os.path.isfile(path)
+
+    def is_folder(self, path: Path) -> bool:
+        return os.path.isdir(path)
+
+    def entries(self, folder: Path) -> dict[str, bool]:
+        try:
+            with os.scandir(folder) as found:
+                return {entry.name: os.path.isdir(entry) if entry.is_symlink() else entry.is_dir() for entry in found}
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return {}
+
+    def identity(self, path: Path) -> Path:
+        if os.path.islink(path):
+            return Path(os.path.realpath(path))
+        folder, name = os.path.split(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        real = self._real_folders[folder]
+        return path if real == folder else Path(real, name)
+
+
+class OverlaySource(Source):
+    """Another source with some files added or replaced in memory."""
+
+    def __init__(self, base: Source, files: Mapping[Path, bytes]) -> None:
+        super().__init__(base.cwd)
+        self._base = base
+        self._files = files
+
+    def open(self, path: Path) -> BinaryIO:
+        return io.BytesIO(self._files[path]) if path in self._files else self._base.open(path)
+
+    def size(self, path: Path) -> int:
+        return len(self._files[path]) if path in self._files else self._base.size(path)
+
+    def is_file(self, path: Path) -> bool:
+        return path in self._files or self._base.is_file(path)
+
+    def is_folder(self, path: Path) -> bool:
+        return self._base.is_folder(path) or any(path in file.parents for file in self._files)
+
+    def entries(self, folder: Path) -> dict[str, bool]:
+        below = (file.relative_to(folder).parts for file in self._files if folder in file.parents)
+        return self._base.entries(folder) | {parts[0]: len(parts) > 1 for parts in below}
+
+    def identity(self, path: Path) -> Path:
+        return path if path in self._files else self._base.identity(path)

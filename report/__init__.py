@@ -1,0 +1,1 @@
+"""Diagnostics and results as plain data, and one writer for each output format."""

@@ -1,0 +1,1 @@
+"""Settles budgets. Integers go in and integers come out."""

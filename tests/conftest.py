@@ -1,0 +1,7 @@
+from hypothesis import HealthCheck, settings
+
+# The same cases on every run, and no deadline: a busy machine must not fail a test.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
