@@ -1,0 +1,24 @@
+kind: contract
+version: 1
+description: A VRChat avatar ranked Good or better on Quest, Android and iOS.
+each:
+  tri: 10k
+  tex: 18MB
+  draw: 1  # Material slots.
+  skinned_nodes: 1
+  static_nodes: 1
+  bones: 90
+  extent: [4, 4, 4]
+textures_as: astc-6x6  # Unity recompresses every image on import.
+unchecked:
+  - The avatar may have 1 animator, its root animator included.
+  - Components added in Unity have limits too, such as PhysBones, contacts, constraints, particles and trails.
+  - On Android, the built avatar may be 10 MB to download and 40 MB unpacked.
+  - Texture memory is estimated as ASTC 6x6 at full size; Unity's import settings decide the real figure.
+source:
+  - url: https://github.com/vrchat-community/creator-docs/blob/fce3082e/Docs/docs/avatars/avatar-performance-ranking-system.md
+    checked: 2026-12-25
+    note: Read, as of 2026-06-18. MB is taken as 2^20 bytes. The size limits are from avatar-size-limits.md beside it.
+  - checked: 2026-12-25
+    note: >-
+      The texture format is our assumption about Unity's import settings. Another ASTC block size changes the cost.

@@ -1,0 +1,20 @@
+kind: target
+version: 1
+description: A WeChat mini game on an iPhone.
+extends: tier1
+platform: wechat
+gpu_formats: [astc, etc2]
+package: {main: 4MB, independent_subpackage: 4MB, total: 30MB}
+source:
+  - url: https://developers.weixin.qq.com/minigame/dev/guide/base-ability/code-package.html
+    checked: 2026-12-25
+    note: Package sizes, seen only in an undated excerpt. WeChat writes M, which is taken as 2^20 bytes.
+  - url: https://developers.weixin.qq.com/minigame/dev/guide/base-ability/subPackage/useSubPackage.html
+    checked: 2026-12-25
+    note: >-
+      Subpackage sizes, seen only in undated excerpts that disagree. One gives a total of 30M, used here; another
+      gives 20M, or 30M with virtual payment.
+  - checked: 2026-12-25
+    note: >-
+      The tier and texture formats are our assumption about the hardware, unconfirmed by WeChat. A game that draws
+      through WebGL2 has no compute on any phone; check such a game against wechat-android.
