@@ -1,0 +1,96 @@
+"""Finds the files that models name, and looks at each once however many models name it."""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ..project.source import Source, absolute
+from .blob import Blob, Streams
+from .fault import Fault, printable
+from .rules import LFS_POINTER, MISSING_FILE, UNREADABLE
+
+_LFS_HEADERS = (b"version https://git-lfs.github.com/spec/", b"version https://hawser.github.com/spec/")
+_LFS_POINTER_MOST = 1024
+
+
+class File(NamedTuple):
+    path: Path
+    identity: Path
+    name: str
+    blob: Blob
+
+
+class Files:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._streams = Streams(source)
+        self._known: dict[Path, File] = {}
+
+    def get(self, path: Path) -> File:
+        if file := self._known.get(path):
+            return file
+        try:
+            size = self.source.size(path)
+            identity = self.source.identity(path)
+            blob = Blob(str(identity), 0, size, partial(self._fetch, path))
+        except OSError as error:
+            raise unreadable(error) from error
+        if size <= _LFS_POINTER_MOST and blob.peek(0, 64).startswith(_LFS_HEADERS):
+            raise Fault(LFS_POINTER, "is a Git LFS pointer, not the file itself", "Run `git lfs pull` to fetch it.")
+        file = self._known[path] = File(path, identity, self.source.name(path), blob)
+        return file
+
+    def find(self, folder: Path, spellings: Iterable[str]) -> Path | None:
+        """The first of the ways to read a name that is a file."""
+        for spelling in spellings:
+            path = absolute(folder, spelling.replace("\\", "/"))
+            if path in self._known or self.source.is_file(path):
+                return path
+            # macOS and Windows tools compose accents differently, and archives keep whichever they were given.
+            if not spelling.isascii() and (match := self._search(folder, spelling, ignore_case=False)):
+                return match
+        return None
+
+    def missing(self, folder: Path, spelling: str) -> Fault:
+        if match := self._search(folder, spelling, ignore_case=True):
+            help = f"{self.source.name(match)} differs only in letter case. Rename it, or correct the name here."
+        else:
+            help = "Put the file there, or export the model again with its side files."
+        return Fault(MISSING_FILE, "does not exist", help)
+
+    def close(self) -> None:
+        self._streams.close()
+
+    def _fetch(self, path: Path, offset: int, length: int) -> bytes:
+        try:
+            return self._streams.fetch(path, offset, length)
+        except OSError as error:
+            raise unreadable(error) from error
+
+    def _search(self, folder: Path, spelling: str, *, ignore_case: bool) -> Path | None:
+        def folded(name: str) -> str:
+            return unicodedata.normalize("NFC", name.casefold() if ignore_case else name)
+
+        for part in Path(os.path.normpath(spelling.replace("\\", "/"))).parts:
+            if part == os.pardir or os.path.isabs(part):
+                folder = absolute(folder, part)
+                continue
+            try:
+                matches = [name for name in self.source.entries(folder) if folded(name) == folded(part)]
+            except OSError:
+                return None
+            if not matches:
+                return None
+            folder /= part if part in matches else min(matches)
+        return folder if self.source.is_file(folder) else None
+
+
+def unreadable(error: OSError) -> Fault:
+    """Only `strerror` is shown, because the rest of the error holds an absolute path."""
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        return Fault(UNREADABLE, "does not exist", "Check the path.")
+    cause = printable((error.strerror or type(error).__name__).lower())
+    return Fault(UNREADABLE, f"cannot be read: {cause}", "Check that it is an ordinary file that you may read.")

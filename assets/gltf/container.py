@@ -1,0 +1,132 @@
+"""The outside of a glTF file: GLB chunks, the JSON text, and the data that URIs name."""
+
+import binascii
+import json
+import re
+import struct
+from urllib.parse import unquote, unquote_to_bytes
+
+from ...report.words import byte_size
+from ..blob import Blob, memory_blob
+from ..fault import Fault, malformed, printable, truncated
+from ..reading import Reading
+from ..rules import EXTERNAL_URI, MALFORMED, TOO_LARGE, TRUNCATED, UNSUPPORTED
+from .member import Member
+
+MAX_JSON_BYTES = 256 << 20
+
+_JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
+_MAX_CHUNKS = 1024
+_ABSOLUTE_PATH = re.compile(r"[a-z]:[\\/]|file:|/(?!/)|\\", re.IGNORECASE)
+_NETWORK_ADDRESS = re.compile(r"([a-z][a-z0-9+.-]*:)?//|(blob|https?|ftp|ipfs|urn):", re.IGNORECASE)
+
+
+def open_container(blob: Blob) -> tuple[Member, Blob | None]:
+    """The JSON, and a GLB's binary chunk. The first bytes tell which kind it is, whatever the suffix says."""
+    magic = blob.peek(0, 4)
+    text, binary = _split_glb(blob) if b"glTF".startswith(magic) else (blob, None)
+    root = Member(_parse(text, has_lines=text is blob))
+    version = root.required_child("asset").fields.get("version")
+    if version is None or isinstance(version, dict | list):
+        raise root.expected("a version", version, "asset", "version")
+    if str(version).partition(".")[0] != "2":
+        raise _wrong_version(printable(str(version), 20))
+    return root, binary
+
+
+def resolve_uri(reading: Reading, owner: Member, uri: str) -> tuple[Blob, str | None]:
+    """The bytes behind the URI of a buffer or image, and the name of their file if they have one."""
+    if uri[:5].lower() == "data:":
+        return memory_blob(f"{reading.file.blob.origin}\0{owner.pointer()}", _decode_data_uri(owner, uri)), None
+    if not uri:
+        raise owner.fault("the URI is empty", "uri")
+    help = "Put the file beside the model and name it by a relative path, or export a single .glb."
+    if _ABSOLUTE_PATH.match(uri):
+        name = printable(re.split(r"[\\/]", uri)[-1])
+        raise Fault(EXTERNAL_URI, f"names {name} by an absolute path at {owner.pointer('uri')}", help)
+    if _NETWORK_ADDRESS.match(uri):
+        place = owner.pointer("uri")
+        raise Fault(EXTERNAL_URI, f"names {printable(uri)} at {place}, and the network is never used", help)
+    try:
+        file = reading.side_file(reading.file.path.parent, _spellings(uri))
+    except Fault as fault:
+        raise Fault(fault.rule, f"{fault.predicate} (at {owner.pointer('uri')})", fault.help) from fault
+    return file.blob, file.name
+
+
+def _spellings(uri: str) -> list[str]:
+    """As the specification reads it, then as careless exporters meant it."""
+    without_query = uri.partition("?")[0].partition("#")[0]
+    spellings = (unquote(uri), uri, unquote(uri.replace("+", " ")), unquote(without_query))
+    return list(dict.fromkeys(spellings))
+
+
+def _decode_data_uri(owner: Member, uri: str) -> bytes:
+    header, comma, payload = uri.partition(",")
+    if not comma:
+        raise owner.fault("the data URI has no comma", "uri")
+    try:
+        if not header.lower().endswith(";base64"):
+            return unquote_to_bytes(payload)
+        return binascii.a2b_base64((unquote(payload) if "%" in payload else payload) + "==")  # Padding is often lost.
+    except ValueError as error:
+        raise owner.fault("the data URI is not validly encoded", "uri") from error
+
+
+def _split_glb(blob: Blob) -> tuple[Blob, Blob | None]:
+    version, total = struct.unpack("<4xII", blob.read(0, 12))
+    if version != 2:
+        raise _wrong_version(f"{version}.0")
+    if total > blob.length:
+        raise truncated(f"its header declares {total:,} bytes but there are {blob.length:,}")
+    chunks: dict[bytes, Blob] = {}
+    offset = 12
+    for _ in range(_MAX_CHUNKS):
+        if offset + 8 > total or _BINARY_CHUNK in chunks:
+            break
+        length, kind = struct.unpack("<I4s", blob.read(offset, 8))
+        if offset + 8 + length > total:
+            raise truncated(f"the chunk at byte {offset:,} declares {length:,} bytes, past the end of the GLB")
+        chunks.setdefault(kind, blob.part(offset + 8, length))
+        offset += 8 + length
+    if next(iter(chunks), None) != _JSON_CHUNK:
+        raise malformed("the GLB does not begin with a JSON chunk")
+    return chunks[_JSON_CHUNK], chunks.get(_BINARY_CHUNK)
+
+
+def _parse(blob: Blob, *, has_lines: bool) -> dict[str, object]:
+    not_gltf = Fault(MALFORMED, "is not glTF: it holds neither a GLB header nor a JSON object")
+    head = blob.peek(0, 256)
+    encoding = json.detect_encoding(head)
+    if head.decode(encoding, "replace").lstrip()[:1] not in ("{", ""):
+        raise not_gltf
+    if blob.length > MAX_JSON_BYTES:
+        predicate = f"has {byte_size(blob.length)} of JSON, over the limit of {byte_size(MAX_JSON_BYTES)}"
+        raise Fault(TOO_LARGE, predicate, "Export it as .glb, which keeps the data out of the JSON.")
+    # Names in a legacy encoding change no figure. Some writers pad a chunk with NULs instead of spaces.
+    text = blob.read(0, blob.length).decode(encoding, "replace").rstrip("\0 \t\r\n")
+    try:
+        value = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        raise _syntax_fault(error, has_lines=has_lines) from error
+    except RecursionError as error:
+        raise Fault(TOO_LARGE, "has JSON that is nested too deeply to read") from error
+    except ValueError as error:
+        raise malformed("its JSON holds a number with thousands of digits") from error
+    if type(value) is not dict:
+        raise not_gltf
+    return value
+
+
+def _syntax_fault(error: json.JSONDecodeError, *, has_lines: bool) -> Fault:
+    line, column = (error.lineno, error.colno) if has_lines else (None, None)
+    if error.pos >= len(error.doc) or error.msg.startswith("Unterminated"):
+        return Fault(TRUNCATED, "is truncated: its JSON ends early", line=line, column=column)
+    where = "" if has_lines else f" at line {error.lineno}, column {error.colno} of its JSON chunk"
+    cause = error.msg[0].lower() + error.msg[1:]
+    return Fault(MALFORMED, f"has a JSON syntax error{where}: {cause}", line=line, column=column)
+
+
+def _wrong_version(version: str) -> Fault:
+    help = "Export it as glTF 2.0. The gltf-pipeline tool converts from 1.0."
+    return Fault(UNSUPPORTED, f"is glTF {version}, and only glTF 2.0 is read", help)

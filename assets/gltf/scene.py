@@ -1,0 +1,81 @@
+"""Which nodes the default scene draws, and where. Nothing recurses, so a chain may be any length."""
+
+from typing import NamedTuple
+
+from ...report.words import listed
+from ..box import IDENTITY, Matrix, multiply
+from ..fault import Fault
+from ..reading import Reading
+from ..rules import NO_SCENE
+from .document import Document, Node
+
+
+class Scene(NamedTuple):
+    placed: list[tuple[Node, Matrix]]  # With their world transforms.
+    world: list[Matrix]  # Of every node by index, since a skin's joints may lie outside the scene.
+
+
+def default_scene(reading: Reading, document: Document) -> Scene:
+    nodes = document.nodes
+    order, parents = _parents_first(document)
+    world = [IDENTITY] * len(nodes)
+    for index in order:
+        parent = parents[index]
+        world[index] = nodes[index].matrix if parent is None else multiply(world[parent], nodes[index].matrix)
+
+    members = _members(document) if document.scenes else order
+    placed = [(nodes[index], world[index]) for index in members]
+    if document.meshes:
+        draws = any(node.mesh is not None for node, _ in placed)
+        help = "Export it with a scene that holds what the game draws."
+        if not document.scenes:
+            reading.warn(NO_SCENE, "has no scene, so all that it holds is measured", help)
+            if not draws:
+                placed += [(Node(IDENTITY, [], mesh), IDENTITY) for mesh in range(len(document.meshes))]
+        elif not draws:
+            reading.warn(NO_SCENE, "has meshes, but its default scene draws none of them", help)
+    return Scene(placed, world)
+
+
+def _members(document: Document) -> list[int]:
+    members: dict[int, None] = {}
+    for position, root in enumerate(document.scenes[document.scene]):
+        tree = [root]
+        for index in tree:
+            if index in members:
+                raise document.root.fault(
+                    f"node {index} is in the scene twice", "scenes", document.scene, "nodes", position
+                )
+            members[index] = None
+            tree += document.nodes[index].children
+    return list(members)
+
+
+def _parents_first(document: Document) -> tuple[list[int], list[int | None]]:
+    """An order of the nodes, and each node's parent. Engines disagree about any graph but a forest."""
+    nodes = document.nodes
+    parents: list[int | None] = [None] * len(nodes)
+    for index, node in enumerate(nodes):
+        for child in node.children:
+            if parents[child] is not None:
+                cause = f"node {child} is already a child of node {parents[child]}, and may have only one parent"
+                raise _cycle(document) or document.root.fault(cause, "nodes", index, "children")
+            parents[child] = index
+    order = [index for index, parent in enumerate(parents) if parent is None]
+    for index in order:
+        order += nodes[index].children
+    if len(order) < len(nodes) and (fault := _cycle(document)):
+        raise fault
+    return order, parents
+
+
+def _cycle(document: Document) -> Fault | None:
+    from graphlib import CycleError, TopologicalSorter
+
+    try:
+        TopologicalSorter({index: node.children for index, node in enumerate(document.nodes)}).prepare()
+    except CycleError as error:
+        ring = sorted(set(error.args[1]))
+        cause = f"there is a cycle through node{'s' * (len(ring) > 1)} {listed([str(index) for index in ring])}"
+        return document.root.fault(cause, "nodes", ring[0], "children")
+    return None

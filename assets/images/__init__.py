@@ -1,0 +1,1 @@
+"""Reads image headers. Pixels are never decoded."""

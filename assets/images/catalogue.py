@@ -1,0 +1,85 @@
+"""Tells images apart: by their first bytes what they are, and by all their bytes whether two are the same."""
+
+from collections.abc import Hashable
+
+from ..blob import Blob
+from ..fault import Fault, empty, malformed
+from ..model import Image
+from ..rules import MALFORMED
+from . import jpeg, ktx2, png, webp
+from .header import Header
+
+# Where the signature lies, the signature, and the reader; or the format's name, if there is no reader for it.
+_FORMATS = (
+    (0, png.SIGNATURE, png.read_png),
+    (0, jpeg.SIGNATURE, jpeg.read_jpeg),
+    (0, ktx2.SIGNATURE, ktx2.read_ktx2),
+    (8, b"WEBP", webp.read_webp),
+    (4, b"ftypavi", "AVIF"),
+    (0, b"BM", "BMP"),
+    (0, b"DDS ", "DDS"),
+    (0, b"v/1\x01", "EXR"),
+    (0, b"GIF8", "GIF"),
+    (0, b"#?R", "Radiance HDR"),
+    (0, b"\xabKTX 11", "KTX 1"),
+    (0, b"8BPS", "PSD"),
+    (0, b"II*\0", "TIFF"),
+    (0, b"MM\0*", "TIFF"),
+)
+
+
+class Catalogue:
+    """The images of one library. Each header is read once, and each image hashed at most once."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, tuple[Hashable, Header]] = {}
+        self._unhashed: dict[int, Blob | None] = {}  # By length: the only image that long, or None if all are hashed.
+        self._keys: dict[bytes, Hashable] = {}  # By digest.
+
+    def image(self, blob: Blob, name: str) -> Image | str:
+        """The image, or the name of its format if that is known but not read."""
+        known = self._known.get(blob.address)
+        if known is None:
+            header = _read_header(blob, name)
+            if isinstance(header, str):
+                return header
+            known = self._known[blob.address] = self._key(blob), header
+        key, (width, height, encoding, stored_as, levels, layers, depth) = known
+        return Image(key, name, width, height, encoding, stored_as, levels, layers=layers, depth=depth)
+
+    def _key(self, blob: Blob) -> Hashable:
+        """The address of the first image with these bytes. Images of different lengths need no comparing."""
+        # Data in memory is hashed at once, so that it need not be kept.
+        if blob.length not in self._unhashed and not blob.in_memory:
+            self._unhashed[blob.length] = blob
+            return blob.address
+        first, self._unhashed[blob.length] = self._unhashed.get(blob.length), None
+        if first is not None:
+            self._keys[_digest(first)] = first.address
+        return self._keys.setdefault(_digest(blob), blob.address)
+
+
+def _read_header(blob: Blob, name: str) -> Header | str:
+    head = blob.peek(0, 16)
+    if not head:
+        raise empty()
+    for offset, signature, reader in _FORMATS:
+        if head.startswith(signature, offset):
+            if isinstance(reader, str):
+                return reader
+            header = reader(blob)
+            if not header.width or not header.height:
+                raise malformed(f"its header declares {header.width:,} by {header.height:,} pixels")
+            return header
+    if name.lower().endswith(".tga"):  # The format has no signature.
+        return "TGA"
+    raise Fault(MALFORMED, "is not a PNG, JPEG, WebP or KTX2 image", "Save the image again in one of those formats.")
+
+
+def _digest(blob: Blob) -> bytes:
+    from hashlib import sha256  # Loading OpenSSL takes longer than measuring a model.
+
+    digest = sha256()
+    for chunk in blob.chunks():
+        digest.update(chunk)
+    return digest.digest()

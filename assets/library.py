@@ -1,0 +1,92 @@
+"""Measures files, choosing a reader by suffix. A new format is one module and one row of `_READERS`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..project.source import Source
+from ..report.diagnostic import Diagnostic, InputError, Place
+from .fault import Fault, empty
+from .files import Files, unreadable
+from .gltf.measure import measure_gltf
+from .images.catalogue import Catalogue
+from .model import Asset
+from .obj.measure import measure_obj
+from .reading import Reading
+from .rules import TOO_LARGE
+
+Reader = Callable[[Reading], Asset]
+
+
+def _measure_image(reading: Reading) -> Asset:
+    reading.use_image(reading.file.blob, reading.file.name)
+    return reading.asset()
+
+
+def _unread(kind: str) -> Reader:
+    return lambda reading: reading.asset(unread=kind)
+
+
+_READERS: dict[str, Reader] = {
+    f".{suffix}": reader
+    for reader, suffixes in (
+        (measure_gltf, "gltf glb vrm"),
+        (measure_obj, "obj"),
+        (_measure_image, "png jpg jpeg webp ktx2"),
+        (_unread("model"), "fbx dae stl ply 3ds 3mf abc drc lwo pmx vox x3d usd usda usdc usdz"),
+        (_unread("model"), "blend c4d ma max mb skp ztl"),
+        (_unread("model"), "mir prefab unity tscn escn scn uasset umap"),
+        (_unread("image"), "tga psd psb exr hdr dds bmp tif tiff gif ktx astc avif basis heic jxl pkm pvr"),
+        (_unread("sound"), "wav ogg mp3 aac aif aiff flac m4a oga opus wma"),
+    )
+    for suffix in suffixes.split()
+}
+
+
+def is_content(path: Path) -> bool:
+    """Whether the suffix is that of a model, scene, image or sound, readable or not."""
+    return path.suffix.lower() in _READERS
+
+
+class Library:
+    """Remembers every file that it has looked at, so make a new one when files may have changed."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._files = Files(source)
+        self._catalogue = Catalogue()
+        self._outcomes: dict[Path, Asset | Diagnostic] = {}
+
+    def measure(self, path: Path) -> Asset:
+        """Raises `InputError` if the file cannot be measured."""
+        outcome = self._outcomes.get(path)
+        if outcome is None:
+            outcome = self._outcomes[path] = self._attempt(path)
+        if isinstance(outcome, Diagnostic):
+            raise InputError(outcome)
+        return outcome
+
+    def _attempt(self, path: Path) -> Asset | Diagnostic:
+        try:
+            return self._read(path)
+        except Fault as fault:
+            return self._diagnose(path, fault)
+        except OSError as error:
+            return self._diagnose(path, unreadable(error))
+        except MemoryError:
+            return self._diagnose(path, Fault(TOO_LARGE, "needs more memory than is free", "Split it up."))
+        finally:
+            self._files.close()
+
+    def _read(self, path: Path) -> Asset:
+        reading = Reading(self._files.get(path), self._files, self._catalogue)
+        reader = _READERS.get(path.suffix.lower())
+        if reader is None:
+            return reading.asset()
+        if reading.file.blob.length == 0:
+            raise empty()
+        return reader(reading)
+
+    def _diagnose(self, path: Path, fault: Fault) -> Diagnostic:
+        name = self._source.name(path)
+        place = Place(name, fault.line, fault.column)
+        return fault.rule.at(place, f"{name} {fault.predicate}", subjects=[name], help=fault.help)
