@@ -2,15 +2,17 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..project.source import Source, absolute
 from .blob import Blob, Streams
 from .fault import Fault, printable
 from .rules import LFS_POINTER, MISSING_FILE, UNREADABLE
+
+T = TypeVar("T")
 
 _LFS_HEADERS = (b"version https://git-lfs.github.com/spec/", b"version https://hawser.github.com/spec/")
 _LFS_POINTER_MOST = 1024
@@ -28,6 +30,7 @@ class Files:
         self.source = source
         self._streams = Streams(source)
         self._known: dict[Path, File] = {}
+        self._parsed: dict[tuple[Path, object], Any] = {}
 
     def get(self, path: Path) -> File:
         if file := self._known.get(path):
@@ -42,6 +45,16 @@ class Files:
             raise Fault(LFS_POINTER, "is a Git LFS pointer, not the file itself", "Run `git lfs pull` to fetch it.")
         file = self._known[path] = File(path, identity, self.source.name(path), blob)
         return file
+
+    def parsed(self, file: File, parse: Callable[[Source, Path], T]) -> T:
+        """What `parse` makes of a side file, which is kept for the next model that names it."""
+        key = file.identity, parse
+        if key not in self._parsed:
+            try:
+                self._parsed[key] = parse(self.source, file.path)
+            except OSError as error:
+                raise unreadable(error) from error
+        return self._parsed[key]
 
     def find(self, folder: Path, spellings: Iterable[str]) -> Path | None:
         """The first of the ways to read a name that is a file."""

@@ -1,7 +1,9 @@
 """MTL files: which images each material maps."""
 
 import re
+from pathlib import Path
 
+from ...project.source import Source
 from ..fault import Fault, malformed, printable
 from ..files import File
 from ..reading import Reading
@@ -32,14 +34,22 @@ def read_libraries(reading: Reading, written: str, line: int) -> dict[str, list[
 
 
 def _read_library(reading: Reading, library: File) -> dict[str, list[File]]:
-    materials: dict[str, list[File]] = {}
-    maps: list[File] = []
-    for line, keyword, rest in statements(reading.files.source, library.path):
+    return {
+        material: [reading.side_file(library.path.parent, spellings(name), line) for name, line in maps]
+        for material, maps in reading.files.parsed(library, _parse).items()
+    }
+
+
+def _parse(source: Source, path: Path) -> dict[str, list[tuple[str, int]]]:
+    """The file names that each material maps, with their lines."""
+    materials: dict[str, list[tuple[str, int]]] = {}
+    maps: list[tuple[str, int]] = []
+    for line, keyword, rest in statements(source, path):
         keyword = keyword.lower()
         if keyword == "newmtl":
             maps = materials.setdefault(rest, [])
         elif rest and keyword != "map_aat" and (keyword.startswith("map_") or keyword in _MAPS_WITHOUT_PREFIX):
-            maps.append(reading.side_file(library.path.parent, spellings(_file_name(rest, line)), line))
+            maps.append((_file_name(rest, line), line))
     return materials
 
 
