@@ -45,8 +45,8 @@ def spellings(name: str) -> list[str]:
     """The paths that a written file name may mean, the likeliest first."""
     name = name.strip('"')
     names = [name]
-    raw = name.encode("utf-8", "surrogateescape")
-    if raw.decode("utf-8", "replace") != name:
+    if not name.isascii():  # Even bytes that pass for UTF-8 may be in another encoding.
+        raw = name.encode("utf-8", "surrogateescape")
         for encoding in _LEGACY_ENCODINGS:
             with suppress(UnicodeDecodeError):
                 names.append(raw.decode(encoding))

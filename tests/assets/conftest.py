@@ -1,0 +1,58 @@
+import pytest
+
+from magicengine.assets.library import Library
+from magicengine.project.source import DiskSource
+from magicengine.report.diagnostic import InputError
+
+
+class CountingSource(DiskSource):
+    """Records what is opened and how much is read."""
+
+    def __init__(self, cwd):
+        super().__init__(cwd)
+        self.opened = []
+        self.bytes_read = 0
+
+    def open(self, path):
+        self.opened.append(path.name)
+        stream = super().open(path)
+        read = stream.read
+
+        def counting_read(size=-1):
+            data = read(size)
+            self.bytes_read += len(data)
+            return data
+
+        stream.read = counting_read
+        return stream
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = path
+        self.source = CountingSource(path)
+        self.library = Library(self.source)
+
+    def write(self, name, content):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def measure(self, name, content):
+        return self.library.measure(self.write(name, content))
+
+    def refusal(self, name, content=None):
+        """The diagnostic, checked for what every refusal promises."""
+        with pytest.raises(InputError) as caught:
+            self.library.measure(self.path / name if content is None else self.write(name, content))
+        (diagnostic,) = caught.value.diagnostics
+        assert (diagnostic.file, diagnostic.subjects[0], diagnostic.severity) == (name, name, "error")
+        assert diagnostic.help
+        assert str(self.path) not in diagnostic.message + diagnostic.help
+        return diagnostic
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
