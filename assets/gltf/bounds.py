@@ -51,7 +51,7 @@ class _Bounder:
         if node.mesh is None:
             return None
         mesh = self._document.meshes[node.mesh]
-        key = (node.mesh, node.weights and tuple(node.weights))
+        key = (node.mesh, *(node.weights or ()))
         if key not in self._meshes:
             boxes = (self._primitive_box(primitive, node.weights or mesh.weights) for primitive in mesh.primitives)
             self._meshes[key] = union([box for box in boxes if box])

@@ -102,6 +102,11 @@ def test_the_originals_are_valid():
     assert (judge("a.glb", MODEL.glb()).tri, judge("a.obj", OBJ).tri) == (4, 1)
 
 
+def test_gltf_with_each_member_emptied():
+    outcomes = [judge("a.glb", with_values({place: value})) for place in PLACES for value in (None, [], {}, 0)]
+    assert None in outcomes and any(outcomes)
+
+
 @settings(max_examples=600)
 @given(st.dictionaries(st.sampled_from(PLACES), VALUES, min_size=1, max_size=3))
 def test_gltf_structure(changes):
