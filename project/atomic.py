@@ -1,0 +1,36 @@
+"""Writing a file so that a crash leaves the old one whole."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from ..report.diagnostic import Place
+from .rules import CANNOT_WRITE
+
+
+def write_file(path: Path, content: bytes | str, name: str) -> None:
+    """Writes beside `path`, then renames. `name` is how an error spells the file."""
+    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():  # Renaming would replace a device such as /dev/null.
+            path.write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
+    except OSError as error:
+        raise CANNOT_WRITE.error(Place(name), f"cannot write {name}: {error.strerror}") from error
+
+
+def _replace(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".me-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(FileNotFoundError):
+            temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)

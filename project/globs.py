@@ -1,0 +1,131 @@
+"""Globs: `*` and `?` stay within one path segment, `**` spans any number, and all else is literal."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ..report.diagnostic import Place
+from .rules import CANNOT_READ
+from .source import Source, absolute
+
+
+def is_litter(name: str) -> bool:
+    """Left by version control and file browsers, and never shipped."""
+    return name in (".git", ".DS_Store", "Thumbs.db") or name.startswith("._")
+
+
+def has_wildcard(text: str) -> bool:
+    return "*" in text or "?" in text
+
+
+def segments(pattern: str) -> list[str]:
+    """The segments of a glob, in which `**` always stands alone. `art/` means `art/**`."""
+    found: list[str] = []
+    for segment in (pattern + "**" if pattern.endswith("/") else pattern).split("/"):
+        if segment.startswith("**"):
+            found += [] if found[-1:] == ["**"] else ["**"]
+            segment = segment[1:] if segment.strip("*") else ""
+        if segment not in ("", "."):
+            found.append(re.sub(r"\*+", "*", segment))
+    return found
+
+
+def regex(pattern: str) -> str:
+    """A regular expression for `fullmatch`. Its groups are atomic, so no glob can make it backtrack for long."""
+    parts = segments(pattern)
+    if parts[-1:] == ["**"]:
+        parts.append("*")
+    runs: list[list[str]] = [[]]
+    for part in parts:
+        if part == "**":
+            runs.append([])
+        else:
+            runs[-1].append(_segment_regex(part))
+    first, *rest = ["/".join(run) for run in runs]
+    if not rest:
+        return first
+    middle = "".join(f"(?>(?:[^/]+/)*?{run}/)" for run in rest[:-1])
+    return f"{first + '/' if first else ''}{middle}(?:[^/]+/)*{rest[-1]}"
+
+
+def _segment_regex(segment: str) -> str:
+    first, *rest = ["[^/]".join(map(re.escape, piece.split("?"))) for piece in segment.split("*")]
+    return first + "".join(f"(?>[^/]*?{piece})" for piece in rest[:-1]) + (f"[^/]*{rest[-1]}" if rest else "")
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(regex(_composed(pattern)))
+
+
+def _composed(text: str) -> str:
+    """macOS and editors disagree on how `é` is spelled."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+@dataclass(frozen=True, slots=True)
+class Glob:
+    """A glob from a spec, anchored. One with no wildcard names a file, or all that is in a folder."""
+
+    base: Path
+    rest: str
+
+    @staticmethod
+    def anchored(root: Path, pattern: str) -> "Glob":
+        parts = pattern.replace("\\", "/").split("/")
+        literal = next((index for index, part in enumerate(parts) if has_wildcard(part)), len(parts))
+        return Glob(absolute(root, "".join(f"{part}/" for part in parts[:literal])), "/".join(parts[literal:]))
+
+    def matches(self, path: Path) -> bool:
+        text, prefix = str(path), os.path.join(self.base, "")
+        if not text.startswith(prefix):
+            return not self.rest and path == self.base
+        return self._matches_below(text[len(prefix) :].replace(os.sep, "/"))
+
+    def _matches_below(self, relative: str) -> bool:
+        return _compiled(self.rest or "**").fullmatch(_composed(relative)) is not None
+
+
+class Finder:
+    """Expands globs over a source, listing each folder once."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._listings: dict[Path, dict[str, bool]] = {}
+
+    def find(self, glob: Glob, is_skipped: Callable[[str], bool] = is_litter) -> list[Path]:
+        """The files that match, sorted. `is_skipped` is asked of each file's and folder's name."""
+        if not glob.rest and self._source.is_file(glob.base):
+            return [glob.base]
+        names = self._walk(glob.base, segments(glob.rest or "**"), is_skipped)
+        return [glob.base / name for name in sorted(filter(glob._matches_below, names))]
+
+    def entries(self, folder: Path) -> dict[str, bool]:
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = self._source.entries(folder)
+            except OSError as error:
+                name = self._source.name(folder)
+                raise CANNOT_READ.error(Place(name), f"cannot list {name}: {error.strerror}") from error
+        return self._listings[folder]
+
+    def _walk(self, base: Path, parts: list[str], is_skipped: Callable[[str], bool]) -> Iterator[str]:
+        """Each file below `base` that the leading segments do not rule out."""
+        fixed = parts.index("**") if "**" in parts else len(parts)
+        pending: list[tuple[Path, str, tuple[Path, ...]]] = [(base, "", ())]
+        while pending:
+            folder, prefix, above = pending.pop()
+            depth, real = len(above), self._source.identity(folder)
+            if real in above or depth >= len(parts) == fixed:  # A link back up would be walked for ever.
+                continue
+            for name, is_folder in self.entries(folder).items():
+                if is_skipped(name):
+                    continue
+                if not is_folder:
+                    yield prefix + name
+                elif depth >= fixed or _compiled(parts[depth]).fullmatch(_composed(name)):
+                    pending.append((folder / name, f"{prefix}{name}/", (*above, real)))
