@@ -1,0 +1,159 @@
+"""Finds specs by path or by name, and applies `extends`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..project.globs import Finder, Glob
+from ..project.root import SPECS, root_of
+from ..project.source import Source, absolute
+from ..report.diagnostic import InputError, Place
+from ..report.words import listed, suggestion
+from .document import Table, Text, as_typed, merged, without
+from .rules import CYCLE, DUPLICATE_NAME, INVALID, NEWER, UNKNOWN_NAME
+from .schema import KINDS
+from .text import decode, read_text
+from .validation import validate
+from .yaml_reader import parse
+
+VERSION = 1
+SUFFIXES = (".yaml", ".yml", ".json")
+_BUILT_IN = {"target": "targets", "contract": "contracts", "budget": "budgets"}
+
+
+@dataclass(frozen=True)
+class Spec:
+    kind: str
+    name: str
+    path: Path
+    root: Path | None  # None for a built-in spec, which belongs to no project.
+    table: Table
+    bases: tuple[Path, ...] = ()  # The specs that it extends.
+
+
+def is_spec_file(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def built_in_names(kind: str) -> list[str]:
+    return sorted(path.stem for path in Path(__file__).with_name(_BUILT_IN[kind]).glob("*.yaml"))
+
+
+class Catalog:
+    """The specs that one run can see. Each file is read once, and a fault in it is raised each time it is asked for."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._read: dict[Path, Spec | InputError] = {}
+        self._loaded: dict[Path, Spec] = {}
+        self._files: dict[Path, list[Path]] = {}
+
+    def files(self, root: Path) -> list[Path]:
+        """The spec files of a project. Hidden ones belong to editors."""
+        if root not in self._files:
+            found = Finder(self._source).find(Glob(root / SPECS, "**"), lambda name: name.startswith("."))
+            self._files[root] = [path for path in found if is_spec_file(path)]
+        return self._files[root]
+
+    def load(self, path: Path) -> Spec:
+        """The spec in a file, valid and merged with all that it extends."""
+        return self._extended(self._read_once(path))
+
+    def find(self, kind: str, reference: str, root: Path | None, folder: Path, place: Place | None = None) -> Spec:
+        """The spec that a name, or a path from `folder`, refers to."""
+        return self._extended(self._look_up(kind, reference, root, folder, place))
+
+    def names(self, kind: str, root: Path | None) -> list[str]:
+        return sorted({*built_in_names(kind), *(spec.name for spec in self._of_kind(kind, root))})
+
+    def refuse_namesakes(self, spec: Spec, root: Path | None) -> None:
+        same = [other for other in self._of_kind(spec.kind, root) if other.name == spec.name]
+        if len(same) > 1:
+            message = f"{listed([self._source.name(s.path) for s in same])} are each the {spec.kind} `{spec.name}`"
+            raise DUPLICATE_NAME.error(same[1].table.place("kind"), message, help="Give each a `name` of its own.")
+
+    def _look_up(
+        self, kind: str, reference: str, root: Path | None, folder: Path, place: Place | None, asker: Spec | None = None
+    ) -> Spec:
+        if is_spec_file(Path(reference)):
+            spec = self._read_once(absolute(folder, reference.replace("\\", "/")))
+            if spec.kind != kind:
+                raise INVALID.error(place or spec.table.place("kind"), f"{reference} is a {spec.kind}, not a {kind}")
+            return spec
+        own = [spec for spec in self._of_kind(kind, root) if spec.name == reference]
+        is_built_in = reference in built_in_names(kind)
+        if is_built_in and asker and asker.name == reference:  # It adjusts the built-in spec that it hides.
+            own = []
+        if own:
+            self.refuse_namesakes(own[0], root)
+            return own[0]
+        for path in self.files(root) if root else ():
+            if path.stem == reference:
+                self._read_once(path)  # If it is broken, say that, and do not fall back on a built-in spec.
+        if is_built_in:
+            return self._built_in(kind, reference)
+        advice = suggestion(reference, self.names(kind, root))
+        raise UNKNOWN_NAME.error(place, f"no {kind} is named `{reference}`", subjects=[reference], help=advice)
+
+    def _of_kind(self, kind: str, root: Path | None) -> list[Spec]:
+        specs = (self._outcome(path) for path in (self.files(root) if root else ()))
+        return [spec for spec in specs if isinstance(spec, Spec) and spec.kind == kind]
+
+    def _outcome(self, path: Path) -> Spec | InputError:
+        if path not in self._read:
+            try:
+                self._read[path] = _identify(read_text(self._source, path), path, root_of(path))
+            except InputError as error:
+                self._read[path] = error
+        return self._read[path]
+
+    def _read_once(self, path: Path) -> Spec:
+        outcome = self._outcome(path)
+        if isinstance(outcome, InputError):
+            raise outcome
+        return outcome
+
+    def _built_in(self, kind: str, name: str) -> Spec:
+        relative = f"{_BUILT_IN[kind]}/{name}.yaml"
+        path = Path(__file__).parent / relative
+        return _identify(decode(path.read_bytes(), f"builtin:{relative}"), path, None)
+
+    def _extended(self, spec: Spec) -> Spec:
+        if spec.path not in self._loaded:
+            chain = [spec]
+            validate(spec.kind, spec.table)
+            while "extends" in chain[-1].table:
+                chain.append(self._parent(chain))
+                validate(spec.kind, chain[-1].table)
+            bases = tuple(base.path for base in chain[1:])
+            table = chain.pop().table
+            for child in reversed(chain):
+                table = merged(without(table, "name", "description", "source"), child.table)
+            self._loaded[spec.path] = replace(spec, table=table, bases=bases)
+        return self._loaded[spec.path]
+
+    def _parent(self, chain: list[Spec]) -> Spec:
+        child = chain[-1]
+        place, reference = child.table.place("extends"), as_typed(child.table["extends"])
+        parent = self._look_up(child.kind, reference, child.root, child.root or child.path.parent, place, child)
+        if any(parent.path == spec.path for spec in chain):
+            circle = " → ".join(spec.name for spec in (*chain, parent))
+            raise CYCLE.error(place, f"`extends` goes round in a circle: {circle}")
+        return parent
+
+
+def _identify(text: Text, path: Path, root: Path | None) -> Spec:
+    table = parse(text)
+    kinds = f"Start it with `kind:` and one of {listed([f'`{kind}`' for kind in KINDS], 'or')}."
+    if not isinstance(table, Table):
+        what = "is empty" if table is None else "is not a mapping of keys to values"
+        raise INVALID.error(text.place(0, 0), f"{text.name} {what}", help=kinds)
+    version = table.get("version", VERSION)
+    if isinstance(version, int | float) and version > VERSION:
+        message = f"this spec is version {as_typed(version)}, newer than the version {VERSION} that this release reads"
+        raise NEWER.error(table.place("version"), message, help="Upgrade MagicEngine.")
+    if "kind" not in table:
+        raise INVALID.error(text.place(0, 0), f"{text.name} has no `kind`", help=kinds)
+    if table["kind"] not in KINDS:
+        kind = as_typed(table["kind"])[:60]
+        raise INVALID.error(table.place("kind"), f"`{kind}` is not a kind of spec", help=suggestion(kind, KINDS))
+    return Spec(table["kind"], as_typed(table.get("name", path.stem)), path, root, table)

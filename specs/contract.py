@@ -1,0 +1,127 @@
+"""A contract: what content may cost."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from ..report.diagnostic import Place
+from .catalog import Spec
+from .document import Table, Word, words
+from .limits import Headroom, Limit, by_resource, headroom_fraction
+from .measures import MEASURES
+from .normalise import Rules, Validator, coercer, limit_rules, normalise
+from .quantities import COUNT
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a contract's body, or one of its overrides, sets."""
+
+    each: Mapping[str, Limit] = field(default_factory=dict)
+    total: Mapping[str, Limit] = field(default_factory=dict)
+    headroom: Headroom = field(default_factory=dict)
+    mipmaps: bool | None = None
+    textures_as: Word | None = None
+
+    def updated(self, later: "Terms") -> "Terms":
+        return Terms(
+            {**self.each, **later.each},
+            {**self.total, **later.total},
+            {**self.headroom, **later.headroom},
+            self.mipmaps if later.mipmaps is None else later.mipmaps,
+            later.textures_as or self.textures_as,
+        )
+
+
+@dataclass(frozen=True)
+class Override:
+    content: tuple[Word, ...] | None  # None means every file; likewise for targets.
+    targets: tuple[Word, ...] | None
+    terms: Terms
+
+
+@dataclass(frozen=True)
+class Contract:
+    name: str
+    root: Path | None
+    place: Place
+    targets: tuple[Word, ...]
+    content: tuple[Word, ...]
+    exclude: tuple[Word, ...]
+    size_only: tuple[Word, ...]
+    levels: Mapping[str, tuple[Word, ...]]
+    terms: Terms
+    overrides: tuple[Override, ...]
+    budget: Word | None
+    unchecked: tuple[Word, ...]
+    is_preset: bool
+
+    @property
+    def all_content(self) -> list[Word]:
+        """A level's files are content too."""
+        return [*self.content, *(glob for globs in self.levels.values() for glob in globs)]
+
+
+class _ContractValidator(Validator):
+    def _check_with_not_for_some_files(self, field: str, _: object) -> None:
+        if "content" in self.document:
+            self._error(field, "covers all the content, so an override with `content` cannot set it")
+
+
+def _microseconds_a_frame(fps: object) -> int:
+    return math.floor(1_000_000 / Fraction(COUNT.exact(fps)))
+
+
+_headroom = coercer(headroom_fraction)
+_TERMS: Rules = {
+    "each": limit_rules(MEASURES) | {"default_setter": lambda _: {}},
+    "total": limit_rules(MEASURES),
+    "fps": {"coerce": coercer(_microseconds_a_frame)},
+    "headroom": {
+        "coerce": lambda value: {resource: _headroom(part) for resource, part in by_resource(value).items()},
+        "default_setter": lambda _: {},
+    },
+}
+_OVERRIDE = _TERMS | {key: _TERMS[key] | {"check_with": "not_for_some_files"} for key in ("total", "fps")}
+_RULES = _TERMS | {"overrides": {"type": "list", "schema": {"type": "dict", "schema": _OVERRIDE}}}
+
+
+def read_contract(spec: Spec) -> Contract:
+    table = spec.table
+    fields = normalise(table, _RULES, _ContractValidator)
+    overrides = (
+        Override(
+            words(entry, "content") if "content" in entry else None,
+            words(entry, "targets") if "targets" in entry else None,
+            _terms(entry, normalised),
+        )
+        for entry, normalised in zip(table.get("overrides", ()), fields.get("overrides", ()), strict=True)
+    )
+    return Contract(
+        name=spec.name,
+        root=spec.root,
+        place=table.place("kind"),
+        targets=words(table, "targets"),
+        content=words(table, "content"),
+        exclude=words(table, "exclude"),
+        size_only=words(table, "size_only"),
+        levels={name: words(table["levels"], name) for name in sorted(table.get("levels", ()))},
+        terms=_terms(table, fields),
+        overrides=tuple(overrides),
+        budget=next(iter(words(table, "budget")), None),
+        unchecked=words(table, "unchecked"),
+        is_preset="content" not in table and "levels" not in table,
+    )
+
+
+def _terms(table: Table, fields: dict[str, Any]) -> Terms:
+    each, total = (
+        {name: Limit(amount, table[key].place(name)) for name, amount in fields.get(key, {}).items()}
+        for key in ("each", "total")
+    )
+    if "fps" in fields and fields["fps"] < fields.get("total", {}).get("ms", math.inf):
+        total["ms"] = Limit(fields["fps"], table.place("fps"))
+    return Terms(each, total, fields["headroom"], fields.get("mipmaps"), next(iter(words(table, "textures_as")), None))

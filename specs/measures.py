@@ -1,0 +1,64 @@
+"""Everything that a spec can limit."""
+
+from dataclasses import dataclass
+
+from .quantities import BYTES, COUNT, LENGTH, TIME, Dimension
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    dimension: Dimension
+    meaning: str
+
+
+# Resources add up, so a budget can split them.
+RESOURCES = {
+    "tri": Measure(COUNT, "Triangles drawn. Each node and GPU instance counts."),
+    "draw": Measure(COUNT, "Draw calls: one for each primitive of each node."),
+    "tex": Measure(BYTES, "GPU bytes of the images in use. Identical images count once."),
+    "mem": Measure(BYTES, "`tex` plus the decoded geometry, skin and animation data."),
+    "size": Measure(BYTES, "Bytes on disk, side files included."),
+    "ms": Measure(TIME, "Frame time, from a stated `use`."),
+}
+MEASURES = RESOURCES | {
+    "texture_size": Measure(COUNT, "The longest side of any image, in pixels."),
+    "materials": Measure(COUNT, "Distinct materials in use."),
+    "textures": Measure(COUNT, "Distinct images in use."),
+    "meshes": Measure(COUNT, "Distinct meshes drawn."),
+    "skinned_nodes": Measure(COUNT, "Nodes that draw a mesh with a skin or morph targets."),
+    "static_nodes": Measure(COUNT, "All other nodes that draw a mesh."),
+    "bones": Measure(COUNT, "Distinct joints of the skins in use."),
+    "lights": Measure(COUNT, "Lights placed."),
+    "extent": Measure(LENGTH, "The sides of the bounding box, in metres: one number for all, or [x, y, z]."),
+}
+
+CAPABILITIES = {
+    "float_targets": "Renders to floating-point targets.",
+    "compute": "Runs compute shaders.",
+    "indirect": "Takes draw arguments from a buffer.",
+    "storage_buffers": "Shaders read and write large buffers.",
+    "desktop_bandwidth": "Has the memory bandwidth for full-screen deferred passes.",
+    "mesh_shaders": "Runs mesh shaders.",
+    "ray_tracing": "Traces rays in hardware.",
+}
+DEVICE_LIMITS = {
+    "texture_size": Measure(COUNT, "The longest side of a 2D texture, in pixels."),
+    "uniform_block": Measure(BYTES, "The largest uniform block."),
+    "storage_block": Measure(BYTES, "The largest storage block."),
+    "draw_buffers": Measure(COUNT, "Colour targets in one pass."),
+    "texture_units": Measure(COUNT, "Textures that one shader stage can sample."),
+    "vertex_attributes": Measure(COUNT, "Attributes of one vertex."),
+    "samples": Measure(COUNT, "Samples a pixel for MSAA."),
+}
+PACKAGE_LIMITS = {
+    "main": Measure(BYTES, "What is downloaded before the game starts."),
+    "subpackage": Measure(BYTES, "Each ordinary subpackage."),
+    "independent_subpackage": Measure(BYTES, "Each subpackage that can start without the main one."),
+    "total": Measure(BYTES, "The main package and all subpackages."),
+}
+
+
+def reported(measure: str, amount: int) -> int | float:
+    """From the whole microseconds and micrometres that are judged, to the milliseconds and metres that are shown."""
+    unit = MEASURES[measure].dimension.units[""]
+    return amount // unit if amount % unit == 0 else amount / unit

@@ -1,0 +1,91 @@
+"""The published JSON Schema of each kind: its file in `schemas/`, plus the definitions that it uses."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .formats import FORMATS
+from .measures import CAPABILITIES, DEVICE_LIMITS, MEASURES, PACKAGE_LIMITS, RESOURCES, Measure
+from .quantities import DIMENSIONS, PERCENT, Dimension
+from .text import decode
+from .yaml_reader import parse
+
+KINDS = ("target", "contract", "budget")
+Schema = dict[str, Any]
+
+
+@cache
+def schema_for(kind: str) -> Schema:
+    common, own = _load("common"), _load(kind)
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": own["title"],
+        "description": own["description"],
+        "type": "object",
+        "required": ["kind", *own.get("required", [])],
+        "additionalProperties": False,
+        "properties": {"kind": {"const": kind}} | common["properties"] | own["properties"],
+    }
+    available = _generated() | common["definitions"] | own.get("definitions", {})
+    used: Schema = {}
+    pending = list(_references(schema))
+    while pending:
+        if (name := pending.pop()) not in used:
+            used[name] = available[name]
+            pending += _references(used[name])
+    return schema | {"definitions": dict(sorted(used.items()))}
+
+
+def _load(name: str) -> Schema:
+    path = Path(__file__).with_name("schemas") / f"{name}.yaml"
+    return json.loads(json.dumps(parse(decode(path.read_bytes(), path.name))))
+
+
+def _references(node: object) -> Iterator[str]:
+    if isinstance(node, dict):
+        if "$ref" in node:
+            yield node["$ref"].rpartition("/")[2]
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            yield from _references(child)
+
+
+def _generated() -> Schema:
+    """Definitions made from the tables that the code itself reads, so that the two cannot drift apart."""
+    definitions = {dimension.name: _quantity(dimension) for dimension in DIMENSIONS}
+    definitions["percent"]["maximum"] = 0  # Only zero needs no sign.
+    measures = _table(MEASURES, _plain)
+    measures["properties"]["extent"] |= {"type": ["number", "string", "array"], "minItems": 3, "maxItems": 3}
+    measures["properties"]["extent"]["items"] = definitions["length"]
+    capabilities = {name: {"type": "boolean", "description": meaning} for name, meaning in CAPABILITIES.items()}
+    return definitions | {
+        "measures": measures,
+        "resources": _table(RESOURCES, _plain),
+        "percent_by_resource": _table(RESOURCES, lambda _: definitions["percent"]),
+        "allowance_by_resource": _table(RESOURCES, _or_percent),
+        "device_limits": _table(DEVICE_LIMITS, _plain),
+        "package_limits": _table(PACKAGE_LIMITS, _plain),
+        "capabilities": {"type": "object", "additionalProperties": False, "properties": capabilities},
+        "format": {"enum": list(FORMATS)},
+        "format_or_target": {"enum": [*FORMATS, "target"]},
+    }
+
+
+def _quantity(dimension: Dimension) -> Schema:
+    return {"title": dimension.noun, "type": ["number", "string"], "minimum": 0, "pattern": dimension.pattern}
+
+
+def _plain(measure: Measure) -> Schema:
+    return _quantity(measure.dimension)
+
+
+def _or_percent(measure: Measure) -> Schema:
+    return _plain(measure) | {"pattern": f"{measure.dimension.pattern}|{PERCENT.pattern}"}
+
+
+def _table(measures: Mapping[str, Measure], value: Callable[[Measure], Schema]) -> Schema:
+    properties = {name: value(measure) | {"description": measure.meaning} for name, measure in measures.items()}
+    return {"type": "object", "additionalProperties": False, "properties": properties}

@@ -1,0 +1,45 @@
+# Shared by every kind. Quantities, resources and capabilities are added from their tables in Python.
+# A `title` completes the sentence "must be …" in error messages.
+properties:
+  $schema: {type: string, description: "For editors: where this schema is."}
+  version: {type: integer, minimum: 1, maximum: 1, description: The format's version. The default is 1.}
+  name: {$ref: "#/definitions/text", description: The default is the file's stem.}
+  description: {$ref: "#/definitions/text"}
+  source:
+    description: Where the figures come from.
+    title: a source, or a list of sources
+    anyOf:
+      - $ref: "#/definitions/source"
+      - {type: array, items: {$ref: "#/definitions/source"}}
+definitions:
+  text: {title: text, type: [string, number], minLength: 1}
+  texts:
+    title: text, or a list of texts
+    type: [array, string, number]
+    minLength: 1
+    items: {$ref: "#/definitions/text"}
+  globs:
+    title: a glob, or a list of globs
+    description: "From the project's root. `*` and `?` stay within a folder, and `**` spans any number."
+    type: [array, string, number]
+    minLength: 1
+    items: {$ref: "#/definitions/text"}
+  plain_name: {title: "a name with no `/`, `=` or `.` in it", pattern: "^[^/=.]+$"}
+  extends:
+    $ref: "#/definitions/text"
+    description: The spec of this kind to start from. Mappings merge key by key, and all else is replaced.
+  source:
+    type: object
+    additionalProperties: false
+    properties:
+      url: {type: string}
+      checked: {title: a date such as 2026-12-25, type: string, pattern: "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
+      note: {type: string}
+  headroom:
+    description: "Kept free below the limits: one percentage for all six resources, or one for each. The default is {ms: 5%}."
+    $ref: "#/definitions/percentages"
+  percentages:
+    title: a percentage, or a mapping of resources to percentages
+    anyOf:
+      - $ref: "#/definitions/percent"
+      - $ref: "#/definitions/percent_by_resource"

@@ -1,0 +1,43 @@
+title: MagicEngine contract
+description: What content may cost.
+properties:
+  extends: {$ref: "#/definitions/extends"}
+  targets: {$ref: "#/definitions/texts", description: The devices to check for.}
+  content: {$ref: "#/definitions/globs", description: "The files to check. Without any, the contract is a preset."}
+  exclude: {$ref: "#/definitions/globs", description: Files to leave out.}
+  size_only: {$ref: "#/definitions/globs", description: Files that are accepted as costing only their size.}
+  levels:
+    description: Sets of files that are loaded one at a time.
+    type: object
+    additionalProperties: {$ref: "#/definitions/globs"}
+  each: {$ref: "#/definitions/each"}
+  total: {$ref: "#/definitions/total"}
+  fps: {$ref: "#/definitions/fps"}
+  headroom: {$ref: "#/definitions/headroom"}
+  mipmaps: {$ref: "#/definitions/mipmaps"}
+  textures_as: {$ref: "#/definitions/textures_as"}
+  budget: {$ref: "#/definitions/text", description: The budget that splits `total` into accounts.}
+  unchecked: {$ref: "#/definitions/texts", description: "A vendor's rules that this contract cannot check."}
+  overrides:
+    description: Changes for some files or targets. Later entries win, key by key.
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      properties:
+        content: {$ref: "#/definitions/globs"}
+        targets: {$ref: "#/definitions/texts"}
+        each: {$ref: "#/definitions/each"}
+        total: {$ref: "#/definitions/total"}
+        fps: {$ref: "#/definitions/fps"}
+        headroom: {$ref: "#/definitions/headroom"}
+        mipmaps: {$ref: "#/definitions/mipmaps"}
+        textures_as: {$ref: "#/definitions/textures_as"}
+definitions:
+  each: {$ref: "#/definitions/measures", description: Limits on every file on its own.}
+  total: {$ref: "#/definitions/measures", description: Limits on all files together. What they share counts once.}
+  fps: {type: number, exclusiveMinimum: 0, maximum: 1000000, description: Sets the limit on `ms`.}
+  mipmaps: {type: boolean, description: "Whether a later pipeline makes mipmaps for PNG, JPEG and WebP images."}
+  textures_as:
+    $ref: "#/definitions/format_or_target"
+    description: "What a later pipeline converts PNG, JPEG and WebP images to."

@@ -1,0 +1,17 @@
+title: MagicEngine target
+description: What a device can do.
+properties:
+  extends: {$ref: "#/definitions/extends"}
+  platform: {enum: [native, web, wechat], description: How it is packaged. The default is native.}
+  planned: {type: boolean, description: "The table is only a plan, with no vendor's figures behind it."}
+  capabilities: {$ref: "#/definitions/capabilities"}
+  limits: {$ref: "#/definitions/device_limits"}
+  texture_format: {$ref: "#/definitions/format", description: What images are encoded to. The default is rgba8.}
+  basis_format:
+    $ref: "#/definitions/format"
+    description: What a Basis KTX2 becomes on this device. The default is `texture_format`.
+  gpu_formats:
+    description: The families of compressed formats that it can sample. Left out, none is ruled out.
+    type: array
+    items: {enum: [astc, etc2, bc]}
+  package: {$ref: "#/definitions/package_limits"}
