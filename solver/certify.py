@@ -1,0 +1,30 @@
+"""Z3 checks a finished answer against the statement of the rule."""
+
+from collections.abc import Sequence
+
+import z3
+
+from .books import Books, overruns
+from .ledger import Loan
+from .problem import Cap, Choices, Problem
+from .rule import balanced, combined, figure, statement, take
+
+
+def certify(problem: Problem, choices: Choices, books: Books, loans: Sequence[Loan]) -> bool:
+    """Whether the choices are allowed, the books follow from them, and, if no cap is broken, the loans balance."""
+    stated, broken = statement(problem), overruns(books)
+    claims = [take(pick) for pick in choices.items()] + [f"(= loss {problem.loss(choices)})"]
+    for cap in stated.children:
+        book = books[cap.resource]
+        claims.append(f"(= {figure('need', cap)} {book.need[cap.account]})")
+        claims.append(_standing(cap, broken.get(cap)))
+    if not broken:
+        claims += balanced(stated, loans)
+    # The choices fix every variable, so the claims are satisfiable exactly when they are true.
+    solver = z3.SimpleSolver(ctx=z3.Context())
+    solver.from_string(f"{stated.text}(assert {combined('and', claims)})")
+    return solver.check() == z3.sat
+
+
+def _standing(cap: Cap, overrun: int | None) -> str:
+    return figure("within", cap) if overrun is None else f"(= {figure('over', cap)} {overrun})"

@@ -1,0 +1,88 @@
+"""A budget as integers. Accounts and options are known by index, and resources by any name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+Amounts = Mapping[str, int]
+Choices = Mapping[int, int]  # The option taken by each account that has any.
+
+
+class Cap(NamedTuple):
+    account: int
+    resource: str
+
+
+class Pick(NamedTuple):
+    account: int
+    option: int
+
+
+class Terms(NamedTuple):
+    """One account's standing on one resource."""
+
+    limit: int
+    borrow: int = 0
+    lend: int = 0
+
+    @property
+    def cap(self) -> int:
+        return self.limit + self.borrow
+
+    @property
+    def reserve(self) -> int:
+        """What it holds even when it needs nothing."""
+        return max(0, self.limit - self.lend)
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    use: Amounts = field(default_factory=dict)
+    loss: int = 0
+    available: bool = True
+    requires: tuple[Pick, ...] = ()
+    excludes: tuple[Pick, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    parent: int | None
+    terms: Mapping[str, Terms] = field(default_factory=dict)  # A resource that is left out has no limit here.
+    use: Amounts = field(default_factory=dict)
+    priority: int = 0
+    options: tuple[Option, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """A cost that `payer` bears once if any of `picks` is taken."""
+
+    payer: int
+    use: Amounts
+    picks: tuple[Pick, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The root is account 0 and parents come before their children. That order also breaks every tie."""
+
+    accounts: tuple[Account, ...]
+    resources: tuple[str, ...]
+    shared: tuple[Shared, ...] = ()
+
+    @property
+    def menus(self) -> list[int]:
+        """The accounts that have options."""
+        return [index for index, account in enumerate(self.accounts) if account.options]
+
+    def option(self, pick: tuple[int, int]) -> Option:
+        return self.accounts[pick[0]].options[pick[1]]
+
+    def loss(self, choices: Choices) -> int:
+        return sum(self.option(pick).loss for pick in choices.items())
+
+    def allows(self, choices: Choices) -> bool:
+        """Whether the choices keep to what their options need, require and exclude."""
+        taken = set(choices.items())
+        options = map(self.option, taken)
+        return all(o.available and taken.issuperset(o.requires) and taken.isdisjoint(o.excludes) for o in options)
