@@ -1,0 +1,36 @@
+"""MagicEngine's public Python surface. Every other module is private, and may change in any release.
+
+Importing this is cheap: each name is loaded when it is first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..report.diagnostic import Diagnostic
+    from ..report.model import Report
+    from ..report.results import AssetResult, BudgetResult, ContractResult, TargetResult
+    from ._jobs import check, inspect
+
+__all__ = [
+    "AssetResult",
+    "BudgetResult",
+    "ContractResult",
+    "Diagnostic",
+    "Report",
+    "TargetResult",
+    "check",
+    "inspect",
+]
+
+_HOMES = {"check": "._jobs", "inspect": "._jobs", "Diagnostic": "..report.diagnostic", "Report": "..report.model"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, "..report.results"), __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,46 @@
+"""The public functions. Bad input is a diagnostic in the report, never an exception."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..checkers.run import Run, Settings
+from ..project.source import DiskSource, absolute
+from ..report.model import Report
+
+PathLike = str | os.PathLike[str]
+
+
+def check(
+    paths: PathLike | Iterable[PathLike] = (),
+    *,
+    contract: PathLike | None = None,
+    targets: PathLike | Iterable[PathLike] = (),
+    strict: bool = False,
+    prove: bool = False,
+    cwd: PathLike | None = None,
+) -> Report:
+    """Does what `me check` does. Paths, given and reported, are relative to `cwd` (default: the working directory)."""
+    from ..workflows.check import check
+
+    settings = Settings(None if contract is None else os.fspath(contract), _texts(targets), strict, prove)
+    run = _run(cwd, settings)
+    return check(run, [absolute(run.source.cwd, path) for path in _texts(paths)])
+
+
+def inspect(
+    paths: PathLike | Iterable[PathLike], *, target: PathLike | None = None, cwd: PathLike | None = None
+) -> Report:
+    """Does what `me inspect` does: one `AssetResult` for each file, and no verdict."""
+    from ..workflows.inspect import inspect
+
+    run = _run(cwd, Settings(targets=_texts(() if target is None else target)))
+    return inspect(run, [absolute(run.source.cwd, path) for path in _texts(paths)])
+
+
+def _run(cwd: PathLike | None, settings: Settings) -> Run:
+    return Run(DiskSource(absolute(Path.cwd(), cwd or ".")), settings)
+
+
+def _texts(given: PathLike | Iterable[PathLike]) -> tuple[str, ...]:
+    return tuple(os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given))

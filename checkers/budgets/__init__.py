@@ -1,0 +1,1 @@
+"""Budgets: accounts that borrow from each other, and options that give up quality."""

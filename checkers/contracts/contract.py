@@ -1,0 +1,122 @@
+"""Checks one contract on each of its targets."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from ...report.diagnostic import Diagnostic, Place
+from ...report.results import ContractResult, Usage
+from ...report.words import counted
+from ...specs.budget import Budget, read_budget
+from ...specs.contract import Contract, Terms
+from ...specs.measures import MEASURES, RESOURCES
+from ...specs.target import Target
+from ..budgets.budget import Occasion, check_budget
+from ..budgets.costs import Claims, claims_of
+from ..run import Run
+from .device import device_faults
+from .limits import Reading, file_fault, readings, total_fault
+from .rules import UNCHECKED
+from .scope import Scope, pricing_for, scope_of, terms_on
+from .tally import Item, Tally, asset_result, measured, priced
+from .unmeasured import unmeasured_file, unmeasured_time
+
+
+def budget_of(run: Run, contract: Contract) -> Budget | None:
+    if contract.budget is None:
+        return None
+    name, folder = contract.budget, contract.root or run.source.cwd
+    return read_budget(run.catalog.find("budget", name.text, run.names_root(contract.root), folder, name.place))
+
+
+def check_contract(run: Run, contract: Contract, named: Sequence[Path] | None = None) -> None:
+    start = len(run.diagnostics)
+    budget, claims = None, {}
+    with run.guard():
+        budget = budget_of(run, contract)
+        if budget:
+            claims = claims_of(run, budget, budget.root or contract.root or run.source.cwd, required=named is None)
+    scope = scope_of(run, contract, named, [path for paths in claims.values() for path in paths])
+    already_failed = run.failed_since(start)
+    for target in run.targets(scope.root, contract.targets):
+        with run.guard():
+            _check_on_target(run, contract, scope, target, budget, claims, already_failed)
+    if contract.unchecked:
+        message = f"{contract.name} cannot check {counted(len(contract.unchecked), 'rule')} of its platform"
+        rules = [word.text for word in contract.unchecked]
+        place = Place(contract.unchecked[0].place.file, contract.unchecked[0].place.line)
+        run.diagnostics.append(UNCHECKED.at(place, message, data={"rules": rules}, help="\n".join(rules)))
+
+
+def _check_on_target(
+    run: Run,
+    contract: Contract,
+    scope: Scope,
+    target: Target | None,
+    budget: Budget | None,
+    claims: Claims,
+    already_failed: bool,
+) -> None:
+    start, first_result = len(run.diagnostics), len(run.results)
+    terms_for = terms_on(run, contract, scope.root, target)
+    overall, terms = terms_for(None), {path: terms_for(path) for path in scope.assets}
+    items = {
+        path: priced(run.source.name(path), asset, pricing_for(run, terms[path], target))
+        for path, asset in scope.assets.items()
+    }
+    context = {"contract": contract.name, "target": target.name if target else None}
+    pooled = {*overall.total, *(budget.limited if budget else ())}
+    unreadable = [f for path, item in items.items() for f in unmeasured_file(item, {*terms[path].each, *pooled})]
+    run.diagnostics += unreadable
+    run.diagnostics += device_faults(items.values(), target) if target else ()
+    usage = _check_each(run, ((item, terms[path]) for path, item in items.items()), context)
+
+    limits = overall.total
+    levels: Mapping[str | None, frozenset[Path]] = {**scope.levels} or {None: frozenset(items)}
+    counted_paths = set(items)
+    if budget:
+        limits = {name: limit for name, limit in limits.items() if name not in RESOURCES}
+        counted_paths.clear()
+        for level, loaded in levels.items():
+            occasion = Occasion(target, items, loaded, level, overall, scope.complete and not unreadable)
+            outcome = check_budget(run, budget, claims, occasion)
+            counted_paths |= outcome.paid_for
+            usage += outcome.usage
+    members = {
+        level: [items[p] for p in items if p in loaded and p in counted_paths] for level, loaded in levels.items()
+    }
+    everything = [item for path, item in items.items() if path in counted_paths]
+    groups = [(level, group, {*limits} - {"size"}) for level, group in members.items()] + [(None, everything, {"size"})]
+    for level, group, judged in groups:
+        for reading in readings(Tally.of(group), {n: limits[n] for n in limits if n in judged}, overall.headroom):
+            usage.append(reading.usage(True, level))
+            run.diagnostics += [total_fault(reading, level, group, context)] if reading.is_over else _no_figure(reading)
+
+    by_level = {level: measured(Tally.of(group).figures()) for level, group in members.items()}
+    total = measured(Tally.of(everything).figures())
+    total |= {name: max(figures[name] for figures in by_level.values()) for name in total if name != "size"}
+    result = ContractResult(
+        name=contract.name,
+        target=context["target"],
+        ok=not (already_failed or run.failed_since(start)),
+        files=len(items),
+        total=total,
+        levels={level: figures for level, figures in by_level.items() if level is not None},
+        usage=tuple(sorted(dict.fromkeys(usage), key=lambda row: (row.scope, list(MEASURES).index(row.resource)))),
+    )
+    run.results.insert(first_result, result)
+    run.results += [asset_result(item, target, contract.name) for item in items.values()]
+
+
+def _check_each(run: Run, files: Iterable[tuple[Item, Terms]], context: Mapping[str, object]) -> list[Usage]:
+    """Reports each file that is over, and returns the one that is nearest to each limit."""
+    nearest: dict[str, tuple[Reading, str]] = {}
+    for item, terms in files:
+        for reading in readings(Tally.of([item]), terms.each, terms.headroom):
+            run.diagnostics += [file_fault(reading, item, context)] if reading.is_over else _no_figure(reading)
+            if reading.resource not in nearest or reading.pressure > nearest[reading.resource][0].pressure:
+                nearest[reading.resource] = reading, item.name
+    return [reading.usage(False, name if reading.use else None) for reading, name in nearest.values()]
+
+
+def _no_figure(reading: Reading) -> list[Diagnostic]:
+    return [] if reading.use is not None else [unmeasured_time(reading.place, reading.limit)]

@@ -1,0 +1,47 @@
+"""What a target can run at all."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from ...assets.model import Image
+from ...assets.pricing import gpu_format
+from ...report.diagnostic import Diagnostic
+from ...report.words import listed
+from .rules import PLANNED, UNSUPPORTED
+from .tally import Item
+
+if TYPE_CHECKING:
+    from ...specs.target import Target
+
+
+def device_faults(items: Iterable[Item], target: "Target") -> Iterator[Diagnostic]:
+    if target.planned:
+        yield PLANNED.at(target.table.place("planned"), f"the figures for {target.name} are only a plan")
+    users: dict[tuple[object, str], list[tuple[Item, Image]]] = {}
+    for item in items:
+        for image in item.asset.images:
+            users.setdefault((image.key, gpu_format(image, item.pricing).name), []).append((item, image))
+    for uses in users.values():  # An atlas that fifty models share is one fault.
+        yield from _image_faults(*uses[0], [item.name for item, _ in uses], target)
+
+
+def _image_faults(item: Item, image: Image, files: list[str], target: "Target") -> Iterator[Diagnostic]:
+    what = image.name if files == [image.name] else f"{image.name}, used by {listed(files, most=2)},"
+    side, largest = max(image.width, image.height), target.limits.get("texture_size")
+    if largest is not None and side > largest:
+        yield UNSUPPORTED.at(
+            target.table["limits"].place("texture_size"),
+            f"{what} is {image.width}×{image.height}, and the device takes at most {largest:,} px a side",
+            subjects=files,
+            data={"resource": "texture_size", "use": side, "limit": largest, "target": target.name},
+            help=f"Resize it to {max(1, image.width * largest // side)}×{max(1, image.height * largest // side)}.",
+        )
+    block = gpu_format(image, item.pricing)
+    if block.family and target.gpu_formats is not None and block.family not in target.gpu_formats:
+        yield UNSUPPORTED.at(
+            target.table.key_place("gpu_formats"),
+            f"{what} is in {block.name}, which the device cannot sample",
+            subjects=files,
+            data={"format": block.name, "target": target.name},
+            help=f"Encode it as {target.texture_format.name}, or as Basis, which every device can transcode.",
+        )

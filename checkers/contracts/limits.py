@@ -1,0 +1,125 @@
+"""Holds figures to a contract's limits, and words each fault."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...report.diagnostic import Diagnostic, Place
+from ...report.figures import bare, excess, spelled
+from ...report.results import Usage
+from ...report.words import decimal, listed
+from ...specs.limits import Headroom, Limit, after_headroom
+from ...specs.measures import MEASURES, reported
+from .rules import OVER
+from .tally import Item, Tally
+
+_AXES = ("wide", "high", "deep")
+_LARGEST = 3
+_ADVICE = {
+    "tri": "Simplify the meshes, or place fewer copies.",
+    "draw": "Join meshes that share a material, or instance the repeated ones.",
+    "tex": "Halving an image's sides saves three quarters. If a later step compresses images, set `textures_as`.",
+    "mem": "Shrink or compress the images first: they are usually most of it.",
+    "size": "Compress meshes with meshopt or Draco, and images with WebP or KTX2.",
+    "texture_size": "Resize the image.",
+    "materials": "Merge materials into an atlas.",
+    "textures": "Merge images into an atlas.",
+    "meshes": "Join meshes.",
+    "skinned_nodes": "Join the skinned meshes.",
+    "static_nodes": "Join the static meshes.",
+    "bones": "Merge or remove bones that barely move.",
+    "lights": "Remove or bake some lights.",
+    "extent": "Scale it down. If it is about 100 times too large, it was exported in centimetres.",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One figure beside its limit, both in the whole units that are judged."""
+
+    resource: str
+    use: int | None
+    limit: int
+    place: Place
+    headroom: float
+    axis: int | None = None
+
+    @property
+    def is_over(self) -> bool:
+        return self.use is not None and self.use > self.limit
+
+    @property
+    def pressure(self) -> tuple[float, int]:
+        """Orders readings by how near to failing they are."""
+        use = self.use or 0
+        return use / self.limit if self.limit else float("inf") if use else 0.0, use
+
+    def usage(self, is_total: bool, subject: str | None) -> Usage:
+        use = None if self.use is None else reported(self.resource, self.use)
+        return Usage("total" if is_total else "each", self.resource, use, reported(self.resource, self.limit), subject)
+
+
+def readings(tally: Tally, limits: Mapping[str, Limit], headroom: Headroom) -> Iterator[Reading]:
+    figures = tally.figures()
+    for resource in MEASURES:
+        if (limit := limits.get(resource)) is None:
+            continue
+        if resource != "extent":
+            left = after_headroom(limit.number, resource, headroom)
+            yield Reading(resource, figures.get(resource), left, limit.place, float(headroom.get(resource, 0)))
+            continue
+        allowed = [limit.amount] * 3 if isinstance(limit.amount, int) else limit.amount
+        sides = (Reading(resource, side, allowed[n], limit.place, 0, n) for n, side in enumerate(tally.extent()))
+        yield max(sides, key=lambda reading: reading.pressure)
+
+
+def file_fault(reading: Reading, item: Item, context: Mapping[str, object]) -> Diagnostic:
+    advice = [*_largest_images(reading.resource, [item]), _ADVICE[reading.resource]]
+    return _fault(reading, item.name, [item.name], advice, {"scope": "each", **context})
+
+
+def total_fault(
+    reading: Reading, level: str | None, items: Sequence[Item], context: Mapping[str, object]
+) -> Diagnostic:
+    resource = reading.resource
+    costs = [(_own_figure(item, reading), item.name) for item in items]
+    ranked = sorted((entry for entry in costs if entry[0]), key=lambda entry: -entry[0])[:_LARGEST]
+    largest = [{"file": name, "use": reported(resource, use)} for use, name in ranked]
+    named = listed([f"{name} ({bare(resource, reported(resource, use))})" for use, name in ranked])
+    advice = [*_largest_images(resource, items), _ADVICE[resource]]
+    subjects = [level] * (level is not None) + [name for _, name in ranked]
+    data = {"scope": "total", "level": level, "largest": largest, **context}
+    who = "the content" if level is None else f"level {level}"
+    return _fault(reading, who, [str(subject) for subject in subjects], advice, data, f"; the largest: {named}")
+
+
+def _own_figure(item: Item, reading: Reading) -> int:
+    tally = Tally.of([item])
+    return tally.figures()[reading.resource] if reading.axis is None else tally.extent()[reading.axis]
+
+
+def _largest_images(resource: str, items: Sequence[Item]) -> list[str]:
+    images = {image.key: (item.images[image.key], image) for item in reversed(items) for image in item.asset.images}
+    if resource not in ("tex", "mem", "texture_size") or not images:
+        return []
+    by_side = resource == "texture_size"
+    cost, image = max(images.values(), key=lambda pair: max(pair[1].width, pair[1].height) if by_side else pair[0])
+    return [f"The largest image is {image.name}: {image.width}×{image.height}, {bare('tex', cost)}."]
+
+
+def _fault(
+    reading: Reading, who: str, subjects: list[str], advice: list[str], data: dict[str, object], tail: str = ""
+) -> Diagnostic:
+    resource = reading.resource
+    use, limit = reported(resource, reading.use or 0), reported(resource, reading.limit)
+    if reading.axis is not None:
+        has = f"is {bare(resource, use)} {_AXES[reading.axis]}"
+    else:
+        has = f"{'needs' if resource in ('tex', 'mem', 'size') else 'has'} {spelled(resource, use)}"
+    after = f" (after {decimal(reading.headroom * 100)}% headroom)" if reading.headroom else ""
+    return OVER.at(
+        reading.place,
+        f"{who} {has}, {excess(resource, use, limit)} over the limit of {bare(resource, limit)}{after}{tail}",
+        subjects=subjects,
+        data={"resource": resource, "use": use, "limit": limit, **data},
+        help="\n".join(advice),
+    )

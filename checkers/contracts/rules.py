@@ -1,0 +1,57 @@
+"""The rules of contracts and targets."""
+
+from ...report.diagnostic import Rule
+
+OVER = Rule(
+    "contract/over",
+    "Content costs more than its contract allows",
+    "`each` limits every file on its own, and `total` limits all files together, counting once what they share. Use "
+    "equal to the limit passes. The limit shown is what remains after headroom. Make the content lighter, or if "
+    "one file deserves more, give it an entry under `overrides`.",
+)
+NO_CONTENT = Rule(
+    "contract/no-content",
+    "A glob matches no file",
+    "A limit on nothing always passes, so a glob that matches nothing is an error. Globs start at the project's "
+    "root, the folder that holds `specs`. `*` and `?` stay within one folder, `**` spans any number, and case matters.",
+)
+UNUSED_OVERRIDE = Rule(
+    "contract/unused-override",
+    "An override applies to none of the content",
+    "Its glob matches no file that the contract checks, so the limits in it do nothing. Mend the glob or delete it.",
+    severity="warning",
+)
+UNMEASURED = Rule(
+    "contract/unmeasured",
+    "A limit has no figure to judge",
+    "Frame time cannot be read from files, and it is never guessed. State it with `use: {ms: …}` in the accounts of "
+    "a budget. `--strict` turns this warning into an error.",
+    severity="warning",
+)
+UNMEASURED_FILE = Rule(
+    "contract/unmeasured-file",
+    "A file under a limit is in a format that cannot be read",
+    "Counting it as zero would be a false pass. Export it as glTF, PNG or KTX2, leave it out with `exclude`, or "
+    "list it under `size_only` to accept that only its size counts.",
+    unjudged=True,
+)
+UNCHECKED = Rule(
+    "contract/unchecked",
+    "The platform has rules that this contract cannot check",
+    "A pass covers the limits in the contract and no others. These are the rest of the vendor's rules, to check by "
+    "other means. `unchecked: []` in a contract that extends the preset silences the note.",
+    severity="note",
+)
+UNSUPPORTED = Rule(
+    "target/unsupported",
+    "The device cannot run this content",
+    "An image is larger than the target's `limits.texture_size`, or is stored in a compressed format that is not in "
+    "its `gpu_formats`. No budget can buy this: change the content, or check against a target that can run it.",
+)
+PLANNED = Rule(
+    "target/planned",
+    "The target's table is only a plan",
+    "No vendor's figures stand behind it, so a pass does not show that the device runs the content. Extend it with "
+    "the figures from your own licence agreement, and `planned: false`.",
+    severity="note",
+)

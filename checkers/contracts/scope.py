@@ -1,0 +1,85 @@
+"""A contract's files, and the terms that apply to each on each target."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...assets.model import Asset
+from ...assets.pricing import Pricing
+from ...report.diagnostic import Diagnostic
+from ...specs.contract import Contract, Terms
+from ...specs.formats import FORMATS
+from ...specs.limits import DEFAULT_HEADROOM
+from ...specs.target import Target
+from ..run import Run
+from .content import distinct, expand, matcher, size_alone
+from .rules import NO_CONTENT, UNMEASURED, UNUSED_OVERRIDE
+from .tally import pricing_on
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What does not depend on the target."""
+
+    root: Path
+    assets: Mapping[Path, Asset]
+    levels: Mapping[str, frozenset[Path]]  # Each with the content that is in no level.
+    complete: bool  # False if a file could not be read.
+
+
+def scope_of(run: Run, contract: Contract, named: Sequence[Path] | None, from_budget: Sequence[Path]) -> Scope:
+    """`named` is the command line's content, which replaces the contract's."""
+    root = contract.root or run.project or run.source.cwd
+    if named is None:
+        matched = sorted({*expand(run, root, contract.all_content), *from_budget})
+        is_excluded = matcher(root, contract.exclude)
+        paths = [path for path in matched if not is_excluded(path)]
+        if matched and not paths:
+            run.diagnostics.append(NO_CONTENT.at(contract.exclude[0].place, "`exclude` leaves no file to check"))
+        run.diagnostics += _unused_overrides(contract, root, paths)
+    else:
+        paths = list(named)
+    paths = distinct(run, paths)
+    is_size_only = matcher(root, contract.size_only)
+    assets = {path: size_alone(a) if is_size_only(path) else a for path, a in run.measure(paths).items()}
+    members = {name: set(filter(matcher(root, globs), assets)) for name, globs in contract.levels.items()}
+    common = set(assets).difference(*members.values())
+    levels = {name: frozenset(own | common) for name, own in members.items()}
+    return Scope(root, assets, levels, len(assets) == len(paths))
+
+
+def _unused_overrides(contract: Contract, root: Path, paths: Sequence[Path]) -> Iterator[Diagnostic]:
+    for pattern in (pattern for override in contract.overrides for pattern in override.content or ()):
+        if paths and not any(map(matcher(root, [pattern]), paths)):
+            message = f"`{pattern.text}` matches none of this contract's content"
+            yield UNUSED_OVERRIDE.at(pattern.place, message, subjects=[pattern.text])
+
+
+def terms_on(run: Run, contract: Contract, root: Path, target: Target | None) -> Callable[[Path | None], Terms]:
+    """Gives the terms for one file, or for None, those for all the content."""
+    layers: list[tuple[Callable[[Path], bool] | None, Terms]] = []
+    for override in contract.overrides:
+        names = [run.target(word.text, root, word.place).name for word in override.targets or ()]
+        if override.targets is None or (target and target.name in names):
+            layers.append((None if override.content is None else matcher(root, override.content), override.terms))
+    base = Terms(headroom=DEFAULT_HEADROOM).updated(contract.terms)
+
+    def terms_for(path: Path | None) -> Terms:
+        terms = base
+        for applies, layer in layers:
+            if applies is None or (path is not None and applies(path)):
+                terms = terms.updated(layer)
+        return terms
+
+    return terms_for
+
+
+def pricing_for(run: Run, terms: Terms, target: Target | None) -> Pricing:
+    convert_to = FORMATS.get(terms.textures_as.text) if terms.textures_as else None
+    if terms.textures_as and terms.textures_as.text == "target":
+        if target:
+            convert_to = target.texture_format
+        else:
+            message = "`textures_as: target` has no target, so images are priced as uncompressed"
+            run.diagnostics.append(UNMEASURED.at(terms.textures_as.place, message, help="Name one with `--target`."))
+    return replace(pricing_on(target), convert_to=convert_to, mipmaps=terms.mipmaps)

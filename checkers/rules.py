@@ -1,0 +1,25 @@
+"""What can be wrong with a run as a whole."""
+
+from ..report.diagnostic import Rule
+
+NOTHING_TO_CHECK = Rule(
+    "check/no-input",
+    "There is nothing to look at",
+    "With no path, `me check` looks for a `specs` folder here and above. Run `me init` to start a project, or name "
+    "files and what to hold them to: `me check model.glb --contract vrchat-mobile-good`.",
+    unjudged=True,
+)
+NO_LIMITS = Rule(
+    "check/no-limits",
+    "Something was read, but held to no limit",
+    "A pass means little if nothing could have failed. A contract with no `content` is a preset, which runs only "
+    "when `--contract` names it; and a file that no contract covers is only checked for being readable.",
+    severity="warning",
+)
+SIZE_ONLY = Rule(
+    "check/size-only",
+    "Only a file's size could be measured",
+    "The file is a model, scene, image or sound in a format that MagicEngine cannot read, so its other figures are "
+    "unknown, not zero. Export it as glTF, PNG or KTX2 to measure it.",
+    severity="warning",
+)

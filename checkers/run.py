@@ -1,0 +1,105 @@
+"""One run: where it reads, what it has read, and what it has found."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..assets.library import Library
+from ..assets.model import Asset
+from ..project.globs import Finder
+from ..project.root import SPECS, project_around
+from ..project.source import Source
+from ..report.diagnostic import Diagnostic, InputError, Place
+from ..report.model import Report, finalised
+from ..report.results import Result
+
+if TYPE_CHECKING:
+    from ..specs.catalog import Catalog
+    from ..specs.document import Word
+    from ..specs.target import Target
+
+Progress = Callable[[Sequence[Path]], Iterable[Path]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    contract: str | None = None
+    targets: tuple[str, ...] = ()
+    strict: bool = False
+    prove: bool = False
+
+
+@dataclass
+class Run:
+    source: Source
+    settings: Settings = field(default_factory=Settings)
+    progress: Progress = iter
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+
+    @cached_property
+    def library(self) -> Library:
+        return Library(self.source)
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.source)
+
+    @cached_property
+    def catalog(self) -> "Catalog":
+        from ..specs.catalog import Catalog
+
+        return Catalog(self.source)
+
+    @cached_property
+    def project(self) -> Path | None:
+        """The project around the working directory."""
+        return project_around(self.source, self.source.cwd)
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """Reports a bad input and carries on, so that it cannot hide the others."""
+        try:
+            yield
+        except InputError as error:
+            self.diagnostics += error.diagnostics
+
+    def measure(self, paths: Sequence[Path]) -> dict[Path, Asset]:
+        """The files that can be read. The rest are reported."""
+        assets = {}
+        for path in self.progress(paths):
+            with self.guard():
+                assets[path] = self.library.measure(path)
+                self.diagnostics += assets[path].warnings
+        return assets
+
+    def names_root(self, root: Path | None) -> Path | None:
+        """The project whose specs a name may refer to."""
+        return root if root and self.source.is_folder(root / SPECS) else self.project
+
+    def target(self, reference: str, root: Path | None, place: Place | None = None) -> "Target":
+        """A target that a spec names at `place`, or with no place, that the command line names."""
+        from ..specs.target import read_target
+
+        folder = root if place and root else self.source.cwd
+        return read_target(self.catalog.find("target", reference, self.names_root(root), folder, place))
+
+    def targets(self, root: Path | None, own: Sequence["Word"] = ()) -> list["Target | None"]:
+        """The command line's targets, else a spec's own, else just None. A bad one is reported and passed over."""
+        references = dict.fromkeys(self.settings.targets) or {word.text: word.place for word in own}
+        targets: list[Target | None] = [] if references else [None]
+        for reference, place in references.items():
+            with self.guard():
+                targets.append(self.target(reference, root, place))
+        return targets
+
+    def failed_since(self, mark: int) -> bool:
+        """Whether an error was found since there were `mark` diagnostics."""
+        failing = ("error", "warning") if self.settings.strict else ("error",)
+        return any(diagnostic.severity in failing for diagnostic in self.diagnostics[mark:])
+
+    def report(self) -> Report:
+        return Report(finalised(self.diagnostics, self.settings.strict), tuple(self.results))

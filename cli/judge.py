@@ -1,0 +1,35 @@
+"""`me check` and `me inspect`."""
+
+import argparse
+import glob
+import os
+from pathlib import Path
+
+from ..checkers.run import Run, Settings
+from ..project.source import DiskSource, absolute
+from .output import emit, with_progress
+
+
+def check(args: argparse.Namespace) -> int:
+    from ..workflows.check import check
+
+    settings = Settings(args.contract, tuple(args.targets), args.strict, args.prove)
+    return emit(check(start(settings), _paths(args.paths)), args)
+
+
+def inspect(args: argparse.Namespace) -> int:
+    from ..workflows.inspect import inspect
+
+    settings = Settings(targets=(args.target,) if args.target else (), strict=args.strict)
+    return emit(inspect(start(settings), _paths(args.paths)), args, summary=False)
+
+
+def start(settings: Settings) -> Run:
+    return Run(DiskSource(Path.cwd()), settings, with_progress)
+
+
+def _paths(arguments: list[str]) -> list[Path]:
+    if os.name == "nt":  # Its shells leave wildcards to the program.
+        arguments = [path for given in arguments for path in sorted(glob.glob(given, recursive=True)) or [given]]
+    cwd = Path.cwd()
+    return [absolute(cwd, path) for path in arguments]

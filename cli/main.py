@@ -1,0 +1,53 @@
+"""The entry point: no input, signal or closed pipe ends in a traceback."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+INTERRUPTED, PIPE_CLOSED = 130, 141  # What a shell reports for SIGINT and SIGPIPE.
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # A run builds millions of small objects and frees few, so frequent collection is wasted.
+    gc.set_threshold(500_000, 50, 50)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        from .parser import build_parser
+
+        status = _run(build_parser().parse_args(argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit.
+        return PIPE_CLOSED
+    return status
+
+
+def _run(args: argparse.Namespace) -> int:
+    from importlib import import_module
+
+    from ..report.diagnostic import InputError
+    from ..report.model import Report
+    from .output import emit
+
+    module, _, function = args.handler.partition(":")
+    try:
+        return getattr(import_module(f".{module}", __package__), function)(args)
+    except InputError as error:
+        return emit(Report(error.diagnostics), args)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if os.environ.get("ME_DEBUG"):
+            raise
+        from ..workflows.rules import INTERNAL
+
+        advice = "This is a bug in MagicEngine. Set ME_DEBUG=1 to see where."
+        return emit(Report((INTERNAL.at(None, f"{type(error).__name__}: {error}", help=advice),)), args)

@@ -1,0 +1,66 @@
+"""The command line. A command's code is named here as text, and imported only when it runs."""
+
+import argparse
+from typing import Any
+
+_EXIT_STATUS = "Exit status: 0 for no errors, 1 if a rule is broken, 2 if something could not be judged."
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        from importlib.metadata import version
+
+        print(f"me {version('magicengine')}")
+        parser.exit()
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="me",
+        description="Checks game content against the rules in its specs.",
+        epilog=_EXIT_STATUS,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    check = command(commands, "check", "judge:check", "check a project, spec files or content", reports=True)
+    check.add_argument("paths", nargs="*", metavar="PATH", help="the default is the project around this folder")
+    check.add_argument("--contract", metavar="NAME_OR_FILE", help="hold the content to this contract")
+    _targets(check, "check for this device, in place of the contracts' own; may be repeated")
+    check.add_argument("--prove", action="store_true", help="have Z3 certify budgets of any size")
+
+    inspect = command(commands, "inspect", "judge:inspect", "show what content costs, with no verdict", reports=True)
+    inspect.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders of them")
+    inspect.add_argument("--target", metavar="NAME_OR_FILE", help="price Basis textures as this device does")
+
+    init = command(commands, "init", "setup:init", "write a first contract for the content in a folder")
+    init.add_argument("folder", nargs="?", default=".", metavar="FOLDER", help="the default is this folder")
+    _targets(init, "the default is the lowest tier that can run the content; may be repeated")
+
+    targets = command(commands, "targets", "setup:targets", "list the targets and presets", reports=True)
+    targets.add_argument("names", nargs="*", metavar="NAME", help="list only these targets")
+
+    explain = command(commands, "explain", "setup:explain", "explain a rule, or list them all")
+    explain.add_argument("code", nargs="?", metavar="CODE", help="such as contract/over")
+
+    schema = command(commands, "schema", "setup:schema", "print the JSON Schema of a kind of spec")
+    schema.add_argument("kind", metavar="KIND", help="such as target, contract or budget")
+    return parser
+
+
+def command(commands: Any, name: str, handler: str, summary: str, reports: bool = False) -> argparse.ArgumentParser:
+    description = f"{summary[0].upper()}{summary[1:]}."
+    epilog = _EXIT_STATUS if reports else None
+    parser = commands.add_parser(name, help=summary, description=description, epilog=epilog, allow_abbrev=False)
+    parser.set_defaults(handler=handler, format="text", report=None, strict=False)
+    if reports:
+        output = parser.add_argument_group("output")
+        output.add_argument("--format", choices=("text", "json"), default="text")
+        output.add_argument("--report", metavar="FILE", help="write the report to this file")
+        output.add_argument("--strict", action="store_true", help="make warnings errors")
+    return parser
+
+
+def _targets(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--target", action="append", default=[], dest="targets", metavar="NAME_OR_FILE", help=purpose)

@@ -1,0 +1,47 @@
+"""The one thing that every command returns, and every writer prints."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeVar
+
+from .diagnostic import Diagnostic
+
+if TYPE_CHECKING:
+    from .results import Result
+
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Report:
+    diagnostics: tuple[Diagnostic, ...] = ()
+    results: "tuple[Result, ...]" = ()
+    total: Mapping[str, int] | None = None  # From `inspect`: all its files together.
+
+    @property
+    def exit_status(self) -> int:
+        """0 for no errors, 1 if a rule is broken, 2 if something could not be judged."""
+        errors = (diagnostic for diagnostic in self.diagnostics if diagnostic.severity == "error")
+        return max((2 if error._unjudged else 1 for error in errors), default=0)
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_status == 0
+
+    def results_of(self, kind: type[R]) -> list[R]:
+        """The results of one class, such as `AssetResult`."""
+        return [result for result in self.results if isinstance(result, kind)]
+
+    def to_json(self) -> str:
+        """What `--format json` prints."""
+        from .json_writer import render
+
+        return render(self)
+
+
+def finalised(diagnostics: Iterable[Diagnostic], strict: bool = False) -> tuple[Diagnostic, ...]:
+    """Each finding once, though several checks may have met it. `strict` makes warnings errors."""
+    return tuple(
+        replace(found, severity="error", _unjudged=False) if strict and found.severity == "warning" else found
+        for found in dict.fromkeys(diagnostics)
+    )

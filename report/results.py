@@ -1,0 +1,136 @@
+"""What was measured. Counts and bytes are integers, `ms` is in milliseconds, and lengths are in metres."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+Figure = int | float
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    min: tuple[float, float, float]
+    max: tuple[float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class ImageCost:
+    name: str
+    width: int
+    height: int
+    format: str
+    tex: int
+
+
+@dataclass(frozen=True, slots=True)
+class AssetResult:
+    """What one file costs on its own."""
+
+    kind: ClassVar[str] = "asset"
+    file: str
+    target: str | None
+    contract: str | None
+    tri: int
+    draw: int
+    tex: int
+    mem: int
+    size: int
+    texture_size: int
+    materials: int
+    textures: int
+    meshes: int
+    skinned_nodes: int
+    static_nodes: int
+    bones: int
+    lights: int
+    bounds: Bounds | None
+    images: tuple[ImageCost, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """One limit of a contract, and the use that comes closest to it. `use` is None if nothing measured it."""
+
+    scope: Literal["each", "total"]
+    resource: str
+    use: Figure | None
+    limit: Figure
+    subject: str | None = None  # The file, or the level.
+
+
+@dataclass(frozen=True, slots=True)
+class ContractResult:
+    """One contract on one target. With levels, `total` holds the worst level's figure for each resource."""
+
+    kind: ClassVar[str] = "contract"
+    name: str
+    target: str | None
+    ok: bool
+    files: int
+    total: Mapping[str, int]
+    levels: Mapping[str, Mapping[str, int]]
+    usage: tuple[Usage, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    limit: Figure
+    need: Figure
+
+
+@dataclass(frozen=True, slots=True)
+class Loan:
+    resource: str
+    lender: str = field(metadata={"json": "from"})
+    borrower: str = field(metadata={"json": "to"})
+    amount: Figure
+
+
+@dataclass(frozen=True, slots=True)
+class Cap:
+    account: str
+    resource: str
+
+
+@dataclass(frozen=True, slots=True)
+class Shortfall:
+    account: str
+    resource: str
+    amount: Figure
+
+
+@dataclass(frozen=True, slots=True)
+class BudgetResult:
+    """One budget on one target, and for one level if its contract has levels."""
+
+    kind: ClassVar[str] = "budget"
+    name: str
+    target: str | None
+    level: str | None
+    status: Literal["optimal", "feasible", "infeasible", "unknown"]
+    loss: int | None
+    bound: int | None
+    certified: bool
+    choices: Mapping[str, str]
+    accounts: Mapping[str, Mapping[str, Standing]]
+    ledger: tuple[Loan, ...]
+    conflict: tuple[Cap, ...]
+    shortfall: tuple[Shortfall, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TargetResult:
+    kind: ClassVar[str] = "target"
+    name: str
+    description: str
+    platform: str
+    planned: bool
+    capabilities: Mapping[str, bool]
+    limits: Mapping[str, int]
+    texture_format: str
+    basis_format: str
+    package: Mapping[str, int]
+    source: tuple[Mapping[str, str], ...]
+
+
+Result = AssetResult | ContractResult | BudgetResult | TargetResult

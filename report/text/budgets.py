@@ -1,0 +1,65 @@
+"""A budget's accounts, and who lent what to whom."""
+
+from collections.abc import Iterator
+
+from ..figures import bare, spelled
+from ..results import BudgetResult, Loan, Standing
+from ..words import counted
+from .costs import title
+from .spans import Line, Span, heading, table
+
+MOST_ROWS = 30
+
+
+def budget_lines(result: BudgetResult) -> Iterator[Line]:
+    name = f"{result.name}, level {result.level}," if result.level else result.name
+    yield title("budget", name, result.target, *_verdict(result))
+    yield from _accounts(result)
+    yield from _cut_short([_loan(loan) for loan in result.ledger], "loan")
+
+
+def _verdict(result: BudgetResult) -> tuple[Span, str]:
+    if result.status == "infeasible":
+        return Span("cannot be met", "red"), ""
+    return Span("met", "green"), f" with {counted(len(result.ledger), 'loan')}" if result.ledger else ""
+
+
+def _accounts(result: BudgetResult) -> list[Line]:
+    if not result.accounts:
+        return []
+    paths = sorted(result.accounts, key=lambda path: path.strip("/").split("/"))
+    if len(paths) > MOST_ROWS:  # The top of the tree says most about the whole.
+        kept = set(sorted(paths, key=lambda path: path.strip("/").count("/"))[:MOST_ROWS])
+        paths = [path for path in paths if path in kept]
+    resources = list(result.accounts["/"])
+    broken = {(short.account, short.resource) for short in result.shortfall}
+    rows = [
+        [path, *(_standing(name, result.accounts[path].get(name), (path, name) in broken) for name in resources)]
+        for path in paths
+    ]
+    lines = table([heading("need / limit", *resources), *rows], "<" + ">" * len(resources))
+    return lines + _left_out(len(result.accounts) - len(paths), "account")
+
+
+def _standing(resource: str, standing: Standing | None, broken: bool) -> Span:
+    if standing is None:
+        return Span("")
+    text = f"{bare(resource, standing.need) if standing.need else 0} / {bare(resource, standing.limit)}"
+    return Span(text, "red" if broken else "yellow" if standing.need > standing.limit else "")
+
+
+def _loan(loan: Loan) -> Line:
+    amount = spelled(loan.resource, loan.amount)
+    from_above = loan.lender == "/" or loan.borrower.startswith(f"{loan.lender}/")
+    lender = "the root" if loan.lender == "/" else loan.lender
+    borrower = "the root" if loan.borrower == "/" else loan.borrower
+    origin = f"the pool of {lender}" if from_above else lender
+    return [Span("  loan: ", "blue"), Span(f"{borrower} borrows {amount} from {origin}")]
+
+
+def _cut_short(lines: list[Line], noun: str) -> list[Line]:
+    return lines[:MOST_ROWS] + _left_out(len(lines) - MOST_ROWS, noun)
+
+
+def _left_out(count: int, noun: str) -> list[Line]:
+    return [[Span(f"  … and {counted(count, f'more {noun}')}, which --format json lists", "dim")]] if count > 0 else []

@@ -1,0 +1,74 @@
+"""Tables of what content costs, and of use against limit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..figures import bare
+from ..results import AssetResult, ContractResult, TargetResult, Usage
+from ..words import byte_size, counted, decimal
+from .spans import Line, Span, Style, heading, table
+
+_COLUMNS = ("tri", "draw", "tex", "mem", "size")
+_GAUGE_CELLS = 12
+
+
+def title(kind: str, name: str, target: str | None, verdict: Span, detail: str = "") -> Line:
+    return [Span(f"{kind} "), Span(name, "bold"), Span(f" on {target}: " if target else ": "), verdict, Span(detail)]
+
+
+def gauge(use: float, limit: float) -> Span:
+    part = use / limit if limit else float(use > 0)
+    filled = min(_GAUGE_CELLS, round(part * _GAUGE_CELLS))
+    style: Style = "red" if use > limit else "yellow" if part > 0.9 else "green"
+    # Rounded away from the limit, so that 100% is never shown for a use that is over it.
+    percent = -(-100 * use // limit) if use > limit > 0 else 100 * use // limit if limit else None
+    text = "█" * filled + "░" * (_GAUGE_CELLS - filled)
+    return Span(text if percent is None else f"{text} {percent:>3.0f}%", style)
+
+
+def contract_lines(result: ContractResult) -> Iterator[Line]:
+    verdict = Span("met", "green") if result.ok else Span("not met", "red")
+    yield title("contract", result.name, result.target, verdict, f" ({counted(result.files, 'file')})")
+    if result.usage:
+        yield from table([heading("", "", "use", "limit", "", ""), *map(_usage_row, result.usage)], "<<>><<")
+
+
+def _usage_row(usage: Usage) -> list[Span | str]:
+    figures: list[Span | str] = [Span("unmeasured", "yellow"), bare(usage.resource, usage.limit), ""]
+    if usage.use is not None:
+        figures[0], figures[2] = bare(usage.resource, usage.use), gauge(usage.use, usage.limit)
+    return [Span(usage.scope, "dim"), usage.resource, *figures, Span(usage.subject or "", "dim")]
+
+
+def asset_lines(assets: Sequence[AssetResult], total: Mapping[str, int] | None) -> Iterator[Line]:
+    rows: list[Sequence[Span | str]] = [heading("file", *_COLUMNS, "extent")]
+    rows += [[a.file, *(bare(name, getattr(a, name)) for name in _COLUMNS), _extent(a)] for a in assets]
+    if total and len(assets) > 1:
+        rows.append([Span(text, "bold") for text in ("together", *(bare(name, total[name]) for name in _COLUMNS), "")])
+    yield from table(rows, "<>>>>><", indent=0)
+    if len(assets) == 1 and assets[0].images:
+        yield []
+        images = [[i.name, f"{i.width}×{i.height}", i.format, bare("tex", i.tex)] for i in assets[0].images]
+        yield from table([heading("image", "pixels", "as", "tex"), *images], "<><>", indent=0)
+    elif total and (summed := sum(asset.tex for asset in assets)) > total["tex"]:
+        yield [Span(f"Shared images count once. File by file, they would seem to need {byte_size(summed)}.", "dim")]
+
+
+def _extent(asset: AssetResult) -> str:
+    if asset.bounds is None:
+        return ""
+    return " × ".join(decimal(b - a, 2) for a, b in zip(asset.bounds.min, asset.bounds.max, strict=True)) + " m"
+
+
+def target_lines(targets: Sequence[TargetResult]) -> list[Line]:
+    rows = [
+        [
+            Span(target.name, "bold"),
+            target.platform,
+            f"{target.limits['texture_size']} px" if "texture_size" in target.limits else "",
+            target.texture_format,
+            Span("plan only", "yellow") if target.planned else "",
+            target.description,
+        ]
+        for target in targets
+    ]
+    return table([heading("target", "platform", "textures", "as", "", ""), *rows], "<<><<<", indent=0)

@@ -1,0 +1,125 @@
+"""`me check`: decides what each path is, and sends it to its checker."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..checkers.contracts.content import matcher, named_files
+from ..checkers.contracts.device import device_faults
+from ..checkers.rules import NO_LIMITS, NOTHING_TO_CHECK
+from ..checkers.run import Run
+from ..checkers.specs import check_project, check_spec, project_specs
+from ..project.root import SPECS, project_around
+from ..report.diagnostic import InputError, Place
+from ..report.model import Report
+from ..report.words import listed
+from ..specs.catalog import is_spec_file
+from .inspect import add_costs
+
+
+def check(run: Run, paths: Sequence[Path]) -> Report:
+    projects: list[Path] = []
+    content: list[Path] = []
+    for path in dict.fromkeys(paths):
+        with run.guard():
+            if root := _project_at(run, path):
+                projects.append(root)
+            elif _is_spec(run, path):
+                check_spec(run, run.catalog.load(path))
+            elif (
+                run.source.is_folder(path) and SPECS in Path(run.source.name(path)).parts and not run.settings.contract
+            ):
+                _check_spec_folder(run, path)
+            else:
+                content.append(path)
+    with run.guard():
+        if run.settings.contract:
+            _check_named_contract(run, run.settings.contract, projects, content)
+        elif content:
+            _check_loose_files(run, named_files(run, content))
+        elif not paths:
+            projects.append(_enclosing_project(run))
+    for root in () if run.settings.contract else projects:
+        with run.guard():
+            check_project(run, root)
+    return run.report()
+
+
+def _project_at(run: Run, path: Path) -> Path | None:
+    root = path.parent if path.name == SPECS else path
+    return root if run.source.is_folder(root / SPECS) else None
+
+
+def _is_spec(run: Run, path: Path) -> bool:
+    """Beside `--contract`, a YAML or JSON file that is no spec is a game's data, and costs its size."""
+    if not is_spec_file(path) or run.source.is_folder(path):
+        return False
+    if run.settings.contract and SPECS not in path.parts:
+        try:
+            run.catalog.load(path)
+        except InputError:
+            return False
+    return True
+
+
+def _check_spec_folder(run: Run, folder: Path) -> None:
+    paths = [path for path in run.catalog.files(project_around(run.source, folder) or folder) if folder in path.parents]
+    if not paths:
+        _check_loose_files(run, named_files(run, [folder]))
+    for path in paths:
+        with run.guard():
+            check_spec(run, run.catalog.load(path))
+
+
+def _enclosing_project(run: Run) -> Path:
+    if run.project is None:
+        advice = "Run `me init` to start one, or name files: `me check model.glb --contract vrchat-mobile-good`."
+        raise NOTHING_TO_CHECK.error(None, "there is no project here: no `specs` folder here or above", help=advice)
+    return run.project
+
+
+def _check_named_contract(run: Run, reference: str, projects: list[Path], content: list[Path]) -> None:
+    from ..checkers.contracts.contract import check_contract
+    from ..specs.contract import read_contract
+
+    near = run.project or next(filter(None, (project_around(run.source, path) for path in content)), None)
+    for root in projects or [near]:
+        contract = read_contract(run.catalog.find("contract", reference, root, run.source.cwd))
+        if not contract.is_preset or contract.budget:
+            check_contract(run, contract, named_files(run, content) if content else None)
+        elif named := content or ([root] if root in projects and root else []):
+            check_contract(run, contract, named_files(run, named))
+        else:
+            advice = f"Name the files or the folder: `me check FILE… --contract {reference}`."
+            raise NOTHING_TO_CHECK.error(None, f"{contract.name} is a preset, with no content of its own", help=advice)
+
+
+def _check_loose_files(run: Run, paths: list[Path]) -> None:
+    """With no `--contract`, files are held to what `--target` can run, or else to the contracts that cover them."""
+    if run.settings.targets:
+        assets = run.measure(paths)
+        for target in filter(None, run.targets(None)):
+            run.diagnostics += device_faults(add_costs(run, assets, target), target)
+        return
+    covered = _check_covering_contracts(run, paths)
+    assets = run.measure([path for path in paths if path not in covered])
+    if names := [item.name for item in add_costs(run, assets, None)]:
+        advice = "Add `--contract NAME` or `--target NAME`. `me targets` lists both."
+        message = f"no contract covers {listed(names, most=3)}"
+        run.diagnostics.append(NO_LIMITS.at(Place(names[0]), message, subjects=names, help=advice))
+
+
+def _check_covering_contracts(run: Run, paths: list[Path]) -> set[Path]:
+    """Each runs whole, because one file can break a total."""
+    from ..checkers.contracts.contract import check_contract
+    from ..specs.contract import read_contract
+
+    covered: set[Path] = set()
+    for root in dict.fromkeys(filter(None, (project_around(run.source, path.parent) for path in paths))):
+        for spec in (spec for spec in project_specs(run, root) if spec.kind == "contract"):
+            with run.guard():
+                contract = read_contract(spec)
+                is_content, is_excluded = matcher(root, contract.all_content), matcher(root, contract.exclude)
+                if own := {p for p in paths if is_content(p) and not is_excluded(p) and run.source.is_file(p)}:
+                    covered |= own
+                    check_contract(run, contract)
+    return covered

@@ -1,0 +1,115 @@
+"""`me init`: a first contract, drawn from the content that is there."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..assets.model import Asset
+from ..checkers.contracts.content import files_in
+from ..checkers.contracts.device import device_faults
+from ..checkers.contracts.tally import Tally, priced, pricing_on
+from ..checkers.run import Run
+from ..project.atomic import write_file
+from ..project.root import SPECS
+from ..project.rules import EXISTS
+from ..report.diagnostic import Place
+from ..report.figures import bare
+from ..specs.schema import schema_for
+from ..specs.target import Target
+
+_TIERS = ("tier0", "tier1", "tier2", "tier3", "tier4")
+_ROOM = 1.2  # Limits start this far above today's figures.
+_FLOORS = {"tri": 1000, "draw": 10, "tex": 1 << 20, "size": 1 << 20}
+
+
+def init(run: Run, root: Path) -> tuple[Path, int]:
+    """Returns the contract's path, and how many files it covers."""
+    path = root / SPECS / "contracts" / "content.yaml"
+    name = run.source.name(path)
+    if run.source.is_file(path):
+        raise EXISTS.error(Place(name), f"{name} is already there", help="Edit it, or run `me check`.")
+    found = files_in(run, root) if run.source.is_folder(root) else []
+    assets = run.measure(found)
+    targets = [run.target(reference, root) for reference in run.settings.targets] or [_lowest_tier(run, assets)]
+    references = run.settings.targets or [targets[0].name]
+    schema = root / SPECS / ".schemas" / "contract.json"
+    write_file(schema, json.dumps(schema_for("contract"), indent=2) + "\n", run.source.name(schema))
+    write_file(path, _contract_text(root, found, assets, targets, references), name)
+    return path, len(found)
+
+
+def _lowest_tier(run: Run, assets: Mapping[Path, Asset]) -> Target:
+    tiers = [run.target(name, None) for name in _TIERS]
+    fitting = (t for t in tiers if not any(device_faults((priced("", a, pricing_on(t)) for a in assets.values()), t)))
+    return next(fitting, tiers[-1])
+
+
+def _contract_text(
+    root: Path, found: list[Path], assets: Mapping[Path, Asset], targets: list[Target], references: Iterable[str]
+) -> str:
+    priced_sets = [[priced("", asset, pricing_on(target)) for asset in assets.values()] for target in targets]
+    totals = [Tally.of(items).figures() for items in priced_sets]
+    singles = [Tally.of([item]).figures() for items in priced_sets for item in items]
+    side = max((figures["texture_size"] for figures in singles), default=0)
+    lines = [
+        "# yaml-language-server: $schema=../.schemas/contract.json",
+        "kind: contract",
+        "version: 1",
+        "",
+        "# The devices to check for. `me targets` lists them.",
+        f"targets: {_flow(references)}",
+        "",
+        "# Globs start at the folder that holds `specs`. A model's buffers and images come with it.",
+        f"content: {_flow(_globs(root, found, assets))}" if found else '# content: ["assets/**/*.glb"]',
+    ]
+    if unread := sorted({f"**/*{path.suffix}" for path, asset in assets.items() if asset.unread}):
+        lines += ["", "# These formats cannot be measured, so only their size counts.", f"size_only: {_flow(unread)}"]
+    lines += [
+        "",
+        "# Limits on every file on its own. They start a little above today's figures: set your own.",
+        "each:",
+    ]
+    lines += [_limit_line("tri", singles), f"  texture_size: {max(1024, 1 << (side - 1).bit_length())}"]
+    lines += ["", "# Limits on all the files together. What they share counts once.", "total:"]
+    lines += [_limit_line(resource, totals) for resource in _FLOORS]
+    lines += [
+        "",
+        "# If your engine compresses images when it builds, price them that way:",
+        "# textures_as: target",
+        "",
+        "# Exceptions, for some files or some targets:",
+        "# overrides:",
+        '#   - {content: ["assets/hero.glb"], each: {tri: 15k}}',
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _flow(texts: Iterable[str]) -> str:
+    return "[" + ", ".join(json.dumps(text, ensure_ascii=not text.isprintable()) for text in texts) + "]"
+
+
+def _globs(root: Path, found: list[Path], assets: Mapping[Path, Asset]) -> list[str]:
+    """One glob for each top folder and suffix, unless that would also take in the images that are parts of models."""
+    parts = {side for path, asset in assets.items() for side in asset.files if side != path}
+    globs = set()
+    for path in found:
+        relative = path.relative_to(root)
+        top = relative.parts[0] if len(relative.parts) > 1 else None
+        folders = {part.parent for part in parts if part.suffix == path.suffix}
+        if path.parent in folders:
+            globs.add(relative.as_posix())
+        elif top and not any(root / top in (folder, *folder.parents) for folder in folders):
+            globs.add(f"{top}/**/*{path.suffix}")
+        else:
+            globs.add(relative.with_name(f"*{path.suffix}").as_posix())
+    return sorted(globs)
+
+
+def _limit_line(resource: str, tallies: list[dict[str, int]]) -> str:
+    today = max((figures[resource] for figures in tallies), default=0)
+    unit, suffix = (1 << 20, "MB") if resource in ("tex", "size") else (1000, "k") if resource == "tri" else (1, "")
+    wanted = math.ceil(max(today * _ROOM, _FLOORS[resource]) / unit)
+    step = 10 ** max(0, len(str(wanted)) - 2)
+    entry = f"  {resource}: {-(-wanted // step) * step}{suffix}"
+    return f"{entry:<20}# today: {bare(resource, today)}"

@@ -1,0 +1,38 @@
+"""`me inspect`: what content costs, with no verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..assets.model import Asset
+from ..checkers.contracts.content import distinct, named_files
+from ..checkers.contracts.tally import Item, Tally, asset_result, measured, priced, pricing_on
+from ..checkers.rules import SIZE_ONLY
+from ..checkers.run import Run
+from ..report.diagnostic import Place
+from ..report.model import Report
+
+if TYPE_CHECKING:
+    from ..specs.target import Target
+
+
+def inspect(run: Run, paths: Sequence[Path]) -> Report:
+    total = None
+    for target in run.targets(None):
+        assets = run.measure(named_files(run, paths))
+        items = dict(zip(assets, add_costs(run, assets, target), strict=True))
+        total = measured(Tally.of(items[path] for path in distinct(run, items)).figures())
+    return replace(run.report(), total=total)
+
+
+def add_costs(run: Run, assets: Mapping[Path, Asset], target: "Target | None") -> list[Item]:
+    """Adds a result for each file."""
+    pricing = pricing_on(target)
+    items = [priced(run.source.name(path), asset, pricing) for path, asset in assets.items()]
+    for item in items:
+        run.results.append(asset_result(item, target))
+        if item.asset.unread and not item.asset.warnings:
+            message = f"{item.name} is a kind of {item.asset.unread} that cannot be read, so only its size is known"
+            run.diagnostics.append(SIZE_ONLY.at(Place(item.name), message, subjects=[item.name]))
+    return items

@@ -1,0 +1,26 @@
+"""Every rule, for `me explain`. Each is defined beside the code that applies it."""
+
+from ..assets import rules as assets
+from ..checkers import rules as checkers
+from ..checkers.budgets import rules as budgets
+from ..checkers.contracts import rules as contracts
+from ..project import rules as project
+from ..report.diagnostic import Rule
+from ..specs import rules as specs
+
+INTERNAL = Rule(
+    "internal/error",
+    "MagicEngine itself failed",
+    "This is a bug in MagicEngine, not in your content, and nothing was judged. Set ME_DEBUG=1 to see the traceback, "
+    "and report it with the input that caused it.",
+    unjudged=True,
+)
+UNKNOWN_CODE = Rule(
+    "explain/unknown-code", "No rule has this code", "`me explain` with no code lists every rule.", unjudged=True
+)
+
+
+def all_rules() -> dict[str, Rule]:
+    modules = (assets, budgets, checkers, contracts, project, specs)
+    defined = [INTERNAL, UNKNOWN_CODE, *(value for module in modules for value in vars(module).values())]
+    return dict(sorted({rule.code: rule for rule in defined if isinstance(rule, Rule)}.items()))
