@@ -9,7 +9,7 @@ from functools import cached_property
 from .document import as_typed
 
 LARGEST = 1 << 62
-_NUMBER = r"\+?((?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+(?:_[0-9]+)*)(?:\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?"
+_NUMBER = r"\+?((?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+(?:_[0-9]+)*)(?:\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?"
 
 
 class QuantityError(ValueError):
@@ -46,7 +46,9 @@ class Dimension:
         digits, exponent, unit = match[1].replace(",", ""), int((match[2] or "e0")[1:]), match[3] or ""
         if abs(exponent) > 100:
             raise QuantityError("is out of range")
-        amount = Fraction(digits) * Fraction(10) ** exponent * self.units[unit.lower() if self.any_case else unit]
+        scale = self.units[unit.lower() if self.any_case else unit]
+        self._refuse_ambiguous(match[1] + (match[2] or ""), scale)
+        amount = Fraction(digits) * Fraction(10) ** exponent * scale
         if amount > LARGEST:
             raise QuantityError("is too large")
         return amount
@@ -56,6 +58,13 @@ class Dimension:
 
     def cost(self, value: object) -> int:
         return math.ceil(self.exact(value))
+
+    def _refuse_ambiguous(self, number: str, scale: int) -> None:
+        """Half the world writes `12.000` triangles and `16,667` ms. Read our way, they are out a thousandfold."""
+        parts = re.fullmatch(r"([1-9][0-9]{0,2})([.,])([0-9]{3})", number)
+        if parts and scale == self.units.get("") and parts[2] == ("." if scale == 1 else ","):
+            other = parts[1] if scale == 1 else number.replace(",", ".")
+            raise QuantityError(f"is ambiguous: write `{parts[1]}{parts[3]}` or `{other}`")
 
     def _fault(self, text: str) -> str:
         if re.match(r"\s*-[0-9.]", text):

@@ -22,6 +22,7 @@ _TYPES = {
     "integer": "a whole number",
     "boolean": "`true` or `false`",
 }
+_ODD_SPACE = "It is indented with no-break or full-width spaces. Type plain ones in their place."
 _BOUNDS = {"minimum": "at least", "maximum": "at most", "exclusiveMinimum": "above", "exclusiveMaximum": "below"}
 
 
@@ -47,7 +48,8 @@ def _describe(spec: Table, error: ValidationError) -> Iterator[Diagnostic]:
         for key in value:
             if key not in rule["properties"]:
                 message = f"unknown key `{key}` in {label}"
-                yield UNKNOWN_KEY.at(value.key_place(key), message, subjects=[key], help=suggestion(key, known))
+                advice = _ODD_SPACE if key[:1] in ("\xa0", "\u3000") else suggestion(key, known)
+                yield UNKNOWN_KEY.at(value.key_place(key), message, subjects=[key], help=advice)
     elif error.validator == "required":
         missing = [f"`{key}`" for key in rule["required"] if key not in value]
         yield INVALID.at(place, f"{label} needs {listed(missing)}")
@@ -126,6 +128,8 @@ def _type_advice(value: Any, types: list[str]) -> str | None:
         return "Give it a value, or delete the line."
     if isinstance(value, bool) and "string" in types:
         return "Put quotes round it to make it text."
+    if isinstance(value, str) and {"number", "integer"} & {*types} and value.replace(".", "", 1).isdigit():
+        return "Take the quotes off."
     if isinstance(value, str) and "object" in types and (":" in value or "=" in value):
         return "Write `key: value`, with a colon and a space."
     return None

@@ -5,12 +5,20 @@ from typing import Any
 
 import yaml
 
-from ..report.diagnostic import InputError
+from ..report.diagnostic import InputError, Place
 from .document import Table, Text, as_typed, place_of
-from .rules import SYNTAX
+from .rules import SYNTAX, TOO_LARGE
+
+MAX_DEPTH = 200
 
 # What a faulty line looks like, and the advice for it.
+_RUN_ON_HINTS = (  # These make plain text, which runs on until the parser trips on the next line's colon.
+    (r"^\s*(```|~~~)", "Delete the Markdown fence round the spec."),
+    (r"^\s*(//|/\*)", "Comments start with `#`."),
+    (r"(^ *|:)[\xa0\u3000]", "There is a no-break or full-width space here. Type a plain one in its place."),
+)
 _HINTS = (
+    *_RUN_ON_HINTS,
     (r"(^|[\s\[,])\*", "Put quotes round a glob that starts with `*`."),
     (r"\w\s*=\s*\S", "Write `key: value`, with a colon."),
     (r"[：，]", "Use the ASCII `:` and `,` in place of the full-width ones."),
@@ -20,10 +28,18 @@ _HINTS = (
     (r"^\s*[\w-]+:[^\s]", "Put a space after the colon."),
     (r"^(<{7}|={7}|>{7})", "Resolve the merge conflict in this file."),
     (r"(^|[\s\[,])@", "Put quotes round text that starts with `@`."),
+    (r"[\s\[,]!", "Put quotes round text that starts with `!`. To leave files out, list them under `exclude`."),
 )
 
 
-def explain_parser_error(text: Text, error: yaml.YAMLError) -> InputError:
+def too_deep(place: Place) -> InputError:
+    return TOO_LARGE.error(place, f"this spec is nested over {MAX_DEPTH} deep")
+
+
+def explain_parser_error(text: Text, error: yaml.YAMLError | UnicodeDecodeError) -> InputError:
+    if isinstance(error, UnicodeDecodeError):  # The parser lets through a tag whose `%` escapes are not UTF-8.
+        line = next((n for n, line in enumerate(text.lines) if "!" in line and "%" in line), 0)
+        return SYNTAX.error(text.place(line, 0), "this line has a YAML tag, and specs have none")
     if isinstance(error, yaml.reader.ReaderError):
         before = Text("", text.content.encode()[: error.position].decode(errors="ignore")).lines
         message = f"character U+{error.character:04X} cannot stand in a spec"
@@ -31,6 +47,8 @@ def explain_parser_error(text: Text, error: yaml.YAMLError) -> InputError:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return SYNTAX.error(text.place(0, 0), str(error))
     mark, context, problem = error.problem_mark, error.context_mark, error.problem or "this is not YAML"
+    if "nesting depth" in problem:  # The parser looks ahead, and can meet its own limit before we meet ours.
+        return too_deep(text.place(mark.line, mark.column))
     if context and ("simple key" in str(error.context) or "end of stream" in problem):
         mark = context  # The parser noticed later than the slip was made.
     if mark.line >= len(text.lines) or mark.index >= len(text.content.rstrip()):
@@ -41,21 +59,29 @@ def explain_parser_error(text: Text, error: yaml.YAMLError) -> InputError:
     if re.match(r" *\t", line) and not text.content.lstrip().startswith("{"):
         place = text.place(mark.line, line.index("\t"))
         return SYNTAX.error(place, "this line is indented with a tab", help="YAML indents with spaces only.")
-    advice = next((advice for pattern, advice in _HINTS if re.search(pattern, line[:2000])), None)
+    if "mapping values" in problem and mark.line and (advice := _advice(text.lines[mark.line - 1], _RUN_ON_HINTS)):
+        return SYNTAX.error(text.place(mark.line - 1, 0), "this line is not `key: value`", help=advice)
+    advice = _advice(line)
     if advice is None and context and context.line != mark.line:
         advice = f"Check the indentation and the brackets, from line {context.line + 1} on."
     return SYNTAX.error(text.place(mark.line, mark.column), f"this is not well-formed YAML: {problem}", help=advice)
+
+
+def _advice(line: str, hints: tuple[tuple[str, str], ...] = _HINTS) -> str | None:
+    return next((advice for pattern, advice in hints if re.search(pattern, line[:2000])), None)
 
 
 def refuse_slip(table: Table, key: Any, value: Any) -> None:
     """Called for a key with no value. Inside braces, three common slips are well-formed YAML that means this."""
     if key.style or not getattr(table.span, "flow_style", False):
         return
-    if value.start_mark.name.content[key.end_mark.index : key.end_mark.index + 1] == ":":
+    after = value.start_mark.name.content[key.end_mark.index : key.end_mark.index + 100]
+    if after.startswith(":"):
         return
     if table and key.value[:1].isdigit():
         last = next(reversed(table))
-        typed = f"{as_typed(table[last])},{key.value}"
+        more_groups = re.match(r"(,[0-9]{3})+[^,}\s]*", after)
+        typed = f"{as_typed(table[last])},{key.value}{more_groups[0] if more_groups else ''}"
         if re.match(r"[0-9]+,", typed):
             mend = typed.replace(",", "" if re.fullmatch(r"[0-9]{3}\D*", key.value) else ".")
             message = f"inside braces, the comma in `{typed}` ends the value"

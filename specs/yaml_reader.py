@@ -20,10 +20,10 @@ from yaml.events import (
 )
 
 from .document import Items, Real, Table, Text, Whole, place_of
+from .json_text import json_as_yaml
 from .rules import DUPLICATE_KEY, SYNTAX, TOO_LARGE
-from .yaml_errors import explain_parser_error, refuse_slip
+from .yaml_errors import MAX_DEPTH, explain_parser_error, refuse_slip, too_deep
 
-MAX_DEPTH = 200
 MAX_VALUES = 5_000_000
 
 _WORDS: dict[str, Any] = {
@@ -34,15 +34,14 @@ _WORDS: dict[str, Any] = {
 _WHOLE = re.compile(r"[-+]?[0-9]{1,400}|0o[0-7]{1,400}|0x[0-9a-fA-F]{1,300}")
 _REAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _STANDARD_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
-_SURROGATES = re.compile(r"\\\\|\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})")
 
 
 def parse(text: Text) -> Any:
     """The file's one document, or None if it holds nothing."""
-    content = _joined_surrogates(text.content) if text.content.lstrip().startswith("{") else text.content
+    text = json_as_yaml(text)
     try:
-        return _build(yaml.CBaseLoader(_Stream(text, content.encode())))  # pyright: ignore[reportArgumentType]
-    except yaml.YAMLError as error:
+        return _build(yaml.CBaseLoader(_Stream(text, text.content.encode())))  # pyright: ignore[reportArgumentType]
+    except (yaml.YAMLError, UnicodeDecodeError) as error:
         raise explain_parser_error(text, error) from error
 
 
@@ -130,8 +129,9 @@ def _build(parser: Any) -> Any:
         if values > MAX_VALUES:
             raise TOO_LARGE.error(place_of(event), "this spec expands to over 5 million values")
         if key is None:
-            top.append(value)
-            top.spans.append(event)
+            items: Any = top
+            items.append(value)
+            items.spans.append(event)
             continue
         name = key.value
         if name in top:
@@ -183,7 +183,7 @@ def _vet_tag(event: Any) -> None:
 
 def _vet_collection(event: Any, top: Any, key: Any, depth: int) -> None:
     if depth >= MAX_DEPTH:
-        raise TOO_LARGE.error(place_of(event), f"this spec is nested over {MAX_DEPTH} deep")
+        raise too_deep(place_of(event))
     if key is None and type(top) is Table:
         raise SYNTAX.error(place_of(event), "a key must be plain text, not a list or a mapping")
     if event.tag:
@@ -195,7 +195,7 @@ def _look_up(anchors: dict[str, _Anchored], alias: Any, depth: int) -> _Anchored
         message = f"`*{alias.anchor}` is an alias, but no `&{alias.anchor}` is complete before it"
         raise SYNTAX.error(place_of(alias), message, help="Put quotes round a glob that starts with `*`.")
     if depth + anchors[alias.anchor].depth > MAX_DEPTH:
-        raise TOO_LARGE.error(place_of(alias), f"this spec is nested over {MAX_DEPTH} deep")
+        raise too_deep(place_of(alias))
     return anchors[alias.anchor]
 
 
@@ -216,12 +216,3 @@ def _only_document(documents: Items) -> Any:
         message = "a second document starts here, and a file holds one spec"
         raise SYNTAX.error(documents.place(filled[1]), message, help="Move it to a file of its own.")
     return documents[filled[0]] if filled else None
-
-
-def _joined_surrogates(content: str) -> str:
-    """JSON spells an emoji as two `\\u` halves, which YAML refuses."""
-
-    def join(match: re.Match[str]) -> str:
-        return bytes.fromhex(match[1] + match[2]).decode("utf-16-be") if match[1] else match[0]
-
-    return _SURROGATES.sub(join, content)

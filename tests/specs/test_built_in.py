@@ -1,0 +1,68 @@
+import datetime
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+from magicengine.api import ContractResult, check
+from magicengine.project.source import DiskSource
+from magicengine.specs.budget import read_budget
+from magicengine.specs.catalog import Catalog, built_in_names
+from magicengine.specs.contract import read_contract
+from magicengine.specs.target import read_target
+from support.models import model, png
+from support.projects import write
+
+READERS = {"target": read_target, "contract": read_contract, "budget": read_budget}
+
+
+def spec(kind, name):
+    return Catalog(DiskSource(Path.cwd())).find(kind, name, None, Path.cwd())
+
+
+@pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in READERS for name in built_in_names(kind)])
+def test_it_loads_and_says_where_and_when_its_figures_were_found(kind, name):
+    found = spec(kind, name)
+    assert READERS[kind](found).name == name
+    assert found.table["description"]
+    assert found.table["source"]
+    for source in found.table["source"]:
+        assert datetime.date.fromisoformat(source["checked"]).year >= 2026
+        assert source.get("url", "").startswith("https://") or source["note"]
+
+
+def test_each_tier_adds_to_the_one_below():
+    tiers = [read_target(spec("target", f"tier{n}")) for n in range(5)]
+    assert {tier.platform for tier in tiers} == {"native"}
+    for lower, higher in pairwise(tiers):
+        assert lower.capabilities <= higher.capabilities
+        assert all(higher.limits[name] >= limit for name, limit in lower.limits.items())
+    first = {name: n for n in reversed(range(5)) for name in tiers[n].capabilities}
+    assert [first[name] for name in ("compute", "desktop_bandwidth", "ray_tracing")] == [1, 3, 4]
+
+
+def test_only_consoles_are_plans():
+    planned = [name for name in built_in_names("target") if read_target(spec("target", name)).planned]
+    assert planned == ["playstation5", "switch", "xbox-series"]
+
+
+@pytest.mark.parametrize("platform", ["mobile", "pc"])
+def test_a_worse_vrchat_rank_allows_no_less(platform):
+    names = [f"vrchat-{platform}-{rank}" for rank in ("excellent", "good", "medium", "poor")]
+    for better, worse in pairwise(read_contract(spec("contract", name)).terms.each for name in names):
+        assert all(worse[name].number >= limit.number for name, limit in better.items())
+
+
+@pytest.mark.parametrize("name", built_in_names("contract"))
+def test_a_preset_judges_a_file_with_no_project_and_lists_what_it_cannot(tmp_path, name):
+    report = check("a.glb", contract=name, cwd=write(tmp_path, {"a.glb": model(image=png()).glb()}))
+    assert report.ok
+    assert report.results_of(ContractResult)[0].usage
+    assert "contract/unchecked" in [found.code for found in report.diagnostics]
+
+
+@pytest.mark.parametrize("name", built_in_names("budget"))
+def test_a_starting_split_shares_out_the_whole(name):
+    assert (
+        sum(account.share["tri"] for account in read_budget(spec("budget", name)).accounts if account.parent == 0) == 1
+    )
