@@ -36,16 +36,26 @@ def scope_of(run: Run, contract: Contract, named: Sequence[Path] | None, from_bu
         paths = [path for path in matched if not is_excluded(path)]
         if matched and not paths:
             run.diagnostics.append(NO_CONTENT.at(contract.exclude[0].place, "`exclude` leaves no file to check"))
+        if not (matched or contract.all_content or contract.is_preset):
+            message, advice = f"{contract.name} lists no content", "Add a glob, or to make it a preset, delete the key."
+            run.diagnostics.append(NO_CONTENT.at(contract.place, message, help=advice))
         run.diagnostics += _unused_overrides(contract, root, paths)
     else:
         paths = list(named)
-    paths = distinct(run, paths)
+    names, paths = paths, distinct(run, paths)
     is_size_only = matcher(root, contract.size_only)
     assets = {path: size_alone(a) if is_size_only(path) else a for path, a in run.measure(paths).items()}
-    members = {name: set(filter(matcher(root, globs), assets)) for name, globs in contract.levels.items()}
-    common = set(assets).difference(*members.values())
-    levels = {name: frozenset(own | common) for name, own in members.items()}
-    return Scope(root, assets, levels, len(assets) == len(paths))
+    return Scope(root, assets, _levels(run, contract, root, names, assets), len(assets) == len(paths))
+
+
+def _levels(
+    run: Run, contract: Contract, root: Path, names: Sequence[Path], assets: Mapping[Path, Asset]
+) -> dict[str, frozenset[Path]]:
+    """A linked file is measured under one of its `names`, and loaded wherever any of them is."""
+    members = {level: set(filter(matcher(root, globs), names)) for level, globs in contract.levels.items()}
+    common = set(names).difference(*members.values())
+    loaded = {level: set(map(run.source.identity, own | common)) for level, own in members.items()}
+    return {level: frozenset(p for p in assets if run.source.identity(p) in files) for level, files in loaded.items()}
 
 
 def _unused_overrides(contract: Contract, root: Path, paths: Sequence[Path]) -> Iterator[Diagnostic]:
