@@ -6,15 +6,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..assets.model import Asset
-from ..checkers.contracts.content import files_in
+from ..checkers.contracts.content import files_in, is_private
 from ..checkers.contracts.device import device_faults
 from ..checkers.contracts.tally import Tally, priced, pricing_on
 from ..checkers.run import Run
 from ..project.atomic import write_file
+from ..project.globs import Glob
 from ..project.root import SPECS
 from ..project.rules import EXISTS
+from ..project.source import DiskSource, absolute
 from ..report.diagnostic import Place
 from ..report.figures import bare
+from ..specs.catalog import is_spec_file
 from ..specs.schema import schema_for
 from ..specs.target import Target
 
@@ -32,11 +35,16 @@ def init(run: Run, root: Path) -> tuple[Path, int]:
     found = files_in(run, root) if run.source.is_folder(root) else []
     assets = run.measure(found)
     targets = [run.target(reference, root) for reference in run.settings.targets] or [_lowest_tier(run, assets)]
-    references = run.settings.targets or [targets[0].name]
+    references = [_from_root(run, root, reference) for reference in run.settings.targets] or [targets[0].name]
     schema = root / SPECS / ".schemas" / "contract.json"
     write_file(schema, json.dumps(schema_for("contract"), indent=2) + "\n", run.source.name(schema))
-    write_file(path, _contract_text(root, found, assets, targets, references), name)
+    write_file(path, _contract_text(run, root, found, assets, targets, references), name)
     return path, len(found)
+
+
+def _from_root(run: Run, root: Path, reference: str) -> str:
+    """The command line's paths start at the working directory, and a spec's at the root."""
+    return DiskSource(root).name(absolute(run.source.cwd, reference)) if is_spec_file(Path(reference)) else reference
 
 
 def _lowest_tier(run: Run, assets: Mapping[Path, Asset]) -> Target:
@@ -46,12 +54,18 @@ def _lowest_tier(run: Run, assets: Mapping[Path, Asset]) -> Target:
 
 
 def _contract_text(
-    root: Path, found: list[Path], assets: Mapping[Path, Asset], targets: list[Target], references: Iterable[str]
+    run: Run,
+    root: Path,
+    found: list[Path],
+    assets: Mapping[Path, Asset],
+    targets: list[Target],
+    references: Iterable[str],
 ) -> str:
     priced_sets = [[priced("", asset, pricing_on(target)) for asset in assets.values()] for target in targets]
     totals = [Tally.of(items).figures() for items in priced_sets]
     singles = [Tally.of([item]).figures() for items in priced_sets for item in items]
     side = max((figures["texture_size"] for figures in singles), default=0)
+    globs = _globs(root, found, assets)
     lines = [
         "# yaml-language-server: $schema=../.schemas/contract.json",
         "kind: contract",
@@ -61,10 +75,12 @@ def _contract_text(
         f"targets: {_flow(references)}",
         "",
         "# Globs start at the folder that holds `specs`. A model's buffers and images come with it.",
-        f"content: {_flow(_globs(root, found, assets))}" if found else '# content: ["assets/**/*.glb"]',
+        f"content: {_flow(globs)}" if found else '# content: ["assets/**/*.glb"]',
     ]
-    if unread := sorted({f"**/*{path.suffix}" for path, asset in assets.items() if asset.unread}):
-        lines += ["", "# These formats cannot be measured, so only their size counts.", f"size_only: {_flow(unread)}"]
+    if private := _private_matches(run, root, globs):
+        lines.append(f"exclude: {_flow(private)}")
+    if unread := _unread(root, assets):
+        lines += ["", "# These cannot be measured, so only their size counts.", f"size_only: {_flow(unread)}"]
     lines += [
         "",
         "# Limits on every file on its own. They start a little above today's figures: set your own.",
@@ -104,6 +120,21 @@ def _globs(root: Path, found: list[Path], assets: Mapping[Path, Asset]) -> list[
         else:
             globs.add(relative.with_name(f"*{path.suffix}").as_posix())
     return sorted(globs)
+
+
+def _private_matches(run: Run, root: Path, globs: list[str]) -> list[str]:
+    """The hidden files and tools' folders that the globs would take in, though they were not measured."""
+    matches = (path.relative_to(root) for glob in globs for path in run.finder.find(Glob.anchored(root, glob)))
+    tops = (next((up for up in (*reversed(path.parents), path) if is_private(up.name)), None) for path in matches)
+    return sorted({top.as_posix() for top in tops if top})
+
+
+def _unread(root: Path, assets: Mapping[Path, Asset]) -> list[str]:
+    """A whole format where none of it can be read. One odd model must not lift the limits on all the others."""
+    unread = {path: asset for path, asset in assets.items() if asset.unread}
+    return sorted(
+        {p.relative_to(root).as_posix() if asset.warnings else f"**/*{p.suffix}" for p, asset in unread.items()}
+    )
 
 
 def _limit_line(resource: str, tallies: list[dict[str, int]]) -> str:

@@ -50,13 +50,14 @@ def _why_nothing(run: Run, root: Path, pattern: str, glob: Glob) -> str:
     return f"Globs start at the project's root, which is {'this folder' if where == '.' else f'`{where}`'}."
 
 
+def is_private(name: str) -> bool:
+    """Hidden, or a tool's own folder."""
+    return name.startswith(".") or name in _NOT_CONTENT
+
+
 def files_in(run: Run, folder: Path) -> list[Path]:
     """The models, images and sounds below a folder, without those that are only part of a model there."""
-
-    def is_skipped(name: str) -> bool:
-        return name.startswith(".") or name in _NOT_CONTENT
-
-    paths = [path for path in run.finder.find(Glob(folder, "**"), is_skipped) if is_content(path)]
+    paths = [path for path in run.finder.find(Glob(folder, "**"), is_private) if is_content(path)]
     parts: set[Path] = set()
     for path in run.progress(paths):
         try:
