@@ -7,6 +7,7 @@ from pathlib import Path
 from ..checkers.run import Run, Settings
 from ..project.source import DiskSource, absolute
 from ..report.model import Report
+from ..solver import DEFAULT_EFFORT
 
 PathLike = str | os.PathLike[str]
 
@@ -18,12 +19,15 @@ def check(
     targets: PathLike | Iterable[PathLike] = (),
     strict: bool = False,
     prove: bool = False,
+    effort: int = DEFAULT_EFFORT,
     cwd: PathLike | None = None,
 ) -> Report:
     """Does what `me check` does. Paths, given and reported, are relative to `cwd` (default: the working directory)."""
     from ..workflows.check import check
 
-    settings = Settings(None if contract is None else os.fspath(contract), _texts(targets), strict, prove)
+    settings = Settings(
+        None if contract is None else os.fspath(contract), _texts(targets), strict, prove, max(0, effort)
+    )
     run = _run(cwd, settings)
     return check(run, [absolute(run.source.cwd, path) for path in _texts(paths)])
 

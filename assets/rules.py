@@ -4,28 +4,28 @@ from ..report.diagnostic import Rule
 
 UNREADABLE = Rule(
     "asset/unreadable",
-    "A file cannot be opened.",
+    "A file cannot be opened",
     "The file does not exist, is not an ordinary file, or may not be read by this user. Check the path and the "
     "file's permissions. The other files of the run are still judged.",
     unjudged=True,
 )
 LFS_POINTER = Rule(
     "asset/lfs-pointer",
-    "A file is a Git LFS pointer, not the content.",
+    "A file is a Git LFS pointer, not the content",
     "Git LFS keeps a few lines of text in the repository in place of each large file, and this checkout has only "
     "those lines. Run `git lfs install` and `git lfs pull`. In CI, turn on LFS in the checkout step.",
     unjudged=True,
 )
 TRUNCATED = Rule(
     "asset/truncated",
-    "A file is empty, or ends before its own header says it does.",
+    "A file is empty, or ends before its own header says it does",
     "This usually follows an interrupted export, copy or download. Git can also shorten a binary file by converting "
     "its line ends: mark such files `binary` in .gitattributes, and commit them again.",
     unjudged=True,
 )
 MALFORMED = Rule(
     "asset/malformed",
-    "A file breaks the rules of its format in a way that leaves its cost unknown.",
+    "A file breaks the rules of its format in a way that leaves its cost unknown",
     "Examples are a syntax error, an index out of range, a count larger than its buffer and a cycle of nodes. The "
     "message gives the place: a line, or a JSON pointer such as `/meshes/0/primitives/1/indices`. Engines differ in "
     "what they make of such a file, so no figure would hold. Export it again, or repair that place.",
@@ -33,7 +33,7 @@ MALFORMED = Rule(
 )
 MISSING_FILE = Rule(
     "asset/missing-file",
-    "A model names a side file that is not there.",
+    "A model names a side file that is not there",
     "Buffers, images and material libraries are looked for from the folder of the file that names them. Each must "
     "exist, used or not, because each counts toward `size`. A name that differs only in letter case works on Windows "
     "and macOS but fails on Linux, Android and most web servers.",
@@ -41,35 +41,35 @@ MISSING_FILE = Rule(
 )
 EXTERNAL_URI = Rule(
     "asset/external-uri",
-    "A model names data by a network address or an absolute path.",
+    "A model names data by a network address or an absolute path",
     "Checks never use the network, and must give the same verdict on every machine. Put the data beside the model "
     "and name it by a relative path, or export a single .glb file.",
     unjudged=True,
 )
 UNSUPPORTED = Rule(
     "asset/unsupported",
-    "A file uses a version or feature whose cost is not known.",
+    "A file uses a version or feature whose cost is not known",
     "Examples are glTF 1.0, an unknown glTF extension that the file marks as required, a rare KTX2 pixel format and "
     "free-form surfaces in OBJ. Figures that ignored it could be too low. Export the file without that feature.",
     unjudged=True,
 )
 TOO_LARGE = Rule(
     "asset/too-large",
-    "A file is past a limit of the reader.",
+    "A file is past a limit of the reader",
     "Readers bound the time and memory that one file can take. The message names the limit, and docs/measuring.md "
     "lists them all. Geometry and pixels in binary form have no limit, so exporting as .glb usually helps.",
     unjudged=True,
 )
 NO_SCENE = Rule(
     "asset/no-scene",
-    "A glTF file has meshes, but no default scene that draws one.",
+    "A glTF file has meshes, but no default scene that draws one",
     "Cost is measured over the default scene. A file with no scenes at all is measured as if all its nodes were "
     "drawn, or each mesh once if no node has one. A file whose default scene is empty costs only its size.",
     severity="warning",
 )
 NO_BOUNDS = Rule(
     "asset/no-bounds",
-    "A glTF file does not say how far its vertices reach.",
+    "A glTF file does not say how far its vertices reach",
     "glTF requires `min` and `max` on every POSITION accessor, and engines cull by them. Without them the vertices "
     "are read, which is slower. If they cannot be read either, the model has no bounds and its `extent` is unknown. "
     "Exporting the model again usually adds them.",
@@ -77,14 +77,14 @@ NO_BOUNDS = Rule(
 )
 UNREAD_IMAGE = Rule(
     "asset/unread-image",
-    "An image is in a format whose GPU cost is not measured.",
+    "An image is in a format whose GPU cost is not measured",
     "PNG, JPEG, WebP and KTX2 are measured, and are told apart by their first bytes, not their names. Any other "
     "image counts toward `size` but is missing from `tex` and `mem`. Convert it to one of those four.",
     severity="warning",
 )
 UNKNOWN_MATERIAL = Rule(
     "asset/unknown-material",
-    "An OBJ file uses a material that none of its libraries defines.",
+    "An OBJ file uses a material that none of its libraries defines",
     "The material is measured as having no textures. If it should have some, the `mtllib` line is missing or the "
     ".mtl file is out of date.",
     severity="warning",

@@ -34,12 +34,14 @@ def run_once(command: Command, cwd: Path, statuses: Sequence[int] = (0,), stdin:
     return Run(seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))
 
 
-def race(commands: dict[str, Command], cwd: Path, rounds: int = 5, stdin: Path | None = None) -> dict[str, float]:
+def race(
+    commands: dict[str, Command], cwd: Path, rounds: int = 5, stdin: Path | None = None, statuses: Sequence[int] = (0,)
+) -> dict[str, float]:
     """Median seconds of each command after a warm-up. They take turns, so that a busy moment slows them all."""
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(rounds + 1):
         for name, command in commands.items():
-            times[name].append(run_once(command, cwd, stdin=stdin).seconds)
+            times[name].append(run_once(command, cwd, statuses, stdin).seconds)
     medians = {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
     for name, seconds in medians.items():
         print(f"  {name:<48} {seconds:8.3f} s")

@@ -23,3 +23,15 @@ SIZE_ONLY = Rule(
     "unknown, not zero. Export it as glTF, PNG or KTX2 to measure it.",
     severity="warning",
 )
+WRITTEN = Rule(
+    "file/written",
+    "A file was written",
+    "A command writes only the files that its flags ask for, and names each one.",
+    severity="note",
+)
+NOT_WRITTEN = Rule(
+    "file/not-written",
+    "A flag asked for a file, and there was nothing to put in it",
+    "Whatever was at that path before is still there, and may be out of date.",
+    severity="warning",
+)

@@ -15,11 +15,13 @@ from ..project.source import Source
 from ..report.diagnostic import Diagnostic, InputError, Place
 from ..report.model import Report, finalised
 from ..report.results import Result
+from ..solver import DEFAULT_EFFORT
 
 if TYPE_CHECKING:
     from ..specs.catalog import Catalog
     from ..specs.document import Word
     from ..specs.target import Target
+    from .budgets.case import Case
 
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
 
@@ -30,6 +32,9 @@ class Settings:
     targets: tuple[str, ...] = ()
     strict: bool = False
     prove: bool = False
+    effort: int = DEFAULT_EFFORT
+    write_lock: bool = False
+    smt2: Path | None = None
 
 
 @dataclass
@@ -39,6 +44,7 @@ class Run:
     progress: Progress = iter
     diagnostics: list[Diagnostic] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
+    budgets: list["Case"] = field(default_factory=list)
 
     @cached_property
     def library(self) -> Library:

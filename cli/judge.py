@@ -13,14 +13,15 @@ from .output import emit, with_progress
 def check(args: argparse.Namespace) -> int:
     from ..workflows.check import check
 
-    settings = Settings(args.contract, tuple(args.targets), args.strict, args.prove)
+    smt2 = args.smt2 and absolute(Path.cwd(), args.smt2)
+    settings = Settings(args.contract, tuple(args.targets), args.strict, args.prove, args.effort, args.write_lock, smt2)
     return emit(check(start(settings), _paths(args.paths)), args)
 
 
 def inspect(args: argparse.Namespace) -> int:
     from ..workflows.inspect import inspect
 
-    settings = Settings(targets=(args.target,) if args.target else (), strict=args.strict)
+    settings = Settings(targets=tuple(args.targets), strict=args.strict)
     return emit(inspect(start(settings), _paths(args.paths)), args, summary=False)
 
 

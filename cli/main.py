@@ -19,8 +19,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         from .parser import build_parser
 
-        status = _run(build_parser().parse_args(argv))
-        sys.stdout.flush()
+        try:
+            status = _run(build_parser().parse_args(argv))
+        finally:  # Also after `--help`, so that a closed pipe is met here and not at exit.
+            sys.stdout.flush()
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED

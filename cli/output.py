@@ -21,7 +21,8 @@ def emit(report: Report, args: argparse.Namespace, summary: bool = True) -> int:
     if args.report:
         from ..project.atomic import write_file
 
-        text = report.to_json() if args.format == "json" else plain(report_lines(report, summary))
+        is_json = args.format == "json" or (args.format is None and args.report.lower().endswith(".json"))
+        text = report.to_json() if is_json else plain(report_lines(report, summary))
         try:
             write_file(Path(args.report), text, args.report)
         except InputError as error:

@@ -3,6 +3,8 @@
 import argparse
 from typing import Any
 
+from ..solver import DEFAULT_EFFORT
+
 _EXIT_STATUS = "Exit status: 0 for no errors, 1 if a rule is broken, 2 if something could not be judged."
 
 
@@ -28,11 +30,21 @@ def build_parser() -> argparse.ArgumentParser:
     check.add_argument("paths", nargs="*", metavar="PATH", help="the default is the project around this folder")
     check.add_argument("--contract", metavar="NAME_OR_FILE", help="hold the content to this contract")
     _targets(check, "check for this device, in place of the contracts' own; may be repeated")
-    check.add_argument("--prove", action="store_true", help="have Z3 certify budgets of any size")
+    budgets = check.add_argument_group("budgets")
+    budgets.add_argument(
+        "--effort",
+        type=_whole,
+        default=DEFAULT_EFFORT,
+        metavar="N",
+        help="work to spend on options (default: %(default)s)",
+    )
+    budgets.add_argument("--prove", action="store_true", help="have Z3 certify budgets of any size")
+    budgets.add_argument("--write-lock", action="store_true", help="record the options taken, beside each budget")
+    budgets.add_argument("--smt2", metavar="FILE", help="write the budgets as SMT-LIB, for another solver")
 
     inspect = command(commands, "inspect", "judge:inspect", "show what content costs, with no verdict", reports=True)
     inspect.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders of them")
-    inspect.add_argument("--target", metavar="NAME_OR_FILE", help="price Basis textures as this device does")
+    _targets(inspect, "price Basis textures as this device does; may be repeated")
 
     init = command(commands, "init", "setup:init", "write a first contract for the content in a folder")
     init.add_argument("folder", nargs="?", default=".", metavar="FOLDER", help="the default is this folder")
@@ -53,13 +65,19 @@ def command(commands: Any, name: str, handler: str, summary: str, reports: bool 
     description = f"{summary[0].upper()}{summary[1:]}."
     epilog = _EXIT_STATUS if reports else None
     parser = commands.add_parser(name, help=summary, description=description, epilog=epilog, allow_abbrev=False)
-    parser.set_defaults(handler=handler, format="text", report=None, strict=False)
+    parser.set_defaults(handler=handler, format=None, report=None, strict=False)
     if reports:
         output = parser.add_argument_group("output")
-        output.add_argument("--format", choices=("text", "json"), default="text")
-        output.add_argument("--report", metavar="FILE", help="write the report to this file")
+        output.add_argument("--format", choices=("text", "json"), help="the default is text")
+        output.add_argument("--report", metavar="FILE", help="also write the report here; a .json name implies JSON")
         output.add_argument("--strict", action="store_true", help="make warnings errors")
     return parser
+
+
+def _whole(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 999999999")
+    return int(text)
 
 
 def _targets(parser: argparse.ArgumentParser, purpose: str) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shlex
 import textwrap
 
 from ..checkers.run import Settings
@@ -17,7 +18,8 @@ def init(args: argparse.Namespace) -> int:
 
     run = start(Settings(targets=tuple(args.targets)))
     path, files = init(run, absolute(run.source.cwd, args.folder))
-    covering = f"for {counted(files, 'file')}. Run `me check`." if files else "with no content yet. Add some to it."
+    check = "me check" if args.folder == "." else f"me check {shlex.quote(args.folder)}"
+    covering = f"for {counted(files, 'file')}. Run `{check}`." if files else "with no content yet. Add some to it."
     show([[Span("Wrote "), Span(run.source.name(path), "bold"), Span(f", {covering}")]])
     return emit(run.report(), args, summary=False)
 
@@ -31,7 +33,7 @@ def targets(args: argparse.Namespace) -> int:
         with run.guard():
             run.results.append(target_result(run.target(name, None)))
     status = emit(run.report(), args, summary=False)
-    if args.format == "text" and not args.names:
+    if args.format in (None, "text") and not args.names:
         presets = textwrap.wrap(", ".join(built_in_names("contract")), 100, break_on_hyphens=False)
         show([[], [Span("Presets, for --contract:", "dim")], *([Span(line)] for line in presets)])
     return status

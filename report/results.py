@@ -100,22 +100,37 @@ class Shortfall:
 
 
 @dataclass(frozen=True, slots=True)
+class GivenUp:
+    """An account that did not get its finest option. `because` is for people, and may be reworded."""
+
+    account: str
+    option: str
+    instead_of: str
+    loss: int
+    because: str
+
+
+@dataclass(frozen=True, slots=True)
 class BudgetResult:
     """One budget on one target, and for one level if its contract has levels."""
 
     kind: ClassVar[str] = "budget"
     name: str
+    contract: str | None
     target: str | None
     level: str | None
     status: Literal["optimal", "feasible", "infeasible", "unknown"]
     loss: int | None
     bound: int | None
     certified: bool
+    locked: bool
     choices: Mapping[str, str]
+    given_up: tuple[GivenUp, ...]
     accounts: Mapping[str, Mapping[str, Standing]]
     ledger: tuple[Loan, ...]
     conflict: tuple[Cap, ...]
     shortfall: tuple[Shortfall, ...]
+    minimal: bool | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +144,7 @@ class TargetResult:
     limits: Mapping[str, int]
     texture_format: str
     basis_format: str
+    gpu_formats: tuple[str, ...] | None
     package: Mapping[str, int]
     source: tuple[Mapping[str, str], ...]
 

@@ -58,7 +58,7 @@ def _tree(problem: Problem, resource: str) -> Tree:
 def settle(problem: Problem, choices: Choices, forest: list[Tree] | None = None) -> Books:
     costs = [(index, account.use) for index, account in enumerate(problem.accounts) if account.use]
     costs += [(pick[0], problem.option(pick).use) for pick in choices.items()]
-    costs += [(s.payer, s.use) for s in problem.shared if any(choices[a] == option for a, option in s.picks)]
+    costs += [(s.payer, s.use) for s in problem.shared if any(choices.get(a) == option for a, option in s.picks)]
     books = {}
     for tree in trees(problem) if forest is None else forest:
         own = dict.fromkeys(tree.children, 0)

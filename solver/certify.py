@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import z3
 
 from .books import Books, overruns
+from .exact import Prover
 from .ledger import Loan
 from .problem import Cap, Choices, Problem
 from .rule import balanced, combined, figure, statement, take
@@ -24,6 +25,17 @@ def certify(problem: Problem, choices: Choices, books: Books, loans: Sequence[Lo
     solver = z3.SimpleSolver(ctx=z3.Context())
     solver.from_string(f"{stated.text}(assert {combined('and', claims)})")
     return solver.check() == z3.sat
+
+
+def certify_conflict(problem: Problem, conflict: Sequence[Cap], effort: int) -> bool:
+    """Whether Z3 shows, within the effort, that no choices keep to all of these caps."""
+    if not problem.menus:  # Then `certify` has shown that each is broken.
+        return True
+    prover = Prover(statement(problem).text, effort)
+    prover.demand(combined("and", (figure("within", cap) for cap in conflict)))
+    if can_hold := prover.check():
+        raise AssertionError("Z3 meets a conflict that the solver calls impossible")
+    return can_hold is False
 
 
 def _standing(cap: Cap, overrun: int | None) -> str:

@@ -1,7 +1,8 @@
 """A budget as integers. Accounts and options are known by index, and resources by any name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 Amounts = Mapping[str, int]
@@ -70,10 +71,33 @@ class Problem:
     resources: tuple[str, ...]
     shared: tuple[Shared, ...] = ()
 
-    @property
+    @cached_property
     def menus(self) -> list[int]:
         """The accounts that have options."""
         return [index for index, account in enumerate(self.accounts) if account.options]
+
+    @cached_property
+    def picks(self) -> list[Pick]:
+        return [Pick(index, n) for index in self.menus for n in range(len(self.accounts[index].options))]
+
+    @cached_property
+    def caps(self) -> list[Cap]:
+        """The root has one on every resource that anything limits."""
+        limited = [name for name in self.resources if any(name in account.terms for account in self.accounts)]
+        return [
+            Cap(n, name)
+            for name in limited
+            for n, account in enumerate(self.accounts)
+            if not n or name in account.terms
+        ]
+
+    def pinned(self, choices: Choices) -> "Problem":
+        """The same problem, in which these accounts have no other option."""
+        accounts = list(self.accounts)
+        for index, kept in choices.items():
+            options = (o if n == kept else replace(o, available=False) for n, o in enumerate(accounts[index].options))
+            accounts[index] = replace(accounts[index], options=tuple(options))
+        return replace(self, accounts=tuple(accounts))
 
     def option(self, pick: tuple[int, int]) -> Option:
         return self.accounts[pick[0]].options[pick[1]]

@@ -6,6 +6,7 @@ It works from the problem alone and shares no code with the faster paths, so tha
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from .ledger import Loan
 from .problem import Cap, Problem
@@ -48,20 +49,31 @@ def statement(problem: Problem) -> Statement:
     return Statement("\n".join(lines) + "\n", children)
 
 
+def one_of(problem: Problem, account: int) -> Iterator[str]:
+    menu = [take((account, option)) for option in range(len(problem.accounts[account].options))]
+    yield from (f"(declare-const {taken} Bool)" for taken in menu)
+    yield f"(assert {combined('or', menu)})"
+    if len(menu) <= 10:  # Pairs are what a solver handles best, but their number grows with the square.
+        yield from (f"(assert (not (and {one} {other})))" for one, other in combinations(menu, 2))
+    else:
+        yield f"(assert (<= {combined('+', (_when(taken, 1) for taken in menu))} 1))"
+
+
+def condition(problem: Problem, pick: tuple[int, int]) -> str:
+    """What an option needs, requires and excludes."""
+    option = problem.option(pick)
+    implied = [*map(take, option.requires), *(f"(not {take(other)})" for other in option.excludes)]
+    if not option.available:
+        return f"(not {take(pick)})"
+    return f"(=> {take(pick)} {combined('and', implied)})" if implied else "true"
+
+
 def _options(problem: Problem) -> Iterator[str]:
-    menus = [[(index, option) for option in range(len(problem.accounts[index].options))] for index in problem.menus]
-    yield from (f"(declare-const {take(pick)} Bool)" for menu in menus for pick in menu)
-    for menu in menus:
-        yield f"(assert {combined('or', map(take, menu))})"
-        for position, pick in enumerate(menu):
-            option = problem.option(pick)
-            implied = [take(other) for other in option.requires]
-            implied += [f"(not {take(other)})" for other in (*menu[position + 1 :], *option.excludes)]
-            if not option.available:
-                yield f"(assert (not {take(pick)}))"
-            elif implied:
-                yield f"(assert (=> {take(pick)} {combined('and', implied)}))"
-    losses = (_when(take(pick), problem.option(pick).loss) for menu in menus for pick in menu)
+    for account in problem.menus:
+        yield from one_of(problem, account)
+    conditions = (condition(problem, pick) for pick in problem.picks)
+    yield from (f"(assert {formula})" for formula in conditions if formula != "true")
+    losses = (_when(take(pick), problem.option(pick).loss) for pick in problem.picks)
     yield f"(define-fun loss () Int {combined('+', filter(None, losses))})"
 
 

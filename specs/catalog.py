@@ -141,16 +141,22 @@ class Catalog:
         return parent
 
 
-def _identify(text: Text, path: Path, root: Path | None) -> Spec:
+def read_table(text: Text, advice: str) -> Table:
+    """A file's mapping, if it is in a version that this release reads."""
     table = parse(text)
-    kinds = f"Start it with `kind:` and one of {listed([f'`{kind}`' for kind in KINDS], 'or')}."
     if not isinstance(table, Table):
         what = "is empty" if table is None else "is not a mapping of keys to values"
-        raise INVALID.error(text.place(0, 0), f"{text.name} {what}", help=kinds)
+        raise INVALID.error(text.place(0, 0), f"{text.name} {what}", help=advice)
     version = table.get("version", VERSION)
     if isinstance(version, int | float) and version > VERSION:
         message = f"this spec is version {as_typed(version)}, newer than the version {VERSION} that this release reads"
         raise NEWER.error(table.place("version"), message, help="Upgrade MagicEngine.")
+    return table
+
+
+def _identify(text: Text, path: Path, root: Path | None) -> Spec:
+    kinds = f"Start it with `kind:` and one of {listed([f'`{kind}`' for kind in KINDS], 'or')}."
+    table = read_table(text, kinds)
     if "kind" not in table:
         raise INVALID.error(text.place(0, 0), f"{text.name} has no `kind`", help=kinds)
     if table["kind"] not in KINDS:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..checkers.contracts.content import matcher, named_files
+from ..checkers.contracts.content import named_files
 from ..checkers.contracts.device import device_faults
 from ..checkers.rules import NO_LIMITS, NOTHING_TO_CHECK
 from ..checkers.run import Run
@@ -14,6 +14,7 @@ from ..report.model import Report
 from ..report.words import listed
 from ..specs.catalog import is_spec_file
 from .inspect import add_costs
+from .records import write_locks, write_smtlib
 
 
 def check(run: Run, paths: Sequence[Path]) -> Report:
@@ -31,6 +32,7 @@ def check(run: Run, paths: Sequence[Path]) -> Report:
                 _check_spec_folder(run, path)
             else:
                 content.append(path)
+    projects = list(dict.fromkeys(projects))
     with run.guard():
         if run.settings.contract:
             _check_named_contract(run, run.settings.contract, projects, content)
@@ -41,6 +43,10 @@ def check(run: Run, paths: Sequence[Path]) -> Report:
     for root in () if run.settings.contract else projects:
         with run.guard():
             check_project(run, root)
+    if run.settings.write_lock:
+        write_locks(run)
+    if run.settings.smt2:
+        write_smtlib(run, run.settings.smt2)
     return run.report()
 
 
@@ -94,23 +100,22 @@ def _check_named_contract(run: Run, reference: str, projects: list[Path], conten
 
 
 def _check_loose_files(run: Run, paths: list[Path]) -> None:
-    """With no `--contract`, files are held to what `--target` can run, or else to the contracts that cover them."""
-    if run.settings.targets:
-        assets = run.measure(paths)
-        for target in filter(None, run.targets(None)):
-            run.diagnostics += device_faults(add_costs(run, assets, target), target)
-        return
+    """With no `--contract`, files are held to the contracts that cover them, or else to what `--target` can run."""
     covered = _check_covering_contracts(run, paths)
     assets = run.measure([path for path in paths if path not in covered])
-    if names := [item.name for item in add_costs(run, assets, None)]:
-        advice = "Add `--contract NAME` or `--target NAME`. `me targets` lists both."
-        message = f"no contract covers {listed(names, most=3)}"
-        run.diagnostics.append(NO_LIMITS.at(Place(names[0]), message, subjects=names, help=advice))
+    for target in run.targets(None):
+        items = add_costs(run, assets, target)
+        if target:
+            run.diagnostics += device_faults(items, target)
+        elif names := [item.name for item in items]:
+            advice = "Add `--contract NAME` or `--target NAME`. `me targets` lists both."
+            message = f"no contract covers {listed(names, most=3)}"
+            run.diagnostics.append(NO_LIMITS.at(Place(names[0]), message, subjects=names, help=advice))
 
 
 def _check_covering_contracts(run: Run, paths: list[Path]) -> set[Path]:
     """Each runs whole, because one file can break a total."""
-    from ..checkers.contracts.contract import check_contract
+    from ..checkers.contracts.contract import check_contract, files_of
     from ..specs.contract import read_contract
 
     covered: set[Path] = set()
@@ -118,8 +123,8 @@ def _check_covering_contracts(run: Run, paths: list[Path]) -> set[Path]:
         for spec in (spec for spec in project_specs(run, root) if spec.kind == "contract"):
             with run.guard():
                 contract = read_contract(spec)
-                is_content, is_excluded = matcher(root, contract.all_content), matcher(root, contract.exclude)
-                if own := {p for p in paths if is_content(p) and not is_excluded(p) and run.source.is_file(p)}:
+                files = files_of(run, contract, root)
+                if own := {path for path in paths if run.source.identity(path) in files}:
                     covered |= own
                     check_contract(run, contract)
     return covered

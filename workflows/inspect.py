@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 
 def inspect(run: Run, paths: Sequence[Path]) -> Report:
-    total = None
+    total: dict[str, int] | None = None
     for target in run.targets(None):
         assets = run.measure(named_files(run, paths))
         items = dict(zip(assets, add_costs(run, assets, target), strict=True))
-        total = measured(Tally.of(items[path] for path in distinct(run, items)).figures())
+        figures = measured(Tally.of(items[path] for path in distinct(run, items)).figures())
+        total = {name: max(figure, (total or figures)[name]) for name, figure in figures.items()}
     return replace(run.report(), total=total)
 
 

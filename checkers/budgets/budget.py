@@ -10,16 +10,21 @@ from ...report import results
 from ...report.diagnostic import Diagnostic
 from ...report.figures import bare
 from ...solver.problem import Problem
-from ...solver.solve import Solution, solve
+from ...solver.solve import solve
 from ...specs.budget import Budget
 from ...specs.limits import DEFAULT_HEADROOM, Limit, after_headroom
+from ...specs.lock import LockKey, lock_path, read_lock
 from ...specs.measures import RESOURCES, reported
 from ..contracts.tally import Item
 from ..contracts.unmeasured import unmeasured_time
 from ..run import Run
+from .case import Case
 from .costs import Claims, costs_of, unclaimed
-from .faults import Case, budget_faults
-from .problem import problem_of
+from .faults import budget_faults
+from .impossible import choice_faults
+from .lock import is_current, lock_faults, locked_choices
+from .problem import barred_options, problem_of
+from .result import budget_result
 from .rules import REPLACES_TOTAL
 
 if TYPE_CHECKING:
@@ -37,6 +42,7 @@ class Occasion:
     level: str | None = None
     contract: "Terms | None" = None
     complete: bool = True  # False if some content could not be measured.
+    contract_name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,27 +63,34 @@ def check_budget(run: Run, budget: Budget, claims: Claims, occasion: Occasion) -
     headroom = {**(contract.headroom if contract else DEFAULT_HEADROOM), **budget.headroom}
     limits = {name: after_headroom(limit.number, name, headroom) for name, limit in stated.items()}
     costs = costs_of(budget, claims, occasion.items, occasion.loaded)
-    problem = problem_of(budget, limits, costs, target.capabilities if target else None)
-    solution = solve(problem, prove=run.settings.prove)
+    barred = barred_options(budget, claims, occasion.items, target) if target else {}
+    problem = problem_of(budget, limits, costs, barred.keys())
+    key, entry = LockKey(occasion.contract_name, target.name if target else None, occasion.level), None
+    with run.guard():
+        entry = read_lock(run.source, lock_path(budget.path)).get(key)
+    locked = None if entry is None else locked_choices(budget, entry)
+    solution = solve(problem, effort=run.settings.effort, prove=run.settings.prove, locked=locked)
 
-    case = Case(budget, problem, solution, target.name if target else None, occasion.level, stated)
+    case = Case(budget, key, problem, solution, stated, headroom, barred, occasion.complete)
+    run.budgets.append(case)
     run.diagnostics += _replaced_totals(own, contract.total) if contract else ()
-    run.diagnostics += budget_faults(case)
+    run.diagnostics += [*choice_faults(case, run.settings.effort), *budget_faults(case)]
+    run.diagnostics += () if entry is None else lock_faults(case, entry, run.settings.write_lock)
     untimed = "ms" in solution.books and not _states_time(problem)
     if untimed:
         holder = next(index for index, account in enumerate(problem.accounts) if "ms" in account.terms)
-        run.diagnostics.append(
-            unmeasured_time(case.limit_place(holder, "ms"), problem.accounts[holder].terms["ms"].limit)
-        )
+        limit = problem.accounts[holder].terms["ms"].limit
+        run.diagnostics.append(unmeasured_time(case.limit_place(holder, "ms"), limit))
     if occasion.complete or solution.status == "infeasible":  # Missing costs could only make things worse.
-        run.results.append(_result(case))
+        run.results.append(budget_result(case, entry is not None and is_current(case, entry)))
 
-    taken = (paths for (account, option), paths in claims.items() if option in (None, solution.choices.get(account)))
+    choices = solution.choices
+    taken = (paths for (account, option), paths in claims.items() if option in (None, (choices or {}).get(account)))
     usage = [
         results.Usage(
             "total",
             name,
-            None if name == "ms" and untimed else reported(name, solution.books[name].need[0]),
+            None if choices is None or (name == "ms" and untimed) else reported(name, solution.books[name].need[0]),
             reported(name, limit),
             None if name == "size" else occasion.level,
         )
@@ -97,32 +110,3 @@ def _replaced_totals(own: Mapping[str, Limit], total: Mapping[str, Limit]) -> It
             ours, theirs = (bare(name, reported(name, each.number)) for each in (limit, total[name]))
             message = f"this `{name}` limit of {ours} replaces the contract's lower total of {theirs}"
             yield REPLACES_TOTAL.at(limit.place, message, help="Delete it, and the contract's total applies.")
-
-
-def _result(case: Case) -> results.BudgetResult:
-    solution: Solution = case.solution
-    specs = case.budget.accounts
-    accounts: list[dict[str, results.Standing]] = [{} for _ in specs]
-    for name, book in solution.books.items():
-        for index, terms in book.terms.items():
-            accounts[index][name] = results.Standing(reported(name, terms.limit), reported(name, book.need[index]))
-    return results.BudgetResult(
-        name=case.budget.name,
-        target=case.target,
-        level=case.level,
-        status=solution.status,
-        loss=case.problem.loss(solution.choices),
-        bound=solution.bound,
-        certified=solution.certified,
-        choices={specs[index].path: specs[index].options[n].name for index, n in sorted(solution.choices.items())},
-        accounts={spec.path: standing for spec, standing in zip(specs, accounts, strict=True) if standing},
-        ledger=tuple(
-            results.Loan(name, specs[lender].path, specs[borrower].path, reported(name, amount))
-            for name, lender, borrower, amount in solution.loans
-        ),
-        conflict=tuple(results.Cap(specs[index].path, name) for index, name in solution.conflict),
-        shortfall=tuple(
-            results.Shortfall(specs[index].path, name, reported(name, amount))
-            for (index, name), amount in solution.shortfall.items()
-        ),
-    )

@@ -1,43 +1,18 @@
 """A budget's faults, in words that say what to change."""
 
 import heapq
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from fractions import Fraction
 
-from ...report.diagnostic import Diagnostic, Place
+from ...report.diagnostic import Diagnostic
 from ...report.figures import bare, excess, spelled
 from ...report.words import listed
 from ...solver.books import Book, over_allocations
-from ...solver.problem import Cap, Problem
-from ...solver.solve import Solution
-from ...specs.budget import Budget
-from ...specs.limits import Limit
+from ...solver.problem import Cap
 from ...specs.measures import reported
+from .case import Case, shown
 from .rules import OVER, OVER_ALLOCATED
-
-
-@dataclass(frozen=True)
-class Case:
-    """A budget, and how it came out on one occasion."""
-
-    budget: Budget
-    problem: Problem
-    solution: Solution
-    target: str | None
-    level: str | None
-    root_limits: Mapping[str, Limit]  # As stated, before headroom.
-
-    @property
-    def context(self) -> dict[str, str | None]:
-        return {"budget": self.budget.name, "target": self.target, "level": self.level}
-
-    def who(self, account: int) -> str:
-        return f"`{self.budget.accounts[account].path}`" if account else f"budget {self.budget.name}"
-
-    def limit_place(self, account: int, resource: str) -> Place:
-        if account == 0 and resource in self.root_limits:
-            return self.root_limits[resource].place
-        return self.budget.accounts[account].place
 
 
 def budget_faults(case: Case) -> Iterator[Diagnostic]:
@@ -48,10 +23,6 @@ def budget_faults(case: Case) -> Iterator[Diagnostic]:
         by_account.setdefault(cap.account, {})[cap.resource] = allocated
     for account, allocated in sorted(by_account.items()):
         yield _over_allocated(case, account, allocated)
-
-
-def shown(resource: str, amount: int) -> str:
-    return bare(resource, reported(resource, amount))
 
 
 def _over(case: Case, cap: Cap, amount: int) -> Diagnostic:
@@ -66,8 +37,9 @@ def _over(case: Case, cap: Cap, amount: int) -> Diagnostic:
         allowed = f"the {bare(resource, limit)} that its accounts have between them"
     elif account == 0 and terms.limit != case.root_limits[resource].number:
         allowed += " (after headroom)"
-    level = case.level if resource != "size" else None
+    level = case.key.level if resource != "size" else None
     where = "" if level is None else f" in level {level}"
+    where += " in the nearest miss" if case.problem.menus else ""
     return OVER.at(
         case.limit_place(account, resource),
         f"{case.who(account)} needs {spelled(resource, need)}{where}, {excess(resource, need, most)} over {allowed}",
@@ -98,7 +70,11 @@ def _remedy(case: Case, cap: Cap, amount: int) -> str:
         return f"{cut}, or let it borrow more: `borrow: {{{resource}: {reported(resource, borrow)}}}`."
     if resource not in case.root_limits:
         return f"{cut}, or give the budget a `{resource}` limit of its own, so that it has a pool to lend from."
-    return f"{cut}, or raise the limit."
+    kept = Fraction(1) - case.headroom.get(resource, 0)
+    if not kept:
+        return f"{cut}, or lower the headroom, which takes the whole limit."
+    enough = math.ceil(case.solution.books[resource].need[0] / kept)
+    return f"{cut}, or raise the limit: `{resource}: {reported(resource, enough)}`."
 
 
 def _over_allocated(case: Case, account: int, allocated: Mapping[str, int]) -> Diagnostic:
@@ -111,5 +87,5 @@ def _over_allocated(case: Case, account: int, allocated: Mapping[str, int]) -> D
         case.limit_place(account, next(iter(allocated))),
         f"the limits under {case.who(account)} add up to more than its own: {listed(sums)}",
         subjects=[case.budget.accounts[account].path],
-        data={"resources": figures, "budget": case.budget.name, "target": case.target},
+        data={"resources": figures, "budget": case.budget.name, "target": case.key.target},
     )

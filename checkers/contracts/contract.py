@@ -1,9 +1,11 @@
 """Checks one contract on each of its targets."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
-from ...report.diagnostic import Diagnostic, Place
+from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.results import ContractResult, Usage
 from ...report.words import counted
 from ...specs.budget import Budget, read_budget
@@ -12,7 +14,9 @@ from ...specs.measures import MEASURES, RESOURCES
 from ...specs.target import Target
 from ..budgets.budget import Occasion, check_budget
 from ..budgets.costs import Claims, claims_of
+from ..rules import NO_LIMITS
 from ..run import Run
+from .content import expand, matcher
 from .device import device_faults
 from .limits import Reading, file_fault, readings, total_fault
 from .rules import UNCHECKED
@@ -26,6 +30,21 @@ def budget_of(run: Run, contract: Contract) -> Budget | None:
         return None
     name, folder = contract.budget, contract.root or run.source.cwd
     return read_budget(run.catalog.find("budget", name.text, run.names_root(contract.root), folder, name.place))
+
+
+def files_of(run: Run, contract: Contract, root: Path) -> set[Path]:
+    """The identity of every file that the contract's verdict depends on, such as a model's buffers and images."""
+    if contract.is_preset:
+        return set()
+    budget, is_excluded = budget_of(run, contract), matcher(root, contract.exclude)
+    claims = claims_of(run, budget, budget.root or root, required=False) if budget else {}
+    files: set[Path] = set()
+    for path in chain(expand(run, root, contract.all_content, required=False), *claims.values()):
+        if not is_excluded(path):
+            files.add(run.source.identity(path))
+            with suppress(InputError):
+                files.update(run.library.measure(path).files)
+    return files
 
 
 def check_contract(run: Run, contract: Contract, named: Sequence[Path] | None = None) -> None:
@@ -67,7 +86,6 @@ def _check_on_target(
     pooled = {*overall.total, *(budget.limited if budget else ())}
     unreadable = [f for path, item in items.items() for f in unmeasured_file(item, {*terms[path].each, *pooled})]
     run.diagnostics += unreadable
-    run.diagnostics += device_faults(items.values(), target) if target else ()
     usage = _check_each(run, ((item, terms[path]) for path, item in items.items()), context)
 
     limits = overall.total
@@ -77,7 +95,7 @@ def _check_on_target(
         limits = {name: limit for name, limit in limits.items() if name not in RESOURCES}
         counted_paths.clear()
         for level, loaded in levels.items():
-            occasion = Occasion(target, items, loaded, level, overall, scope.complete and not unreadable)
+            occasion = Occasion(target, items, loaded, level, overall, scope.complete and not unreadable, contract.name)
             outcome = check_budget(run, budget, claims, occasion)
             counted_paths |= outcome.paid_for
             usage += outcome.usage
@@ -85,6 +103,10 @@ def _check_on_target(
         level: [items[p] for p in items if p in loaded and p in counted_paths] for level, loaded in levels.items()
     }
     everything = [item for path, item in items.items() if path in counted_paths]
+    run.diagnostics += device_faults(everything, target) if target else ()
+    if items and not (target or usage or limits or budget or any(each.each for each in terms.values())):
+        advice = "Give it `each`, `total` or `targets`."
+        run.diagnostics.append(NO_LIMITS.at(contract.place, f"{contract.name} limits nothing", help=advice))
     groups = [(level, group, {*limits} - {"size"}) for level, group in members.items()] + [(None, everything, {"size"})]
     for level, group, judged in groups:
         for reading in readings(Tally.of(group), {n: limits[n] for n in limits if n in judged}, overall.headroom):

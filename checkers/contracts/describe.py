@@ -16,6 +16,7 @@ def target_result(target: Target) -> TargetResult:
         limits=dict(sorted(target.limits.items())),
         texture_format=target.texture_format.name,
         basis_format=target.basis_format.name,
+        gpu_formats=None if target.gpu_formats is None else tuple(sorted(target.gpu_formats)),
         package=dict(sorted(target.package.items())),
         source=tuple(map(dict, source if isinstance(source, list) else [source])),
     )

@@ -38,9 +38,10 @@ def _image_faults(item: Item, image: Image, files: list[str], target: "Target") 
         )
     block = gpu_format(image, item.pricing)
     if block.family and target.gpu_formats is not None and block.family not in target.gpu_formats:
+        stored = "becomes, by `textures_as`," if item.pricing.convert_to == block else "is in"
         yield UNSUPPORTED.at(
             target.table.key_place("gpu_formats"),
-            f"{what} is in {block.name}, which the device cannot sample",
+            f"{what} {stored} {block.name}, which the device cannot sample",
             subjects=files,
             data={"format": block.name, "target": target.name},
             help=f"Encode it as {target.texture_format.name}, or as Basis, which every device can transcode.",

@@ -1,10 +1,10 @@
-"""A budget's accounts, and who lent what to whom."""
+"""A budget's accounts, who lent what to whom, and what was given up."""
 
 from collections.abc import Iterator
 
 from ..figures import bare, spelled
-from ..results import BudgetResult, Loan, Standing
-from ..words import counted
+from ..results import BudgetResult, GivenUp, Loan, Standing
+from ..words import counted, listed
 from .costs import title
 from .spans import Line, Span, heading, table
 
@@ -14,14 +14,32 @@ MOST_ROWS = 30
 def budget_lines(result: BudgetResult) -> Iterator[Line]:
     name = f"{result.name}, level {result.level}," if result.level else result.name
     yield title("budget", name, result.target, *_verdict(result))
+    if result.loss is None:
+        return
     yield from _accounts(result)
     yield from _cut_short([_loan(loan) for loan in result.ledger], "loan")
+    costliest_first = sorted(result.given_up, key=lambda given: -given.loss)
+    yield from _cut_short([_given_up(given) for given in costliest_first], "choice")
+    if result.status == "infeasible" and result.choices:
+        choices = [f"{path}={option}" for path, option in result.choices.items()]
+        yield [Span("  nearest miss: ", "blue"), Span(listed(choices, most=12))]
 
 
 def _verdict(result: BudgetResult) -> tuple[Span, str]:
     if result.status == "infeasible":
         return Span("cannot be met", "red"), ""
-    return Span("met", "green"), f" with {counted(len(result.ledger), 'loan')}" if result.ledger else ""
+    if result.status == "unknown":
+        return Span("undecided", "red"), ""
+    means = [counted(len(result.ledger), "loan")] if result.ledger else []
+    if result.loss:
+        proof = "the least possible" if result.status == "optimal" else f"no choice loses under {result.bound:,}"
+        means.append(f"a loss of {result.loss:,} ({proof})")
+    return Span("met", "green"), (f" with {listed(means)}" if means else "") + (", as locked" if result.locked else "")
+
+
+def _given_up(given: GivenUp) -> Line:
+    what = f"{given.account} is {given.option}, not {given.instead_of} (loss {given.loss:,}): {given.because}"
+    return [Span("  given up: ", "yellow"), Span(what)]
 
 
 def _accounts(result: BudgetResult) -> list[Line]:

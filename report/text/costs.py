@@ -71,4 +71,17 @@ def target_lines(targets: Sequence[TargetResult]) -> list[Line]:
         ]
         for target in targets
     ]
-    return table([heading("target", "platform", "textures", "as", "", ""), *rows], "<<><<<", indent=0)
+    lines = table([heading("target", "platform", "textures", "as", "", ""), *rows], "<<><<<", indent=0)
+    return [*lines, [], *_target_details(targets[0])] if len(targets) == 1 else lines
+
+
+def _target_details(target: TargetResult) -> list[Line]:
+    details = {
+        "capabilities": [name for name, present in target.capabilities.items() if present],
+        "limits": [f"{name} {limit:,}" for name, limit in target.limits.items()],
+        "gpu_formats": target.gpu_formats or (),
+        "basis_format": [target.basis_format],
+        "package": [f"{name} {byte_size(limit)}" for name, limit in target.package.items()],
+        "source": [source["url"] for source in target.source if "url" in source],
+    }
+    return table([[Span(name, "dim"), ", ".join(values)] for name, values in details.items() if values], "<<")

@@ -13,13 +13,16 @@ class Span(NamedTuple):
 
 
 Line = list[Span]
+_JOINERS = "\u200c\u200d"  # Persian words and many emoji need them.
 
 
 def visible(text: str) -> str:
     """A name in a user's file must not move the cursor, start a line, or reorder what is shown."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text)
+    return "".join(
+        c if c.isprintable() or c in _JOINERS or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text
+    )
 
 
 def width(text: str) -> int:

@@ -29,9 +29,11 @@ def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
     if targets := report.results_of(TargetResult):
         yield target_lines(targets)
     loose = [asset for asset in report.results_of(AssetResult) if asset.contract is None]
-    for target in dict.fromkeys(asset.target for asset in loose):
+    devices = dict.fromkeys(asset.target for asset in loose)
+    total = report.total if len(devices) == 1 else None  # It is the worst target's.
+    for target in devices:
         caption = [[Span(f"on {target}", "bold")]] if target else []
-        yield [*caption, *asset_lines([asset for asset in loose if asset.target == target], report.total)]
+        yield [*caption, *asset_lines([asset for asset in loose if asset.target == target], total)]
     for result in report.results:
         if isinstance(result, ContractResult):
             yield contract_lines(result)

@@ -28,7 +28,7 @@ def codes_in_the_source():
         ("check specs/low.yaml --target nokia", 2, "Could not judge: 1 error."),
         ("inspect heavy.glb", 0, "heavy.glb"),
         ("inspect heavy.glb bad.glb", 2, "Could not judge: 1 error."),
-        ("targets tier0", 0, "tier0"),
+        ("targets tier0 tier1", 0, "tier1"),
         ("targets nokia", 2, "Could not judge: 1 error."),
     ],
 )

@@ -13,7 +13,6 @@ from support.models import model
 from support.projects import ME, environment, me, write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX terminals and signals")
-UNFLUSHED = pytest.mark.xfail(strict=True, reason="argparse exits before the output is flushed")
 
 # The real command, with each file's measuring held up.
 SLOWED = """
@@ -91,7 +90,7 @@ def test_ctrl_c_ends_quietly(game):
 
 
 @posix
-@pytest.mark.parametrize("line", ["check", "schema contract", pytest.param("--version", marks=UNFLUSHED)])
+@pytest.mark.parametrize("line", ["check", "schema contract", "--version"])
 def test_a_closed_pipe_ends_quietly(game, line):
     reader, writer = os.pipe()
     os.close(reader)

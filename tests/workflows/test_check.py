@@ -45,7 +45,6 @@ def test_a_project_runs_all_but_its_presets_from_wherever_it_is_named(game, cwd,
     assert [found.file for found in report.diagnostics] == [f"{file}specs/contracts/props.yaml"]
 
 
-@pytest.mark.xfail(strict=True, reason="the project is checked once for each of its names")
 def test_a_project_named_twice_is_checked_once(game):
     assert check([".", "specs"], cwd=game).results == check(cwd=game).results
 
@@ -97,3 +96,11 @@ def test_nothing_to_judge_is_no_pass(tmp_path, paths, options, code):
     (tmp_path / "empty").mkdir()
     report = check(paths, cwd=tmp_path, **options)
     assert (report.exit_status, codes(report)[0]) == (2, code)
+
+
+@pytest.mark.parametrize("targets", [(), "tier0"])
+def test_a_side_file_is_held_to_the_contract_of_its_model(tmp_path, targets):
+    heavy = model(tri=5)
+    files = {"a.gltf": heavy.gltf("a.bin"), "a.bin": bytes(heavy.binary)}
+    write(tmp_path, {"specs/c.yaml": "kind: contract\ncontent: ['*.gltf']\ntotal: {tri: 4}", **files})
+    assert [found.code for found in check("a.bin", targets=targets, cwd=tmp_path).diagnostics] == ["contract/over"]

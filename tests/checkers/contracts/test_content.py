@@ -33,7 +33,7 @@ def test_a_limit_on_nothing_is_no_pass(judge, terms, line, words):
 
 
 def test_an_override_that_matches_nothing_is_a_warning(judge):
-    outcome = judge("content: cave\noverrides: [{content: forest, each: {tri: 1}}]", WORLD)
+    outcome = judge("content: cave\neach: {tri: 1k}\noverrides: [{content: forest, each: {tri: 1}}]", WORLD)
     assert (outcome.codes, outcome.status) == (["contract/unused-override"], 0)
 
 

@@ -71,4 +71,9 @@ def test_a_pass_on_a_planned_target_says_that_it_is_a_plan(judge):
 
 
 def test_converting_for_the_target_with_no_target_is_a_warning(judge):
-    assert judge("content: a.png\ntextures_as: target", {"a.png": png()}).codes == ["contract/unmeasured"]
+    outcome = judge("content: a.png\neach: {tex: 1KB}\ntextures_as: target", {"a.png": png()})
+    assert outcome.codes == ["contract/unmeasured"]
+
+
+def test_a_contract_with_neither_limits_nor_targets_is_a_warning(judge):
+    assert judge("content: a.png", {"a.png": png()}).codes == ["check/no-limits"]

@@ -1,0 +1,68 @@
+"""A budget's outcome as the report gives it: by name, and in the report's units."""
+
+from collections.abc import Iterator
+
+from ...report import results
+from ...report.figures import spelled
+from ...solver.problem import Pick
+from ...solver.whatif import WhatIf
+from ...specs.measures import reported
+from .case import Case
+
+
+def budget_result(case: Case, is_locked: bool) -> results.BudgetResult:
+    solution, specs = case.solution, case.budget.accounts
+    accounts: list[dict[str, results.Standing]] = [{} for _ in specs]
+    for name, book in solution.books.items():
+        for index, terms in book.terms.items():
+            accounts[index][name] = results.Standing(reported(name, terms.limit), reported(name, book.need[index]))
+    return results.BudgetResult(
+        name=case.budget.name,
+        contract=case.key.contract,
+        target=case.key.target,
+        level=case.key.level,
+        status=solution.status,
+        loss=None if solution.choices is None else case.problem.loss(solution.choices),
+        bound=solution.bound,
+        certified=solution.certified,
+        locked=is_locked,
+        choices=case.choices,
+        given_up=tuple(_given_up(case)) if case.is_met else (),
+        accounts={spec.path: standing for spec, standing in zip(specs, accounts, strict=True) if standing},
+        ledger=tuple(
+            results.Loan(name, specs[lender].path, specs[borrower].path, reported(name, amount))
+            for name, lender, borrower, amount in solution.loans
+        ),
+        conflict=tuple(results.Cap(specs[index].path, name) for index, name in solution.conflict),
+        shortfall=tuple(
+            results.Shortfall(specs[index].path, name, reported(name, amount))
+            for (index, name), amount in solution.shortfall.items()
+        ),
+        minimal=solution.minimal if solution.status == "infeasible" else None,
+    )
+
+
+def _given_up(case: Case) -> Iterator[results.GivenUp]:
+    choices = case.solution.choices or {}
+    what_if = WhatIf(case.problem, choices, case.solution.books)
+    for index, taken in sorted(choices.items()):
+        account = case.budget.accounts[index]
+        options = account.options
+        finest = min(range(len(options)), key=lambda n: options[n].loss)
+        if loss := options[taken].loss - options[finest].loss:
+            because = _obstacle(case, what_if, Pick(index, finest))
+            yield results.GivenUp(account.path, options[taken].name, options[finest].name, loss, because)
+
+
+def _obstacle(case: Case, what_if: WhatIf, pick: Pick) -> str:
+    name = case.option(pick).name
+    if pick in case.barred:
+        return f"{name} {case.barred[pick]}"
+    if tie := what_if.broken_tie(pick):
+        own, other = (name if part == pick else case.choice(part) for part in (tie[0], tie[2]))
+        return f"{own} {'requires' if tie[1] else 'excludes'} {other}"
+    if broken := what_if.broken_cap(pick):
+        (account, resource), amount = broken
+        who = case.budget.accounts[account].path if account else "the budget"
+        return f"{name} would put {who} over by {spelled(resource, reported(resource, amount))}"
+    return f"{name} would fit now"

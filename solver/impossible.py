@@ -1,0 +1,93 @@
+"""Why a budget cannot be met: the few caps that collide, and the choices that come nearest."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from .books import Books, overruns, settle
+from .problem import Cap, Choices, Pick, Problem
+from .question import Answer, Engine, Question
+
+T = TypeVar("T")
+
+
+def shrunk(core: list[T], refute: Callable[[list[T]], list[T] | None]) -> list[T]:
+    """Deletes members while `refute` still finds a core among the rest. It tries halves first, then single members."""
+    needed: list[T] = []
+    chunk = len(core)
+    while core:
+        chunk = max(1, min(chunk, len(core) // 2))
+        if (smaller := refute(needed + core[chunk:])) is not None:
+            kept = set(smaller)
+            core = [member for member in core[chunk:] if member in kept]
+        elif chunk > 1:
+            chunk //= 4
+        else:
+            needed, core = [*needed, core[0]], core[1:]
+    return needed
+
+
+def conflict(engine: Engine, core: list[Cap], effort: int) -> tuple[list[Cap], bool]:
+    """Caps that cannot hold together, and whether each was shown to be needed."""
+    answers = [Answer(core=core)]
+
+    def refute(caps: list[Cap]) -> list[Cap] | None:
+        if sum(not answer.is_decided for answer in answers) > effort // 25:  # Each of those cost a full search.
+            return None
+        witness = next((answer.choices for answer in reversed(answers) if answer.choices is not None), None)
+        answers.append(engine(Question(dict.fromkeys(caps, 0), effort, any_will_do=True, start=witness)))
+        return answers[-1].core
+
+    # The root goes first, so that where an account is hopeless on its own, it is the one named.
+    caps = shrunk(sorted(core, key=lambda cap: cap.account), refute)
+    return caps, all(answer.is_decided for answer in answers)
+
+
+def nearest_miss(problem: Problem, engine: Engine, allowed: Choices, effort: int) -> tuple[Choices, bool]:
+    """The choices whose overruns, each as a part of its cap, add up to least; and whether that is proven.
+
+    No other choices can be as close on every cap and closer on one, or their sum would be smaller.
+    """
+    sizes = _sizes(settle(problem, allowed))
+    whole = 100 * max(sizes.values())
+    question = Question({}, effort, {cap: whole // size for cap, size in sizes.items()}, start=allowed)
+    answer = engine(question)
+    nearest = allowed if answer.choices is None else answer.choices
+    raised = dict.fromkeys(sizes, 0) | overruns(settle(problem, nearest))
+    finest = engine(Question(raised, -(-effort // 10), start=nearest)).choices  # As near, and giving up less.
+    nearest = nearest if finest is None else finest
+    return nearest, question.score(problem, nearest) == answer.bound
+
+
+def _sizes(books: Books) -> dict[Cap, int]:
+    return {
+        Cap(account, resource): terms.cap or book.need[account] or 1
+        for resource, book in books.items()
+        for account, terms in book.terms.items()
+    }
+
+
+def untangle(problem: Problem, wished: Choices, effort: int) -> tuple[Choices | None, list[Pick]]:
+    """Allowed choices, whatever they cost. If there are none, the fewest options whose conditions leave none.
+
+    Neither, if the effort ran out.
+    """
+    from .exact import Prover
+    from .rule import condition, one_of
+
+    options = {pick: problem.option(pick) for pick in problem.picks}
+    bound = {pick: o for pick, o in options.items() if o.requires or o.excludes or not o.available}
+    involved = sorted({p.account for pick, o in bound.items() for p in (pick, *o.requires, *o.excludes)})
+    switches = {pick: f"binds.{pick.account}.{pick.option}" for pick in bound}
+    lines = [line for account in involved for line in one_of(problem, account)]
+    lines += [f"(declare-const {s} Bool) (assert (=> {s} {condition(problem, pick)}))" for pick, s in switches.items()]
+    prover = Prover("\n".join(lines), effort * (1 + len(bound) // 100))
+
+    def refute(picks: list[Pick]) -> list[Pick] | None:
+        if prover.check(switches[pick] for pick in picks) is not False:
+            return None
+        core = prover.core()
+        return [pick for pick in picks if switches[pick] in core]
+
+    if prover.check(switches.values()):
+        return {**wished, **prover.choices(problem)}, []
+    return None, shrunk(refute(list(switches)) or [], refute)

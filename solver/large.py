@@ -1,0 +1,161 @@
+"""Answers questions on budgets too large for Z3: price the caps, round, search nearby, and branch if a gap remains."""
+
+import math
+from dataclasses import dataclass, field
+
+from .highs import Fractional, Highs
+from .network import Network
+from .problem import Cap
+from .program import UNIT, Goal, Program, goal_of, program_of, relaxed
+from .question import Answer, Engine, Question
+from .walk import Walk
+
+# What one unit of effort buys.
+_MENUS_SOLVED_EXACTLY = 2
+_PIVOTS_PER_HUNDRED_COLUMNS = 5
+_BRANCHES_TIMES_MENUS = 20_000
+_WINDOW = 60  # Menus that are branched on together, while the others stay as they are.
+
+
+def large_engine(network: Network) -> Engine:
+    program = program_of(network)
+    highs = Highs(program)
+    return lambda question: _Search(network, program, highs, question, goal_of(program, question)).answer()
+
+
+@dataclass
+class _Search:
+    network: Network
+    program: Program
+    highs: Highs
+    question: Question
+    goal: Goal
+    best: Walk | None = None
+    bound: int = 0
+    order: list[int] = field(default_factory=list)  # The picks, from the most promising.
+
+    @property
+    def gap(self) -> float:
+        """How far above the bound a score may stay: 1% for a large budget, at the default effort."""
+        if self.question.any_will_do:
+            return math.inf
+        effort = self.question.effort
+        return 0 if len(self.network.menus) <= effort * _MENUS_SOLVED_EXACTLY else 1 / effort
+
+    def is_within(self, gap: float) -> bool:
+        return self.best is not None and self.best.score - self.bound <= max(self.bound, 1e-9) * gap
+
+    def answer(self) -> Answer:
+        network, start = self.network, self.question.start
+        if hopeless := [node.cap for node, most in zip(network.nodes, self.goal.most, strict=True) if most < 0]:
+            return Answer(core=hopeless[-1:])
+        mixed = self._relax(self.goal.costs, self.goal.upper)
+        if mixed is None and (core := self._refute()) is not None:
+            return Answer(core=core)
+        self._price(mixed)
+        if start is not None:
+            self._consider(network.taken(start))
+        if mixed and not self.is_within(self.gap):
+            self._round(mixed)
+        # Branching on the whole of a large budget is slow, so it is worth it only for a wide gap.
+        if not self.is_within(2 * self.gap) and not self._branch():
+            return Answer(core=list(self.question.caps))
+        if self.best is None:
+            return Answer(bound=self.bound)
+        return Answer(network.choices(self.best.taken), min(self.bound, self.best.score))
+
+    def _relax(self, costs: list[int], upper: list[int]) -> Fractional | None:
+        return self.highs.relax(
+            costs, upper, self.question.effort * _PIVOTS_PER_HUNDRED_COLUMNS * (len(costs) // 100 + 1)
+        )
+
+    def _price(self, mixed: Fractional | None) -> None:
+        network, goal = self.network, self.goal
+        bound, reduced = relaxed(self.program, goal.costs, goal.upper, mixed.prices if mixed else [])
+        self._raise_bound(goal.offset - (-bound // UNIT))
+        least = [min(reduced[menu.start : menu.stop]) for menu in network.menus]
+        regret = [reduced[pick] - least[menu] for pick, menu in enumerate(network.menu_of)]
+        self.order = sorted(range(len(regret)), key=regret.__getitem__)
+
+    def _raise_bound(self, bound: int) -> None:
+        step = 1 if self.question.fines else math.gcd(*self.network.loss) or 1
+        self.bound = max(self.bound, -(-bound // step) * step)
+
+    def _refute(self) -> list[Cap] | None:
+        """Looks for prices at which even mixed options overspend (Farkas's lemma). The caps with a price are a core."""
+        program, nodes = self.program, self.network.nodes
+        costs, upper = [0] * len(self.goal.costs), list(self.goal.upper)
+        for index, node in enumerate(nodes):
+            if self.goal.most[index] < node.span:
+                upper[program.held(index)] += upper[program.overrun(index)]
+                upper[program.overrun(index)] = node.span
+                costs[program.overrun(index)] = self.network.scale // node.scale
+        if (mixed := self._relax(costs, upper)) is None:
+            return None
+        bound, reduced = relaxed(program, [0] * len(costs), self.goal.upper, mixed.prices)
+        priced = [node.cap for index, node in enumerate(nodes) if reduced[program.held(index)] < 0]
+        return [cap for cap in priced if cap in self.question.caps] if bound > 0 else None
+
+    def _consider(self, taken: list[int]) -> None:
+        walk = Walk(self.network, self.goal, taken)
+        walk.mend(self.order)
+        if not self.question.any_will_do:
+            walk.improve(self.order)
+        if walk.is_valid and (self.best is None or walk.score < self.best.score):
+            self.best = walk
+
+    def _round(self, mixed: Fractional) -> None:
+        """Where choices agree with the relaxation they are likely right, so branch only on the rest (RINS)."""
+        network = self.network
+        rounded = [max(menu, key=mixed.values.__getitem__) for menu in network.menus]
+        self._consider(rounded)
+        if self.best is None:  # Too tight to mend: free the mixed menus, and those whose second pick is nearly as good.
+            seconds = (pick for pick in self.order if mixed.values[pick] < 0.99)
+            self._branch_on(set(list(dict.fromkeys(network.menu_of[pick] for pick in seconds))[:_WINDOW]), rounded)
+        doubtful = [menu for menu, pick in enumerate(self.best.taken) if mixed.values[pick] < 0.99] if self.best else []
+        for start in range(0, min(len(doubtful), self.question.effort * _WINDOW // 4), _WINDOW):
+            if self.best and self.gap and not self.is_within(self.gap):
+                self._branch_on(set(doubtful[start : start + _WINDOW]), self.best.taken)
+
+    def _branch_on(self, menus: set[int], taken: list[int]) -> None:
+        upper = list(self.goal.upper)
+        for pick, menu in enumerate(self.network.menu_of):
+            upper[pick] = int(menu in menus or pick == taken[menu])
+        gap, start = (1 if self.question.any_will_do else 0), (taken if self.best else None)
+        if proposed := self.highs.branch(self.goal, upper, [], start, gap, self.question.effort // 5).taken:
+            self._consider(proposed)
+
+    def _branch(self) -> bool:
+        """False if there are no choices at all."""
+        effort, cuts = self.question.effort, []
+        for _ in range(effort // 5 + 1):
+            branches = effort * _BRANCHES_TIMES_MENUS // (len(self.network.menus) * (len(cuts) + 1))
+            start = self.best.taken if self.best else None
+            proposal = self.highs.branch(self.goal, self.goal.upper, cuts, start, min(self.gap, 1), branches)
+            if proposal.bound is None:
+                return self.best is not None
+            self._raise_bound(proposal.bound)
+            if proposal.taken is None:
+                break
+            self._consider(proposal.taken)
+            broken = Walk(self.network, self.goal, proposal.taken).broken_nodes()
+            if not broken or self.is_within(self.gap):
+                break
+            cuts += [_lighter_picks(self.network, proposal.taken, node) for node in broken]
+        return True
+
+
+def _lighter_picks(network: Network, taken: list[int], node: int) -> list[int]:
+    """`taken` breaks the node's cap by less than HiGHS can see. Whatever keeps to it takes one of these picks."""
+    below = {node}
+    for index, other in enumerate(network.nodes):
+        if other.above in below:
+            below.add(index)
+    charge = [sum(amount for payer, amount in charges if payer in below) for charges in network.charges]
+    shared = [{column for column in columns if charge[column]} for columns in network.triggers]
+    return [
+        pick
+        for menu, held in zip(network.menus, taken, strict=True)
+        for pick in menu
+        if charge[pick] < charge[held] or shared[held] - shared[pick]
+    ]

@@ -1,0 +1,110 @@
+"""Local search in exact integers: changes one choice at a time, and keeps every need up to date."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from .network import Network
+from .program import Goal
+
+_WHOLE = 1 << 70  # An overrun as large as a node's largest charge weighs this much.
+
+
+class Walk:
+    """Some choices, and their `standing`: broken ties between options, then broken caps, then score. Less is better."""
+
+    def __init__(self, network: Network, goal: Goal, taken: Sequence[int]) -> None:
+        self._network, self._goal = network, goal
+        self._weights = [_WHOLE // node.scale + 1 for node in network.nodes]
+        self._ties: dict[int, list[tuple[int, int, bool]]] = defaultdict(list)
+        for pairs, wanted in ((network.requires, True), (network.excludes, False)):
+            for pick, other in pairs:
+                for menu in {network.menu_of[pick], network.menu_of[other]}:
+                    self._ties[menu].append((pick, other, wanted))
+        self.taken = list(taken)
+        self.need = [0] * len(network.nodes)
+        self._users = [0] * len(network.charges)
+        self._excess, self.score = 0, goal.offset
+        for pick in taken:
+            self._add(pick, 1)
+        self._clashes = len({tie for menu in self._ties for tie in self._broken_ties(menu)})
+
+    @property
+    def standing(self) -> tuple[int, int, int]:
+        return self._clashes, self._excess, self.score
+
+    @property
+    def is_valid(self) -> bool:
+        return not (self._clashes or self._excess)
+
+    def broken_nodes(self) -> list[int]:
+        return [node for node, most in enumerate(self._goal.most) if self.need[node] > most]
+
+    def mend(self, order: Sequence[int]) -> None:
+        """Takes each pick of `order` that leaves less broken, until nothing is, or nothing helps."""
+        before = None
+        while not self.is_valid and before != self.standing:
+            before = self.standing
+            for pick in order:
+                self._try(pick, judged=2)
+                if self.is_valid:
+                    return
+
+    def improve(self, order: Sequence[int]) -> None:
+        """Takes each pick of `order` that scores better and breaks nothing."""
+        costs, menu_of, is_fined = self._goal.costs, self._network.menu_of, any(self._goal.fines)
+        before = None
+        while self.is_valid and before != self.score:
+            before = self.score
+            for pick in order:
+                if is_fined or costs[pick] < costs[self.taken[menu_of[pick]]]:
+                    self._try(pick)
+
+    def _try(self, pick: int, judged: int = 3) -> None:
+        """Keeps the move only if the first `judged` parts of the standing are better for it."""
+        if self.taken[self._network.menu_of[pick]] != pick:
+            before, replaced = self.standing, self._take(pick)
+            if self.standing[:judged] >= before[:judged]:
+                for old in reversed(replaced):
+                    self._move(old)
+
+    def _take(self, pick: int) -> list[int]:
+        """Moves to a pick, and to those that it requires. Returns the picks that they replaced."""
+        undo, menu = [self._move(pick)], self._network.menu_of[pick]
+        if menu in self._ties:
+            undo += [self._move(other) for own, other, wanted in self._broken_ties(menu) if wanted and own == pick]
+        return undo
+
+    def _move(self, pick: int) -> int:
+        menu = self._network.menu_of[pick]
+        old, is_tied = self.taken[menu], menu in self._ties
+        self._clashes -= len(self._broken_ties(menu)) if is_tied else 0
+        self.taken[menu] = pick
+        self._add(old, -1)
+        self._add(pick, 1)
+        self._clashes += len(self._broken_ties(menu)) if is_tied else 0
+        return old
+
+    def _broken_ties(self, menu: int) -> list[tuple[int, int, bool]]:
+        users = self._users
+        return [tie for tie in self._ties[menu] if users[tie[0]] and bool(users[tie[1]]) != tie[2]]
+
+    def _add(self, column: int, sign: int) -> None:
+        network, goal, need = self._network, self._goal, self.need
+        self._users[column] += sign
+        if self._users[column] != (sign > 0):  # A shared cost is paid by its first user, and refunded by its last.
+            return
+        self.score += sign * goal.costs[column]
+        for shared in network.triggers[column] if column < len(network.picks) else ():
+            self._add(shared, sign)
+        for index, change in network.charges[column]:
+            change *= sign
+            while change and index is not None:
+                node, most, old = network.nodes[index], goal.most[index], need[index]
+                new = need[index] = old + change
+                if new > most or old > most:
+                    self._excess += self._weights[index] * (max(new, most) - max(old, most))
+                if goal.fines[index]:
+                    self.score += goal.fines[index] * (max(new, node.room) - max(old, node.room))
+                if node.reserve:
+                    change = max(new, node.reserve) - max(old, node.reserve)
+                index = node.above

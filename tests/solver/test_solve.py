@@ -1,0 +1,144 @@
+import random
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+
+from magicengine.solver import engines, exact
+from magicengine.solver.engines import Engines
+from magicengine.solver.network import network_of
+from magicengine.solver.problem import Account, Cap, Option, Pick, Problem, Shared, Terms
+from magicengine.solver.program import UNIT, goal_of, program_of, relaxed
+from magicengine.solver.question import Question
+from magicengine.solver.solve import solve
+from support.budgets import broken_caps, every_outcome, problems
+
+
+def assert_right(problem, solution):
+    outcomes = every_outcome(problem)
+    if met := [choices for choices, broken in outcomes if not broken]:
+        assert (solution.status, solution.certified) == ("optimal", True)
+        assert solution.choices in met
+        assert solution.bound == problem.loss(solution.choices) == min(map(problem.loss, met))
+        return
+    assert (solution.status, solution.bound, solution.loans) == ("infeasible", None, [])
+    if not outcomes:
+        assert (solution.choices, solution.conflict) == (None, [])
+        assert not every_outcome(with_conditions_of(problem, solution.clash))
+        assert all(every_outcome(with_conditions_of(problem, set(solution.clash) - {p})) for p in solution.clash)
+        return
+    conflict, miss = set(solution.conflict), solution.shortfall
+    assert all(conflict & broken.keys() for _, broken in outcomes)
+    assert all(any(conflict & broken.keys() == {cap} for _, broken in outcomes) for cap in conflict)
+    assert (solution.choices, miss) in outcomes
+    assert not any(b != miss and all(n <= miss.get(cap, 0) for cap, n in b.items()) for _, b in outcomes)
+
+
+def with_conditions_of(problem, picks):
+    accounts = [
+        replace(account, options=tuple(o if (index, n) in picks else Option() for n, o in enumerate(account.options)))
+        for index, account in enumerate(problem.accounts)
+    ]
+    return replace(problem, accounts=tuple(accounts))
+
+
+@pytest.mark.parametrize("path", ["exact", "large"])
+@settings(max_examples=120)
+@given(problems())
+def test_each_engine_agrees_with_brute_force(path, problem):
+    assert_right(problem, solve(problem, engine=getattr(Engines(problem), path)))
+
+
+@given(problems())
+def test_any_prices_give_a_true_bound(problem):
+    met = [problem.loss(choices) for choices, broken in every_outcome(problem) if not broken]
+    if met:
+        program, rng = program_of(network_of(problem)), random.Random(len(met))
+        goal = goal_of(program, Question(dict.fromkeys(problem.caps, 0), 100))
+        prices = [rng.randrange(UNIT) >> rng.randrange(40) for _ in program.rows]
+        assert relaxed(program, goal.costs, goal.upper, prices).bound <= min(met) * UNIT
+
+
+@given(problems())
+def test_little_effort_never_gives_a_wrong_answer(problem):
+    met = [problem.loss(choices) for choices, broken in every_outcome(problem) if not broken]
+    for solution in (solve(problem, effort=0), solve(problem, effort=1, engine=Engines(problem).large)):
+        assert solution.status in (("optimal", "feasible", "unknown") if met else ("infeasible", "unknown"))
+        assert not met or solution.bound <= min(met)
+
+
+def knapsack(menus, seed=0, part=0.55):
+    """Groups of ten, whose finest options share an image with a neighbour's and now and then exclude each other."""
+    rng, accounts, shared, whole = random.Random(seed), [], [], 0
+    for _ in range(menus // 10):
+        group, costs = len(accounts) + 1, [rng.randint(1000, 9000) for _ in range(10)]
+        whole += sum(costs)
+        accounts.append(Account(0, {"tex": Terms(sum(costs) * 6 // 10, 3000, rng.choice([500, 10**6]))}))
+        for leaf, cost in enumerate(costs, group + 1):
+            excludes, weight = (Pick(leaf - 1, 0),) * (leaf % 7 == 0 and leaf > group + 1), rng.randint(1, 9)
+            options = [Option({"tex": cost >> n}, weight * n * n, excludes=() if n else excludes) for n in range(3)]
+            accounts.append(Account(group, options=tuple(options)))
+        shared.append(Shared(group, {"tex": 4000}, (Pick(group + 1, 0), Pick(group + 2, 0))))
+    return Problem((Account(None, {"tex": Terms(int(whole * part))}), *accounts), ("tex",), tuple(shared))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_highs_agrees_with_z3_past_the_reach_of_brute_force(seed):
+    problem = knapsack(20, seed)
+    by_z3, by_highs = solve(problem, effort=10_000, engine=Engines(problem).exact), solve(problem)
+    assert (by_z3.status, by_z3.bound) == (by_highs.status, by_highs.bound) == ("optimal", problem.loss(by_z3.choices))
+
+
+def test_highs_takes_over_when_z3_gives_up(monkeypatch):
+    monkeypatch.setattr(engines, "Z3_MENUS", 100)
+    monkeypatch.setattr(exact, "STEPS_PER_EFFORT", 10)
+    problem = knapsack(30)
+    assert solve(problem, engine=Engines(problem).exact).status != "optimal"
+    assert solve(problem).status == "optimal"
+
+
+def test_a_large_budget_is_met_within_two_percent_and_the_same_way_twice():
+    problem = knapsack(600)
+    solution = solve(problem)
+    assert problem.allows(solution.choices) and not broken_caps(problem, solution.choices)
+    assert solution.bound <= problem.loss(solution.choices) <= 1.02 * solution.bound
+    assert solve(problem).choices == solution.choices
+
+
+def test_a_large_budget_that_is_too_small_is_short_by_exactly_its_least_need():
+    problem = knapsack(300, part=0.1)
+    solution = solve(problem)
+    assert (solution.status, solution.conflict) == ("infeasible", [Cap(0, "tex")])
+    assert solution.shortfall == broken_caps(problem, dict.fromkeys(problem.menus, 2))
+
+
+def test_a_conflict_among_many_caps_has_none_to_spare():
+    # A group at its cap of 5 draws needs 550 triangles, and one with no cap needs 100. There is room for just five at
+    # their caps, so any six collide with the root.
+    options = (Option({"tri": 100}), Option({"tri": 10, "draw": 1}, 1))
+    accounts = [Account(None, {"tri": Terms(5 * 550 + 3 * 100), "draw": Terms(1000)})]
+    for _ in range(8):
+        accounts += [Account(0, {"draw": Terms(5, 0, 5)}), *[Account(len(accounts), options=options)] * 10]
+    conflict = solve(Problem(tuple(accounts), ("tri", "draw"))).conflict
+    assert sorted(cap.resource for cap in conflict) == ["draw"] * 6 + ["tri"]
+
+
+@pytest.mark.parametrize("same_size", [False, True])
+@pytest.mark.parametrize("halved", [1, 40])
+def test_one_byte_counts_against_a_cap_of_gigabytes(same_size, halved):
+    rng = random.Random(halved)
+    sizes = sorted(10**9 + (8 if same_size else 2 * rng.randrange(10**8)) for _ in range(80))
+    menus = [Account(0, options=(Option({"tex": size}), Option({"tex": size // 2}, 1))) for size in sizes]
+    cap = sum(sizes) - sum(size // 2 for size in sizes[81 - halved :]) - 1
+    solution = solve(Problem((Account(None, {"tex": Terms(cap)}), *menus), ("tex",)))
+    assert (solution.status, solution.bound) == ("optimal", halved)
+
+
+def test_locked_choices_are_kept_and_completed():
+    problem = knapsack(20)
+    coarse = dict.fromkeys(problem.menus, 2)
+    kept = solve(problem, locked=coarse)
+    assert (kept.status, kept.choices, kept.least_loss) == ("feasible", coarse, solve(problem).bound)
+    del coarse[problem.menus[-1]]
+    assert solve(problem, locked=coarse).choices == coarse | {problem.menus[-1]: 0}
+    assert solve(problem, locked=dict.fromkeys(problem.menus, 0)).status == "optimal"
