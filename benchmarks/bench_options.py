@@ -1,13 +1,14 @@
 """Choosing among options, beside plain HiGHS and plain Z3 on the same model."""
 
 import gc
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import highspy
 import yaml
-import z3
 from budgets import as_spec, choosing, colliding, entangled
 from timing import ME, race, run_once, verdict
 
@@ -17,6 +18,7 @@ from magicengine.solver.rule import figure, statement
 from magicengine.solver.solve import solve
 
 PATIENCE = 20  # Seconds that a peer is given.
+OPTIMISE = "import sys, z3; o = z3.Optimize(); o.from_string(sys.stdin.read()); assert o.check() == z3.sat"
 
 
 def ours(problem: Problem) -> tuple[float, float]:
@@ -59,12 +61,15 @@ def plain_highs(problem: Problem, gap: float) -> float:
 
 
 def plain_z3(problem: Problem) -> None:
+    """In a process of its own, because on large models it overruns its own timeout by minutes."""
     caps = "".join(f"(assert {figure('within', cap)})" for cap in problem.caps)
-    optimiser = z3.Optimize(ctx=z3.Context())
-    optimiser.set(timeout=PATIENCE * 1000)
-    optimiser.from_string(f"{statement(problem).text}{caps}(minimize loss)")
+    script = f"{statement(problem).text}{caps}(minimize loss)"
     start = time.perf_counter()
-    outcome = "optimal" if optimiser.check() == z3.sat else "no proof"
+    try:
+        subprocess.run([sys.executable, "-c", OPTIMISE], input=script, text=True, timeout=PATIENCE, check=True)
+        outcome = "optimal"
+    except subprocess.TimeoutExpired:
+        outcome = "no answer"
     print(f"  {'Z3':<12} {time.perf_counter() - start:7.2f} s  {outcome}")
 
 

@@ -33,8 +33,7 @@ def conflict(engine: Engine, core: list[Cap], effort: int) -> tuple[list[Cap], b
     def refute(caps: list[Cap]) -> list[Cap] | None:
         if sum(not answer.is_decided for answer in answers) > effort // 25:  # Each of those cost a full search.
             return None
-        witness = next((answer.choices for answer in reversed(answers) if answer.choices is not None), None)
-        answers.append(engine(Question(dict.fromkeys(caps, 0), effort, any_will_do=True, start=witness)))
+        answers.append(engine(Question(dict.fromkeys(caps, 0), effort, any_will_do=True)))
         return answers[-1].core
 
     # The root goes first, so that where an account is hopeless on its own, it is the one named.

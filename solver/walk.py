@@ -44,8 +44,10 @@ class Walk:
         before = None
         while not self.is_valid and before != self.standing:
             before = self.standing
+            strained = self._strained()
             for pick in order:
-                self._try(pick, judged=2)
+                if self._clashes or self._relieves(pick, strained):
+                    self._try(pick, judged=2)
                 if self.is_valid:
                     return
 
@@ -58,6 +60,23 @@ class Walk:
             for pick in order:
                 if is_fined or costs[pick] < costs[self.taken[menu_of[pick]]]:
                     self._try(pick)
+
+    def _strained(self) -> set[int]:
+        """The broken nodes, and those under them."""
+        strained = set(self.broken_nodes())
+        for index, node in enumerate(self._network.nodes):
+            if node.above in strained:
+                strained.add(index)
+        return strained
+
+    def _relieves(self, pick: int, strained: set[int]) -> bool:
+        """A quick look, to spare trying the many moves that cannot help."""
+        network = self._network
+        held = self.taken[network.menu_of[pick]]
+        if held == pick or network.triggers[held]:
+            return held != pick
+        new = dict(network.charges[pick])
+        return any(node in strained and amount > new.get(node, 0) for node, amount in network.charges[held])
 
     def _try(self, pick: int, judged: int = 3) -> None:
         """Keeps the move only if the first `judged` parts of the standing are better for it."""

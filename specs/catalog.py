@@ -17,7 +17,7 @@ from .yaml_reader import parse
 
 VERSION = 1
 SUFFIXES = (".yaml", ".yml", ".json")
-_BUILT_IN = {"target": "targets", "contract": "contracts", "budget": "budgets"}
+_BUILT_IN = {"target": "targets", "contract": "contracts", "budget": "budgets", "layout-rules": "layouts"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ def is_spec_file(path: Path) -> bool:
 
 
 def built_in_names(kind: str) -> list[str]:
-    return sorted(path.stem for path in Path(__file__).with_name(_BUILT_IN[kind]).glob("*.yaml"))
+    files = Path(__file__).with_name(_BUILT_IN[kind]).glob("*.yaml") if kind in _BUILT_IN else ()
+    return sorted(path.stem for path in files)
 
 
 class Catalog:
@@ -61,6 +62,19 @@ class Catalog:
     def find(self, kind: str, reference: str, root: Path | None, folder: Path, place: Place | None = None) -> Spec:
         """The spec that a name, or a path from `folder`, refers to."""
         return self._extended(self._look_up(kind, reference, root, folder, place))
+
+    def complete(self, spec: Spec) -> Spec:
+        """Validates a spec, and merges it with all that it extends."""
+        chain = [spec]
+        validate(spec.kind, spec.table)
+        while "extends" in chain[-1].table:
+            chain.append(self._parent(chain))
+            validate(spec.kind, chain[-1].table)
+        bases = tuple(base.path for base in chain[1:])
+        table = chain.pop().table
+        for child in reversed(chain):
+            table = merged(without(table, "name", "description", "source"), child.table)
+        return replace(spec, table=table, bases=bases)
 
     def names(self, kind: str, root: Path | None) -> list[str]:
         return sorted({*built_in_names(kind), *(spec.name for spec in self._of_kind(kind, root))})
@@ -119,16 +133,7 @@ class Catalog:
 
     def _extended(self, spec: Spec) -> Spec:
         if spec.path not in self._loaded:
-            chain = [spec]
-            validate(spec.kind, spec.table)
-            while "extends" in chain[-1].table:
-                chain.append(self._parent(chain))
-                validate(spec.kind, chain[-1].table)
-            bases = tuple(base.path for base in chain[1:])
-            table = chain.pop().table
-            for child in reversed(chain):
-                table = merged(without(table, "name", "description", "source"), child.table)
-            self._loaded[spec.path] = replace(spec, table=table, bases=bases)
+            self._loaded[spec.path] = self.complete(spec)
         return self._loaded[spec.path]
 
     def _parent(self, chain: list[Spec]) -> Spec:

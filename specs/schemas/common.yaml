@@ -43,3 +43,5 @@ definitions:
     anyOf:
       - $ref: "#/definitions/percent"
       - $ref: "#/definitions/percent_by_resource"
+  size: {title: a length in metres, type: number, exclusiveMinimum: 0, maximum: 1000000}
+  gap: {title: a length in metres, type: number, minimum: 0, maximum: 1000000}

@@ -1,0 +1,109 @@
+"""Layout rules: who must get about a layout, and how exactly it must be built."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .catalog import Catalog, Spec
+from .document import Items, Table, as_typed, merged, place_of
+from .layout import Agents, Layout
+from .rules import DUPLICATE_NAME, INVALID
+
+KIND, DEFAULT = "layout-rules", "adult"
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    radius: float
+    height: float
+    step: float
+    eye: float
+
+
+@dataclass(frozen=True, slots=True)
+class Climb:
+    """What stairs, or ramps, must keep to."""
+
+    usable: bool
+    width: float
+    rise: float  # Of one step, or of a whole ramp.
+    slope: float  # In degrees.
+    headroom: float
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    name: str
+    agent: Agent
+    tolerance: float
+    anchor_gap: float
+    route_width: float
+    pinch: float
+    door_width: float
+    turning: float
+    stairs: Climb
+    ramps: Climb
+
+    def covers(self, agents: Agents) -> bool:
+        return agents is None or self.name in agents
+
+
+def read_rules(spec: Spec) -> Rules:
+    """What `agent` leaves out is an adult's."""
+    table = spec.table
+    given = {"radius": 0.4, "height": 1.8, "step": 0.2} | table.get("agent", {})
+    agent = Agent(
+        *(float(given[key]) for key in ("radius", "height", "step")), given.get("eye", 0.93 * given["height"])
+    )
+    if agent.step >= agent.height:
+        raise INVALID.error(table.key_place("agent"), "the agent's `step` must be less than its `height`")
+    if agent.radius < 0.001:
+        raise INVALID.error(table["agent"].place("radius"), "`radius` must be at least 0.001")
+    route = table.get("route", {})
+    width = max(2 * agent.radius, route.get("width", 0))
+
+    def climb(key: str, rise: float, slope: float) -> Climb:
+        get = table.get(key, {}).get
+        least = max(width, get("width", 0)), max(agent.height, get("headroom", 0))
+        return Climb(get("usable", True), least[0], get("rise", rise), get("slope", slope), least[1])
+
+    return Rules(
+        name=spec.name,
+        agent=agent,
+        tolerance=float(table.get("tolerance", 0.001)),
+        anchor_gap=float(table.get("anchor_gap", 0.02)),
+        route_width=float(width),
+        pinch=float(route.get("pinch", 0)),
+        door_width=float(table.get("door_width", 0)),
+        turning=float(table.get("turning", 0)),
+        stairs=climb("stairs", agent.step, 45),
+        ramps=climb("ramps", math.inf, 20),
+    )
+
+
+def rules_of(catalog: Catalog, layout: Layout, project: Path | None) -> list[Rules]:
+    """Those that the layout names, or writes in place."""
+    if "rules" not in layout.table:
+        return [read_rules(catalog.find(KIND, DEFAULT, project, layout.root))]
+    given: Any = layout.table["rules"]
+    spans = given.spans if isinstance(given, Items) else [layout.table.spans["rules"][1]]
+    found: dict[str, Rules] = {}
+    for entry, span in zip(given if isinstance(given, Items) else [given], spans, strict=True):
+        if isinstance(entry, Table):
+            name = as_typed(entry.get("name", entry.get("extends", "agent")))
+            spec = catalog.complete(Spec(KIND, name, layout.path, project or layout.root, _with_kind(entry)))
+        else:
+            spec = catalog.find(KIND, as_typed(entry), project, layout.root, place_of(span))
+        if spec.name in found:
+            raise DUPLICATE_NAME.error(
+                place_of(span), f"two of the rules are named `{spec.name}`", help="Give one a `name`."
+            )
+        found[spec.name] = read_rules(spec)
+    return list(found.values())
+
+
+def _with_kind(entry: Table) -> Table:
+    kind = Table(kind=KIND)
+    kind.span, kind.spans = entry.span, {"kind": (entry.span, entry.span)}
+    return merged(kind, entry)
