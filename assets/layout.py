@@ -9,7 +9,7 @@ _QUARTER_TURNS: dict[float, tuple[float, float]] = {0: (1.0, 0.0), 90: (0.0, 1.0
 
 
 def world_matrices(layout: Layout) -> dict[str, Matrix]:
-    """Parent × translation × rotation × scale of every node. A placement's `units` are no part of it."""
+    """Parent * translation * rotation * scale of every node. A placement's `units` are no part of it."""
     world: dict[str, Matrix] = {}
     for name, node in layout.nodes.items():
         world[name] = multiply(IDENTITY if node.parent is None else world[node.parent], local_matrix(node.transform))
