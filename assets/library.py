@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..project.source import Source
-from ..report.diagnostic import Diagnostic, InputError, Place
+from ..report.diagnostic import InputError, Place
 from .fault import Fault, empty
 from .files import Files, unreadable
 from .gltf.measure import measure_gltf
@@ -14,6 +15,10 @@ from .obj.measure import measure_obj
 from .reading import Reading
 from .rules import TOO_LARGE
 
+if TYPE_CHECKING:
+    from .mesh import Triangles
+
+T = TypeVar("T")
 Reader = Callable[[Reading], Asset]
 
 
@@ -47,6 +52,15 @@ def is_content(path: Path) -> bool:
     return path.suffix.lower() in _READERS
 
 
+def _measure(reading: Reading) -> Asset:
+    reader = _READERS.get(reading.file.path.suffix.lower())
+    if reader is None:
+        return reading.asset()
+    if reading.file.blob.length == 0:
+        raise empty()
+    return reader(reading)
+
+
 class Library:
     """Remembers every file that it has looked at, so make a new one when files may have changed."""
 
@@ -54,20 +68,34 @@ class Library:
         self._source = source
         self._files = Files(source)
         self._catalogue = Catalogue()
-        self._outcomes: dict[Path, Asset | Diagnostic] = {}
+        self._outcomes: dict[tuple[Path, object], Any] = {}
 
     def measure(self, path: Path) -> Asset:
         """Raises `InputError` if the file cannot be measured."""
-        outcome = self._outcomes.get(path)
-        if outcome is None:
-            outcome = self._outcomes[path] = self._attempt(path)
-        if isinstance(outcome, Diagnostic):
-            raise InputError(outcome)
+        return self._once(path, _measure)
+
+    def triangles(self, path: Path) -> "Triangles":
+        """What a model's default scene draws, in the file's world space, as a read-only array of shape (n, 3, 3).
+
+        Raises `InputError` if the file is no model that can be read, or draws no triangle.
+        """
+        from .triangles import read_triangles  # It brings NumPy, which measuring does without.
+
+        return self._once(path, read_triangles)
+
+    def _once(self, path: Path, read: Callable[[Reading], T]) -> T:
+        if (path, read) not in self._outcomes:
+            self._outcomes[path, read] = self._attempt(path, read)
+        outcome = self._outcomes[path, read]
+        if isinstance(outcome, InputError):
+            raise InputError(*outcome.diagnostics)
         return outcome
 
-    def _attempt(self, path: Path) -> Asset | Diagnostic:
+    def _attempt(self, path: Path, read: Callable[[Reading], T]) -> T | InputError:
         try:
-            return self._read(path)
+            return read(Reading(self._files.get(path), self._files, self._catalogue))
+        except InputError as error:
+            return error
         except Fault as fault:
             return self._diagnose(path, fault)
         except OSError as error:
@@ -77,16 +105,7 @@ class Library:
         finally:
             self._files.close()
 
-    def _read(self, path: Path) -> Asset:
-        reading = Reading(self._files.get(path), self._files, self._catalogue)
-        reader = _READERS.get(path.suffix.lower())
-        if reader is None:
-            return reading.asset()
-        if reading.file.blob.length == 0:
-            raise empty()
-        return reader(reading)
-
-    def _diagnose(self, path: Path, fault: Fault) -> Diagnostic:
+    def _diagnose(self, path: Path, fault: Fault) -> InputError:
         name = self._source.name(path)
         place = Place(name, fault.line, fault.column)
-        return fault.rule.at(place, f"{name} {fault.predicate}", subjects=[name], help=fault.help)
+        return fault.rule.error(place, f"{name} {fault.predicate}", subjects=[name], help=fault.help)

@@ -60,6 +60,14 @@ TOO_LARGE = Rule(
     "lists them all. Geometry and pixels in binary form have no limit, so exporting as .glb usually helps.",
     unjudged=True,
 )
+NO_SHAPE = Rule(
+    "asset/no-shape",
+    "A file is placed in a layout, but its shape cannot be read",
+    "A placement takes its shape from the triangles of a glTF, GLB, VRM or OBJ model. This file is in another format, "
+    "or draws only points and lines. Give the placement a `size`, which then stands for its shape, or export the "
+    "model as .glb.",
+    unjudged=True,
+)
 NO_SCENE = Rule(
     "asset/no-scene",
     "A glTF file has meshes, but no default scene that draws one",

@@ -8,14 +8,12 @@ from ..fault import malformed
 from ..reading import Reading
 from ..rules import NO_BOUNDS
 from .buffers import Accessor
-from .document import Attributes, Document, Node, Primitive
+from .document import AT_REST, Attributes, Document, Node, Primitive
 from .scene import Scene
 from .values import OutOfReach, Range, Values, declared_range
 
 MAX_EXACT_INSTANCES = 50_000
 MAX_STEPS = 2_000_000
-
-_AT_REST = {"TRANSLATION": (0.0, 0.0, 0.0), "ROTATION": (0.0, 0.0, 0.0, 1.0), "SCALE": (1.0, 1.0, 1.0)}
 
 
 def scene_bounds(reading: Reading, document: Document, scene: Scene) -> Box | None:
@@ -102,7 +100,7 @@ class _Bounder:
         self._exact_instances += count
         columns = [
             self._values.rows(instances[name], count) if name in instances else [rest] * count
-            for name, rest in _AT_REST.items()
+            for name, rest in AT_REST.items()
         ]
         return union([transform(box, multiply(world, compose(*parts))) for parts in zip(*columns, strict=True)])
 
@@ -123,7 +121,7 @@ class _Bounder:
 
     def _instance_range(self, instances: Attributes, name: str) -> Range:
         if name not in instances:
-            return _AT_REST[name], _AT_REST[name]
+            return AT_REST[name], AT_REST[name]
         return declared_range(instances[name]) or self._values.range(instances[name])
 
     def _spend(self, steps: int) -> None:

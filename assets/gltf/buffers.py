@@ -57,6 +57,7 @@ class Accessor(NamedTuple):
     decoded_bytes: int
     dense: Run | None  # None if the elements are zeros, or are in a Draco stream.
     sparse: tuple[Run, Run] | None  # Which elements to replace, and with what.
+    draco: tuple[View, int | None] | None = None  # Its stream, and its attribute's id there; None for the indices.
 
 
 def read_views(reading: Reading, root: Member, binary: Blob | None) -> list[View]:

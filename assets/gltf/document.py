@@ -1,6 +1,5 @@
 """A glTF file with every reference followed and checked, so that the code that measures it need not doubt."""
 
-from collections.abc import Hashable
 from typing import NamedTuple
 
 from ..box import IDENTITY, Matrix, compose, from_columns
@@ -11,6 +10,9 @@ from .buffers import MESHOPT_EXTENSIONS, Accessor, View, read_accessors, read_vi
 from .container import open_container
 from .member import Member
 from .textures import IMAGE_EXTENSIONS, Texture, read_materials
+
+TRIANGLES, STRIP, FAN = 4, 5, 6
+AT_REST = {"TRANSLATION": (0.0, 0.0, 0.0), "ROTATION": (0.0, 0.0, 0.0, 1.0), "SCALE": (1.0, 1.0, 1.0)}
 
 _DRACO = "KHR_draco_mesh_compression"
 _INSTANCING = "EXT_mesh_gpu_instancing"
@@ -23,7 +25,7 @@ _UNDERSTOOD = (
     "EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata", "VRM",
 )  # fmt: skip
 _MODES = {mode: mode for mode in range(7)}
-_INSTANCE_WIDTHS = {"TRANSLATION": 3, "ROTATION": 4, "SCALE": 3}
+_INSTANCE_WIDTHS = {name: len(rest) for name, rest in AT_REST.items()}
 
 Attributes = dict[str, Accessor]
 
@@ -35,6 +37,15 @@ class Primitive(NamedTuple):
     targets: list[Attributes]
     material: int | None
     draco: View | None
+    member: Member
+
+    @property
+    def tri(self) -> int:
+        corners = self.indices or self.attributes.get("POSITION") or next(iter(self.attributes.values()), None)
+        count = corners.length if corners else 0
+        if self.mode == TRIANGLES:
+            return count // 3
+        return max(0, count - 2) if self.mode in (STRIP, FAN) else 0
 
 
 class Mesh(NamedTuple):
@@ -122,15 +133,16 @@ def _primitive(
         for name in attributes:
             if name in streams:
                 attributes[name] = _in_draco(attributes[name], draco, streams.integer(name))
-        indices = indices and _in_draco(indices, draco, "indices")
-    mode = member.choice("mode", _MODES) if "mode" in member else 4
-    return Primitive(
-        mode, attributes, indices, targets, member.optional_index("material", materials, "materials"), draco
-    )
+        indices = indices and _in_draco(indices, draco, None)
+    mode = member.choice("mode", _MODES) if "mode" in member else TRIANGLES
+    material = member.optional_index("material", materials, "materials")
+    return Primitive(mode, attributes, indices, targets, material, draco, member)
 
 
-def _in_draco(accessor: Accessor, view: View, stream: Hashable) -> Accessor:
-    return accessor if accessor.dense else accessor._replace(key=(view.blob.address, stream, accessor.decoded_bytes))
+def _in_draco(accessor: Accessor, view: View, stream: int | None) -> Accessor:
+    if accessor.dense:
+        return accessor
+    return accessor._replace(key=(view.blob.address, stream, accessor.decoded_bytes), draco=(view, stream))
 
 
 def _attributes(member: Member, accessors: list[Accessor], widths: dict[str, int]) -> Attributes:

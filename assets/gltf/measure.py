@@ -9,8 +9,6 @@ from .buffers import Accessor
 from .document import Primitive, read_document
 from .scene import default_scene
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
-
 
 def measure_gltf(reading: Reading) -> Asset:
     document = read_document(reading)
@@ -26,7 +24,7 @@ def measure_gltf(reading: Reading) -> Asset:
             if image:
                 reading.use_image(*image, mipmapped=mipmapped)
 
-    triangles = {index: sum(map(_triangles, mesh)) for index, mesh in meshes.items()}
+    triangles = {index: sum(primitive.tri for primitive in mesh) for index, mesh in meshes.items()}
     morphing = {index for index, mesh in meshes.items() if any(primitive.targets for primitive in mesh)}
     deformed = sum(node.skin is not None or mesh in morphing for node, mesh in drawn)
     accessors = [
@@ -48,16 +46,6 @@ def measure_gltf(reading: Reading) -> Asset:
         bones=len({joint for skin in skins for joint in skin.joints}),
         lights=sum(node.has_light for node, _ in scene.placed),
     )
-
-
-def _triangles(primitive: Primitive) -> int:
-    corners = (
-        primitive.indices or primitive.attributes.get("POSITION") or next(iter(primitive.attributes.values()), None)
-    )
-    count = corners.length if corners else 0
-    if primitive.mode == _TRIANGLES:
-        return count // 3
-    return max(0, count - 2) if primitive.mode in (_STRIP, _FAN) else 0
 
 
 def _accessors(primitive: Primitive) -> Iterable[Accessor]:

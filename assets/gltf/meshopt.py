@@ -1,7 +1,7 @@
 """Decodes meshopt attribute streams, versions 0 and 1.
 
 Vertices declare their range, so bounds need this only for instance transforms and inverse bind matrices. Those are
-small enough for plain Python.
+small enough for plain Python, which spares `me inspect` the time that `codecs` takes to import NumPy.
 """
 
 import math

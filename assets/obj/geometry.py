@@ -4,6 +4,7 @@ import math
 
 from ..box import Box, make_box
 from ..fault import Fault, malformed, printable
+from ..model import Point
 
 MAX_REMEMBERED_CORNERS = 500_000
 
@@ -24,7 +25,7 @@ class Geometry:
         self._corners: set[int] = set()
         self._furthest = [(0, 0)] * 3  # The greatest index of each kind that was used ahead of its line, and where.
 
-    def add_position(self, arguments: str, line: int) -> None:
+    def add_position(self, arguments: str, line: int) -> Point:
         try:
             x, y, z = map(float, arguments.partition("#")[0].split()[:3])
         except ValueError:
@@ -35,6 +36,7 @@ class Geometry:
         low, high = self._low, self._high
         if not (low[0] <= x <= high[0] and low[1] <= y <= high[1] and low[2] <= z <= high[2]):
             self._low, self._high = list(map(min, low, (x, y, z))), list(map(max, high, (x, y, z)))
+        return x, y, z
 
     def add_element(self, keyword: str, arguments: str, draw: int, line: int) -> None:
         corners = arguments.partition("#")[0].split()
