@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..report.diagnostic import Diagnostic
+    from ..report.layouts import LayoutResult
     from ..report.model import Report
     from ..report.results import AssetResult, BudgetResult, ContractResult, TargetResult
     from ._jobs import check, inspect
@@ -17,13 +18,20 @@ __all__ = [
     "BudgetResult",
     "ContractResult",
     "Diagnostic",
+    "LayoutResult",
     "Report",
     "TargetResult",
     "check",
     "inspect",
 ]
 
-_HOMES = {"check": "._jobs", "inspect": "._jobs", "Diagnostic": "..report.diagnostic", "Report": "..report.model"}
+_HOMES = {
+    "LayoutResult": "..report.layouts",
+    "check": "._jobs",
+    "inspect": "._jobs",
+    "Diagnostic": "..report.diagnostic",
+    "Report": "..report.model",
+}
 
 
 def __getattr__(name: str) -> object:

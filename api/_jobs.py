@@ -17,6 +17,7 @@ def check(
     *,
     contract: PathLike | None = None,
     targets: PathLike | Iterable[PathLike] = (),
+    rules: PathLike | Iterable[PathLike] = (),
     strict: bool = False,
     prove: bool = False,
     effort: int = DEFAULT_EFFORT,
@@ -25,9 +26,8 @@ def check(
     """Does what `me check` does. Paths, given and reported, are relative to `cwd` (default: the working directory)."""
     from ..workflows.check import check
 
-    settings = Settings(
-        None if contract is None else os.fspath(contract), _texts(targets), strict, prove, max(0, effort)
-    )
+    contract = None if contract is None else os.fspath(contract)
+    settings = Settings(contract, _texts(targets), strict, prove, max(0, effort), rules=_texts(rules))
     run = _run(cwd, settings)
     return check(run, [absolute(run.source.cwd, path) for path in _texts(paths)])
 

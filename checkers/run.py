@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..specs.document import Word
     from ..specs.target import Target
     from .budgets.case import Case
+    from .layout.judge import Judgement
 
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
 
@@ -35,6 +36,8 @@ class Settings:
     effort: int = DEFAULT_EFFORT
     write_lock: bool = False
     smt2: Path | None = None
+    rules: tuple[str, ...] = ()
+    plot: Path | None = None
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Run:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     budgets: list["Case"] = field(default_factory=list)
+    layouts: list["Judgement"] = field(default_factory=list)
 
     @cached_property
     def library(self) -> Library:

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..report.diagnostic import Place
 from ..specs.budget import read_budget
 from ..specs.catalog import Spec
+from ..specs.layout_rules import read_rules
 from .budgets.alone import check_budget_alone
 from .rules import NO_LIMITS
 from .run import Run
@@ -15,6 +16,12 @@ def check_spec(run: Run, spec: Spec) -> None:
     """A spec that the command line names."""
     if spec.kind == "budget":
         check_budget_alone(run, read_budget(spec))
+    elif spec.kind == "layout":
+        from .layout.check import check_layout
+
+        check_layout(run, spec)
+    elif spec.kind == "layout-rules":
+        read_rules(spec)
     elif spec.kind == "target":
         from ..specs.target import read_target
         from .contracts.describe import target_result
@@ -55,6 +62,8 @@ def check_project(run: Run, root: Path) -> None:
         with run.guard():
             if spec.kind == "target":
                 read_target(spec)
+            elif spec.kind in ("layout", "layout-rules"):
+                check_spec(run, spec)
             elif spec.kind == "contract":
                 contract = read_contract(spec)
                 if not contract.is_preset:

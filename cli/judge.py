@@ -13,8 +13,17 @@ from .output import emit, with_progress
 def check(args: argparse.Namespace) -> int:
     from ..workflows.check import check
 
-    smt2 = args.smt2 and absolute(Path.cwd(), args.smt2)
-    settings = Settings(args.contract, tuple(args.targets), args.strict, args.prove, args.effort, args.write_lock, smt2)
+    settings = Settings(
+        contract=args.contract,
+        targets=tuple(args.targets),
+        strict=args.strict,
+        prove=args.prove,
+        effort=args.effort,
+        write_lock=args.write_lock,
+        smt2=args.smt2 and absolute(Path.cwd(), args.smt2),
+        rules=tuple(args.rules),
+        plot=args.plot and absolute(Path.cwd(), args.plot),
+    )
     return emit(check(start(settings), _paths(args.paths)), args)
 
 

@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from ..solver import DEFAULT_EFFORT
+from . import convert
 
 _EXIT_STATUS = "Exit status: 0 for no errors, 1 if a rule is broken, 2 if something could not be judged."
 
@@ -42,9 +43,17 @@ def build_parser() -> argparse.ArgumentParser:
     budgets.add_argument("--write-lock", action="store_true", help="record the options taken, beside each budget")
     budgets.add_argument("--smt2", metavar="FILE", help="write the budgets as SMT-LIB, for another solver")
 
+    layouts = check.add_argument_group("layouts")
+    layouts.add_argument(
+        "--rules", action="append", default=[], metavar="NAME_OR_FILE", help="check for this agent; may be repeated"
+    )
+    layouts.add_argument("--plot", metavar="FILE", help="draw the floor plan, as .svg or .png")
+
     inspect = command(commands, "inspect", "judge:inspect", "show what content costs, with no verdict", reports=True)
     inspect.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders of them")
     _targets(inspect, "price Basis textures as this device does; may be repeated")
+
+    convert.add_command(commands)
 
     init = command(commands, "init", "setup:init", "write a first contract for the content in a folder")
     init.add_argument("folder", nargs="?", default=".", metavar="FOLDER", help="the default is this folder")

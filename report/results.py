@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from .layouts import LayoutResult
 
 Figure = int | float
 
@@ -149,4 +152,4 @@ class TargetResult:
     source: tuple[Mapping[str, str], ...]
 
 
-Result = AssetResult | ContractResult | BudgetResult | TargetResult
+Result: TypeAlias = "AssetResult | ContractResult | BudgetResult | TargetResult | LayoutResult"

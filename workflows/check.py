@@ -25,7 +25,9 @@ def check(run: Run, paths: Sequence[Path]) -> Report:
             if root := _project_at(run, path):
                 projects.append(root)
             elif _is_spec(run, path):
-                check_spec(run, run.catalog.load(path))
+                spec = run.catalog.load(path)
+                content += [path] if spec.kind == "layout" and run.settings.contract else []
+                check_spec(run, spec)
             elif (
                 run.source.is_folder(path) and SPECS in Path(run.source.name(path)).parts and not run.settings.contract
             ):

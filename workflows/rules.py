@@ -4,9 +4,11 @@ from ..assets import rules as assets
 from ..checkers import rules as checkers
 from ..checkers.budgets import rules as budgets
 from ..checkers.contracts import rules as contracts
+from ..checkers.layout import rules as layout
 from ..project import rules as project
 from ..report.diagnostic import Rule
 from ..specs import rules as specs
+from .convert import rules as convert
 
 INTERNAL = Rule(
     "internal/error",
@@ -21,6 +23,6 @@ UNKNOWN_CODE = Rule(
 
 
 def all_rules() -> dict[str, Rule]:
-    modules = (assets, budgets, checkers, contracts, project, specs)
+    modules = (assets, budgets, checkers, contracts, layout, convert, project, specs)
     defined = [INTERNAL, UNKNOWN_CODE, *(value for module in modules for value in vars(module).values())]
     return dict(sorted({rule.code: rule for rule in defined if isinstance(rule, Rule)}.items()))

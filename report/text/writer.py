@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, cast
 
 from ..model import Report
 from ..words import counted, listed
 from .diagnostics import across_targets, diagnostic_lines
 from .spans import Line, Span
+
+if TYPE_CHECKING:
+    from ..layouts import LayoutResult
 
 _LEAST_URGENT_FIRST = ("note", "warning", "error")
 
@@ -39,6 +43,10 @@ def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
             yield contract_lines(result)
         elif isinstance(result, BudgetResult):
             yield budget_lines(result)
+        elif result.kind == "layout":
+            from .layouts import layout_lines
+
+            yield layout_lines(cast("LayoutResult", result))
 
 
 def _summary(report: Report, counts: Counter[str]) -> Line:

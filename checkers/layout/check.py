@@ -1,0 +1,88 @@
+"""Checks a layout for each of its agents, and reports in world space."""
+
+import math
+from collections.abc import Iterator
+
+from ...report.diagnostic import Diagnostic, InputError
+from ...report.layouts import LayoutResult, ObjectPlace, Pose, RouteResult, SlotResult
+from ...report.words import suggestion
+from ...specs.catalog import Spec
+from ...specs.document import words
+from ...specs.layout import Layout
+from ...specs.layout_reader import read_layout
+from ...specs.layout_rules import KIND, Rules, read_rules, rules_of
+from ...specs.rules import UNKNOWN_NAME
+from ..run import Run
+from .judge import Judgement, judge
+from .navigator import Route
+from .plane import lifted, tidied, tidy, yaw_of
+from .slots import Visit
+from .world import World, world_of
+
+
+def load_layout(run: Run, spec: Spec) -> tuple[World, list[Rules]]:
+    """With the command line's rules, or else its own."""
+    layout, project = read_layout(spec), run.names_root(spec.root)
+    own = rules_of(run.catalog, layout, project)
+    known = {*run.catalog.names(KIND, project), *(rules.name for rules in own)}
+    named = [read_rules(run.catalog.find(KIND, name, project, run.source.cwd)) for name in run.settings.rules]
+    if faults := list(_unknown_agents(layout, known | {rules.name for rules in named})):
+        raise InputError(*faults)
+    return world_of(layout, run.library.triangles), list(dict.fromkeys(named)) or own
+
+
+def _unknown_agents(layout: Layout, known: set[str]) -> Iterator[Diagnostic]:
+    """A misspelt name would switch a check off unseen."""
+    slots = [slot for placement in layout.placements for slot in placement.slots]
+    tables = [part.table for part in (*layout.rooms, *layout.doors.values(), *layout.flights.values(), *slots)]
+    for word in (word for table in (*tables, *layout.table.get("pathways", ())) for word in words(table, "agents")):
+        if word.text not in known:
+            yield UNKNOWN_NAME.at(word.place, f"no rules are named `{word.text}`", help=suggestion(word.text, known))
+
+
+def check_layout(run: Run, spec: Spec) -> None:
+    world, agents = load_layout(run, spec)
+    for rules in agents:
+        start, judgement = len(run.diagnostics), judge(world, rules)
+        run.diagnostics += judgement.diagnostics
+        run.results.append(layout_result(judgement, run.source.name(spec.path), not run.failed_since(start)))
+        run.layouts.append(judgement)
+
+
+def layout_result(judgement: Judgement, file: str, ok: bool) -> LayoutResult:
+    world = judgement.world
+    return LayoutResult(
+        name=world.layout.name,
+        file=file,
+        agent=judgement.rules.name,
+        ok=ok,
+        hash=world.digest(judgement.rules),
+        objects={body.name: ObjectPlace(tidied(body.matrix[3::4]), world.room_of(body).name) for body in world.listed},
+        routes=tuple(_route(pathway.first, pathway.second, route) for pathway, route in judgement.routes),
+        slots=tuple(_slot(judgement, each) for each in judgement.visits),
+    )
+
+
+def _route(start: str, goal: str, route: Route) -> RouteResult:
+    length = tidy(route.length) if route.is_open else None
+    path = tuple(map(tidied, route.path))
+    return RouteResult(start, goal, route.is_open, tidy(route.gap.width), route.gap.between, length, path)
+
+
+def _slot(judgement: Judgement, visit: Visit) -> SlotResult:
+    slot, stance, entry = visit.slot, visit.stance, judgement.entry
+    foot = stance and tidied(lifted(stance.end.at, stance.room.y))
+    route = _route(entry.end.name, slot.spec.name, visit.route) if entry and visit.route else None
+    return SlotResult(
+        slot=slot.spec.name,
+        ok=visit.fault is None,
+        target=tidied(lifted(slot.target, slot.room.y)),
+        foot=foot,
+        offset=stance and tidy(math.dist(stance.end.at, slot.target)),
+        pose=Pose(foot, tidy(yaw_of(visit.facing))) if foot and visit.facing else None,
+        floor=(stance or slot).room.name,
+        width=route and route.width,
+        between=route and route.between,
+        length=route and route.length,
+        path=route.path if route else (),
+    )

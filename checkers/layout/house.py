@@ -1,0 +1,190 @@
+"""The building in world space: all of a layout that does not change when its furniture moves."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import shapely
+
+from ...assets.box import Matrix
+from ...report.diagnostic import Diagnostic, InputError
+from ...specs.layout import FlightSpec, Layout, Spot
+from .openings import (
+    ON_WALL,
+    THICKEST_WALL,
+    Opening,
+    Passage,
+    on_wall,
+    open_passages,
+    opening_of,
+    passage_through,
+    standing_jambs,
+)
+from .plane import Point2, Segment, Shape, heading, hulls, in_plan, metres, normal, stepped
+from .rooms import Room, Stretch, polygon, room_of, walls_left
+from .rules import BAD_GEOMETRY
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Flight:
+    """Stairs, or a ramp."""
+
+    spec: FlightSpec
+    name: str
+    rooms: tuple[Room, Room]  # The lower, then the upper.
+    edges: tuple[Segment, Segment]  # Its bottom and its top.
+    up: Point2
+    run: float
+
+    @property
+    def rise(self) -> float:
+        return self.rooms[1].y - self.rooms[0].y
+
+    @property
+    def well(self) -> float:
+        return self.run if self.spec.well is None else min(self.run, self.spec.well)
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Rooms that are open to each other."""
+
+    rooms: list[Room]
+    floor: Shape
+
+
+@dataclass(frozen=True)
+class House:
+    rooms: Mapping[str, Room]
+    doors: Mapping[str, Opening]
+    windows: Mapping[str, Opening]
+    flights: Mapping[str, Flight]
+    passages: list[Passage]
+    walls: Mapping[Room, list[Segment]]  # With their openings cut out.
+    points: Mapping[str, tuple[Room, Point2]]
+    zones: Mapping[str, tuple[Room, Shape]]
+
+    @cached_property
+    def outside_doors(self) -> list[Opening]:
+        inner = {passage.door for passage in self.passages}
+        return [door for door in self.doors.values() if door not in inner]
+
+    @cached_property
+    def spaces(self) -> dict[Room, Space]:
+        opened = [passage for passage in self.passages if passage.door is None]
+        spaces = {}
+        for rooms in joined(self.rooms.values(), opened):
+            bridges = hulls([passage.footprint for passage in opened if passage.rooms[0] in rooms])
+            parts = [*(room.floor for room in rooms), *(bridge for bridge in bridges if bridge.area > 1e-9)]
+            spaces |= dict.fromkeys(rooms, Space(rooms, shapely.union_all(parts) if parts[1:] else parts[0]))
+        return spaces
+
+    def rooms_near(self, shape: Shape, distance: float = 0) -> list[Room]:
+        rooms, tree = self._index
+        return [rooms[index] for index in sorted(tree.query(shape, "dwithin", distance).tolist())]
+
+    @cached_property
+    def _index(self) -> tuple[list[Room], shapely.STRtree]:
+        return list(self.rooms.values()), shapely.STRtree([room.floor for room in self.rooms.values()])
+
+
+def joined(rooms: Iterable[Room], passages: Iterable[Passage]) -> list[list[Room]]:
+    """The sets of rooms that these passages connect."""
+    neighbours: dict[Room, list[Room]] = defaultdict(list)
+    for one, other in (passage.rooms for passage in passages):
+        neighbours[one].append(other)
+        neighbours[other].append(one)
+    sets, seen = [], set()
+    for room in (room for room in rooms if room not in seen):
+        members = [room]
+        seen.add(room)
+        for neighbour in (n for member in members for n in neighbours[member] if n not in seen):
+            members.append(neighbour)
+            seen.add(neighbour)
+        sets.append(members)
+    return sets
+
+
+def house_of(layout: Layout, matrices: Mapping[str, Matrix]) -> House:
+    faults: list[Diagnostic] = []
+
+    def each(specs: Mapping[K, T], build: Callable[[T], object]) -> dict:
+        built = {}
+        for key, spec in specs.items():
+            try:
+                built[key] = build(spec)
+            except InputError as error:
+                faults.extend(error.diagnostics)
+        return built
+
+    rooms = each({spec.name: spec for spec in layout.rooms}, lambda spec: room_of(spec, matrices[spec.name]))
+    if faults:
+        raise InputError(*faults)
+    opened = each(dict(enumerate(layout.open)), lambda pair: open_passages(pair, rooms[pair.first], rooms[pair.second]))
+    by_pair = {frozenset(passages[0].rooms): passages for passages in opened.values()}
+    house = House(
+        rooms=rooms,
+        doors=each(layout.doors, lambda spec: opening_of(spec, rooms[spec.room], "door")),
+        windows=each(layout.windows, lambda spec: opening_of(spec, rooms[spec.room], "window")),
+        flights=each(layout.flights, lambda spec: _flight(spec, rooms)),
+        passages=[passage for passages in by_pair.values() for passage in passages],
+        walls=(walls := {}),
+        points=each(layout.points, lambda spot: _located(spot, rooms)),
+        zones=each(
+            layout.zones,
+            lambda z: (rooms[z.room], polygon(matrices[z.room], z.area, f"the zone `{z.name}`", z.place)),
+        ),
+    )
+    if faults:
+        raise InputError(*sorted(faults, key=lambda fault: fault.line or 0))
+    for door in house.doors.values():
+        if passage := passage_through(door, house.rooms_near(shapely.LineString(door.edge), THICKEST_WALL + 1e-6)):
+            house.passages.append(passage)
+    walls.update(_walls(house))
+    return house
+
+
+def _located(spot: Spot, rooms: Mapping[str, Room]) -> tuple[Room, Point2]:
+    room = rooms[spot.room]
+    at = in_plan(room.matrix, spot.at)
+    if (away := shapely.distance(shapely.Point(at), room.floor)) > ON_WALL:
+        message = f"`{spot.name}` is {metres(away)} outside `{room.name}`"
+        advice = "`at` is in the same coordinates as the room's `floor`."
+        raise BAD_GEOMETRY.error(spot.place, message, subjects=[spot.name, room.name], help=advice)
+    return room, at
+
+
+def _flight(spec: FlightSpec, rooms: Mapping[str, Room]) -> Flight:
+    (lower, bottom), (upper, top) = sorted((_located(end, rooms) for end in spec.ends), key=lambda end: end[0].y)
+    if (run := math.dist(bottom, top)) < 0.01 or lower is upper:
+        message = f"`{spec.name}` must run from one room to another, and not straight up"
+        raise BAD_GEOMETRY.error(spec.place, message, subjects=[spec.name])
+    up = heading(bottom, top)
+
+    def edge(middle: Point2, room: Room) -> Segment:
+        line = stepped(middle, normal(up), -spec.width / 2), stepped(middle, normal(up), spec.width / 2)
+        cuts = on_wall(room, line)
+        is_on_wall = cuts and sum(cut.length for cut in cuts) > spec.width - 1e-3
+        return (cuts[0].ends[0], cuts[-1].ends[1]) if is_on_wall else line
+
+    return Flight(spec, spec.name, (lower, upper), (edge(bottom, lower), edge(top, upper)), up, run)
+
+
+def _walls(house: House) -> dict[Room, list[Segment]]:
+    cuts: dict[Room, list[Stretch]] = defaultdict(list)
+    landings = [
+        on_wall(*end) for flight in house.flights.values() for end in zip(flight.rooms, flight.edges, strict=True)
+    ]
+    for made in (*(part.cuts for part in (*house.doors.values(), *house.passages)), *landings):
+        for cut in made:
+            cuts[cut.room].append(cut)
+    walls = {room: list(walls_left(room, cuts[room])) for room in house.rooms.values()}
+    for room, jamb in standing_jambs(house.passages):
+        walls[room].append(jamb)
+    return walls

@@ -1,0 +1,160 @@
+"""Objects against their rooms, and against each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+
+from ...report.diagnostic import Diagnostic
+from ...specs.layout_rules import Rules
+from .bodies import Body
+from .house import Space
+from .openings import share_a_level
+from .plane import (
+    HAIR,
+    Point2,
+    Segment,
+    along,
+    between,
+    heading,
+    lifted,
+    metres,
+    normal,
+    overhang,
+    points_of,
+    stepped,
+    tidied,
+    tidy,
+)
+from .rules import COLLISION, OUT_OF_BOUNDS, ROOMS_OVERLAP
+from .world import World
+
+_MOST_COLLISIONS = 1000  # A heap of n objects has n²/2, and nobody reads past the first few.
+
+
+def bounds_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
+    members: dict[Space, list[int]] = defaultdict(list)
+    for index, body in enumerate(world.listed):
+        members[world.house.spaces[world.room_of(body)]].append(index)
+    for space, indices in members.items():
+        shapely.prepare(padded := shapely.buffer(space.floor, rules.tolerance))
+        partitions = _partitions(world, space)
+        for index, is_inside in zip(indices, shapely.covers(padded, world.footprints[indices]), strict=True):
+            body = world.listed[index]
+            passes = [*_past_floor_or_ceiling(world, body, space, rules), *_past_partitions(body, partitions)]
+            passes += [] if is_inside else [(*overhang(body.outline, space.floor), "a wall")]
+            if (worst := max(passes))[0] > max(rules.tolerance, body.spec.embed) + HAIR:
+                yield _out_of_bounds(world, body, *worst)
+
+
+def _past_floor_or_ceiling(world: World, body: Body, space: Space, rules: Rules) -> Iterator[tuple[float, Point2, str]]:
+    rooms = [world.room_of(body)]
+    if space.rooms[1:]:
+        core = shapely.buffer(body.outline, -max(rules.tolerance, body.spec.embed))
+        rooms = [
+            room for room in space.rooms if room.floor.intersects(body.outline if core.is_empty else core)
+        ] or rooms
+    at = body.matrix[3], body.matrix[11]
+    for room in rooms:
+        yield room.y - body.bottom, at, "the floor"
+        yield body.top - room.ceiling, at, "the ceiling"
+
+
+def _partitions(world: World, space: Space) -> list[Segment]:
+    """The walls that still stand inside an open plan, between rooms that are open only to a third."""
+    walls = [wall for room in space.rooms for wall in world.house.walls[room]] if space.rooms[2:] else []
+    beyond = ([stepped(between(*wall), normal(heading(*wall)), side) for side in (-0.01, 0.01)] for wall in walls)
+    return [wall for wall, points in zip(walls, beyond, strict=True) if shapely.contains_xy(space.floor, points).all()]
+
+
+def _past_partitions(body: Body, partitions: list[Segment]) -> Iterator[tuple[float, Point2, str]]:
+    for wall in partitions:
+        if (crossed := shapely.intersection(body.outline, shapely.LineString(wall))).length > 0:
+            offsets = [along(point, wall[0], normal(heading(*wall))) for point in points_of(body.outline)]
+            yield min(max(offsets), -min(offsets), crossed.length), points_of(crossed.centroid)[0], "a wall"
+
+
+def _out_of_bounds(world: World, body: Body, amount: float, at: Point2, surface: str) -> Diagnostic:
+    room = world.room_of(body)
+    advice = f"Move it, or if it is set in on purpose, give it `embed: {np.ceil(amount * 1000 - 1e-6) / 1000:g}`."
+    size = np.ptp(body.corners, axis=0).max()
+    space = max(room.ceiling - room.y, *np.ptp(points_of(room.floor), axis=0))
+    if size > 3 * space and size / 1000 < space:
+        unit, name = ("cm", "centimetres") if size / 100 < space else ("mm", "millimetres")
+        cure = f"Give it `units: {unit}`." if body.model else "`size` is in metres."
+        advice = f"It is {metres(size)} across, so it was probably made in {name}. {cure}"
+    return OUT_OF_BOUNDS.at(
+        body.spec.place,
+        f"`{body.name}` passes {surface} of `{room.name}` by {metres(amount)}",
+        subjects=[body.name, room.name],
+        data={"overhang": tidy(amount), "surface": surface.split()[1], "at": tidied(lifted(at, room.y))},
+        help=advice,
+    )
+
+
+def collision_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
+    found = 0
+    for one, other, depth in _overlapping_boxes(world, rules.tolerance + HAIR):
+        if world.may_overlap(one, other):
+            continue
+        if one.model or other.model:
+            from .meshes.contact import penetration
+
+            depth = min(depth, penetration(one.triangles, other.triangles))
+        if depth > rules.tolerance + HAIR:
+            common = shapely.intersection(one.outline, other.outline)
+            at = lifted(points_of((one.outline if common.is_empty else common).centroid)[0], world.room_of(one).y)
+            yield COLLISION.at(
+                one.spec.place,
+                f"`{one.name}` and `{other.name}` pass {metres(depth)} into each other",
+                subjects=[one.name, other.name],
+                data={"depth": tidy(depth), "at": tidied(at)},
+                help=f"Move them apart, or if it is meant, give `{one.name}` `overlaps: [{other.name}]`.",
+            )
+            if (found := found + 1) == _MOST_COLLISIONS:
+                return
+
+
+def _overlapping_boxes(world: World, tolerance: float) -> Iterator[tuple[Body, Body, float]]:
+    bodies = world.listed
+    if not bodies:
+        return
+    is_obstacle = np.array([world.is_obstacle(body) for body in bodies])
+    bottoms, tops = np.array([(body.bottom, body.top) for body in bodies]).T
+    matrices, boxes = np.array([b.matrix for b in bodies]).reshape(-1, 3, 4), np.array([b.box for b in bodies], float)
+    axes, halves = matrices[:, :, :3].transpose(0, 2, 1), (boxes[:, 1] - boxes[:, 0]) / 2
+    centres = np.einsum("nij,ni->nj", axes, boxes.mean(axis=1)) + matrices[:, :, 3]
+    for start in range(0, len(bodies), 256):  # In slices, so that a heap of objects cannot fill the memory.
+        a, b = world.tree.query(world.footprints[start : start + 256])
+        a += start
+        near = (a < b) & is_obstacle[a] & is_obstacle[b] & (bottoms[a] < tops[b]) & (bottoms[b] < tops[a])
+        order = np.lexsort((b[near], a[near]))
+        for pairs in np.array_split(np.stack([a[near][order], b[near][order]]), len(order) // 20_000 + 1, axis=1):
+            depths = _depths(axes[pairs], halves[pairs], centres[pairs[1]] - centres[pairs[0]])
+            for index in np.flatnonzero(depths > tolerance):
+                yield bodies[pairs[0, index]], bodies[pairs[1, index]], float(depths[index])
+
+
+def _depths(axes: np.ndarray, halves: np.ndarray, apart: np.ndarray) -> np.ndarray:
+    """The shortest move that parts each pair of boxes, sheared or not: the least overlap along a separating axis."""
+    edges = np.concatenate(list(axes), axis=1)
+    first, second = np.triu_indices(6, 1)
+    normals = np.cross(edges[:, first], edges[:, second])
+    lengths, sizes = np.linalg.norm(normals, axis=2), np.linalg.norm(edges, axis=2)
+    is_axis = lengths > 1e-9 * sizes[:, first] * sizes[:, second]
+    normals /= np.where(is_axis, lengths, 1)[..., None]
+    reach = np.abs(normals @ edges.transpose(0, 2, 1)) @ np.concatenate(list(halves), axis=1)[..., None]
+    return np.where(is_axis, (reach - np.abs(normals @ apart[..., None]))[..., 0], np.inf).min(axis=1)
+
+
+def overlapping_rooms(world: World) -> Iterator[Diagnostic]:
+    for room in world.house.rooms.values():
+        for other in world.house.rooms_near(room.floor):
+            if room.name < other.name and share_a_level(room, other):
+                common = shapely.intersection(room.floor, other.floor)
+                smaller, larger = sorted((room.floor.area, other.floor.area))
+                is_nested = common.area > smaller - 1e-6 and smaller < larger - 1e-6
+                if not is_nested and not shapely.buffer(common, -0.03).is_empty:
+                    message = f"the floors of `{room.name}` and `{other.name}` overlap by {common.area:.2f} m²"
+                    yield ROOMS_OVERLAP.at(other.spec.place, message, subjects=[room.name, other.name])

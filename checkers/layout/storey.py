@@ -1,0 +1,195 @@
+"""Rooms that one agent can walk between without stairs, and all that is in its way there."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import shapely
+
+from ...specs.layout_rules import Agent, Rules
+from .house import Flight, joined
+from .openings import Passage
+from .plane import HAIR, Piece, Point2, Segment, between, points_of, stepped
+from .rooms import Room
+from .walking.gap import Gap, narrowest_gap
+from .walking.obstacles import LEEWAY, End, Gate, Obstacles, gates_of
+from .walking.path import shortest_path
+from .walking.pinches import long_pinches
+from .walking.rays import Rays
+from .walking.standing import has_room, places
+from .world import World
+
+
+class Leg(NamedTuple):
+    gap: Gap
+    needed: float
+    path: list[Point2] | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.gap.width >= self.needed - LEEWAY
+
+
+@dataclass(eq=False)
+class Storey:
+    rooms: list[Room]
+    rules: Rules
+    obstacles: Obstacles
+    doors: dict[str, End]  # Those that lead outside.
+    landings: dict[tuple[Flight, int], End]  # A flight's bottom is 0, and its top 1.
+    doorways: list[Passage]
+    _rays: dict[frozenset[int], Rays] = field(default_factory=dict)
+
+    def leg(self, start: End, goal: End, with_path: bool = True) -> Leg:
+        obstacles, diameter = self.obstacles, 2 * self.rules.agent.radius
+        leg = Leg(self._named(narrowest_gap(obstacles, start, goal)), diameter)
+        while leg.is_open and (with_path or self._pinches):
+            path = self._path(obstacles, start, goal)
+            line = shapely.LineString(path)
+            crossed = [pinch for pinch in self._pinches if line.crosses(shapely.LineString(pinch.ends))]
+            if not crossed:
+                return leg._replace(path=path)
+            # Closed one at a time, so that the one to blame is one that cannot be avoided.
+            pinch = min(crossed, key=lambda pinch: pinch.width)
+            obstacles = Obstacles([*obstacles.pieces, pinch.ends], [*obstacles.names, pinch.between[0]])
+            if narrowest_gap(obstacles, start, goal).width < diameter - LEEWAY:
+                return Leg(self._named(pinch), self.rules.route_width)
+        return leg
+
+    def height_at(self, point: Point2) -> float:
+        if len(self._heights) == 1:
+            return self.rooms[0].y
+        return self.room_at(point).y
+
+    def room_at(self, point: Point2) -> Room:
+        at = shapely.Point(point)
+        return min(self.rooms, key=lambda room: (at.distance(room.floor), room.floor.area))
+
+    def _path(self, obstacles: Obstacles, start: End, goal: End) -> list[Point2]:
+        opened, radius = gates_of(start, goal), self.rules.agent.radius
+        if obstacles is self.obstacles and opened not in self._rays:
+            self._rays[opened] = Rays(obstacles, radius, opened)
+        rays = self._rays[opened] if obstacles is self.obstacles else Rays(obstacles, radius, opened)
+        for first in self._footholds(obstacles, start, goal):
+            for last in self._footholds(obstacles, goal, start):
+                if path := shortest_path(rays, start._replace(at=first), last):
+                    return path
+        raise AssertionError(f"no path was found from {start.name} to {goal.name}, though the way is wide enough")
+
+    def _footholds(self, obstacles: Obstacles, end: End, other: End) -> Iterator[Point2]:
+        """A threshold is crossed in the middle, or as near to that as there is room."""
+        radius = self.rules.agent.radius
+        if not end.gate or has_room(obstacles, end.at, radius, end, other):
+            yield end.at
+        if end.gate:
+            yield from places(obstacles, shapely.LineString(end.gate.edge), end.at, radius, end, other)
+
+    def _named(self, gap: Gap) -> Gap:
+        """A gap between the two sides of one doorway goes by the door's name."""
+        for passage in self.doorways:
+            if passage.door and gap.width > 0 and {*gap.between} <= {room.name for room in passage.rooms}:
+                sides = shapely.multilinestrings(passage.jambs or [passage.edge])
+                if shapely.dwithin(shapely.points(gap.ends), sides, LEEWAY).all():
+                    return gap._replace(between=(passage.door.name, passage.door.name))
+        return gap
+
+    @cached_property
+    def _heights(self) -> set[float]:
+        return {room.y for room in self.rooms}
+
+    @cached_property
+    def _pinches(self) -> list[Gap]:
+        diameter, rules = 2 * self.rules.agent.radius, self.rules
+        if rules.route_width <= diameter:
+            return []
+        gates = set(gates_of(*self.doors.values(), *self.landings.values()))
+        return long_pinches(self.obstacles, diameter, rules.route_width, rules.pinch, gates)
+
+
+def is_passable(passage: Passage, agent: Agent) -> bool:
+    low, high = sorted(room.y for room in passage.rooms)
+    overhead = min(*(room.ceiling for room in passage.rooms), passage.door.top if passage.door else math.inf)
+    return high - low <= agent.step + HAIR and overhead - high >= agent.height - HAIR
+
+
+def walkable_sets(world: World, agent: Agent) -> list[list[Room]]:
+    return joined(world.house.rooms.values(), (p for p in world.house.passages if is_passable(p, agent)))
+
+
+def storey_of(world: World, rooms: list[Room], rules: Rules) -> Storey:
+    house, agent, members = world.house, rules.agent, set(rooms)
+    obstacles = Obstacles([], [])
+
+    def add(name: str, *pieces: Piece) -> None:
+        obstacles.pieces.extend(pieces)
+        obstacles.names.extend([name] * len(pieces))
+
+    def gate(name: str, edge: Segment, inward: Point2) -> End:
+        add(name, edge)
+        return End(name, between(*edge), Gate(len(obstacles.pieces) - 1, edge, inward))
+
+    for room in rooms:
+        add(room.name, *house.walls[room])
+    passages = [passage for passage in house.passages if not members.isdisjoint(passage.rooms)]
+    doors = {door.name: gate(door.name, door.edge, door.inward) for door in house.outside_doors if door.room in members}
+    landings = {}
+    for flight in house.flights.values():
+        for end in (end for end in (0, 1) if flight.rooms[end] in members):
+            away = flight.up if end else (-flight.up[0], -flight.up[1])
+            edge, depth = flight.edges[end], flight.well if end else flight.run
+            far = [stepped(corner, away, -max(depth, 0.01)) for corner in edge]
+            add(flight.name, (edge[0], far[0]), far, (edge[1], far[1]))
+            landings[flight, end] = gate(flight.name, edge, away)
+    for passage in (passage for passage in passages if not is_passable(passage, agent)):
+        for room in members.intersection(passage.rooms):
+            add(passage.door.name if passage.door else room.name, *_closed(world, passage, room))
+    for room in rooms:
+        for other, pieces in _intruding(world, room, members, agent):
+            add(other.name, *pieces)
+    for name, pieces in _furniture(world, rooms, agent):
+        add(name, *pieces)
+    return Storey(rooms, rules, obstacles, doors, landings, passages)
+
+
+def _closed(world: World, passage: Passage, room: Room) -> list[Piece]:
+    """What shuts a passage on one room's side, but for where a flight lands in it."""
+    edges = [cut.ends for cut in passage.cuts if cut.room is room] or [passage.edge]
+    landings = [f.edges[end] for f in world.house.flights.values() for end in (0, 1) if f.rooms[end] is room]
+    if not landings:
+        return list(edges)
+    taken = shapely.buffer(shapely.multilinestrings(landings), 1e-4, cap_style="flat")
+    rest = shapely.get_parts(shapely.difference(shapely.multilinestrings(edges), taken))
+    return [points_of(part) for part in rest if part.length > 1e-4]
+
+
+def _intruding(world: World, room: Room, members: set[Room], agent: Agent) -> Iterator[tuple[Room, list[Piece]]]:
+    """The rooms that take up space in this one: a platform, a low gallery, or itself if its ceiling is too low."""
+    low, high = room.y + agent.step, room.y + agent.height
+    others = world.house.rooms_near(room.floor) if len(members) < len(world.house.rooms) else []
+    others = [o for o in others if o not in members and o.y < high - HAIR and o.ceiling > low]
+    for other in [*others, room] if room.ceiling < high - HAIR else others:
+        if shapely.intersection(room.floor, other.floor).area > 1e-6:
+            if other is room or other.y > low:
+                yield (
+                    other,
+                    [points_of(t) for t in shapely.get_parts(shapely.constrained_delaunay_triangles(other.floor))],
+                )
+            else:
+                yield other, list(other.edges)
+
+
+def _furniture(world: World, rooms: list[Room], agent: Agent) -> Iterator[tuple[str, list[Piece]]]:
+    """An object that spans floors of several heights blocks what it would on any of them."""
+    if len(world.house.rooms) == 1:
+        bands = dict.fromkeys(world.listed, (rooms[0].y, rooms[0].y))
+    else:
+        bands = {}
+        for room in rooms:
+            for body in world.bodies_near(room.floor, 0.25):
+                lowest, highest = bands.get(body, (room.y, room.y))
+                bands[body] = min(lowest, room.y), max(highest, room.y)
+    for body, (lowest, highest) in bands.items():
+        if body.spec.solid:
+            yield body.name, body.pieces(lowest + agent.step, highest + agent.height)

@@ -1,0 +1,38 @@
+"""Where in a region a disc has room."""
+
+import math
+
+import numpy as np
+import shapely
+
+from ..plane import Point2, Shape, points_of
+from .obstacles import LEEWAY, End, Obstacles
+
+_QUARTER = 48
+_SAFE = 1 / math.cos(3 * math.pi / (8 * _QUARTER))  # A buffer's chords cut into its arcs by up to this much.
+
+
+def has_room(obstacles: Obstacles, point: Point2, radius: float, *ends: End) -> bool:
+    return not obstacles.near(shapely.Point(point), radius - LEEWAY / 2, *ends)
+
+
+def free_parts(obstacles: Obstacles, region: Shape, radius: float, *ends: End) -> list[Shape]:
+    """The connected parts of `region` that may have room. Only `has_room` says for sure that a point does.
+
+    Each comes twice: cut a little too small, so that every point has room, and a little too large, so that a place
+    that fits exactly is not lost.
+    """
+    blockers = obstacles.shapes[obstacles.near(region, radius * _SAFE, *ends)]
+    parts = []
+    for reach in (radius * _SAFE, radius - LEEWAY / 4):
+        blocked = shapely.union_all(shapely.buffer(blockers, reach, quad_segs=_QUARTER))
+        parts += [part for part in shapely.get_parts(shapely.difference(region, blocked)) if not part.is_empty]
+    return parts
+
+
+def places(obstacles: Obstacles, region: Shape, wish: Point2, radius: float, *ends: End) -> list[Point2]:
+    """In each connected part of `region` that has room, the place nearest to `wish`. The nearest comes first."""
+    lines = shapely.shortest_line(np.array(free_parts(obstacles, region, radius, *ends)), shapely.Point(wish))
+    found = [point for point in dict.fromkeys(points_of(lines)[::2]) if has_room(obstacles, point, radius, *ends)]
+    found.sort(key=lambda point: math.dist(point, wish))
+    return [point for index, point in enumerate(found) if all(math.dist(point, p) > 0.001 for p in found[:index])]
