@@ -1,0 +1,35 @@
+"""`me convert`."""
+
+import argparse
+from typing import Any
+
+
+def add_command(commands: Any) -> None:
+    from .parser import command
+
+    parser = command(commands, "convert", "convert:convert", "convert another tool's file to ours", reports=True)
+    parser.add_argument("given", metavar="IN", help="a ProcTHOR, Holodeck or Sweet Home 3D house")
+    parser.add_argument("wanted", metavar="OUT", help="a file, or a folder for a file of several houses")
+    parser.add_argument("--from", dest="from_format", metavar="FORMAT", help="the default goes by name and content")
+    parser.add_argument("--to", dest="to_format", metavar="FORMAT", help="the default goes by name")
+    houses = parser.add_argument_group("houses")
+    houses.add_argument("--sizes", metavar="FILE", help="the sizes of ProcTHOR's or Holodeck's assets")
+    houses.add_argument("--house", type=int, metavar="N", help="which of several to convert, counting from 1")
+
+
+def convert(args: argparse.Namespace) -> int:
+    import os
+    from pathlib import Path
+
+    from ..project.source import DiskSource, absolute
+    from ..report.model import Report, finalised
+    from ..workflows.convert.formats import converter_for
+    from ..workflows.convert.job import Job
+    from .output import emit
+
+    source = DiskSource(Path.cwd())
+    given, wanted = absolute(source.cwd, args.given), absolute(source.cwd, args.wanted)
+    into_folder = args.wanted.endswith(("/", os.sep)) or source.is_folder(wanted)
+    job = Job(source, given, wanted, into_folder, args.sizes and absolute(source.cwd, args.sizes), args.house)
+    diagnostics = converter_for(job, args.from_format, args.to_format)(job)
+    return emit(Report(finalised(diagnostics, args.strict)), args, summary=False)

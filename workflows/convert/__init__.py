@@ -1,0 +1,1 @@
+"""`me convert`: other tools' files into ours."""

@@ -1,0 +1,70 @@
+"""The formats, how each is recognised, and the ways between them."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib import import_module
+
+from ...report.diagnostic import Diagnostic
+from ...report.words import listed, suggestion
+from .job import Job, opened
+from .rules import FORMAT
+
+Converter = Callable[[Job], Iterable[Diagnostic]]
+
+
+@dataclass(frozen=True)
+class Format:
+    names: str  # A pattern for file names that settle it.
+    content: bytes | None = None  # A pattern for how its files start.
+
+
+FORMATS = {
+    "layout": Format(r".*\.ya?ml"),
+    "procthor": Format(r".*\.jsonl?(\.gz)?", rb"\s*(\[\s*)?\{"),
+    "sweethome3d": Format(r".*\.sh3d", rb"(?s)PK\x03\x04|\s*<(.*<)?(!DOCTYPE\s+)?home[\s>/]"),
+}
+ALIASES = {"holodeck": "procthor", "sh3d": "sweethome3d"}
+# A converter is named as text, so that only the one in use is imported.
+CONVERTERS = {
+    ("procthor", "layout"): "houses.convert:from_procthor",
+    ("sweethome3d", "layout"): "houses.convert:from_sweethome",
+}
+
+
+def converter_for(job: Job, given: str | None, wanted: str | None) -> Converter:
+    given = _known(given, "--from") if given else _of_input(job)
+    ways = [to for start, to in CONVERTERS if start == given]
+    wanted = _known(wanted, "--to") if wanted else _of_output(job, ways)
+    if wanted not in ways:
+        advice = f"It converts {listed([f'{start} to {to}' for start, to in CONVERTERS], most=len(CONVERTERS))}."
+        raise FORMAT.error(job.place, f"`me convert` has no way from {given} to {wanted}", help=advice)
+    module, _, function = CONVERTERS[given, wanted].partition(":")
+    return getattr(import_module(f".{module}", __package__), function)
+
+
+def _known(name: str, flag: str) -> str:
+    if ALIASES.get(name, name) not in FORMATS:
+        raise FORMAT.error(None, f"`{flag} {name}` names no format", help=suggestion(name, [*FORMATS, *ALIASES]))
+    return ALIASES.get(name, name)
+
+
+def _by_name(file: str) -> str | None:
+    return next((name for name, known in FORMATS.items() if re.fullmatch(known.names, file, re.IGNORECASE)), None)
+
+
+def _of_input(job: Job) -> str:
+    with opened(job.source, job.given) as stream:
+        start = stream.read(4096).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # UTF-16 then reads as ASCII.
+    by_content = (name for name, known in FORMATS.items() if known.content and re.match(known.content, start))
+    if found := _by_name(job.given.name) or next(by_content, None):
+        return found
+    choices = listed(sorted({start for start, _ in CONVERTERS}), "or")
+    raise FORMAT.error(job.place, f"cannot tell the format of {job.place.file}", help=f"Give `--from` {choices}.")
+
+
+def _of_output(job: Job, ways: list[str]) -> str:
+    if found := ways[0] if job.into_folder and len(ways) == 1 else _by_name(job.wanted.name):
+        return found
+    advice = "Give `--to`, or a name such as `house.yaml`. A folder's name ends in `/`."
+    raise FORMAT.error(None, f"cannot tell what format {job.source.name(job.wanted)} should have", help=advice)

@@ -1,0 +1,37 @@
+"""Where routes start and end, so that a check tells whether each room can be reached."""
+
+from collections.abc import Mapping
+
+import shapely
+from shapely import LineString, Polygon
+
+from ..notes import Notes
+from ..rules import GUESSED
+from .model import HEAD, RADIUS, STEP, Flight, Piece, Plan, Room
+from .openings import Fitted
+from .plan import largest, points_of
+
+
+def entry_of(doors: list[Fitted], spots: Mapping[str, Room], notes: Notes) -> str:
+    """The front door; else an outside door, hinged and near the ground; else the largest room nearest the ground."""
+    fronts = [door for door in doors if door.opening.is_front]
+    choices = [door for door in fronts if not door.beyond] or fronts or [door for door in doors if not door.beyond]
+    if choices:
+        entry = min(choices, key=lambda door: (abs(door.room.elevation), not door.opening.swing)).opening.name
+        if len(choices) > 1:
+            notes.add(GUESSED, "of several outside doors, the entry is", entry, doors=len(choices))
+        return entry
+    entry = min(spots, key=lambda name: (abs(spots[name].elevation), -spots[name].floor.area))
+    notes.add(GUESSED, "no door leads outside, so routes start at", entry)
+    return entry
+
+
+def stance_in(room: Room, pieces: list[Piece], flights: list[Flight]) -> Plan:
+    """The roomiest spot in the largest stretch of floor that someone can walk on."""
+    low, high = room.elevation + STEP, room.elevation + HEAD
+    taken = [p.outline for p in pieces if p.top > low and p.bottom < high and p.outline.intersects(room.floor)]
+    stairs = (flight for flight in flights if room.name in (flight.lower, flight.upper))
+    taken += [LineString([flight.foot, flight.head]).buffer(flight.width / 2, cap_style="flat") for flight in stairs]
+    free = room.floor - shapely.union_all(taken or [Polygon()])
+    best = largest(free.buffer(-RADIUS)) or largest(free) or room.floor
+    return points_of(shapely.maximum_inscribed_circle(best, max(0.002, best.length / 10_000)))[0]

@@ -1,0 +1,65 @@
+"""What one conversion is asked to do, and the files that it reads and writes."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from ...project.atomic import write_file
+from ...project.source import Source
+from ...report.diagnostic import Place
+from ...report.words import byte_size
+from .rules import TOO_LARGE, UNREADABLE, WHICH
+
+_GZIP = b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    given: Path
+    wanted: Path
+    into_folder: bool = False
+    sizes: Path | None = None
+    house: int | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source.name(self.given))
+
+    @property
+    def stem(self) -> str:
+        return Path(self.given.name.removesuffix(".gz")).stem
+
+    def write(self, path: Path, text: str) -> str:
+        """Returns the file's name in reports."""
+        name = self.source.name(path)
+        if self.source.identity(path) in {self.source.identity(read) for read in (self.given, self.sizes) if read}:
+            raise WHICH.error(Place(name), f"{name} is an input, and would be lost", help="Write to another file.")
+        write_file(path, text, name)
+        return name
+
+
+@contextmanager
+def opened(source: Source, path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, unpacked if it is gzip."""
+    name = source.name(path)
+    try:
+        with source.open(path) as stream:
+            is_packed = stream.read(2) == _GZIP
+            stream.seek(0)
+            yield io.BufferedReader(gzip.GzipFile(fileobj=stream)) if is_packed else stream
+    except (OSError, EOFError, zlib.error) as error:
+        raise UNREADABLE.error(Place(name), f"cannot read {name}: {getattr(error, 'strerror', 0) or error}") from error
+
+
+def read_within(stream: IO[bytes], limit: int, name: str) -> bytes:
+    """Never trusts the size that an archive states."""
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise TOO_LARGE.error(Place(name), f"{name} holds more than the {byte_size(limit)} that can be converted")
+    return data
