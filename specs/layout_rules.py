@@ -53,9 +53,8 @@ def read_rules(spec: Spec) -> Rules:
     """What `agent` leaves out is an adult's."""
     table = spec.table
     given = {"radius": 0.4, "height": 1.8, "step": 0.2} | table.get("agent", {})
-    agent = Agent(
-        *(float(given[key]) for key in ("radius", "height", "step")), given.get("eye", 0.93 * given["height"])
-    )
+    radius, height, step = (float(given[key]) for key in ("radius", "height", "step"))
+    agent = Agent(radius, height, step, float(given.get("eye", 0.93 * height)))
     if agent.step >= agent.height:
         raise INVALID.error(table.key_place("agent"), "the agent's `step` must be less than its `height`")
     if agent.radius < 0.001:

@@ -9,7 +9,21 @@ from ...report.diagnostic import Diagnostic
 from ...specs.layout import Pair
 from ...specs.layout_rules import Rules
 from .bodies import Body
-from .plane import HAIR, Point2, Point3, between, heading, lifted, metres, overhang, points_of, tidied, tidy, yaw_of
+from .plane import (
+    HAIR,
+    Point2,
+    Point3,
+    flat,
+    heading,
+    lifted,
+    metres,
+    midpoint,
+    overhang,
+    points_of,
+    tidied,
+    tidy,
+    yaw_of,
+)
 from .rules import ANCHOR, DISTANCE, FACING, ZONE
 from .walking.obstacles import LEEWAY
 from .world import FLOOR_COVERING, World
@@ -33,7 +47,7 @@ def arrangement_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
 
 
 def _mark(world: World, body: Body, at: Point2 | None = None) -> Point3:
-    return tidied(lifted(at or body.centre[::2], world.room_of(body).y))
+    return tidied(lifted(at or flat(body.centre), world.room_of(body).y))
 
 
 def _anchor_gap(world: World, body: Body, anchor: str, allowed: float) -> float:
@@ -90,10 +104,10 @@ def _constraint_faults(world: World, pair: Pair) -> Iterator[Diagnostic]:
     ):
         if limit is not None and sign * (apart - limit) > LEEWAY:
             message = f"`{one.name}` is {metres(apart)} from `{other.name}`, and {verb} {metres(limit)}"
-            data = {"distance": tidy(apart), key: limit, "at": _mark(world, one, between(*ends))}
+            data = {"distance": tidy(apart), key: limit, "at": _mark(world, one, midpoint(ends))}
             yield DISTANCE.at(pair.place, message, subjects=subjects, data=data)
     if pair.facing is not None:
-        angle = abs((yaw_of(heading(one.centre[::2], other.centre[::2])) - yaw_of(one.front) + 180) % 360 - 180)
+        angle = abs((yaw_of(heading(flat(one.centre), flat(other.centre))) - yaw_of(one.front) + 180) % 360 - 180)
         if angle > pair.facing + LEEWAY:
             message = f"`{one.name}` faces {angle:.1f}° away from `{other.name}`, and may face at most {pair.facing:g}°"
             data = {"angle": tidy(angle), "max": pair.facing, "at": _mark(world, one)}

@@ -9,7 +9,21 @@ from ...report.diagnostic import Diagnostic
 from ...specs.layout_rules import Climb, Rules
 from .house import Flight
 from .openings import ON_WALL
-from .plane import HAIR, Shape, along, between, lifted, metres, normal, points_of, stepped, strip, tidied, tidy
+from .plane import (
+    HAIR,
+    Shape,
+    along,
+    between,
+    lifted,
+    metres,
+    midpoint,
+    normal,
+    points_of,
+    stepped,
+    strip,
+    tidied,
+    tidy,
+)
 from .rules import STAIRS
 from .walking.obstacles import LEEWAY
 from .world import World
@@ -30,7 +44,7 @@ def steps_of(flight: Flight) -> int:
 
 
 def flight_faults(world: World, flight: Flight, rules: Rules) -> Iterator[Diagnostic]:
-    limits, middle = limits_for(flight, rules), between(*(between(*edge) for edge in flight.edges))
+    limits, middle = limits_for(flight, rules), midpoint([between(*edge) for edge in flight.edges])
 
     def fault(measure: str, value: float, limit: float, message: str, *others: str) -> Diagnostic:
         data = {"measure": measure, "value": tidy(value), "limit": limit, "agent": rules.name}
@@ -75,8 +89,8 @@ def _overheads(world: World, flight: Flight, width: float, rules: Rules) -> Iter
         for y in (room.y, room.ceiling):
             is_cut = lower.y < y <= upper.y + HAIR  # The well goes through all that lies between its two floors.
             yield from room_under(shapely.intersection(covered if is_cut else lane, room.floor), y, y, room.name)
-        walls = shapely.intersection(lane, shapely.multilinestrings(world.house.walls[room] or None))
-        yield from room_under(walls, room.y, room.ceiling, room.name) if walls else ()
+        walls = shapely.intersection(lane, shapely.MultiLineString(world.house.walls[room]))
+        yield from room_under(walls, room.y, room.ceiling, room.name)
     for body in world.bodies_near(lane):
         if body.spec.solid:
             yield from room_under(shapely.intersection(lane, body.outline), body.bottom, body.top, body.name)

@@ -30,6 +30,10 @@ def in_plan(matrix: Matrix, point: Sequence[float]) -> Point2:
     return x, z
 
 
+def flat(point: Point3) -> Point2:
+    return point[0], point[2]
+
+
 def lifted(point: Sequence[float], y: float) -> Point3:
     return point[0], y, point[1]
 
@@ -54,6 +58,10 @@ def along(point: Point2, origin: Point2, direction: Point2) -> float:
 
 def stepped(point: Point2, direction: Point2, distance: float) -> Point2:
     return point[0] + direction[0] * distance, point[1] + direction[1] * distance
+
+
+def midpoint(points: Sequence[Point2]) -> Point2:
+    return between(points[0], points[1])
 
 
 def between(start: Point2, end: Point2, part: float = 0.5) -> Point2:

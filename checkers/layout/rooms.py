@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import shapely
@@ -72,7 +73,7 @@ def room_of(spec: RoomSpec, matrix: Matrix) -> Room:
         raise BAD_GEOMETRY.error(spec.place, f"`{spec.name}` does not stand upright", subjects=[spec.name], help=advice)
     floor = polygon(matrix, spec.floor, f"the floor of `{spec.name}`", spec.table.key_place("floor"))
     ring = points_of(floor)[:: 1 if shapely.is_ccw(floor.exterior) else -1]
-    edges = [edge for edge in zip(ring, ring[1:], strict=False) if math.dist(*edge) > HAIR]
+    edges = [edge for edge in pairwise(ring) if math.dist(*edge) > HAIR]
     floor = floor if floor.is_valid else shapely.make_valid(floor, method="structure", keep_collapsed=False)
     return Room(spec, spec.name, matrix, floor, edges, matrix[7], matrix[7] + spec.height * matrix[5])
 

@@ -10,7 +10,7 @@ import shapely
 from ...report.diagnostic import Diagnostic, Rule
 from ...report.words import counted
 from .navigator import Navigator, Route, Stop
-from .plane import Point2, Point3, Shape, dot, heading, in_plan, lifted, metres, points_of, tidied, tidy
+from .plane import Point2, Point3, Shape, dot, flat, heading, in_plan, lifted, metres, points_of, tidied, tidy
 from .routes import unreachable
 from .rules import EXHAUSTED, NO_STANCE, OUT_OF_REACH
 from .stances import Slot
@@ -73,7 +73,7 @@ def _candidates(navigator: Navigator, slot: Slot, radius: float) -> Iterator[Poi
         yield slot.target
     yield from places(obstacles, slot.region, slot.target, radius)
     if slot.spec.area and slot.touch:
-        samples = places(obstacles, slot.region, slot.touch[::2], radius)
+        samples = places(obstacles, slot.region, flat(slot.touch), radius)
         samples += [at for part in free_parts(obstacles, slot.region, radius)[:8] for at in _grid(part)]
         nearest_first = sorted(set(samples), key=lambda at: (math.dist(at, slot.target), at))
         yield from (at for at in nearest_first if has_room(obstacles, at, radius))
@@ -88,7 +88,7 @@ def _grid(part: Shape) -> list[Point2]:
 
 def _facing(slot: Slot, at: Point2) -> Point2:
     if (yaw := slot.spec.facing) is None:
-        way = heading(at, (slot.touch or slot.body.centre)[::2])
+        way = heading(at, flat(slot.touch or slot.body.centre))
         return way if any(way) else heading((0, 0), slot.body.front)
     ahead = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
     return heading(in_plan(slot.body.matrix, (0, 0)), in_plan(slot.body.matrix, ahead))
@@ -104,7 +104,7 @@ def _trouble(navigator: Navigator, slot: Slot, foot: Point3) -> tuple[str, dict[
     """What keeps the agent from the touch point, as the end of a sentence, and its figures."""
     if slot.touch is None:
         return None
-    at, touch, reach = foot[::2], slot.touch[::2], slot.spec.reach
+    at, touch, reach = flat(foot), flat(slot.touch), slot.spec.reach
     distance = _stretch(navigator, slot, foot[1], math.dist(at, touch))
     if reach is not None and distance > reach + LEEWAY:
         figures = {"distance": tidy(distance), "reach": reach}
@@ -119,15 +119,15 @@ def _trouble(navigator: Navigator, slot: Slot, foot: Point3) -> tuple[str, dict[
 def _screen(navigator: Navigator, slot: Slot, eye: Point3, touch: Point3) -> str | None:
     from .meshes.contact import crosses
 
-    world, length = navigator.world, math.dist(eye[::2], touch[::2])
+    world, length = navigator.world, math.dist(flat(eye), flat(touch))
     # A switch or a picture may be set into its wall, so the last of the way is not looked at.
     short = max(0, length - max(slot.body.spec.embed, 0.001)) / (length or 1)
-    sight = shapely.LineString([eye[::2], touch[::2]])
-    open_sight = shapely.LineString([eye[::2], points_of(sight.interpolate(short, normalized=True))[0]])
+    sight = shapely.LineString([flat(eye), flat(touch)])
+    open_sight = shapely.LineString([flat(eye), points_of(sight.interpolate(short, normalized=True))[0]])
     for room in navigator.storey(slot.room).rooms:
         if any(open_sight.crosses(shapely.LineString(wall)) for wall in world.house.walls[room]):
             return room.name
-    for body in world.bodies_near(sight if length else shapely.Point(eye[::2])):
+    for body in world.bodies_near(sight if length else shapely.Point(flat(eye))):
         is_own = body is slot.body or world.may_overlap(body, slot.body)
         if body.spec.solid and not is_own and crosses(body.triangles, np.array(eye), np.array(touch)):
             return body.name
@@ -149,7 +149,7 @@ def _out_of_reach(
     if slot.spec.area and slot.touch:
         storey = navigator.storey(slot.room)
         free = shapely.union_all(free_parts(storey.obstacles, slot.region, navigator.rules.agent.radius))
-        nearest = _stretch(navigator, slot, storey.height_at(at), free.distance(shapely.Point(slot.touch[::2])))
+        nearest = _stretch(navigator, slot, storey.height_at(at), free.distance(shapely.Point(flat(slot.touch))))
         if slot.spec.reach is None or nearest <= slot.spec.reach + LEEWAY:
             message = f"{who} could not use `{name}` from any of the {counted(tried, 'place')} tried in its area"
             advice = f"From the first, the touch point {cause}.\nThis proves nothing about the rest of the area."
@@ -164,7 +164,8 @@ def _no_stance(navigator: Navigator, slot: Slot) -> Diagnostic:
     where = "in its area" if spec.area else f"within {metres(spec.tolerance)} of it" if spec.tolerance else "there"
     clearance, piece = obstacles.nearest(slot.target)
     nearest = obstacles.names[piece]
-    advice = f"Its {'middle' if spec.area else 'foot point'} is {metres(clearance)} from `{nearest}`, and the agent's radius is {metres(radius)}."
+    target = "middle" if spec.area else "foot point"
+    advice = f"Its {target} is {metres(clearance)} from `{nearest}`, and the agent's radius is {metres(radius)}."
     if slot.region.is_empty or clearance >= radius:
         advice = "It is behind a wall" + (f", or not on the object's {spec.side} side." if spec.side else ".")
     message = f"{navigator.rules.name} cannot use `{spec.name}`: there is no room to stand {where}"

@@ -7,7 +7,7 @@ import shapely
 
 from ...specs.layout import SlotSpec
 from .bodies import Body
-from .plane import Point2, Point3, Segment, Shape, between, heading, in_plan, placed, points_of, stepped
+from .plane import Point2, Point3, Segment, Shape, flat, heading, in_plan, midpoint, placed, points_of, stepped
 from .rooms import Room, polygon
 from .world import World
 
@@ -53,7 +53,7 @@ def slot_of(world: World, body: Body, spec: SlotSpec) -> Slot:
 def _beyond(body: Body, side: str, region: Shape) -> Shape:
     """The half of the plan that lies beyond one face, for as far as `region` reaches."""
     axis, end = _SIDES[side]
-    face, centre = body.box[end][2 * axis], body.centre[::2]
+    face, centre = body.box[end][2 * axis], flat(body.centre)
     first, second = (in_plan(body.matrix, (across, face) if axis else (face, across)) for across in (0, 1))
     out = in_plan(body.matrix, (0, face + 2 * end - 1) if axis else (face + 2 * end - 1, 0))
     reach = 100 * (1 + shapely.hausdorff_distance(region, shapely.Point(centre)) + math.dist(first, centre))
@@ -66,6 +66,6 @@ def _beyond(body: Body, side: str, region: Shape) -> Shape:
 def _shadow(wall: Segment, eye: Point2, reach: float) -> Shape:
     """The bisector keeps the far edge away when the wall fills almost half of the view."""
     rays = [heading(eye, end) for end in wall]
-    rays.append(heading((0, 0), between(*rays)))
+    rays.append(heading((0, 0), midpoint(rays)))
     far = [stepped(eye, ray, 2 * (reach + max(math.dist(eye, end) for end in wall))) for ray in rays]
     return shapely.convex_hull(shapely.multipoints([*wall, *far]))

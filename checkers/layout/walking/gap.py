@@ -1,8 +1,8 @@
 """The narrowest gap on the widest route between two points, exactly.
 
 A disc is kept from its goal when the pieces, together with the gaps too narrow for it, make a ring that has one end
-inside and the other outside. Such a ring crosses the line between the ends an odd number of times. So pairs of pieces are
-joined from the nearest up, and the pair that closes the first odd ring is the gap.
+inside and the other outside. Such a ring crosses the line between the ends an odd number of times. So pairs of
+pieces are joined from the nearest up, and the pair that closes the first odd ring is the gap.
 """
 
 import math
@@ -72,7 +72,7 @@ def _pairs(obstacles: Obstacles, members: np.ndarray, reach: float) -> tuple[np.
     """Each pair that may be within `reach`, with its two nearest points and the distance between them."""
     shapes = obstacles.shapes[members]
     tree = obstacles.tree if len(members) == len(obstacles.pieces) else shapely.STRtree(shapes)
-    first, second = members[tree.query(shapely.box(*(shapely.bounds(shapes) + [-reach, -reach, reach, reach]).T))]
+    first, second = members[tree.query(shapely.box(*(shapely.bounds(shapes) + reach * np.array([-1, -1, 1, 1])).T))]
     first, second = first[first < second], second[first < second]
     lines = shapely.shortest_line(obstacles.shapes[first], obstacles.shapes[second])
     ends = shapely.get_coordinates(lines).reshape(-1, 2, 2)

@@ -1,8 +1,8 @@
 """The shortest path of a disc: straight lines, and arcs round corners.
 
 It is A* over the tangents between corners, which are found as they are needed by shooting rays, after RayScan
-(Hechenberger et al., 2020). A ray that is shot from a corner is itself a shortest path, so no better path crosses it, and
-whatever goes on past the piece that it hits must go round that piece. Those two tangents are shot next.
+(Hechenberger et al., 2020). A ray that is shot from a corner is itself a shortest path, so no better path crosses it,
+and whatever goes on past the piece that it hits must go round that piece. Those two tangents are shot next.
 """
 
 import heapq

@@ -1,0 +1,101 @@
+"""Gaps and paths, against slow methods that share nothing with the fast ones."""
+
+import heapq
+import math
+import random
+
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+from magicengine.checkers.layout.walking import gap
+from magicengine.checkers.layout.walking.gap import narrowest_gap
+from magicengine.checkers.layout.walking.obstacles import End, Obstacles
+from magicengine.checkers.layout.walking.path import shortest_path
+from magicengine.checkers.layout.walking.rays import Rays
+
+RADIUS = 0.4
+
+
+def clutter(seed):
+    """Odd seeds lie on a grid, where corners line up, boxes touch, and gaps are exactly the diameter."""
+    rng, corners = random.Random(seed), [(0, 0), (10, 0), (10, 8), (0, 8)]
+    pieces = [[corners[index - 1], corner] for index, corner in enumerate(corners)]
+    for _ in range(rng.randint(3, 22)):
+        if seed % 2:
+            x, z, dx, dz = (0.4 * rng.randint(0, most) for most in (24, 19, 4, 4))
+            pieces.append([(x, z), (x + dx, z), (x + dx, z + dz), (x, z + dz)])
+        else:
+            x, z, reach = rng.uniform(0, 10), rng.uniform(0, 8), rng.choice([0.3, 0.9, 2])
+            count = rng.randint(1, 2 if reach > 1 else 6)
+            pieces.append([(x + rng.uniform(-reach, reach), z + rng.uniform(-reach, reach)) for _ in range(count)])
+    obstacles = Obstacles(pieces, [str(index) for index in range(len(pieces))])
+    spots = ((0.4 * rng.randint(1, 24), 0.4 * rng.randint(1, 19)) for _ in range(1000))
+    free = (End("end", at) for at in spots if obstacles.nearest(at)[0] > RADIUS - 1e-9)
+    return obstacles, next(free), next(free)
+
+
+def are_joined(obstacles, start, goal, radius):
+    free = shapely.box(0, 0, 10, 8).difference(
+        shapely.union_all(shapely.buffer(obstacles.shapes, radius, quad_segs=64))
+    )
+    parts = shapely.get_parts(free)
+    return any(shapely.intersects_xy(parts, *start.at) & shapely.intersects_xy(parts, *goal.at))
+
+
+def by_visibility_graph(obstacles, start, goal):
+    """The length for a disc made of 24 chords, which is a little under the true one."""
+    solid = shapely.union_all(shapely.buffer(obstacles.shapes, RADIUS - 1e-5, quad_segs=6))
+    points = np.array([start.at, goal.at, *shapely.get_coordinates(solid)])
+    shapely.prepare(core := solid.buffer(-1e-7, join_style="mitre"))
+    queue, is_open = [(0, 0, 0)], np.ones(len(points), bool)
+    while queue[0][2] != 1:
+        _, travelled, here = heapq.heappop(queue)
+        if is_open[here]:
+            is_open[here] = False
+            others = np.flatnonzero(is_open)
+            lines = shapely.linestrings(np.stack([points[[here] * len(others)], points[others]], axis=1))
+            for there in others[~shapely.intersects(core, lines)]:
+                further = travelled + math.dist(points[here], points[there])
+                heapq.heappush(queue, (further + math.dist(points[there], goal.at), further, there))
+    return queue[0][1]
+
+
+def assert_agrees(seed):
+    obstacles, start, goal = clutter(seed)
+    width = narrowest_gap(obstacles, start, goal).width
+    assert not are_joined(obstacles, start, goal, width / 2 + 5e-4)
+    assert width < 0.002 or are_joined(obstacles, start, goal, width / 2 - 5e-4)
+    path = shortest_path(Rays(obstacles, RADIUS, frozenset()), start, goal.at)
+    assert (path is not None) == (width >= 2 * RADIUS - 1e-6)
+    if path:
+        line = shapely.LineString(path)
+        assert (path[0], path[-1]) == (start.at, goal.at)
+        assert shapely.distance(obstacles.shapes, line).min() > RADIUS - 5e-4
+        least = by_visibility_graph(obstacles, start, goal)
+        # The chords may let that disc through a gap that is a few millimetres too narrow for the true one.
+        if line.length > least * 1.004:
+            assert (
+                shapely.LineString(shortest_path(Rays(obstacles, 0.396, frozenset()), start, goal.at)).length <= least
+            )
+
+
+@settings(max_examples=80)
+@given(st.integers(0, 10**6))
+def test_gap_and_path_agree_with_buffers_and_a_visibility_graph(seed):
+    assert_agrees(seed)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_skipping_buried_pieces_changes_no_gap(seed, monkeypatch):
+    rng, corners = random.Random(seed), [(0, 0), (60, 0), (60, 40), (0, 40)]
+    heaps = [(rng.uniform(20, 40), z) for z in range(2, 40, 9)]
+    pieces = [[corners[index - 1], corner] for index, corner in enumerate(corners)]
+    pieces += [[(x + rng.gauss(0, 1), z + rng.gauss(0, 1))] for x, z in heaps for _ in range(60)]
+    obstacles, ends = Obstacles(pieces, [""] * len(pieces)), (End("a", (8, 20)), End("b", (52, 20)))
+    plain = narrowest_gap(obstacles, *ends)
+    monkeypatch.setattr(gap, "_CROWD", 10)
+    assert 4 < plain.width == approx(narrowest_gap(obstacles, *ends).width)
