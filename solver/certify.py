@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import z3
 
 from .books import Books, overruns
-from .exact import Prover
+from .exact import Prover, verdict
 from .ledger import Loan
 from .problem import Cap, Choices, Problem
 from .rule import balanced, combined, figure, statement, take
@@ -24,7 +24,7 @@ def certify(problem: Problem, choices: Choices, books: Books, loans: Sequence[Lo
     # The choices fix every variable, so the claims are satisfiable exactly when they are true.
     solver = z3.SimpleSolver(ctx=z3.Context())
     solver.from_string(f"{stated.text}(assert {combined('and', claims)})")
-    return solver.check() == z3.sat
+    return verdict(solver) is True
 
 
 def certify_conflict(problem: Problem, conflict: Sequence[Cap], effort: int) -> bool:

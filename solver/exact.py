@@ -1,14 +1,27 @@
 """Z3 answers questions straight from the statement of the rule. It is exact, and quick only on small budgets."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import z3
 
+from .interrupt import deferred_ctrl_c
 from .problem import Choices, Problem
 from .question import Answer, Question
 from .rule import Statement, combined, figure, take
 
 STEPS_PER_EFFORT = 20_000
+
+
+def verdict(solver: z3.Solver, *assumed: z3.BoolRef) -> bool | None:
+    """Whether it can all hold, or None if Z3 gave up."""
+    solver.set(ctrl_c=False)  # Otherwise Z3 swallows the signal, and reports `unknown`.
+    with deferred_ctrl_c() as pressed, ThreadPoolExecutor(1) as worker:
+        found = worker.submit(solver.check, *assumed)
+        while wait([found], timeout=0.1).not_done:
+            if pressed.is_set():
+                solver.ctx.interrupt()
+    return None if found.result() == z3.unknown else found.result() == z3.sat
 
 
 class Prover:
@@ -17,7 +30,6 @@ class Prover:
     def __init__(self, text: str, effort: int) -> None:
         self._context = z3.Context()
         self._solver = z3.SimpleSolver(ctx=self._context)
-        self._solver.set(ctrl_c=False)  # Otherwise Z3 swallows the signal, and reports `unknown`.
         self._solver.from_string(text)
         self._steps = effort * STEPS_PER_EFFORT
 
@@ -31,8 +43,7 @@ class Prover:
         if spent >= self._steps:
             return None
         self._solver.set(rlimit=min(self._steps - spent, 2**32 - 1))
-        verdict = self._solver.check(*(z3.Bool(name, self._context) for name in assumed))
-        return None if verdict == z3.unknown else verdict == z3.sat
+        return verdict(self._solver, *(z3.Bool(name, self._context) for name in assumed))
 
     def core(self) -> set[str]:
         return {str(constant) for constant in self._solver.unsat_core()}  # pyright: ignore[reportGeneralTypeIssues]

@@ -8,6 +8,7 @@ from itertools import accumulate, chain
 import highspy
 import numpy as np
 
+from .interrupt import deferred_ctrl_c
 from .program import UNIT, Goal, Program
 
 # Every cap is loosened by this part of its largest charge, which is ten times HiGHS's tolerance. So what HiGHS rules
@@ -102,8 +103,9 @@ class Highs:
             values = np.zeros(len(whole))
             values[start + [shared for pick in start for shared in network.triggers[pick]]] = 1
             highs.setSolution(len(whole), whole, values)
-        highs.cbMipInterrupt.subscribe(lambda _: None)  # Python acts on Ctrl-C only while Python code runs.
-        status = _run(highs)
+        with deferred_ctrl_c() as pressed:  # HiGHS swallows an exception that is raised in its callback.
+            highs.cbMipInterrupt.subscribe(lambda event: event.interrupt() if pressed.is_set() else None)
+            status = _run(highs)
         if status == _Status.kInfeasible:
             return Proposal(None, None)
         information, solution = highs.getInfo(), highs.getSolution()

@@ -8,6 +8,7 @@ from .problem import Cap, Choices, Pick, Problem
 from .question import Answer, Engine, Question
 
 T = TypeVar("T")
+_MENUS_TIGHTENED_PER_EFFORT = 2  # With more, some choices are nearly always a hair closer, and too hard to find.
 
 
 def shrunk(core: list[T], refute: Callable[[list[T]], list[T] | None]) -> list[T]:
@@ -42,19 +43,44 @@ def conflict(engine: Engine, core: list[Cap], effort: int) -> tuple[list[Cap], b
 
 
 def nearest_miss(problem: Problem, engine: Engine, allowed: Choices, effort: int) -> tuple[Choices, bool]:
-    """The choices whose overruns, each as a part of its cap, add up to least; and whether that is proven.
+    """The choices whose overruns, each as a part of its cap, add up to least.
 
-    No other choices can be as close on every cap and closer on one, or their sum would be smaller.
+    Also whether it is proven that no others are as close on every cap and closer on one. The least sum proves that.
     """
     sizes = _sizes(settle(problem, allowed))
     whole = 100 * max(sizes.values())
     question = Question({}, effort, {cap: whole // size for cap, size in sizes.items()}, start=allowed)
     answer = engine(question)
     nearest = allowed if answer.choices is None else answer.choices
-    raised = dict.fromkeys(sizes, 0) | overruns(settle(problem, nearest))
-    finest = engine(Question(raised, -(-effort // 10), start=nearest)).choices  # As near, and giving up less.
-    nearest = nearest if finest is None else finest
-    return nearest, question.score(problem, nearest) == answer.bound
+    is_proven = question.score(problem, nearest) == answer.bound
+    if not is_proven and len(problem.menus) <= effort * _MENUS_TIGHTENED_PER_EFFORT:
+        nearest, is_proven = _tightened(problem, engine, nearest, effort)
+    as_near = Question(_raised(problem, nearest), -(-effort // 10), start=nearest)
+    finest = engine(as_near).choices  # It may give up less.
+    return nearest if finest is None else finest, is_proven
+
+
+def _tightened(problem: Problem, engine: Engine, nearest: Choices, effort: int) -> tuple[Choices, bool]:
+    """Asks for one unit less on each broken cap in turn. A sum in floating point cannot tell a byte from none."""
+    proven: set[Cap] = set()  # The other caps only get tighter, so a proof stays good.
+    raised = _raised(problem, nearest)
+    for _ in range(effort // 5):
+        cap = next((cap for cap, over in raised.items() if over and cap not in proven), None)
+        if cap is None:
+            break
+        answer = engine(Question(raised | {cap: raised[cap] - 1}, effort, any_will_do=True))
+        if answer.choices is not None:
+            nearest, raised = answer.choices, _raised(problem, answer.choices)
+        elif answer.core is not None:
+            proven.add(cap)
+        else:
+            break
+    return nearest, all(cap in proven for cap, over in raised.items() if over)
+
+
+def _raised(problem: Problem, choices: Choices) -> dict[Cap, int]:
+    """How far each cap must rise for these choices to fit."""
+    return dict.fromkeys(problem.caps, 0) | overruns(settle(problem, choices))
 
 
 def _sizes(books: Books) -> dict[Cap, int]:

@@ -16,6 +16,11 @@ def take(pick: tuple[int, int]) -> str:
     return f"take.{pick[0]}.{pick[1]}"
 
 
+def unit(pick: tuple[int, int]) -> str:
+    """1 if the option is taken, else 0."""
+    return f"unit.{pick[0]}.{pick[1]}"
+
+
 def figure(name: str, cap: Cap) -> str:
     """`own`, `limit`, `need`, `hold`, `over` (need - cap) or `within` (the cap holds), for one account and resource."""
     return f"{name}.{cap.resource}.{cap.account}"
@@ -71,10 +76,24 @@ def condition(problem: Problem, pick: tuple[int, int]) -> str:
 def _options(problem: Problem) -> Iterator[str]:
     for account in problem.menus:
         yield from one_of(problem, account)
+        yield from _units(problem, account)
     conditions = (condition(problem, pick) for pick in problem.picks)
     yield from (f"(assert {formula})" for formula in conditions if formula != "true")
-    losses = (_when(take(pick), problem.option(pick).loss) for pick in problem.picks)
+    losses = (_times(pick, problem.option(pick).loss) for pick in problem.picks)
     yield f"(define-fun loss () Int {combined('+', filter(None, losses))})"
+
+
+def _units(problem: Problem, account: int) -> Iterator[str]:
+    """Costs as plain sums let a solver refute a budget by arithmetic, and not one set of choices at a time."""
+    menu = [(account, option) for option in range(len(problem.accounts[account].options))]
+    for pick in menu:
+        yield f"(declare-const {unit(pick)} Int) (assert (<= 0 {unit(pick)} 1))"
+        yield f"(assert (= {take(pick)} (>= {unit(pick)} 1)))"
+    yield f"(assert (= {combined('+', map(unit, menu))} 1))"
+
+
+def _times(pick: tuple[int, int], amount: int) -> str:
+    return f"(* {amount} {unit(pick)})" if amount else ""
 
 
 def _when(condition: str, amount: int) -> str:
@@ -95,7 +114,7 @@ def _accounts(problem: Problem, resource: str, children: dict[Cap, list[Cap]]) -
             children[payer(parent)].append(cap)
     for index, account in enumerate(problem.accounts):
         costs[payer(index)] += [str(account.use[resource])] if resource in account.use else []
-        costs[payer(index)] += (_when(take((index, n)), o.use.get(resource, 0)) for n, o in enumerate(account.options))
+        costs[payer(index)] += (_times((index, n), o.use.get(resource, 0)) for n, o in enumerate(account.options))
     for shared in problem.shared:
         costs[payer(shared.payer)].append(_when(combined("or", map(take, shared.picks)), shared.use.get(resource, 0)))
 

@@ -31,7 +31,8 @@ def is_current(case: Case, entry: Table) -> bool:
 def lock_faults(case: Case, entry: Table, will_be_written: bool) -> Iterator[Diagnostic]:
     solution, place = case.solution, place_of(entry.span)
     if is_current(case, entry):
-        if (loss := case.problem.loss(solution.choices or {})) > (least := solution.least_loss or 0):
+        loss, least = case.problem.loss(solution.choices or {}), solution.least_loss or 0
+        if loss > least and case.complete:  # Content that could not be measured only seems to fit.
             message = f"the locked choices of {case.title} lose {loss:,}, and others now fit that lose {least:,}"
             advice = "To take those, delete this entry or the file, and run `me check --write-lock`."
             yield BETTER_CHOICE.at(place, message, data=case.context | {"loss": loss, "least": least}, help=advice)

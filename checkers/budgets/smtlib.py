@@ -8,7 +8,7 @@ from .case import Case
 
 _LEGEND = """\
 ; need.RESOURCE.N is what account N needs, over.RESOURCE.N is its need minus its cap, and take.N.M is whether it
-; takes its option M. Time is in microseconds."""
+; takes its option M (unit.N.M is the same, as 1 or 0). Time is in microseconds."""
 _VERDICTS = {"optimal": "sat", "feasible": "sat", "infeasible": "unsat", "unknown": "unknown"}
 
 

@@ -12,7 +12,7 @@ MOST_ROWS = 30
 
 
 def budget_lines(result: BudgetResult) -> Iterator[Line]:
-    name = f"{result.name}, level {result.level}," if result.level else result.name
+    name = f"{result.name} in level {result.level}" if result.level else result.name
     yield title("budget", name, result.target, *_verdict(result))
     if result.loss is None:
         return

@@ -1,4 +1,7 @@
 import random
+import signal
+import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -132,6 +135,53 @@ def test_one_byte_counts_against_a_cap_of_gigabytes(same_size, halved):
     cap = sum(sizes) - sum(size // 2 for size in sizes[81 - halved :]) - 1
     solution = solve(Problem((Account(None, {"tex": Terms(cap)}), *menus), ("tex",)))
     assert (solution.status, solution.bound) == ("optimal", halved)
+
+
+def trade(menus, seed):
+    """Each account trades triangles against gigabytes, and there is too little of both."""
+    rng = random.Random(seed)
+
+    def option(tri, tex):
+        return Option({"tri": tri * rng.randint(500, 1000), "tex": tex * 10**9 + rng.randint(0, 2)}, rng.randint(0, 9))
+
+    accounts = [Account(0, options=(option(9, 1), option(1, 3))) for _ in range(menus)]
+    root = Account(None, {"tri": Terms(2000 * menus), "tex": Terms(15 * 10**8 * menus)})
+    return Problem((root, *accounts), ("tri", "tex"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_nearest_miss_is_proven_to_the_byte(seed):
+    problem = trade(7, seed)
+    solution = solve(problem, engine=Engines(problem).large)
+    assert_right(problem, solution)
+    assert solution.minimal
+
+
+@pytest.mark.parametrize("problem", [trade(40, 0), knapsack(60, part=0.1)])
+def test_z3_certifies_a_conflict_that_has_too_many_choices_to_try(problem):
+    solution = solve(problem)
+    assert (solution.status, solution.certified) == ("infeasible", True)
+
+
+@pytest.mark.parametrize("path", ["exact", "large"])
+def test_ctrl_c_stops_a_long_search(path):
+    # Loss follows cost on five resources at once, which takes either engine minutes.
+    rng, resources = random.Random(0), tuple("abcde")
+    uses = [{name: rng.randint(10**5, 10**6) for name in resources} for _ in range(120)]
+    menus = [Account(0, options=(Option(use), Option({}, sum(use.values()) // 1000))) for use in uses]
+    problem = Problem((Account(None, dict.fromkeys(resources, Terms(32 * 10**6))), *menus), resources)
+    engine, start = getattr(Engines(problem), path), time.monotonic()
+    ctrl_c = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # A run in the background ignores it.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            ctrl_c.start()
+            solve(problem, effort=10_000, engine=engine)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        ctrl_c.cancel()
+        signal.signal(signal.SIGINT, inherited)
+    assert time.monotonic() - start < 20
 
 
 def test_locked_choices_are_kept_and_completed():

@@ -2,7 +2,7 @@ import pytest
 
 from magicengine import api
 from support.models import model, png
-from support.projects import write
+from support.projects import me, write
 
 ATLAS = 4 * (64 + 16 + 4 + 1)
 FILES = {f"{name}.glb": model(tri=n, image=png(8, 8)).glb() for name, n in (("wall", 10), ("door", 3))}
@@ -58,6 +58,13 @@ def test_a_contract_supplies_limits_and_the_root_pays_for_the_rest(tmp_path):
         ("c", f"tier{n}", 13) for n in (0, 1)
     ]
     assert {d.code for d in report.diagnostics if d.severity == "error"} == {"budget/over"}
+
+
+def test_each_level_has_a_heading_of_its_own(tmp_path):
+    contract = "kind: contract\nlevels: {hall: [door.glb], yard: [wall.glb]}\ntotal: {tri: 5}\nbudget: b"
+    write(tmp_path, {"specs/c.yaml": contract, "specs/b.yaml": "kind: budget", **FILES})
+    headings = [line for line in me("check", cwd=tmp_path).stdout.splitlines() if line.startswith("budget")]
+    assert headings == ["budget b in level hall: met", "budget b in level yard: cannot be met"]
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,13 @@ def test_writing_keeps_other_targets_and_never_records_a_miss(lock, check):
     assert lock.read_text() == written
 
 
+def test_an_option_that_cannot_be_measured_is_not_called_better(lock, check):
+    spec = budget(7)
+    spec["accounts"]["a"]["options"]["fine"] = {"content": "empty.glb"}
+    report = check(spec, {"empty.glb": b""})
+    assert (report.exit_status, [d.severity for d in report.diagnostics]) == (2, ["error"])
+
+
 def test_a_lock_saved_on_windows_is_the_same_lock(lock, check):
     lock.write_bytes(lock.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert outcome(check(budget(7)))[2]
