@@ -6,12 +6,12 @@ import numpy as np
 
 from ....assets.mesh import Floats, Triangles
 from .overlap import TOUCHING, Allowance, Overlap, TooTangled, least_moves, overlap_of
-from .primitives import ray_lengths, triangle_gaps
+from .primitives import gap_floors, ray_lengths, triangle_gaps
 from .soup import Soup, cross, dot, near_pairs, normals_of, unit
 
 _MOST_PAIRS = 3_000_000
 _MOST_MOVES = 100
-_MOST_TRIANGLES_MOVED = 1_500_000
+_MOST_TRIANGLES_MOVED = 1_000_000
 _AT_THE_END = 0.001
 
 
@@ -50,16 +50,22 @@ def penetration(a: Triangles, b: Triangles, tolerance: float = 0.001) -> float:
 
 
 def distance(a: Triangles, b: Triangles, within: float) -> float:
-    """The least distance between two surfaces: 0 if they touch or cross, and infinity if it is over `within`."""
+    """The least distance between two surfaces: 0 if they touch or cross, and infinity if it is over `within`.
+
+    It is exact. Its time grows with the pairs of triangles that are about as near as the nearest.
+    """
     origin = a[0, 0] if len(a) else 0
     first, second = Soup(a - origin), Soup(b - origin)
     least = math.inf
     for margin in (within / 64, within / 16, within / 4, within):  # Most pairs are far, so look nearby first.
         for ones, others in near_pairs(first.boxes, second.boxes, margin + TOUCHING):
-            one, other = first.boxes[ones], second.boxes[others]
-            apart = np.maximum(np.maximum(one[:, 0] - other[:, 1], other[:, 0] - one[:, 1]), 0)
-            is_nearer = np.sqrt(dot(apart, apart)) < least - TOUCHING
-            gaps = triangle_gaps(first.triangles[ones[is_nearer]], second.triangles[others[is_nearer]])
+            limit = min(least - TOUCHING, margin + TOUCHING)
+            one, other = first.boxes[..., ones], second.boxes[..., others]
+            apart = np.maximum(np.maximum(one[0] - other[1], other[0] - one[1]), 0)
+            is_near = np.linalg.norm(apart, axis=0) <= limit
+            one, other = first.triangles[ones[is_near]], second.triangles[others[is_near]]
+            is_near = gap_floors(one, other) <= limit
+            gaps = triangle_gaps(one[is_near], other[is_near])
             least = min(least, float(gaps.min(initial=math.inf)))
             if least <= TOUCHING:
                 return 0.0
@@ -70,7 +76,7 @@ def distance(a: Triangles, b: Triangles, within: float) -> float:
 
 def crosses(triangles: Triangles, start: Floats | tuple[float, ...], end: Floats | tuple[float, ...]) -> bool:
     """Whether the line between two points passes through the surface. A face within 1 mm of either is not counted."""
-    triangles, step = triangles - np.asarray(start), np.subtract(end, start)
+    triangles, step = triangles - np.array(start, float), np.array(end, float) - start
     normals = unit(normals_of(triangles))
     before = dot(normals, triangles[:, 0])
     after = before - normals @ step
@@ -127,7 +133,8 @@ def _distinct(vectors: Floats, most: int) -> Floats:
 
 def _extent_moves(a: Triangles, b: Triangles, directions: Floats) -> Floats:
     """How far `a` must go in each direction to be wholly beyond `b`."""
-    return np.array([(b.reshape(-1, 3) @ way).max() - (a.reshape(-1, 3) @ way).min() for way in directions])
+    own, other = a.reshape(-1, 3), b.reshape(-1, 3)
+    return np.array([float(dot(other, way).max() - dot(own, way).min()) for way in directions])
 
 
 def _with_area(triangles: Triangles) -> Triangles:

@@ -9,8 +9,9 @@ import numpy as np
 import shapely
 
 from ....assets.mesh import Floats
+from .outline import GRID
 
-Point = tuple[float, float]
+Point = tuple[float, ...]
 Edge = tuple[Point, Point]
 
 _MOST_CORNERS = 1_000  # Triangulating takes time quadratic in the corners.
@@ -36,7 +37,8 @@ def _halves(polygon: shapely.Polygon) -> list[shapely.Polygon]:
         knife = shapely.box(x0 - 1, z0 - 1, (x0 + x1) / 2, z1 + 1)
     else:
         knife = shapely.box(x0 - 1, z0 - 1, x1 + 1, (z0 + z1) / 2)
-    return [part for part in shapely.get_parts([polygon & knife, polygon - knife]) if part.area > 0]
+    halves = [polygon.intersection(knife, grid_size=GRID), polygon.difference(knife, grid_size=GRID)]
+    return [part for part in shapely.get_parts(halves) if part.area > 0]
 
 
 def _joined(triangles: shapely.Geometry) -> list[Floats]:

@@ -10,6 +10,7 @@ from ....assets.mesh import Floats
 
 Shapes = NDArray[np.object_]
 
+GRID = 2.0**-27  # Off a grid, an overlay of shapes whose edges nearly coincide now and then loses one of them.
 NOISE = 8e-7  # About what 32-bit vertices are good for, in a model a few metres across.
 CRACK = 5e-6  # Half the widest gap that is taken for a seam between unwelded triangles.
 SLACK = 1.5e-4  # How far a curved outline may move.
@@ -18,7 +19,7 @@ FLAT_SIDE = 0.02  # A straight side of this length or more is no part of a curve
 
 def mended(polygons: Shapes) -> Shapes:
     """The connected parts of the union, with its seams closed and no corner left on a straight side."""
-    union = shapely.union_all(polygons)
+    union = shapely.union_all(_fewer(polygons), grid_size=GRID)
     closed = shapely.buffer(shapely.buffer(union, CRACK, join_style="mitre"), -CRACK, join_style="mitre")
     if not shapely.covers(shapely.buffer(closed, NOISE, join_style="mitre"), union):
         closed = union  # A buffer is a heuristic, and now and then it drops a part.
@@ -30,6 +31,23 @@ def simplified(polygons: Shapes, strokes: Shapes) -> list[shapely.Polygon]:
     """With fewer corners on curves. Flat sides stay where they are, and so do sides that touch another shape."""
     shapes = shapely.STRtree(np.concatenate([polygons, strokes]))
     return [_simplified(polygon, number, shapes) for number, polygon in enumerate(polygons)]
+
+
+def _fewer(polygons: Shapes) -> Shapes:
+    """Polygons with the same union. Most edges of a mesh have a neighbour on each side, and so can bound nothing."""
+    rings = shapely.get_rings(shapely.orient_polygons(polygons))
+    points, owners = shapely.get_coordinates(rings, return_index=True)
+    places, numbers = np.unique(np.round(points / GRID) @ (GRID, GRID * 1j), return_inverse=True)
+    starts, ends = (side[owners[:-1] == owners[1:]] for side in (numbers[:-1], numbers[1:]))
+    edges, which = np.unique(np.minimum(starts, ends) * len(places) + np.maximum(starts, ends), return_inverse=True)
+    unpaired = edges[np.bincount(which, np.sign(ends - starts)) != 0]
+    if not 0 < len(unpaired) < len(starts) / 4:
+        return polygons
+    borders = places[np.stack(np.divmod(unpaired, len(places)), axis=1)]
+    lines = shapely.union_all(shapely.linestrings(np.stack([borders.real, borders.imag], axis=2)), grid_size=GRID)
+    cells = shapely.get_parts(shapely.polygonize([lines]))
+    covered = shapely.STRtree(polygons).query(shapely.point_on_surface(cells), "dwithin", GRID)[0]
+    return cells[np.unique(covered)]
 
 
 def _simplified(polygon: shapely.Polygon, number: int, shapes: shapely.STRtree) -> shapely.Polygon:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....assets.mesh import Floats
 from .primitives import point_gaps, pushes, ray_lengths, straddles
-from .soup import Soup, meet, near_pairs, normals_of, unit
+from .soup import Soup, boxes_of, meet, near_pairs, normals_of, unit
 
 TOUCHING = 1e-9
 _MOST_CROSSINGS = 256
@@ -78,8 +78,9 @@ def _crossings(first: Soup, second: Soup, tolerance: float, allowance: Allowance
 
 def _probes(body: Soup, other: Soup, tolerance: float) -> Floats:
     """The middles of triangles, and points just to either side: where surfaces coincide, only those are inside."""
-    middles = body.triangles.mean(axis=1)
-    triangles = body.triangles[meet(np.stack([middles - TOUCHING, middles + TOUCHING], axis=1), other.bounds)]
+    triangles = body.triangles[meet(body.boxes, other.bounds)]
+    middles = (triangles[:, :1] + triangles[:, 1:2] + triangles[:, 2:]) / 3
+    triangles = triangles[meet(boxes_of(middles + np.array([[-TOUCHING], [TOUCHING]])), other.bounds)]
     if len(triangles) > _MOST_PROBED_TRIANGLES:
         triangles = triangles[np.arange(_MOST_PROBED_TRIANGLES) * len(triangles) // _MOST_PROBED_TRIANGLES]
     middles, step = triangles.mean(axis=1), unit(normals_of(triangles)) * 0.6 * tolerance
@@ -99,7 +100,7 @@ def _burials(points: Floats, first: Soup, second: Soup, tolerance: float) -> tup
 
 def _clearance(points: Floats, body: Soup, most: float) -> Floats:
     clearance = np.full(len(points), most)
-    for point, triangle in near_pairs(np.stack([points, points], axis=1), body.boxes, most):
+    for point, triangle in near_pairs(boxes_of(points[:, None]), body.boxes, most):
         np.minimum.at(clearance, point, point_gaps(points[point], body.triangles[triangle]))
     return clearance
 
@@ -110,5 +111,5 @@ def _way_out(point: Floats, directions: Floats, body: Soup) -> Floats:
         return np.zeros(len(directions))
     batches = np.array_split(body.triangles, 1 + len(body.triangles) * len(directions) // _RAYS_AT_ONCE)
     lengths = np.min([ray_lengths(point, directions, batch).min(axis=1, initial=np.inf) for batch in batches], axis=0)
-    to_bounds = ((body.bounds[0] - point)[:, None] * directions).max(axis=0).sum(axis=1)
+    to_bounds = ((body.bounds - point[:, None]) * directions.T).max(axis=0).sum(axis=0)
     return np.minimum(lengths, to_bounds)  # A ray may leave by an open underside.

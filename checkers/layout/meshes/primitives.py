@@ -1,6 +1,7 @@
 """Exact measures between triangles, points and rays, a row at a time."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....assets.mesh import Floats, Triangles
 from .soup import cross, dot, edges_of, normals_of, unit
@@ -19,7 +20,7 @@ def pushes(first: Triangles, second: Triangles) -> tuple[Floats, Floats]:
     return axes, np.where(dot(axes, axes) > 0, needed, np.inf)
 
 
-def straddles(triangles: Triangles, planes: Triangles, by: float) -> np.ndarray:
+def straddles(triangles: Triangles, planes: Triangles, by: float) -> NDArray[np.bool_]:
     """Whether each triangle reaches further than `by` on both sides of the other's plane."""
     low, high = _spans(triangles - planes[:, :1], unit(normals_of(planes))[:, None])
     return (low[:, 0] < -by) & (high[:, 0] > by)
@@ -30,6 +31,12 @@ def point_gaps(points: Floats, triangles: Triangles) -> Floats:
     is_over = (dot(cross(edges, offsets), normals[:, None]) > 0).all(axis=1)
     to_edges = offsets - edges * _share(dot(offsets, edges), dot(edges, edges))[..., None]
     return np.where(is_over, np.abs(dot(offsets[:, 0], normals)), np.sqrt(dot(to_edges, to_edges).min(axis=1)))
+
+
+def gap_floors(first: Triangles, second: Triangles) -> Floats:
+    """No more than `triangle_gaps`, and far quicker: the gap along the line between the triangles' middles."""
+    axes = unit(np.einsum("nci->ni", second - first))[:, None]
+    return (_spans(second, axes)[0] - _spans(first, axes)[1])[:, 0]
 
 
 def triangle_gaps(first: Triangles, second: Triangles) -> Floats:

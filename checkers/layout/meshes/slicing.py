@@ -5,7 +5,7 @@ import shapely
 
 from ....assets.mesh import Floats, Triangles
 from .convex import convex_pieces
-from .outline import CRACK, NOISE, Shapes, mended, simplified
+from .outline import CRACK, GRID, NOISE, Shapes, mended, simplified
 from .soup import Soup
 from .strokes import merged_strokes
 
@@ -15,6 +15,7 @@ def slice_pieces(triangles: Triangles, low: float, high: float) -> list[Floats]:
 
     A piece may be a segment or a point. Flat sides of 2 cm or more are exact to 1 µm, and the rest is within 0.2 mm.
     What reaches under 1 µm into the band is outside it, since 32-bit vertices cannot say a height more exactly.
+    A tube that rises past the band is filled even if it has no ends, since modellers leave out the ends of legs.
     """
     heights = triangles[:, :, 1]
     in_band = (heights.max(axis=1) > low + NOISE) & (heights.min(axis=1) < high - NOISE)
@@ -50,11 +51,11 @@ def _section(triangles: Triangles, height: float) -> Shapes:
     bottom, top = bottom[is_cut], top[is_cut]
     segments = _at_height(bottom, top, height, bottom).reshape(-1, 2, 2)
     lines = shapely.simplify(shapely.line_merge(shapely.multilinestrings(segments)), NOISE / 10)
-    walls = shapely.union_all(shapely.buffer(shapely.get_parts(lines), CRACK, quad_segs=8))
-    cells = shapely.get_parts(shapely.difference(shapely.convex_hull(walls), walls))
-    cells = cells[~shapely.is_empty(cells)]
+    walls = shapely.union_all(shapely.buffer(shapely.get_parts(lines), CRACK, quad_segs=8), grid_size=GRID)
+    cells = shapely.get_parts(shapely.difference(shapely.convex_hull(walls), walls, grid_size=GRID))
+    cells = cells[shapely.area(cells) > 0]
     probes = np.insert(shapely.get_coordinates(shapely.point_on_surface(cells)), 1, height, axis=1)
-    return shapely.buffer(cells[Soup(triangles).contains(probes)], CRACK, join_style="mitre")
+    return shapely.get_parts(shapely.buffer(cells[Soup(triangles).surrounds(probes)], CRACK, join_style="mitre"))
 
 
 def _rising_edges(triangles: Triangles) -> tuple[Floats, Floats]:
