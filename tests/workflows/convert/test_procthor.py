@@ -121,6 +121,13 @@ def test_true_faults_still_fail(convert, objects, fault):
     assert convert(house(*objects)).check.faults == [fault]
 
 
+def test_what_is_on_a_seat_goes_under_the_table_with_it(convert):
+    chair = thing("Chair_1", 6.5, 1.5, children=[thing("Book_1", 6.5, 1.5, base=0.45)])
+    result = convert(house(thing("Table_1", 6.5, 1), chair))
+    assert result.conversion.said("convert/marked", "on a seat")[0]["subjects"] == ["book", "dining_table"]
+    assert result.check.faults == []
+
+
 def test_a_blocked_door_leaves_a_room_out_of_reach(convert):
     routes = convert(house(thing("Fridge_1", 4.4, 3))).check.report["results"][0]["routes"]
     assert {route["to"]: route["reachable"] for route in routes} == {"in_kitchen": True, "in_living_room": False}

@@ -113,12 +113,17 @@ def test_a_wall_that_stops_short_leaves_just_its_gap(convert, wall_ends_at, is_r
     assert reached(result)["in_study"] is is_reached
 
 
-@pytest.mark.parametrize("opening", [INNER_DOOR, ""])
+@pytest.mark.parametrize("opening", [door("Door", 170, 200, angle=math.pi / 2), ""])
 def test_a_wall_across_a_room_is_an_obstacle_but_for_its_doors(convert, opening):
-    table = piece("Table", 200, 280, 200, 200, 75)  # So that the roomiest spot is beyond the wall.
-    result = convert(SHELL, DIVIDER, opening, room("Loft", 0, 0, 800, 400), table)
+    result = convert(SHELL, walls((170, -5), (170, 405)), opening, room("Loft", 0, 0, 800, 400))
     assert len(result.conversion.said("convert/guessed", "fixed box")) == (2 if opening else 1)
     assert reached(result) == {"in_loft": bool(opening)}
+
+
+@pytest.mark.parametrize(("x", "is_reached"), [(580, True), (490, False)])
+def test_a_room_is_reached_if_a_fair_part_of_its_floor_is(convert, x, is_reached):
+    shelves = piece("Shelves", x, 200, 20, 300, 200)
+    assert reached(convert(FLAT, shelves))["in_study"] is is_reached
 
 
 def test_walls_enclose_rooms_that_were_not_drawn(convert):
@@ -160,8 +165,25 @@ def test_a_staircase_joins_two_levels(convert):
 def test_a_staircase_that_starts_against_a_wall_must_turn(convert):
     result = convert(*two_floors(staircase(655, 350, angle=-math.pi / 2)))
     assert result.layout["stairs"]["stairs"]["from"]["at"] == [7.1, 3.5]
-    assert result.conversion.said("convert/guessed", "unrolled")[0]["moved"] == 0.9
+    assert result.conversion.said("convert/guessed", "turns")[0]["run"] == 2
     assert result.check.faults == []
+
+
+def test_a_staircase_that_is_too_steep_still_fails(convert):
+    steep = piece("Stairs", 500, 200, 90, 200, 360, staircaseCutOutShape="M0,0 v1 h1 v-1 z", angle=math.pi / 2)
+    assert [e["data"]["measure"] for e in convert(*two_floors(steep)).check.found("layout/stairs")] == ["slope"]
+
+
+def test_a_wall_beside_a_staircase_narrows_it(convert):
+    result = convert(*two_floors(staircase(500, 350, angle=math.pi / 2)), walls((400, 305), (600, 305), height=100))
+    assert result.layout["stairs"]["stairs"]["width"] == 0.85
+    assert result.check.faults == []
+
+
+@pytest.mark.parametrize(("is_covered", "faults"), [("false", 0), ("true", 1)])
+def test_a_room_with_no_ceiling_holds_tall_things(convert, is_covered, faults):
+    yard = room("Yard", 0, 0, 800, 400, ceilingVisible=is_covered)
+    assert len(convert(SHELL, yard, piece("Statue", 600, 200, 80, 80, 400)).check.faults) == faults
 
 
 def test_a_staircase_to_nowhere_is_a_box(convert):
@@ -180,6 +202,15 @@ TABLE, CABINET = piece("Table", 650, 300, 120, 80, 75), piece("Kitchen cabinet",
         (CABINET + piece("Sink", 650, 370, 110, 55, 100), "built into"),
         (piece("Bookcase", 650, 380, 100, 40, 200) + piece("Vase", 650, 380, 15, 15, 30, elevation=90), "in or on"),
         (piece("Corner sofa", 690, 300, 200, 190, 80) + piece("Pouf", 630, 240, 50, 50, 40), "crook"),
+        (
+            piece("TV", 650, 380, 95, 13, 93) + piece("", 650, 380, 110, 25, 42, catalogId="#texturableBox"),
+            "built into",
+        ),
+        (TABLE + piece("Floor lamp", 722, 300, 33, 33, 180), "a lamp"),
+        (
+            TABLE + piece("TV", 650, 300, 100, 40, 70, elevation=75) + piece("Book", 680, 310, 20, 15, 3, elevation=75),
+            "small things",
+        ),
         (TABLE + piece("Plant", 730, 300, 60, 60, 90), "leaves"),
         (piece("Plant", 780, 300, 60, 60, 90), "`embed`, because leaves"),
         (piece("Picture", 650, 402, 60, 8, 40, elevation=150), "set into a wall"),

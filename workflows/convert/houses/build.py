@@ -1,13 +1,12 @@
 """A house as the entries of a layout."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from ..notes import Notes
 from ..rules import GUESSED, LEFT_OUT
 from .marks import TOLERANCE, Marks, find_marks
-from .model import SAME_FLOOR, House, Names, Piece, Room, after, degrees, rotated, turn
+from .model import SAME_FLOOR, Flight, House, Names, Piece, Room, after, degrees, rotated, turn
 from .openings import Fitted, fit_openings
 from .plan import points_of
 from .routes import entry_of, stance_in
@@ -26,14 +25,13 @@ def build_layout(house: House, names: Names, notes: Notes) -> Entry:
     doors = [fit for fit in openings if fit.opening.is_door]
     entered = {name for door in doors for name in (door.room.name, *door.beyond)} | {r.name for r in homes.values()}
     entered |= {name for pair in [*spaces.open, *((f.lower, f.upper) for f in house.flights)] for name in pair}
-    rooms = {room.name: _with_headroom(room, pieces, homes) for room in _without_roofs(house.rooms, entered, notes)}
-    homes = {name: rooms[room.name] for name, room in homes.items()}
+    rooms = {room.name: room for room in _without_roofs(house.rooms, entered, notes)}
     marks = find_marks(list(pieces.values()), homes, spaces, notes)
     solid = [piece for piece in pieces.values() if piece.name not in marks.soft]
     spots = {names.new(f"in {name}", "spot"): room for name, room in rooms.items()}
     entry = entry_of(doors, spots, notes)
     return {
-        "rules": {"extends": "adult", "tolerance": TOLERANCE} if marks.needs_tolerance else None,
+        "rules": _rules(marks, house.flights),
         "entry": entry,
         "rooms": {name: _room(room) for name, room in rooms.items()},
         "open": [list(pair) for pair in spaces.open],
@@ -49,9 +47,17 @@ def build_layout(house: House, names: Names, notes: Notes) -> Entry:
             for piece in pieces.values()
             if homes[piece.name] is room
         },
-        "points": {name: {"room": r.name, "at": stance_in(r, solid, house.flights)} for name, r in spots.items()},
+        "points": {
+            name: {"room": r.name, "at": stance_in(r, solid, house.flights, doors)} for name, r in spots.items()
+        },
         "pathways": [{"from": entry, "to": name} for name in spots if name != entry],
     }
+
+
+def _rules(marks: Marks, flights: list[Flight]) -> Entry | None:
+    slope = max((flight.allowed_slope for flight in flights if flight.allowed_slope), default=None)
+    changes = {"tolerance": TOLERANCE if marks.needs_tolerance else None, "stairs": slope and {"slope": slope}}
+    return {"extends": "adult", **changes} if any(changes.values()) else None
 
 
 def _outermost(piece: Piece, pieces: Mapping[str, Piece]) -> Piece:
@@ -78,13 +84,6 @@ def _without_roofs(rooms: list[Room], entered: set[str], notes: Notes) -> Iterat
             notes.add(
                 LEFT_OUT, "roofs, which are empty and have no way in", room.name, severity="note", area=room.floor.area
             )
-
-
-def _with_headroom(room: Room, pieces: Mapping[str, Piece], homes: Mapping[str, Room]) -> Room:
-    if room.has_ceiling:
-        return room
-    tops = [piece.top - room.elevation for name, piece in pieces.items() if homes[name] is room]
-    return replace(room, height=max([room.height, *tops]))
 
 
 def _room(room: Room) -> Entry:

@@ -18,6 +18,9 @@ FITTING = _any_of("sink, washbasin, basin, cooker, hob, cooktop, oven, stove, di
 FITTED = _any_of("cabinet, counter, countertop, worktop, island, vanity, bath, bathtub, sink, washbasin, basin")
 ORNAMENT = _any_of("lamp, decor, fan, clock")  # A desk lamp is no desk.
 LEAFY = _any_of("plant, houseplant, flower, tree, bush, fern, palm")
+LAMP = _any_of("lamp, uplight, chandelier")
+SCREEN = _any_of("tv, television, monitor")
+BLOCK = _any_of("texturable")  # Sweet Home 3D's plain boxes and cylinders, which people build furniture from.
 ROUND = _any_of("round, cylinder, sphere")
 L_SHAPED = _any_of("corner, sectional, l shaped")
 PIPE = _any_of("pipe, duct, beam, column, pillar")
@@ -40,8 +43,8 @@ def rests_in(piece: Piece, holder: Piece) -> bool:
 
 
 def core_of(piece: Piece) -> BaseGeometry:
-    """The part of its outline that is surely solid: a plant's pot and stem, or the disc in a round thing's box."""
-    share = 0.25 if LEAFY.search(piece.words) else 1 if ROUND.search(piece.words) else None
+    """The part of its outline that is surely solid: the middle of a plant or lamp, or a round thing's disc."""
+    share = next((share for kind, share in ((LEAFY, 0.25), (LAMP, 0.6), (ROUND, 1)) if kind.search(piece.words)), None)
     if share is None or piece.tilt:
         return piece.outline
     disc = affinity.scale(Point(0, 0).buffer(share / 2), piece.size[0], piece.size[2])

@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..notes import Notes
 from ..rules import MARKED
-from .kinds import FITTED, FITTING, MOUNTED, PIPE, SOFT, core_of
+from .kinds import BLOCK, FITTED, FITTING, MOUNTED, PIPE, SOFT, core_of
 from .model import Piece, Room
 from .overlaps import depth_of, neighbours, why_meant
 from .plan import Axis, parts_of, points_of
@@ -63,13 +63,15 @@ def _why_through(piece: Piece, other: Piece, depth: float, pieces: Mapping[str, 
 
 
 def _mark_bounds(piece: Piece, room: Room, bounds: BaseGeometry, marks: Marks, notes: Notes) -> None:
-    depth = max(_overhang(piece, bounds), room.elevation - piece.bottom, piece.top - room.elevation - room.height)
+    held_in = max(_overhang(piece, bounds), room.elevation - piece.bottom)
+    depth = max(held_in, piece.top - room.elevation - room.height)
     if depth <= _EXACT:
         return
-    is_on_sill = piece.bottom > room.elevation + 0.5 and max(piece.size) <= 0.5 and depth <= _DEEPEST
-    reason = _why_embedded(piece, depth, bounds.boundary) or (
-        "a small thing is on a sill or in a niche" if is_on_sill else None
-    )
+    reason = _why_embedded(piece, depth, bounds.boundary)
+    if not reason and piece.bottom > room.elevation + 0.5 and max(piece.size) <= 0.5 and depth <= _DEEPEST:
+        reason = "a small thing is on a sill or in a niche"
+    if not room.has_ceiling and held_in <= TOLERANCE:
+        reason = "its room has no ceiling"
     if depth <= TOLERANCE - _EXACT and not piece.is_wall:
         marks.graze(notes, piece.name, room.name, depth=depth)
     elif reason:
@@ -84,10 +86,10 @@ def _why_embedded(piece: Piece, depth: float, faces: BaseGeometry) -> str | None
     if depth > _DEEPEST:
         return None
     if piece.outline.intersects(faces) and not core_of(piece).intersects(faces):
-        return "leaves or a round shape fill little of a box"
+        return "leaves, a lamp or a round shape fill little of a box"
     if min(piece.size) <= 0.1 or any(kind.search(piece.words) for kind in (MOUNTED, PIPE, SOFT)):
         return "it is set into a wall or ceiling"
-    if (FITTED.search(piece.words) or FITTING.search(piece.words)) and _meets_a_slant(piece, faces):
+    if any(kind.search(piece.words) for kind in (FITTED, FITTING, BLOCK)) and _meets_a_slant(piece, faces):
         return "a fitted unit is cut to a slanting wall"
     return None
 

@@ -107,6 +107,7 @@ class Flight:
     upper: str
     head: Plan
     width: float
+    allowed_slope: int | None = None  # In degrees, if it is steeper than the staircase that it stands for.
 
 
 @dataclass(frozen=True)

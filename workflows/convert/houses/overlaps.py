@@ -6,7 +6,7 @@ import shapely
 from shapely import Polygon
 
 from ..rules import TOO_LARGE
-from .kinds import FITTED, FITTING, L_SHAPED, ORNAMENT, PIPE, SEAT, TABLE, core_of, rests_in
+from .kinds import BLOCK, FITTED, FITTING, L_SHAPED, ORNAMENT, PIPE, SCREEN, SEAT, TABLE, core_of, rests_in
 from .model import Piece
 from .plan import edges_of, points_of
 
@@ -43,6 +43,8 @@ def why_meant(piece: Piece, other: Piece, pieces: Mapping[str, Piece]) -> str | 
         return "one is in or on the other"
     if any(_is_tucked_under(other, table) and piece.bottom > table.top - _SLAB for table in _holders(piece, pieces)):
         return "a seat's box reaches up through a table, to what is on it"
+    if any(_is_tucked_under(seat, other) and piece.top < other.top for seat in _holders(piece, pieces)):
+        return "one is on a seat under a table"
     if _is_built_into(piece, other):
         return "one is built into the other"
     if L_SHAPED.search(other.words) and piece.outline.area < 0.3 * other.outline.area:
@@ -50,7 +52,7 @@ def why_meant(piece: Piece, other: Piece, pieces: Mapping[str, Piece]) -> str | 
     if _are_clutter(piece, other):
         return "small things lie close together"
     if core_of(piece) is not piece.outline and not core_of(piece).intersects(core_of(other)):
-        return "leaves or a round shape fill little of a box"
+        return "leaves, a lamp or a round shape fill little of a box"
     return None
 
 
@@ -66,6 +68,9 @@ def _is_built_into(piece: Piece, unit: Piece) -> bool:
     is_fitted = bool(FITTED.search(unit.words))
     if PIPE.search(piece.words):
         return is_fitted or unit.is_fixed
+    encases = _share(unit, piece) > 0.9 and piece.outline.area < 3 * unit.outline.area
+    if encases and BLOCK.search(piece.words) and not BLOCK.search(unit.words):
+        return True
     if min(piece.size) <= _SLAB:
         return is_fitted or bool(FITTING.search(unit.words))
     is_another_kind = FITTING.findall(piece.words)[:1] not in ([], FITTING.findall(unit.words)[:1])
@@ -73,9 +78,12 @@ def _is_built_into(piece: Piece, unit: Piece) -> bool:
 
 
 def _are_clutter(one: Piece, other: Piece) -> bool:
-    """Side by side on one surface: an apple on the rim of a plate, but not two eggs in one place."""
-    are_small = one.holder is not None and one.holder == other.holder and max(*one.size, *other.size) <= 0.6
-    return are_small and min(_share(one, other), _share(other, one)) < 0.5
+    """On one surface: an apple at the rim of a plate, or a book below a screen, but not two eggs in one place."""
+    if one.holder is None or one.holder != other.holder or max(one.size) > 0.6:
+        return False
+    if SCREEN.search(other.words) and one.size[1] < other.size[1] / 3:
+        return True
+    return max(other.size) <= 0.6 and min(_share(one, other), _share(other, one)) < 0.5
 
 
 def _are_one(one: Piece, other: Piece) -> bool:

@@ -9,7 +9,9 @@ from ..notes import Notes
 from ..rules import GUESSED
 from .model import HEAD, RADIUS, STEP, Flight, Piece, Plan, Room
 from .openings import Fitted
-from .plan import largest, points_of
+from .plan import largest, parts_of, points_of
+
+_POCKET = 1 / 3  # Of the largest stretch of free floor.
 
 
 def entry_of(doors: list[Fitted], spots: Mapping[str, Room], notes: Notes) -> str:
@@ -26,12 +28,17 @@ def entry_of(doors: list[Fitted], spots: Mapping[str, Room], notes: Notes) -> st
     return entry
 
 
-def stance_in(room: Room, pieces: list[Piece], flights: list[Flight]) -> Plan:
-    """The roomiest spot in the largest stretch of floor that someone can walk on."""
+def stance_in(room: Room, pieces: list[Piece], flights: list[Flight], doors: list[Fitted]) -> Plan:
+    """The roomiest spot that someone can walk to from a door, unless that is a mere pocket of the room."""
     low, high = room.elevation + STEP, room.elevation + HEAD
     taken = [p.outline for p in pieces if p.top > low and p.bottom < high and p.outline.intersects(room.floor)]
     stairs = (flight for flight in flights if room.name in (flight.lower, flight.upper))
     taken += [LineString([flight.foot, flight.head]).buffer(flight.width / 2, cap_style="flat") for flight in stairs]
     free = room.floor - shapely.union_all(taken or [Polygon()])
-    best = largest(free.buffer(-RADIUS)) or largest(free) or room.floor
+    walkable = sorted(parts_of(free.buffer(-RADIUS)), key=lambda part: -part.area)
+    areas = [part.buffer(RADIUS).area for part in walkable]
+    roomy = [part for part, area in zip(walkable, areas, strict=True) if area >= _POCKET * areas[0]]
+    ways_in = [LineString([d.axis.start, d.axis.end]) for d in doors if room.name in (d.room.name, *d.beyond)]
+    entered = [part for part in roomy if any(part.dwithin(way.centroid, RADIUS + 0.2) for way in ways_in)]
+    best = next(iter(entered or roomy), None) or largest(free) or room.floor
     return points_of(shapely.maximum_inscribed_circle(best, max(0.002, best.length / 10_000)))[0]
