@@ -14,10 +14,14 @@ from ..report.model import Report
 from ..report.words import listed
 from ..specs.catalog import is_spec_file
 from .inspect import add_costs
+from .plot.record import suffix_faults, write_plan
 from .records import write_locks, write_smtlib
 
 
 def check(run: Run, paths: Sequence[Path]) -> Report:
+    if run.settings.plot and (faults := suffix_faults(run, run.settings.plot)):
+        run.diagnostics += faults
+        return run.report()
     projects: list[Path] = []
     content: list[Path] = []
     for path in dict.fromkeys(paths):
@@ -49,6 +53,8 @@ def check(run: Run, paths: Sequence[Path]) -> Report:
         write_locks(run)
     if run.settings.smt2:
         write_smtlib(run, run.settings.smt2)
+    if run.settings.plot:
+        write_plan(run, run.settings.plot)
     return run.report()
 
 
