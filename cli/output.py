@@ -19,12 +19,12 @@ _PATIENCE = 0.5  # Seconds of work before a progress bar is worth showing.
 def emit(report: Report, args: argparse.Namespace, summary: bool = True) -> int:
     """Prints the report, writes it to `--report` too, and returns the exit status."""
     if args.report:
-        from ..project.atomic import write_file
+        from ..project.atomic import write_output
 
         is_json = args.format == "json" or (args.format is None and args.report.lower().endswith(".json"))
         text = report.to_json() if is_json else plain(report_lines(report, summary))
         try:
-            write_file(Path(args.report), text, args.report)
+            write_output(Path(args.report), text, args.report)
         except InputError as error:
             report = Report(report.diagnostics + error.diagnostics, report.results, report.total)
     if args.format == "json":

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..report.diagnostic import Place
-from .rules import CANNOT_WRITE
+from .rules import CANNOT_WRITE, EXISTS
 
 
 def write_file(path: Path, content: bytes | str, name: str) -> None:
@@ -19,6 +19,23 @@ def write_file(path: Path, content: bytes | str, name: str) -> None:
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise CANNOT_WRITE.error(Place(name), f"cannot write {name}: {error.strerror}") from error
+
+
+def write_output(path: Path, content: bytes | str, name: str) -> None:
+    """For a file that a flag names. Taking the flag for a switch is an easy slip, and must not cost a spec."""
+    if path.is_file() and _is_source(path):
+        advice = "The flag takes the name of the file to write. Choose another, or delete this one first."
+        raise EXISTS.error(Place(name), f"{name} looks like a spec or a model, so it was left alone", help=advice)
+    write_file(path, content, name)
+
+
+def _is_source(path: Path) -> bool:
+    if path.suffix.lower() != ".json":
+        return path.suffix.lower() in (".yaml", ".yml", ".lock", ".gltf", ".glb", ".obj", ".fbx", ".tscn", ".mir")
+    with suppress(OSError), open(path, "rb") as stream:
+        start = stream.read(1 << 16)
+        return b'"kind"' in start and b'"diagnostics"' not in start
+    return False
 
 
 def _replace(path: Path, data: bytes) -> None:

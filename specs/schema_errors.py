@@ -98,6 +98,8 @@ def _wrong_value(error: ValidationError, rule: Schema, value: Any) -> tuple[str,
                     else f"must be {dimension.noun}, not {shown}"
                 )
                 return message, f"Write it like {dimension.examples}."
+    if keyword == "const":
+        return f"must be `{limit}`, not {shown}", None
     if keyword == "enum":
         return f"cannot be {shown}", suggestion(as_typed(value), map(str, rule["enum"]))
     if keyword in _BOUNDS:

@@ -24,6 +24,8 @@ from magicengine.specs.budget import read_budget
 from magicengine.specs.catalog import Catalog, built_in_names
 from magicengine.specs.contract import read_contract
 from magicengine.specs.document import Text
+from magicengine.specs.layout_reader import read_layout
+from magicengine.specs.layout_rules import read_rules
 from magicengine.specs.schema import KINDS, schema_for
 from magicengine.specs.target import read_target
 from magicengine.specs.yaml_reader import parse
@@ -33,7 +35,13 @@ from support.projects import write
 
 ROOT = Path(__file__).parent.parent
 DOCS = sorted((ROOT / "docs").rglob("*.md"))
-READERS = {"target": read_target, "contract": read_contract, "budget": read_budget}
+READERS = {
+    "target": read_target,
+    "contract": read_contract,
+    "budget": read_budget,
+    "layout": read_layout,
+    "layout-rules": read_rules,
+}
 FENCE = re.compile(r"^ *```(.*)\n((?:.*\n)*?) *```$", re.MULTILINE)
 
 every_page = pytest.mark.parametrize(

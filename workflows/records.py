@@ -1,11 +1,12 @@
 """The files that `me check` writes when asked to."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ..checkers.budgets.case import Case
 from ..checkers.rules import NOT_WRITTEN, WRITTEN
 from ..checkers.run import Run
-from ..project.atomic import write_file
+from ..project.atomic import write_file, write_output
 from ..report.diagnostic import Place
 from ..specs.lock import lock_path, lock_text, read_lock
 
@@ -24,7 +25,7 @@ def write_locks(run: Run) -> None:
             old = read_lock(run.source, path)
             entries = {key: choices for key, choices in (old | {c.key: c.choices for c in cases}).items() if choices}
             if entries != old:
-                write(run, path, lock_text(entries))
+                write(run, path, lock_text(entries), write_file)
 
 
 def write_smtlib(run: Run, path: Path) -> None:
@@ -37,8 +38,10 @@ def write_smtlib(run: Run, path: Path) -> None:
         run.diagnostics.append(NOT_WRITTEN.at(None, message))
 
 
-def write(run: Run, path: Path, content: str | bytes) -> None:
+def write(
+    run: Run, path: Path, content: str | bytes, writer: Callable[[Path, str | bytes, str], None] = write_output
+) -> None:
     name = run.source.name(path)
     with run.guard():
-        write_file(path, content, name)
+        writer(path, content, name)
         run.diagnostics.append(WRITTEN.at(Place(name), f"wrote {name}", subjects=[name]))

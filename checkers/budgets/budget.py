@@ -51,6 +51,7 @@ class Outcome:
 
     paid_for: set[Path]  # All the content but that of options not taken.
     usage: list[results.Usage]
+    size_limit: Limit | None  # After headroom.
 
 
 def check_budget(run: Run, budget: Budget, claims: Claims, occasion: Occasion) -> Outcome:
@@ -97,7 +98,8 @@ def check_budget(run: Run, budget: Budget, claims: Claims, occasion: Occasion) -
         for name, limit in limits.items()
         if name in solution.books
     ]
-    return Outcome({*unclaimed(claims, occasion.items)}.union(*taken), usage)
+    size_limit = Limit(limits["size"], stated["size"].place) if "size" in limits else None
+    return Outcome({*unclaimed(claims, occasion.items)}.union(*taken), usage, size_limit)
 
 
 def _states_time(problem: Problem) -> bool:

@@ -5,24 +5,25 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from ...report.diagnostic import Diagnostic, InputError, Place
+from ...report.diagnostic import InputError, Place
 from ...report.results import ContractResult, Usage
 from ...report.words import counted
 from ...specs.budget import Budget, read_budget
 from ...specs.contract import Contract, Terms
-from ...specs.measures import MEASURES, RESOURCES
+from ...specs.measures import MEASURES
 from ...specs.target import Target
-from ..budgets.budget import Occasion, check_budget
+from ..budgets.budget import Occasion
 from ..budgets.costs import Claims, claims_of
 from ..rules import NO_LIMITS
 from ..run import Run
 from .content import expand, matcher
 from .device import device_faults
-from .limits import Reading, file_fault, readings, total_fault
+from .limits import Reading, file_fault, readings
 from .rules import UNCHECKED
 from .scope import Scope, pricing_for, scope_of, terms_on
-from .tally import Item, Tally, asset_result, measured, priced
-from .unmeasured import unmeasured_file, unmeasured_time
+from .tally import Item, Tally, asset_result, priced
+from .totals import check_totals
+from .unmeasured import no_figure, unmeasured_file
 
 
 def budget_of(run: Run, contract: Contract) -> Budget | None:
@@ -88,41 +89,20 @@ def _check_on_target(
     run.diagnostics += unreadable
     usage = _check_each(run, ((item, terms[path]) for path, item in items.items()), context)
 
-    limits = overall.total
-    levels: Mapping[str | None, frozenset[Path]] = {**scope.levels} or {None: frozenset(items)}
-    counted_paths = set(items)
-    if budget:
-        limits = {name: limit for name, limit in limits.items() if name not in RESOURCES}
-        counted_paths.clear()
-        for level, loaded in levels.items():
-            occasion = Occasion(target, items, loaded, level, overall, scope.complete and not unreadable, contract.name)
-            outcome = check_budget(run, budget, claims, occasion)
-            counted_paths |= outcome.paid_for
-            usage += outcome.usage
-    members = {
-        level: [items[p] for p in items if p in loaded and p in counted_paths] for level, loaded in levels.items()
-    }
-    everything = [item for path, item in items.items() if path in counted_paths]
-    run.diagnostics += device_faults(everything, target) if target else ()
-    if items and not (target or usage or limits or budget or any(each.each for each in terms.values())):
+    occasion = Occasion(target, items, items.keys(), None, overall, scope.complete and not unreadable, contract.name)
+    totals = check_totals(run, occasion, {**scope.levels} or {None: items.keys()}, budget, claims, context)
+    usage += totals.usage
+    run.diagnostics += device_faults(totals.shipped, target) if target else ()
+    if items and not (target or usage or budget):
         advice = "Give it `each`, `total` or `targets`."
         run.diagnostics.append(NO_LIMITS.at(contract.place, f"{contract.name} limits nothing", help=advice))
-    groups = [(level, group, {*limits} - {"size"}) for level, group in members.items()] + [(None, everything, {"size"})]
-    for level, group, judged in groups:
-        for reading in readings(Tally.of(group), {n: limits[n] for n in limits if n in judged}, overall.headroom):
-            usage.append(reading.usage(True, level))
-            run.diagnostics += [total_fault(reading, level, group, context)] if reading.is_over else _no_figure(reading)
-
-    by_level = {level: measured(Tally.of(group).figures()) for level, group in members.items()}
-    total = measured(Tally.of(everything).figures())
-    total |= {name: max(figures[name] for figures in by_level.values()) for name in total if name != "size"}
     result = ContractResult(
         name=contract.name,
         target=context["target"],
         ok=not (already_failed or run.failed_since(start)),
         files=len(items),
-        total=total,
-        levels={level: figures for level, figures in by_level.items() if level is not None},
+        total=totals.worst,
+        levels=totals.levels,
         usage=tuple(sorted(dict.fromkeys(usage), key=lambda row: (row.scope, list(MEASURES).index(row.resource)))),
     )
     run.results.insert(first_result, result)
@@ -134,11 +114,7 @@ def _check_each(run: Run, files: Iterable[tuple[Item, Terms]], context: Mapping[
     nearest: dict[str, tuple[Reading, str]] = {}
     for item, terms in files:
         for reading in readings(Tally.of([item]), terms.each, terms.headroom):
-            run.diagnostics += [file_fault(reading, item, context)] if reading.is_over else _no_figure(reading)
+            run.diagnostics += [file_fault(reading, item, context)] if reading.is_over else no_figure(reading)
             if reading.resource not in nearest or reading.pressure > nearest[reading.resource][0].pressure:
                 nearest[reading.resource] = reading, item.name
     return [reading.usage(False, name if reading.use else None) for reading, name in nearest.values()]
-
-
-def _no_figure(reading: Reading) -> list[Diagnostic]:
-    return [] if reading.use is not None else [unmeasured_time(reading.place, reading.limit)]

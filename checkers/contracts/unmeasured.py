@@ -7,6 +7,7 @@ from ...report.diagnostic import Diagnostic, Place
 from ...report.figures import bare
 from ...report.words import listed
 from ...specs.measures import MEASURES, reported
+from .limits import Reading
 from .rules import UNMEASURED, UNMEASURED_FILE
 from .tally import Item
 
@@ -31,6 +32,10 @@ def unmeasured_file(item: Item, limited: AbstractSet[str]) -> Iterator[Diagnosti
             subjects=[item.name],
             help=f"Export it to a format that can, or {accept}.",
         )
+
+
+def no_figure(reading: Reading) -> list[Diagnostic]:
+    return [] if reading.use is not None else [unmeasured_time(reading.place, reading.limit)]
 
 
 def unmeasured_time(place: Place, microseconds: int) -> Diagnostic:

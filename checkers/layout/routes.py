@@ -39,7 +39,7 @@ def _explained(navigator: Navigator, route: Route, ends: tuple[str, str]) -> tup
         return f"nothing that it can pass joins `{one}` to `{other}`", advice
     if one == other and (one in world.house.doors or one in world.house.flights):
         return f"`{one}` is {metres(width)} wide, {short}" if width else f"it cannot use `{one}`", None
-    if one in ends and one not in world.house.doors:
+    if one in ends and one not in world.house.doors and one not in world.house.flights:
         if not width:
             return f"`{one}` is inside `{other}`", repair
         return f"`{one}` is {metres(width / 2)} from `{other}`, and it needs {metres(route.needed / 2)}", repair

@@ -19,6 +19,7 @@ from .walking.path import shortest_path
 from .walking.pinches import long_pinches
 from .walking.rays import Rays
 from .walking.standing import has_room, places
+from .walking.thresholds import roomiest_points
 from .world import World
 
 
@@ -85,6 +86,8 @@ class Storey:
             yield end.at
         if end.gate:
             yield from places(obstacles, shapely.LineString(end.gate.edge), end.at, radius, end, other)
+            peaks = roomiest_points(obstacles, end, end, other)
+            yield from (at for at in peaks if has_room(obstacles, at, radius, end, other))
 
     def _named(self, gap: Gap) -> Gap:
         """A gap between the two sides of one doorway goes by the door's name."""

@@ -6,6 +6,7 @@ pieces are joined from the nearest up, and the pair that closes the first odd ri
 """
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ import shapely
 
 from ..plane import HAIR, Point2, Segment, Shape, between, points_of, stepped
 from .obstacles import LEEWAY, End, Obstacles, gates_of
+from .thresholds import roomiest_points
 
 _FIRST_REACH = 1.0  # Metres. Most gaps are narrower, and the number of pairs grows with the square of this.
 _CROWD = 1000  # Pieces.
@@ -25,8 +27,15 @@ class Gap(NamedTuple):
 
 
 def narrowest_gap(obstacles: Obstacles, start: End, goal: End) -> Gap:
+    starts, goals = (
+        [end._replace(at=at) for at in roomiest_points(obstacles, end, start, goal)] for end in (start, goal)
+    )
+    return max((_between_points(obstacles, *ends) for ends in product(starts, goals)), key=lambda gap: gap.width)
+
+
+def _between_points(obstacles: Obstacles, start: End, goal: End) -> Gap:
     limit = min((_room_at(obstacles, end, start, goal) for end in (start, goal)), key=lambda gap: gap.width)
-    line = _point_of(obstacles, start), _point_of(obstacles, goal)
+    line = _inside(start), _inside(goal)
     opened, rings = list(gates_of(start, goal)), _Rings(len(obstacles.pieces))
     members, done = np.arange(len(obstacles.pieces)), -1.0
     while done < limit.width - HAIR and limit.width > LEEWAY:
@@ -51,21 +60,17 @@ def narrowest_gap(obstacles: Obstacles, start: End, goal: End) -> Gap:
 
 def _room_at(obstacles: Obstacles, end: End, *ends: End) -> Gap:
     """The widest disc that can start there."""
-    if end.gate:
-        return Gap(math.dist(*end.gate.edge), (end.name, end.name), end.gate.edge)
     distance, piece = obstacles.nearest(end.at, *ends)
+    if end.gate and distance > math.dist(*end.gate.edge) / 2 - 10 * HAIR:
+        return Gap(math.dist(*end.gate.edge), (end.name, end.name), end.gate.edge)
+    if end.gate:  # A post is as near as whatever narrows the way. Walls come first, so the last is the one to name.
+        piece = obstacles.near(shapely.Point(end.at), distance + LEEWAY, *ends)[-1]
     touching = points_of(shapely.shortest_line(obstacles.shapes[piece], shapely.Point(end.at)))[0]
     return Gap(2 * distance, (end.name, obstacles.names[piece]), (between(touching, end.at, 2), touching))
 
 
-def _point_of(obstacles: Obstacles, end: End) -> Point2:
-    """For a gate, a point just inside the longest stretch of its threshold that nothing stands on."""
-    if not end.gate:
-        return end.at
-    threshold = obstacles.shapes[end.gate.piece]
-    covered = shapely.buffer(obstacles.shapes[obstacles.near(threshold, LEEWAY, end)], 10 * LEEWAY)
-    free = max(shapely.get_parts(shapely.difference(threshold, shapely.union_all(covered))), key=shapely.length)
-    return stepped(end.at if free.is_empty else points_of(free.centroid)[0], end.gate.inward, LEEWAY)
+def _inside(end: End) -> Point2:
+    return stepped(end.at, end.gate.inward, 10 * HAIR) if end.gate else end.at
 
 
 def _pairs(obstacles: Obstacles, members: np.ndarray, reach: float) -> tuple[np.ndarray, ...]:

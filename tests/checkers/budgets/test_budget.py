@@ -127,3 +127,17 @@ def test_running_out_of_effort_is_unknown(check):
     report = check(spec, effort=0)
     assert (result(report).status, report.exit_status, report.diagnostics[0].code) == ("unknown", 2, "budget/undecided")
     assert check(spec).ok
+
+
+def test_the_files_that_any_level_chooses_all_count_toward_size(tmp_path):
+    files = {
+        "full.glb": model(tri=10).glb(),
+        "low.glb": model(tri=1).glb(),
+        "cave.glb": model(tri=9).glb(),
+        "hut.txt": "",
+    }
+    size = sum(map(len, files.values())) - 1
+    contract = f"kind: contract\nlevels: {{cave: cave.glb, hut: hut.txt}}\ntotal: {{tri: 10, size: {size}}}\nbudget: b"
+    budget = "kind: budget\noptions: {full: {content: full.glb}, low: {content: low.glb, loss: 1}}"
+    report = api.check(cwd=write(tmp_path, {"specs/c.yaml": contract, "specs/b.yaml": budget, **files}))
+    assert [(found.code, found.data["resource"]) for found in report.diagnostics] == [("contract/over", "size")]

@@ -113,3 +113,12 @@ def test_the_alley_fits_one_phone_as_drawn_and_the_other_by_a_loan_and_opaque_pu
     assert (report.ok, ios.loss, ios.ledger) == (True, 0, ())
     assert [(given.account, given.option) for given in android.given_up] == [("street/puddles", "opaque")]
     assert {loan.borrower for loan in android.ledger} == {"props"}
+
+
+@pytest.mark.parametrize("flag", ["--smt2", "--report"])
+@pytest.mark.parametrize("name", ["b.yaml", "c.json"])
+def test_a_flag_that_is_taken_for_a_switch_does_not_cost_a_spec(check, tmp_path, flag, name):
+    check(budget(7), {"c.json": '{"kind": "contract"}'})
+    before = (tmp_path / name).read_text()
+    assert me("check", "b.yaml", flag, name, cwd=tmp_path).returncode == 2
+    assert (tmp_path / name).read_text() == before

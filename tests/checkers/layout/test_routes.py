@@ -229,3 +229,9 @@ def test_removing_an_object_never_narrows_a_route(spec, data):
     del spec["placements"][data.draw(st.sampled_from(sorted(spec["placements"])))]
     for was, now in zip(before, checked(spec).results[0].routes, strict=True):
         assert now.width >= was.width - 1e-9
+
+
+def test_what_stands_just_behind_a_threshold_narrows_it():
+    spec = hall({"bin": box(1.7, -0.3, 2.2, -0.05, embed=1)}, doors={"d": door([1, 0], [2, 0])})
+    found = route(spec | {"pathways": [{"from": "d", "to": "b"}]})
+    assert (found.reachable, found.width, found.between) == (False, approx(0.70357, abs=1e-5), ("d", "bin"))

@@ -1,0 +1,69 @@
+"""A contract's `total`: level by level, and through its budget if it has one."""
+
+from collections.abc import Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...report.results import Usage
+from ...specs.budget import Budget
+from ...specs.limits import Headroom, Limit
+from ...specs.measures import RESOURCES
+from ..budgets.budget import Occasion, check_budget
+from ..budgets.costs import Claims
+from ..run import Run
+from .limits import readings, total_fault
+from .tally import Item, Tally, measured
+from .unmeasured import no_figure
+
+Levels = Mapping[str | None, AbstractSet[Path]]
+
+
+@dataclass(frozen=True)
+class Totals:
+    shipped: list[Item]  # All the content but that of options not taken.
+    worst: dict[str, int]
+    levels: dict[str, dict[str, int]]
+    usage: list[Usage]
+
+
+def check_totals(
+    run: Run, occasion: Occasion, levels: Levels, budget: Budget | None, claims: Claims, context: Mapping[str, object]
+) -> Totals:
+    assert occasion.contract
+    items, limits, headroom = occasion.items, dict(occasion.contract.total), occasion.contract.headroom
+    taken, usage = set(items), []
+    if budget:
+        outcomes = [check_budget(run, budget, claims, replace(occasion, loaded=p, level=n)) for n, p in levels.items()]
+        taken = set().union(*(outcome.paid_for for outcome in outcomes))
+        limits = {name: limit for name, limit in limits.items() if name not in RESOURCES}
+        # Each level's budget pays for the files of its own choices, but the files of every level's choices ship.
+        if (size := outcomes[0].size_limit) and any(outcome.paid_for != taken for outcome in outcomes):
+            limits["size"], headroom = size, {}
+        usage = [row for outcome in outcomes for row in outcome.usage if row.resource not in limits]
+
+    shipped = [item for path, item in items.items() if path in taken]
+    members = {level: [items[p] for p in items if p in loaded and p in taken] for level, loaded in levels.items()}
+    on_disk = {"size": limits.pop("size")} if "size" in limits else {}
+    for level, group in members.items():
+        usage += _check(run, level, group, limits, headroom, context)
+    usage += _check(run, None, shipped, on_disk, headroom, context)
+
+    by_level = {level: measured(Tally.of(group).figures()) for level, group in members.items()}
+    worst = measured(Tally.of(shipped).figures())
+    worst |= {name: max(figures[name] for figures in by_level.values()) for name in worst if name != "size"}
+    return Totals(shipped, worst, {level: figures for level, figures in by_level.items() if level is not None}, usage)
+
+
+def _check(
+    run: Run,
+    level: str | None,
+    group: Sequence[Item],
+    limits: Mapping[str, Limit],
+    headroom: Headroom,
+    context: Mapping[str, object],
+) -> list[Usage]:
+    found = list(readings(Tally.of(group), limits, headroom)) if limits else []
+    for reading in found:
+        run.diagnostics += [total_fault(reading, level, group, context)] if reading.is_over else no_figure(reading)
+    return [reading.usage(True, level) for reading in found]
