@@ -10,10 +10,11 @@ from .fault import Fault, empty
 from .files import Files, unreadable
 from .gltf.measure import measure_gltf
 from .images.catalogue import Catalogue
+from .layout_sniff import is_layout
 from .model import Asset
 from .obj.measure import measure_obj
 from .reading import Reading
-from .rules import TOO_LARGE
+from .rules import TOO_LARGE, UNSUPPORTED
 
 if TYPE_CHECKING:
     from .mesh import Triangles
@@ -52,15 +53,6 @@ def is_content(path: Path) -> bool:
     return path.suffix.lower() in _READERS
 
 
-def _measure(reading: Reading) -> Asset:
-    reader = _READERS.get(reading.file.path.suffix.lower())
-    if reader is None:
-        return reading.asset()
-    if reading.file.blob.length == 0:
-        raise empty()
-    return reader(reading)
-
-
 class Library:
     """Remembers every file that it has looked at, so make a new one when files may have changed."""
 
@@ -72,7 +64,7 @@ class Library:
 
     def measure(self, path: Path) -> Asset:
         """Raises `InputError` if the file cannot be measured."""
-        return self._once(path, _measure)
+        return self._once(path, self._measure)
 
     def triangles(self, path: Path) -> "Triangles":
         """What a model's default scene draws, in the file's world space, as a read-only array of shape (n, 3, 3).
@@ -82,6 +74,25 @@ class Library:
         from .triangles import read_triangles  # It brings NumPy, which measuring does without.
 
         return self._once(path, read_triangles)
+
+    def _measure(self, reading: Reading) -> Asset:
+        if reader := _READERS.get(reading.file.path.suffix.lower()):
+            if reading.file.blob.length == 0:
+                raise empty()
+            return reader(reading)
+        if is_layout(reading.file):
+            from .layout_cost import measure_layout  # It brings the spec language, which models do without.
+
+            return measure_layout(reading, lambda path: self._once(path, self._measure_placed))
+        return reading.asset()
+
+    def _measure_placed(self, reading: Reading) -> Asset:
+        if is_content(reading.file.path):
+            return self.measure(reading.file.path)
+        if is_layout(reading.file):
+            help = "Place its objects here, under a group."
+            raise Fault(UNSUPPORTED, "is a layout, and one layout cannot place another", help)
+        return reading.asset(unread="model")
 
     def _once(self, path: Path, read: Callable[[Reading], T]) -> T:
         if (path, read) not in self._outcomes:

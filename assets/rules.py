@@ -90,6 +90,13 @@ UNREAD_IMAGE = Rule(
     "image counts toward `size` but is missing from `tex` and `mem`. Convert it to one of those four.",
     severity="warning",
 )
+UNREAD_PLACEMENT = Rule(
+    "asset/unread-placement",
+    "A layout places a file whose cost is not measured",
+    "The file counts toward the layout's `size`, but its triangles, draws and memory are missing from the other "
+    "figures, so a contract that limits those cannot be judged. Export it as glTF, GLB or OBJ.",
+    severity="warning",
+)
 UNKNOWN_MATERIAL = Rule(
     "asset/unknown-material",
     "An OBJ file uses a material that none of its libraries defines",

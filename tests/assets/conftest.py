@@ -42,10 +42,13 @@ class Folder:
     def measure(self, name, content):
         return self.library.measure(self.write(name, content))
 
-    def refusal(self, name, content=None):
+    def triangles(self, name, content):
+        return self.library.triangles(self.write(name, content))
+
+    def refusal(self, name, content=None, read=Library.measure):
         """The diagnostic, checked for what every refusal promises."""
         with pytest.raises(InputError) as caught:
-            self.library.measure(self.path / name if content is None else self.write(name, content))
+            read(self.library, self.path / name if content is None else self.write(name, content))
         (diagnostic,) = caught.value.diagnostics
         assert (diagnostic.file, diagnostic.subjects[0], diagnostic.severity) == (name, name, "error")
         assert diagnostic.help

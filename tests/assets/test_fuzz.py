@@ -3,8 +3,10 @@
 import copy
 import math
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -34,6 +36,7 @@ def every_feature():
     mesh = built.mesh(indices=indices, material=material, mode=4, targets=[{"POSITION": moved}], extensions=draco)
     zeros = built.view(b"\xa1" + b"\xaa" * 3 + bytes(24))
     meshopt = built.json["bufferViews"][zeros] | {"count": 3, "byteStride": 12, "filter": "EXPONENTIAL"}
+    meshopt["mode"] = "ATTRIBUTES"
     packed = built.add("bufferViews", buffer=0, byteLength=36, extensions={"EXT_meshopt_compression": meshopt})
     scales = built.add("accessors", bufferView=packed, componentType=5126, type="VEC3", count=3)
     turns = built.accessor([(0, 0, 0, 127)] * 3, "b", normalized=True)
@@ -64,8 +67,11 @@ VALUES = st.sampled_from([*ODD_VALUES, 5120, 5126, "MAT4", "SCALAR", "QUATERNION
 
 def judge(name, data, **side_files):
     files = {ROOT / file: content for file, content in (SIDE_FILES | side_files | {name: data}).items()}
+    library = Library(OverlaySource(DiskSource(ROOT), files))
+    with suppress(InputError):
+        assert np.isfinite(library.triangles(ROOT / name)).all()
     try:
-        asset = Library(OverlaySource(DiskSource(ROOT), files)).measure(ROOT / name)
+        asset = library.measure(ROOT / name)
     except InputError as error:
         (diagnostic,) = error.diagnostics
         assert (diagnostic.file, diagnostic.message.isprintable()) == (name, True)
@@ -100,6 +106,8 @@ def damaged(draw, *originals):
 
 def test_the_originals_are_valid():
     assert (judge("a.glb", MODEL.glb()).tri, judge("a.obj", OBJ).tri) == (4, 1)
+    files = {ROOT / name: data for name, data in (SIDE_FILES | {"a.glb": MODEL.glb()}).items()}
+    assert len(Library(OverlaySource(DiskSource(ROOT), files)).triangles(ROOT / "a.glb")) == 4
 
 
 def test_gltf_with_each_member_emptied():

@@ -118,7 +118,7 @@ def _main_normals(triangles: Triangles) -> Floats:
     normals = normals_of(triangles)
     normals = normals[np.argsort(-dot(normals, normals), kind="stable")[:256]]
     units = unit(normals)
-    support = (np.abs(units @ units.T) > 1 - 1e-9) @ np.sqrt(dot(normals, normals))
+    support = np.where(np.abs(units @ units.T) > 1 - 1e-9, np.sqrt(dot(normals, normals)), 0).sum(axis=1)
     return _distinct(units[np.argsort(-support, kind="stable")], 3)
 
 

@@ -38,8 +38,8 @@ class Soup:
     def surrounds(self, points: Floats) -> NDArray[np.bool_]:
         """Whether the surface winds around each point, as seen from all four sides. Shells may overlap."""
         points = points @ _ASKEW
-        is_in = self._askew._windings(points, 0).all(axis=0)
-        is_in[is_in] = self._askew._windings(points[is_in], 2).all(axis=0)
+        is_in = np.logical_and(*self._askew._windings(points, 0))
+        is_in[is_in] = np.logical_and(*self._askew._windings(points[is_in], 2))
         return is_in
 
     def contains(self, points: Floats) -> NDArray[np.bool_]:
