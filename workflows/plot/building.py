@@ -54,18 +54,18 @@ def draw_walls(sheet: Sheet, level: Level) -> None:
     reach = THICKEST_WALL / 2 + 0.01  # Out and back, which fills the space between neighbouring rooms.
     shell = shapely.buffer(shapely.buffer(level.floor, reach, join_style="mitre"), WALL - reach, join_style="mitre")
     holes = shapely.union_all([level.floor, _thresholds(level), *map(footprint, flights_on(level))])
-    solid = shapely.buffer(shapely.difference(shell, shapely.buffer(holes, 1e-4, join_style="mitre")), 0)
+    solid = shapely.difference(shell, shapely.buffer(holes, 1e-4, join_style="mitre"))
     for passage in house.passages:
         if passage.door is None and passage.rooms[0] in level:
             sheet.draw(line(*passage.edge), styles.OPEN_EDGE)
-    sheet.busy.append(sheet.draw(solid, styles.WALL))
-    walls = shapely.multilinestrings([wall for room in level.rooms for wall in house.walls[room]] or None)
-    if walls is not None:
-        faces = shapely.dwithin(shapely.centroid(parts := shapely.get_parts(walls)), solid, 0.01)
-        sheet.draw(shapely.line_merge(shapely.multilinestrings(parts[faces])) or shapely.Point(), styles.THIN)
-        partitions = shapely.line_merge(shapely.union_all(parts[~faces]))
-        style = Style(stroke=styles.INK, width=max(1, round(_PARTITION * sheet.scale, 1)))
-        sheet.busy.append(sheet.draw(partitions, style))
+    sheet.busy += list(shapely.get_parts(sheet.draw(shapely.normalize(solid), styles.WALL)))
+    walls = hulls([wall for room in level.rooms for wall in house.walls[room]])
+    shapely.prepare(solid)
+    is_backed = shapely.dwithin(solid, shapely.centroid(walls), 0.01)
+    partition = Style(stroke=styles.INK, width=max(1, round(_PARTITION * sheet.scale, 1)))
+    for lines, style in ((walls[is_backed], styles.THIN), (walls[~is_backed], partition)):
+        merged = shapely.normalize(shapely.line_merge(shapely.union_all(lines)))
+        sheet.busy += list(shapely.get_parts(sheet.draw(merged, style)))
     for window in (window for window in house.windows.values() if window.room in level):
         _draw_window(sheet, level, window)
     for door in (door for door in house.doors.values() if door.room in level and door.spec.swing != "none"):

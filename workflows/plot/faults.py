@@ -11,12 +11,13 @@ from ...checkers.layout.plane import Point2, Segment, Shape, heading, metres, no
 from ...checkers.layout.world import World
 from ...report.diagnostic import Diagnostic
 from . import styles
-from .drawing import Label, Style, disc, line
+from .drawing import Figure, Label, Style, disc, figures, line
 from .levels import Level
 from .sheet import Sheet, around
 from .text import width_of
 
-_MOST_LISTED = 24
+MOST_LISTED = 24
+_FEW = 4  # With no more faults than this, there is room to show what was needed too.
 _LENGTHS = "width", "depth", "overhang", "gap", "distance", "clearance", "value"
 
 
@@ -28,7 +29,11 @@ class Finding(NamedTuple):
 
     @property
     def colour(self) -> str:
-        return styles.RED if any(fault.severity == "error" for fault in self.faults) else styles.AMBER
+        return _colour(self.faults[0])
+
+
+def _colour(fault: Diagnostic) -> str:
+    return styles.RED if fault.severity == "error" else styles.AMBER
 
 
 def findings_of(level: Level, first: int) -> list[Finding]:
@@ -40,18 +45,17 @@ def findings_of(level: Level, first: int) -> list[Finding]:
     return [Finding(number, faults) for number, faults in enumerate(by_cause.values(), first)]
 
 
-def listed(findings: list[Finding]) -> list[Finding]:
-    return findings[:_MOST_LISTED]
-
-
-def measurement(fault: Diagnostic) -> str:
+def measurement(fault: Diagnostic, with_limit: bool = False) -> str:
     data = fault.data
     if "angle" in data or data.get("measure") == "slope":
         return f"{data.get('angle', data.get('value')):.1f}°"
     if data.get("width") == 0:
         return "no way"
     length = next((data[key] for key in _LENGTHS if isinstance(data.get(key), int | float)), None)
-    return "" if length is None else metres(length)
+    if length is None:
+        return ""
+    is_short = with_limit and length < data.get("needed", 0)
+    return f"{metres(length)} < {metres(data['needed'])}" if is_short else metres(length)
 
 
 def draw_faults(sheet: Sheet, level: Level, findings: list[Finding]) -> None:
@@ -63,13 +67,11 @@ def draw_faults(sheet: Sheet, level: Level, findings: list[Finding]) -> None:
     for finding in findings:
         for part in _trespass(world, finding.faults[0]):
             sheet.draw(part, Style(finding.colour, opacity=0.45))
-        for circle in (circle for fault in finding.faults for circle in _wanted_room(level, fault)):
-            sheet.busy.append(sheet.draw(circle, styles.wanted(finding.colour), "room that the agent needs").boundary)
+    _draw_wanted_room(sheet, level, findings)
     spots = [(finding, _draw_spot(sheet, world, finding)) for finding in findings]
-    sheet.taken += [spot for _, spot in spots[:_MOST_LISTED] if spot]
-    for finding, spot in spots[:_MOST_LISTED]:
-        if spot:
-            _draw_tag(sheet, finding, spot)
+    sheet.taken += [spot for _, spot in spots[:MOST_LISTED] if spot]
+    tags = [_tag(sheet, finding, spot, len(findings) <= _FEW) for finding, spot in spots[:MOST_LISTED] if spot]
+    sheet.figures += [figure for tag in tags for figure in tag]  # Last, so that no leader crosses one.
 
 
 def _trespass(world: World, fault: Diagnostic) -> Iterator[Shape]:
@@ -86,13 +88,16 @@ def _trespass(world: World, fault: Diagnostic) -> Iterator[Shape]:
         yield cut(world.bodies[fault.subjects[0]].outline, world.house.zones[fault.subjects[1]][1])
 
 
-def _wanted_room(level: Level, fault: Diagnostic) -> Iterator[Shape]:
-    judgement = level.judgement
-    if fault.code == rules.TURNING_SPACE.code:
-        yield disc(fault.data["at"][::2], fault.data["needed"] / 2)
-    for visit in judgement.visits:
-        if visit.fault is fault and not visit.stance and visit.slot.room in level:
-            yield disc(visit.slot.target, judgement.rules.agent.radius)
+def _draw_wanted_room(sheet: Sheet, level: Level, findings: list[Finding]) -> None:
+    def draw(centre: Point2, radius: float, fault: Diagnostic, meaning: str) -> None:
+        style = styles.wanted(_colour(fault))
+        sheet.busy.append(sheet.draw(disc(centre, radius), style, meaning).boundary)
+
+    for fault in (finding.faults[0] for finding in findings if finding.faults[0].code == rules.TURNING_SPACE.code):
+        draw(fault.data["at"][::2], fault.data["needed"] / 2, fault, "room needed to turn")
+    for visit in level.judgement.visits:
+        if visit.fault and not visit.stance and visit.slot.room in level:
+            draw(visit.slot.target, level.judgement.rules.agent.radius, visit.fault, "stance that cannot be taken")
 
 
 def _span(world: World, fault: Diagnostic) -> Sequence[Sequence[float]] | None:
@@ -131,11 +136,11 @@ def _draw_dimension(sheet: Sheet, ends: Segment, colour: str) -> Shape:
     return shapely.buffer(line(*ends), 4, quad_segs=1)
 
 
-def _draw_tag(sheet: Sheet, finding: Finding, spot: Shape) -> None:
-    """In a crowd, the measurement is left to the list."""
+def _tag(sheet: Sheet, finding: Finding, spot: Shape, with_limit: bool) -> list[Figure]:
+    """Draws its leader and its words, and gives back its body. In a crowd, the measurement is left to the list."""
     target = points_of(spot.centroid)[0]
-    for words in dict.fromkeys((measurement(finding.faults[0]), "")):
-        width = 20 + (width_of(words, 12, True) + 10 if words else 0)
+    for words in dict.fromkeys((measurement(finding.faults[0], with_limit), "")):
+        width = 20 + (width_of(words, 12, True) + 14 if words else 0)
         size = width + 4, 24
         near = around(shapely.Point(target), size, (8, 16, 28, 44))
         far = around(shapely.Point(target), size, (64, 90, 120))
@@ -144,11 +149,11 @@ def _draw_tag(sheet: Sheet, finding: Finding, spot: Shape) -> None:
             pill = shapely.buffer(line(left, right), 10)
             sheet.ink(leader := shapely.shortest_line(shapely.Point(target), pill), Style(stroke=finding.colour))
             sheet.busy.append(leader)
-            sheet.ink(pill, Style(styles.PAPER, finding.colour, 1.25))
-            sheet.ink(disc(left, 10), Style(finding.colour))
             sheet.labels.append(number(finding, left))
             sheet.labels += [Label(words, (left[0] + 14, left[1]), 12, finding.colour, "start", True)] if words else []
-            return
+            body = figures(pill, Style(styles.PAPER, finding.colour, 1.25))
+            return body + figures(disc(left, 10), Style(finding.colour))
+    return []
 
 
 def number(finding: Finding, at: Point2) -> Label:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import cast
 
-from PIL import ImageFont
+from PIL import Image, ImageDraw, ImageFont
 from PIL.ImageFont import FreeTypeFont
 
 # Pillow looks for these in the system's font folders. They serve where there is no fontconfig: Windows, then macOS.
@@ -19,13 +19,14 @@ _UNASSIGNED = "\U0010ffff"
 
 def runs_of(text: str, size: int) -> list[tuple[str, FreeTypeFont]]:
     """Stretches of the text, each with a font that has its characters if any does."""
-    runs: list[tuple[str, str | None]] = []
+    # It starts in the first system font that it needs, so that an accent does not change the face mid-word.
+    runs: list[tuple[str, str | None]] = [("", next(filter(None, map(_file_for, text)), None))]
     for character in text:
-        if runs and _has(runs[-1][1], character):
+        if _has(runs[-1][1], character):
             runs[-1] = runs[-1][0] + character, runs[-1][1]
         else:
             runs.append((character, _file_for(character)))
-    return [(run, _font(file, size)) for run, file in runs]
+    return [(run, _font(file, size)) for run, file in runs if run]
 
 
 @cache
@@ -51,7 +52,13 @@ def _has(file: str | None, character: str) -> bool:
         font = _font(file, 24)
     except OSError:
         return False
-    return bytes(font.getmask(character)) != bytes(font.getmask(_UNASSIGNED))
+    return _picture(font, character) != _picture(font, _UNASSIGNED)
+
+
+def _picture(font: FreeTypeFont, character: str) -> bytes:
+    image = Image.new("L", (48, 48))
+    ImageDraw.Draw(image).text((12, 6), character, 255, font)
+    return image.tobytes()
 
 
 @cache

@@ -5,17 +5,16 @@ from typing import NamedTuple
 import shapely
 
 from ...checkers.layout.bodies import Body
-from ...checkers.layout.plane import Shape
-from ...checkers.layout.world import FLOOR_COVERING
+from ...checkers.layout.plane import HAIR, Shape
 from . import styles
 from .drawing import Style
 from .levels import Level
 from .sheet import Sheet
 
+_RAISED = 0.25  # Metres. What starts higher stands on something, or hangs on a wall.
 _MEANINGS = {
     styles.FURNITURE: "furniture",
-    styles.ON_TOP: "furniture",
-    styles.COVERING: "floor covering",
+    styles.COVERING: "low enough to walk over",
     styles.NO_OBSTACLE: "overhead, or not solid",
 }
 
@@ -25,9 +24,13 @@ class Item(NamedTuple):
     outline: Shape  # In pixels.
     style: Style
 
+    @property
+    def is_opaque(self) -> bool:
+        return self.style in (styles.FURNITURE, styles.ON_TOP)
+
 
 def items_of(sheet: Sheet, level: Level) -> list[Item]:
-    """In the order to draw them. The tallest would hide the most, so the larger of two on one floor goes first."""
+    """In the order to draw them. Of two that start at one height, the smaller goes on top, where it can be seen."""
     world = level.judgement.world
     boxes = dict(zip(world.listed, world.footprints, strict=True))
     outlines = sheet.shape([body.outline if body.model else boxes[body] for body in level.bodies])
@@ -38,18 +41,14 @@ def items_of(sheet: Sheet, level: Level) -> list[Item]:
 
 def _style(level: Level, body: Body) -> Style:
     y, agent = level.judgement.world.room_of(body).y, level.judgement.rules.agent
-    if body.top - y <= max(FLOOR_COVERING, 0) + 1e-6:
+    if body.top - y <= agent.step + HAIR:
         return styles.COVERING
-    if not body.spec.solid or body.bottom - y >= agent.height:
+    if not body.spec.solid or body.bottom - y >= agent.height - HAIR:
         return styles.NO_OBSTACLE
-    return styles.ON_TOP if body.bottom - y > 0.25 else styles.FURNITURE
+    return styles.ON_TOP if body.bottom - y > _RAISED else styles.FURNITURE
 
 
 def draw_items(sheet: Sheet, items: list[Item], *wanted: Style) -> None:
     for item in (item for item in items if item.style in wanted):
-        sheet.ink(item.outline, item.style, None if item.style is styles.ON_TOP else _MEANINGS[item.style])
-        sheet.busy.append(item.outline if item.style in (styles.FURNITURE, styles.ON_TOP) else _rim(item.outline))
-
-
-def _rim(outline: Shape) -> Shape:
-    return outline.boundary if outline.area else outline
+        sheet.ink(item.outline, item.style, _MEANINGS.get(item.style))
+        sheet.busy.append(item.outline if item.is_opaque else item.outline.boundary)

@@ -1,15 +1,16 @@
 """What stands round a plan: its heading, its scale bar, the list of faults and the legend."""
 
 import math
+import re
 
 import shapely
 
 from ...report.words import counted, decimal
 from . import styles
 from .drawing import Label, Mark, Style, disc, figures, line
-from .faults import Finding, listed, number
+from .faults import MOST_LISTED, Finding, number
 from .levels import Level
-from .text import legible, shortened, width_of, wrapped
+from .text import legible, shortened, wrapped
 
 COLUMN = 270
 HEADING, FOOT = 58, 40
@@ -18,12 +19,18 @@ _LEGEND_ORDER = (styles.FURNITURE, styles.COVERING, styles.NO_OBSTACLE, styles.W
 
 
 def heading(level: Level, storey: str, width: float) -> list[Mark]:
-    rules = level.judgement.rules
-    name = shortened(legible(level.judgement.world.layout.name), 21, width, True)
+    layout, rules = level.judgement.world.layout, level.judgement.rules
+    name = shortened(legible(layout.name), 21, width, True)
     agent = f"{legible(rules.name)}, {decimal(2 * rules.agent.radius)} m wide and {decimal(rules.agent.height)} m tall"
     return [
         Label(name, (0, 10), 21, styles.INK, "start", True),
-        Label(shortened(f"{storey}For {agent}", 12, width), (0, 34), 12, styles.QUIET, "start"),
+        Label(
+            shortened(f"{legible(layout.path.name)}{storey} · for {agent}", 12, width),
+            (0, 34),
+            12,
+            styles.QUIET,
+            "start",
+        ),
         *figures(line((0, 50), (width, 50)), styles.RULE),
     ]
 
@@ -51,26 +58,26 @@ def fault_list(level: Level, findings: list[Finding]) -> tuple[list[Mark], float
     verdict, colour = _verdict(level)
     marks: list[Mark] = [Label(verdict, (0, 10), 14, colour, "start", True)]
     y = 40
-    for finding in listed(findings):
+    for finding in findings[:MOST_LISTED]:
         first, *others = finding.faults
         marks += [*figures(disc((10, y), 10), Style(finding.colour)), number(finding, (10, y))]
         marks.append(Label(first.code, (28, y), 12, finding.colour, "start", True))
         rows = [(text, styles.INK) for text in _rows(first.message)]
         if others:
-            goals = ", ".join(dict.fromkeys(str(fault.data.get("to", fault.subjects[0])) for fault in others))
+            goals = ", ".join(dict.fromkeys(f"`{fault.data.get('to', fault.subjects[0])}`" for fault in others))
             rows += [(text, styles.QUIET) for text in _rows(f"Also on the way to {goals}")[:3]]
         marks += [Label(text, (28, y + _LINE * row), 12, ink, "start") for row, (text, ink) in enumerate(rows, 1)]
         y += _LINE * len(rows) + 30
-    if rest := sum(len(finding.faults) for finding in findings[len(listed(findings)) :]):
+    if rest := sum(len(finding.faults) for finding in findings[MOST_LISTED:]):
         marks.append(Label(f"and {rest:,} more, marked without a number", (0, y), 12, styles.QUIET, "start"))
         y += 30
     return marks, y - 8
 
 
 def _rows(message: str) -> list[str]:
-    # A figure stays on one line with its unit.
-    text = legible(message).replace("`", "").replace(" m ", "\xa0m ").replace(" m,", "\xa0m,")
-    return [row.replace("\xa0", " ") for row in wrapped(text, 12, COLUMN - 28)]
+    text = re.sub(r"`([^`]*)`", r"‘\1’", legible(message))
+    text = re.sub(r"(?<=\d) (?=mm?\b)", "\xa0", text)  # A figure stays on one line with its unit.
+    return [row.replace("\xa0", " ") for row in wrapped(text, 12, COLUMN - 34)]
 
 
 def _verdict(level: Level) -> tuple[str, str]:

@@ -1,14 +1,13 @@
 """The agent on the plan: where it can walk, the routes that it takes, and where it stands."""
 
-import math
 from collections.abc import Iterator
 from itertools import groupby
 
 import shapely
 
-from ...checkers.layout.plane import Point2, Point3, heading, stepped
+from ...checkers.layout.plane import Point2, Point3, Shape, stepped
 from . import styles
-from .drawing import disc, line
+from .drawing import Style, disc, line
 from .levels import Level
 from .sheet import Sheet
 from .walkable import entry_of, walkable_areas
@@ -22,7 +21,14 @@ def draw_walkable(sheet: Sheet, level: Level) -> None:
         (cut_off, styles.CUT_OFF, "walkable, but cut off"),
     ):
         for part in parts:
-            sheet.ink(shapely.simplify(shapely.normalize(sheet.shape(part)), 0.1), style, words)
+            if part.area * sheet.scale**2 > 2:  # A speck would show only in the legend.
+                sheet.ink(_simplified(sheet.shape(part)), style, words)
+
+
+def _simplified(area: Shape) -> Shape:
+    """Ring by ring: all at once takes time in the square of the number of holes."""
+    outer, *holes = shapely.simplify(shapely.get_rings(shapely.normalize(area)), 0.1)
+    return shapely.Polygon(outer, holes)
 
 
 def draw_routes(sheet: Sheet, level: Level) -> None:
@@ -54,7 +60,6 @@ def draw_stances(sheet: Sheet, level: Level) -> None:
             centre = sheet.point(visit.stance.end.at)
             sheet.ink(body := disc(centre, radius), styles.STANCE, "stance, and its facing")
             sheet.busy.append(body)
-            sheet.ink(disc(centre, min(2.5, radius / 3)), styles.Style(styles.BLUE))
-            if visit.facing and math.hypot(*visit.facing):
-                way = heading((0, 0), visit.facing)
+            sheet.ink(disc(centre, min(2.5, radius / 3)), Style(styles.BLUE))
+            if way := visit.facing:
                 sheet.arrowhead(stepped(centre, way, radius), way, min(11, radius / 2), styles.BLUE)

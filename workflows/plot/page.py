@@ -56,7 +56,7 @@ def plan_drawing(judgements: Sequence[Judgement]) -> Drawing:
 def _subjects(judgement: Judgement) -> Iterator[_Subject]:
     levels, first = levels_of(judgement), 1
     for count, level in enumerate(levels, 1):
-        storey = f"Level {count} of {len(levels)}, at {decimal(level.rooms[0].y, 2)} m. " if levels[1:] else ""
+        storey = f" · level {count} of {len(levels)}, at {decimal(level.rooms[0].y, 2)} m" if levels[1:] else ""
         yield _Subject(level, storey, findings := findings_of(level, first))
         first += len(findings)
 

@@ -72,7 +72,7 @@ def _dashes(line: Sequence[Point2], on: float, off: float) -> Iterator[list[Poin
 def _draw_label(image: Image.Image, label: Label, zoom: float) -> None:
     size = label.size * zoom
     runs = runs_of(label.text, max(1, round(size)))
-    weight = size / 42 if label.is_bold else size / 200
+    weight = size / 48 if label.is_bold else size / 200
     lengths = [font.getlength(text) for text, font in runs]
     pad = math.ceil(size)
     mask = Image.new("L", (math.ceil(sum(lengths)) + 2 * pad, 2 * pad))

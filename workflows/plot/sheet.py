@@ -58,16 +58,23 @@ class Sheet:
         return head
 
     def place(
-        self, size: Point2, centres: Iterable[Point2], within: Shape = None, shun: Sequence[Shape] = ()
+        self,
+        size: Point2,
+        centres: Iterable[Point2],
+        within: Shape = None,
+        *,
+        avoid: Sequence[Shape] = (),
+        shun: Sequence[Shape] = (),
     ) -> Point2 | None:
-        """Takes a free box: the first of those that touch fewest of `shun`. None if no box is free."""
+        """Takes a free box that touches none of `avoid`: the first of those that touch fewest of `shun`."""
         spots, half = np.array([*centres], float).reshape(-1, 2), np.array(size) / 2
-        boxes = shapely.box(*(spots - half).T, *(spots + half).T)
+        boxes: Shape = shapely.box(*(spots - half).T, *(spots + half).T)
+        shapely.prepare(within)
         is_free = shapely.covers(self.frame, boxes) & (within is None or shapely.covers(within, boxes))
         if not is_free.any():
             return None
         tree = shapely.STRtree(boxes)
-        is_free[tree.query(np.array(self.taken, object), "intersects")[1]] = False
+        is_free[tree.query(np.array([*self.taken, *avoid], object), "intersects")[1]] = False
         if not is_free.any():
             return None
         touched = np.bincount(tree.query(np.array(shun, object), "intersects")[1], minlength=len(boxes))
@@ -76,10 +83,18 @@ class Sheet:
         return float(spots[best, 0]), float(spots[best, 1])
 
     def write(
-        self, lines: Sequence[Label], centres: Iterable[Point2], within: Shape = None, shun: Sequence[Shape] = ()
+        self,
+        lines: Sequence[Label],
+        centres: Iterable[Point2],
+        within: Shape = None,
+        *,
+        avoid: Sequence[Shape] = (),
+        shun: Sequence[Shape] = (),
+        air: float = 0,
     ) -> bool:
-        """Sets lines one under another, if there is room."""
-        if not (centre := self.place(extent(lines), centres, within, shun)):
+        """Sets lines one under another, if there is room for them and for `air` all round."""
+        size = stepped(extent(lines), (1, 1), 2 * air)
+        if not (centre := self.place(size, centres, within, avoid=avoid, shun=shun)):
             return False
         down, offset = (1, 0) if lines[0].is_turned else (0, 1), -sum(each.size for each in lines) * LEADING / 2
         for each in lines:

@@ -6,6 +6,7 @@ PAPER, INK, QUIET, RULED = "#ffffff", "#272c35", "#6b7280", "#d9dce1"
 RED, AMBER, GREEN, BLUE, VIOLET, BROWN = "#d1242f", "#b86a00", "#1f7a4d", "#2563b8", "#7c5cb0", "#5c4a32"
 
 FLOOR = Style("#f8f7f4")
+BACKING = Style(FLOOR.fill, opacity=0.85)
 WALL = Style(INK)
 THIN = Style(stroke=INK)
 RULE = Style(stroke=RULED)

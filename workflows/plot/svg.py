@@ -8,7 +8,7 @@ from ...checkers.layout.judge import Judgement
 from .drawing import Drawing, Figure, Label, Style
 from .page import plan_drawing
 from .styles import PAPER
-from .text import width_of
+from .text import is_measured, width_of
 
 _FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 
@@ -56,7 +56,7 @@ def _text(label: Label) -> str:
         parts.append('font-weight="bold"')
     if label.is_turned:
         parts.append(f'transform="rotate(-90 {_number(x)} {_number(y)})"')
-    if label.text.isascii():  # So that it keeps to its place in a wider font. Other scripts' widths are a guess.
+    if is_measured(label.text):  # So that it keeps to its place in a wider font.
         length = _number(width_of(label.text, label.size, label.is_bold))
         parts.append(f'textLength="{length}" lengthAdjust="spacingAndGlyphs"')
     return f"<text {' '.join(parts)}>{escape(label.text)}</text>"

@@ -4,7 +4,15 @@ import re
 import unicodedata
 
 # In hundredths of the size, for a face like Helvetica. Any other character is about as wide as a digit.
-_GROUPS = {23: "ijl'|", 28: " !,./:;I[]\\ft", 33: '()-r`{}"', 40: "*°²", 50: "Jcksvxyz", 61: "FTZ", 67: "&ABEKPSVXY"}
+_GROUPS = {
+    23: "ijl'|‘’",
+    28: " \xa0!,./:;I[]\\ft·",
+    33: '()-r`{}"',
+    40: "*°²",
+    50: "Jcksvxyz",
+    61: "FTZ",
+    67: "&ABEKPSVXY",
+}
 _GROUPS |= {72: "CDHNRUw", 78: "GOQ", 83: "Mm", 95: "%@W…"}
 _WIDTHS = {character: width for width, group in _GROUPS.items() for character in group}
 _LONGEST = 400
@@ -25,8 +33,13 @@ def width_of(text: str, size: float, is_bold: bool = False) -> float:
     return sum(map(_advance, text)) * size / 100 * (1.07 if is_bold else 1)
 
 
+def is_measured(text: str) -> bool:
+    """For other scripts, `width_of` is a guess."""
+    return all(character.isascii() or character in _WIDTHS for character in text)
+
+
 def _advance(character: str) -> int:
-    if character.isascii() or character in _WIDTHS:
+    if is_measured(character):
         return _WIDTHS.get(character, 56)
     if unicodedata.category(character) in ("Mn", "Cf"):
         return 0

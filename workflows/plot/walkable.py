@@ -45,7 +45,7 @@ def walkable_areas(level: Level) -> tuple[list[Shape], list[Shape]]:
 def _free_parts(level: Level, storey: Storey, entrance: Stop | None) -> list[Shape]:
     """The largest first. They are cut a little small, so that none runs through a gap that is too narrow."""
     shapes = np.delete(storey.obstacles.shapes, list(gates_of(entrance.end) if entrance else ()))
-    segments = 24 if len(shapes) < _CROWD else 6
+    segments = 24 if len(shapes) < _CROWD else 12
     reach = storey.rules.agent.radius / math.cos(3 * math.pi / (8 * segments))
     # A route may also fail at a gap that the agent fits, where the rules ask for more than its diameter.
     gaps = [[end[::2] for end in f.data["gap"]] for f in level.faults if isinstance(f.data.get("gap"), list)]
