@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from typing import cast
+from unicodedata import normalize
 
 from PIL import Image, ImageDraw, ImageFont
 from PIL.ImageFont import FreeTypeFont
@@ -19,14 +20,20 @@ _UNASSIGNED = "\U0010ffff"
 
 def runs_of(text: str, size: int) -> list[tuple[str, FreeTypeFont]]:
     """Stretches of the text, each with a font that has its characters if any does."""
+    text = "".join(each if _has(_file_for(each), each) else _plainer(each) for each in text)
     # It starts in the first system font that it needs, so that an accent does not change the face mid-word.
-    runs: list[tuple[str, str | None]] = [("", next(filter(None, map(_file_for, text)), None))]
+    runs: list[tuple[str, str | None]] = [("", next(filter(None, map(_file_for, filter(str.isalpha, text))), None))]
     for character in text:
         if _has(runs[-1][1], character):
             runs[-1] = runs[-1][0] + character, runs[-1][1]
         else:
             runs.append((character, _file_for(character)))
     return [(run, _font(file, size)) for run, file in runs if run]
+
+
+def _plainer(character: str) -> str:
+    """For where no font has it: `²` is better as `2`, and `é` as `e`, than as a box."""
+    return normalize("NFKD", character).encode("ascii", "ignore").decode() or character
 
 
 @cache

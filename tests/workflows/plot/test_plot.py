@@ -318,3 +318,8 @@ def test_text_in_a_png_is_where_room_was_kept_for_it(more):
 def test_another_script_is_drawn_in_a_system_font():
     assert fonts.runs_of("чай", 20)[0][1].getname() != fonts.runs_of("tea", 20)[0][1].getname()
     assert picture(Label("чай", (50, 50), 20, "#000000")) != picture(Label("дом", (50, 50), 20, "#000000"))
+
+
+def test_with_no_system_font_accents_and_powers_are_still_read(monkeypatch):
+    monkeypatch.setattr(fonts, "_file_for", lambda character: None)
+    assert [text for text, _ in fonts.runs_of("Café, 9 m²", 20)] == ["Cafe, 9 m2"]
