@@ -1,0 +1,49 @@
+"""`me repair`."""
+
+import argparse
+import io
+import sys
+from typing import Any
+
+_EXIT_STATUS = (
+    "Exit status: 0 if the layout passes or was repaired, 1 if a repair is only shown or none is found, "
+    "2 if it could not be judged."
+)
+
+
+def add_command(commands: Any) -> None:
+    from .parser import command
+
+    parser = command(commands, "repair", "repair:repair", "move furniture until a layout passes", reports=True)
+    parser.epilog = _EXIT_STATUS
+    parser.add_argument("path", metavar="FILE", help="a layout")
+    parser.add_argument("--write", action="store_true", help="change the file; the default is to show a diff")
+    parser.add_argument(
+        "--rules", action="append", default=[], metavar="NAME_OR_FILE", help="repair for this agent; may be repeated"
+    )
+
+
+def repair(args: argparse.Namespace) -> int:
+    from dataclasses import replace
+
+    from ..checkers.run import Settings
+    from ..project.source import absolute
+    from ..report.repairs import RepairResult
+    from ..workflows.repair.job import repair
+    from .judge import start
+    from .output import emit
+
+    run = start(Settings(strict=args.strict, rules=tuple(args.rules)))
+    report = repair(run, absolute(run.source.cwd, args.path), args.write)
+    for result in report.results_of(RepairResult):
+        if result.diff and not (args.format == "json" or args.report or sys.stdout.isatty()):
+            _pipe(result.diff)
+            report = replace(report, results=(replace(result, diff=""),))
+    return emit(report, args, summary=False)
+
+
+def _pipe(diff: str) -> None:
+    """`git apply` needs the tabs, carriage returns and byte-order mark that a report's text leaves out."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="")
+    sys.stdout.write(f"{diff}\n")

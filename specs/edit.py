@@ -1,0 +1,186 @@
+"""Changes values in a YAML or JSON text, and leaves every other character as it was typed."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import yaml
+from yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, NodeEvent
+
+from ..report.diagnostic import InputError, Place
+from .document import Items, Real, Table, Text, Whole, as_typed
+from .json_text import json_as_yaml
+from .rules import INVALID
+from .yaml_reader import parse
+
+KeyPath = tuple[str | int, ...]
+
+_MOST_ROUNDS = 20
+_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+_PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off)$)[^\W\d][\w./-]*")
+
+
+class _Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def edited(text: Text, changes: Mapping[KeyPath, Any]) -> str:
+    """The text with the value at each path set. A path's last key may be new.
+
+    Nothing else changes its meaning. An edit to an anchor also reaches its aliases, so the result is read again, and
+    each round writes out the old value wherever the one before spilled over.
+    """
+    wanted = found = parse(text)
+    for path, value in changes.items():
+        wanted = _with(wanted, path, value)
+    for _ in range(_MOST_ROUNDS):
+        if _same(found, wanted):
+            return text.content
+        text = Text(text.name, _spliced(text, list(_Editor(text, found).inside(found, wanted))))
+        try:
+            found = parse(text)
+        except InputError:
+            break
+    message = f"{text.name} is written in a way that cannot be edited without changing something else"
+    raise INVALID.error(Place(text.name), message, help="Write the entry out as plain `key: value` pairs.")
+
+
+def _with(holder: Any, path: KeyPath, value: Any) -> Any:
+    """A copy, because what aliases share is one object."""
+    if not path:
+        return value
+    copy: Any = list(holder) if isinstance(holder, list) else dict(holder or {})
+    copy[path[0]] = _with(copy[path[0]] if path[1:] else None, path[1:], value)
+    return copy
+
+
+def _same(found: Any, wanted: Any) -> bool:
+    if isinstance(found, dict) and isinstance(wanted, dict):
+        return found.keys() == wanted.keys() and all(_same(found[key], wanted[key]) for key in found)
+    if isinstance(found, list) and isinstance(wanted, list | tuple):
+        return len(found) == len(wanted) and all(map(_same, found, wanted))
+    return found == wanted and isinstance(found, bool) == isinstance(wanted, bool)
+
+
+def _own_keys(table: Table) -> list[str]:
+    """Those that are typed in it, `<<` among them. What it merges in was typed earlier."""
+    return [key for key, (event, _) in table.spans.items() if event.start_mark.index >= table.span.start_mark.index]
+
+
+class _Editor:
+    def __init__(self, text: Text, root: Any) -> None:
+        self.content = json_as_yaml(text).content  # What the positions count in.
+        self.is_json = isinstance(root, Table) and self.content.lstrip("{ \t\r\n").startswith('"')
+        self.newline = found[0] if (found := re.search("\r\n|[\n\r]", self.content)) else "\n"
+        self._ends = _collection_ends(self.content)
+
+    def end(self, event: Any) -> int:
+        return self._ends.get((type(event), event.start_mark.index), event.end_mark.index)
+
+    def inside(self, found: Table | Items, wanted: Any) -> Iterator[_Splice]:
+        if isinstance(found, Items):
+            for item, new, event in zip(found, wanted, found.spans, strict=True):
+                yield from self.value(item, new, event)
+            return
+        own = _own_keys(found)
+        if "<<" in own and found.keys() - wanted.keys():  # A merge cannot leave a key out, so it is spelled out.
+            yield self.replaced(found.spans["<<"][1], {key: wanted[key] for key in wanted if key not in own})
+            return
+        for key in (key for key in own if key in found and key in wanted):
+            yield from self.value(found[key], wanted[key], found.spans[key][1])
+        for key in (key for key in wanted if key not in own):
+            if key not in found or not _same(found[key], wanted[key]):
+                yield self.added(found, own, f"{self.spelled(key)}: {self.spelled(wanted[key])}")
+                if not own:
+                    return  # The next key needs this one to stand beside.
+
+    def value(self, found: Any, wanted: Any, event: Any) -> Iterator[_Splice]:
+        if _same(found, wanted):
+            return
+        is_table = isinstance(found, Table) and isinstance(wanted, dict)
+        is_list = isinstance(found, Items) and isinstance(wanted, list | tuple) and len(found) == len(wanted)
+        start, is_alias = event.start_mark.index, isinstance(event, AliasEvent)
+        lost = {*found} - {*wanted} if is_table else set()
+        if is_alias and is_table and not lost:
+            yield _Splice(start, self.end(event), f"{{<<: *{event.anchor}}}")
+        elif not is_alias and (is_list or (is_table and lost.isdisjoint(_own_keys(found)))):
+            yield from self.inside(found, wanted)
+        else:
+            yield self.replaced(event, wanted)
+
+    def replaced(self, event: Any, wanted: Any) -> _Splice:
+        start, end = event.start_mark.index, self.end(event)
+        anchor = f"&{event.anchor} " if event.anchor and not isinstance(event, AliasEvent) else ""
+        is_block_list = isinstance(event, yaml.SequenceStartEvent) and not event.flow_style  # It may not be indented.
+        space = " " if start == end or is_block_list else ""
+        end = start + len(self.content[start:end].rstrip())  # A block of text takes its line break along.
+        return _Splice(start, end, space + anchor + self.spelled(wanted))
+
+    def added(self, table: Table, own: list[str], entry: str) -> _Splice:
+        """After the last entry that is not itself a block, and set out like it."""
+        if not own:
+            return _Splice(at := self.end(table.span) - 1, at, entry)
+        is_flow = getattr(table.span, "flow_style", False)
+        pairs: list[Any] = [table.spans[key] for key in own if not isinstance(table.get(key), Table)]
+        pairs = [pair for pair in pairs if getattr(pair[1], "style", None) not in ("|", ">")]
+        key, value = pairs[-1] if pairs else table.spans[own[0]]
+        start, column = key.start_mark.index, key.start_mark.column
+        before = self.content[start - column : start]
+        comma = ", " if before.strip() else f",{self.newline}{before}"
+        separator = comma if is_flow else self.newline + " " * column
+        if not pairs:
+            return _Splice(start, start, entry + separator)
+        at = self.end(value)
+        if not is_flow:  # A comment stays with its own line.
+            at = found.start() if (found := _BREAK.search(self.content, at)) else len(self.content)
+        return _Splice(at, at, separator + entry)
+
+    def spelled(self, value: Any) -> str:
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{self.spelled(key)}: {self.spelled(item)}" for key, item in value.items()) + "}"
+        if isinstance(value, list | tuple):
+            return "[" + ", ".join(map(self.spelled, value)) + "]"
+        if isinstance(value, str):
+            is_plain = not self.is_json and _PLAIN.fullmatch(value)
+            return value if is_plain else json.dumps(value, ensure_ascii=not value.isprintable())
+        is_new_float = isinstance(value, float) and not isinstance(value, Real | Whole)
+        return repr(float(value) + 0.0).removesuffix(".0") if is_new_float else as_typed(value)
+
+
+def _collection_ends(content: str) -> dict[tuple[type, int], int]:
+    """A document keeps only where each starts. One in block style ends with its last value."""
+    ends, unfinished, last = {}, [], 0
+    events: Any = yaml.parse(content, yaml.CBaseLoader)
+    for event in events:
+        end = event.end_mark.index
+        if isinstance(event, CollectionStartEvent):
+            unfinished.append(event)
+        elif isinstance(event, CollectionEndEvent):
+            start = unfinished.pop()
+            last = ends[type(start), start.start_mark.index] = end if start.flow_style else last
+        elif isinstance(event, NodeEvent):
+            last = end
+    return ends
+
+
+def _spliced(text: Text, splices: list[_Splice]) -> str:
+    typed, read, parts, done = text.content, json_as_yaml(text).content, [], 0
+    offsets = range(len(typed) + 1) if typed == read else _offsets(typed, read)
+    for start, end, new in sorted(splices, key=lambda splice: splice.start):
+        parts += [typed[done : offsets[start]], new]
+        done = offsets[end]
+    return "".join(parts) + typed[done:]
+
+
+def _offsets(typed: str, read: str) -> list[int]:
+    """Where each character that the parser read was typed: `json_as_yaml` joins some escapes, and makes others."""
+    offsets, at = [], 0
+    while len(offsets) < len(read):
+        is_kept = typed[at] == read[len(offsets)]
+        typed_length, read_length = (1, 1) if is_kept else (12, 1) if typed[at] == "\\" else (1, 6)
+        offsets += [at] * read_length
+        at += typed_length
+    return [*offsets, at]

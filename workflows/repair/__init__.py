@@ -1,0 +1,1 @@
+"""`me repair`: the smallest moves of the fewest objects that make a layout pass."""
