@@ -7,6 +7,8 @@ from ..report.diagnostic import Place
 from ..specs.budget import read_budget
 from ..specs.catalog import Spec
 from ..specs.layout_rules import read_rules
+from ..specs.sectors import POLICY_FILES, policy_of
+from ..specs.text import read_text
 from .budgets.alone import check_budget_alone
 from .rules import NO_LIMITS
 from .run import Run
@@ -22,6 +24,8 @@ def check_spec(run: Run, spec: Spec) -> None:
         check_layout(run, spec)
     elif spec.kind == "layout-rules":
         read_rules(spec)
+    elif spec.kind == "sectors":
+        policy_of(spec.table, run.source.name(spec.path))
     elif spec.kind == "target":
         from ..specs.target import read_target
         from .contracts.describe import target_result
@@ -62,7 +66,7 @@ def check_project(run: Run, root: Path) -> None:
         with run.guard():
             if spec.kind == "target":
                 read_target(spec)
-            elif spec.kind in ("layout", "layout-rules"):
+            elif spec.kind in ("layout", "layout-rules", "sectors"):
                 check_spec(run, spec)
             elif spec.kind == "contract":
                 contract = read_contract(spec)
@@ -73,6 +77,7 @@ def check_project(run: Run, root: Path) -> None:
                         unused_presets[budget.path] = contract
                     else:
                         applied.add(budget.path)
+    has_policy = check_policy(run, root)
     for spec in _budgets(specs, applied):
         with run.guard():
             if preset := unused_presets.get(spec.path):
@@ -81,9 +86,25 @@ def check_project(run: Run, root: Path) -> None:
                 run.diagnostics.append(NO_LIMITS.at(preset.place, message, subjects=[spec.name], help=advice))
             else:
                 check_spec(run, spec)
-    if len(run.results) == results and len(run.diagnostics) == start:
+    if not has_policy and len(run.results) == results and len(run.diagnostics) == start:
         place, advice = Place(run.source.name(root / "specs")), "Give a contract `content`, or run `me init`."
         run.diagnostics.append(NO_LIMITS.at(place, "no spec in this project limits anything", help=advice))
+
+
+def policy_files(run: Run, folder: Path) -> dict[str, Path]:
+    """Those of the repository around a folder, or with no repository, of the folder itself."""
+    root = next((above for above in (folder, *folder.parents) if run.source.exists(above / ".git")), folder)
+    return {name: root / name for name in POLICY_FILES if run.source.is_file(root / name)}
+
+
+def check_policy(run: Run, folder: Path) -> bool:
+    """Whether there is an ownership policy. Only its form is checked: `me own audit` holds it to the files."""
+    if files := policy_files(run, folder):
+        from .ownership.checkout import policy_among
+
+        with run.guard():
+            policy_among({name: read_text(run.source, path) for name, path in files.items()})
+    return bool(files)
 
 
 def _budgets(specs: Sequence[Spec], applied: set[Path]) -> list[Spec]:

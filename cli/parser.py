@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from ..solver import DEFAULT_EFFORT
-from . import convert
+from . import convert, own, repair
 
 _EXIT_STATUS = "Exit status: 0 for no errors, 1 if a rule is broken, 2 if something could not be judged."
 
@@ -53,7 +53,9 @@ def build_parser() -> argparse.ArgumentParser:
     inspect.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders of them")
     _targets(inspect, "price Basis textures as this device does; may be repeated")
 
+    repair.add_command(commands)
     convert.add_command(commands)
+    own.add_command(commands)
 
     init = command(commands, "init", "setup:init", "write a first contract for the content in a folder")
     init.add_argument("folder", nargs="?", default=".", metavar="FOLDER", help="the default is this folder")

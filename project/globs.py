@@ -59,10 +59,10 @@ def _segment_regex(segment: str) -> str:
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(regex(_composed(pattern)))
+    return re.compile(regex(composed(pattern)))
 
 
-def _composed(text: str) -> str:
+def composed(text: str) -> str:
     """macOS and editors disagree on how `é` is spelled."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
@@ -87,7 +87,7 @@ class Glob:
         return self._matches_below(text[len(prefix) :].replace(os.sep, "/"))
 
     def _matches_below(self, relative: str) -> bool:
-        return _compiled(self.rest or "**").fullmatch(_composed(relative)) is not None
+        return _compiled(self.rest or "**").fullmatch(composed(relative)) is not None
 
 
 class Finder:
@@ -127,5 +127,5 @@ class Finder:
                     continue
                 if not is_folder:
                     yield prefix + name
-                elif depth >= fixed or _compiled(parts[depth]).fullmatch(_composed(name)):
+                elif depth >= fixed or _compiled(parts[depth]).fullmatch(composed(name)):
                     pending.append((folder / name, f"{prefix}{name}/", (*above, real)))

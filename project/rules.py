@@ -23,3 +23,22 @@ EXISTS = Rule(
     "again.",
     unjudged=True,
 )
+NO_GIT = Rule(
+    "git/missing",
+    "git cannot be run",
+    "This command reads a repository through the `git` program, version 2.30 or newer, which must be on the PATH.",
+    unjudged=True,
+)
+NO_REPOSITORY = Rule(
+    "git/no-repository",
+    "This folder is in no git checkout",
+    "The message has git's own reason. If that is dubious ownership, as it often is in a container, run "
+    "`git config --global --add safe.directory` with the checkout's path.",
+    unjudged=True,
+)
+GIT_FAILED = Rule(
+    "git/failed",
+    "A git command failed",
+    "Nothing was judged, since a check that could not look must not pass. The message has git's own reason.",
+    unjudged=True,
+)

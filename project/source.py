@@ -39,6 +39,9 @@ class Source(ABC):
     def entries(self, folder: Path) -> dict[str, bool]:
         """Each name in `folder`, and whether it is a folder itself. Empty if there is no such folder."""
 
+    def exists(self, path: Path) -> bool:
+        return self.is_file(path) or self.is_folder(path)
+
     def identity(self, path: Path) -> Path:
         """One path for all the names of a file, so that it counts once."""
         return path

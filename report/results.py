@@ -2,10 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
-
-if TYPE_CHECKING:
-    from .layouts import LayoutResult
+from typing import ClassVar, Literal, Protocol
 
 Figure = int | float
 
@@ -152,4 +149,7 @@ class TargetResult:
     source: tuple[Mapping[str, str], ...]
 
 
-Result: TypeAlias = "AssetResult | ContractResult | BudgetResult | TargetResult | LayoutResult"
+class Result(Protocol):
+    """These, and the results of the other commands, which are in modules of their own."""
+
+    kind: ClassVar[str]

@@ -7,7 +7,7 @@ from ..checkers.contracts.content import named_files
 from ..checkers.contracts.device import device_faults
 from ..checkers.rules import NO_LIMITS, NOTHING_TO_CHECK
 from ..checkers.run import Run
-from ..checkers.specs import check_project, check_spec, project_specs
+from ..checkers.specs import check_policy, check_project, check_spec, project_specs
 from ..project.root import SPECS, project_around
 from ..report.diagnostic import InputError, Place
 from ..report.model import Report
@@ -44,7 +44,7 @@ def check(run: Run, paths: Sequence[Path]) -> Report:
             _check_named_contract(run, run.settings.contract, projects, content)
         elif content:
             _check_loose_files(run, named_files(run, content))
-        elif not paths:
+        elif not paths and (run.project or not check_policy(run, run.source.cwd)):
             projects.append(_enclosing_project(run))
     for root in () if run.settings.contract else projects:
         with run.guard():

@@ -5,10 +5,12 @@ from ..checkers import rules as checkers
 from ..checkers.budgets import rules as budgets
 from ..checkers.contracts import rules as contracts
 from ..checkers.layout import rules as layout
+from ..checkers.ownership import rules as ownership
 from ..project import rules as project
 from ..report.diagnostic import Rule
 from ..specs import rules as specs
 from .convert import rules as convert
+from .repair import rules as repair
 
 INTERNAL = Rule(
     "internal/error",
@@ -23,6 +25,6 @@ UNKNOWN_CODE = Rule(
 
 
 def all_rules() -> dict[str, Rule]:
-    modules = (assets, budgets, checkers, contracts, layout, convert, project, specs)
+    modules = (assets, budgets, checkers, contracts, layout, ownership, convert, project, repair, specs)
     defined = [INTERNAL, UNKNOWN_CODE, *(value for module in modules for value in vars(module).values())]
     return dict(sorted({rule.code: rule for rule in defined if isinstance(rule, Rule)}.items()))

@@ -7,11 +7,10 @@ from functools import cached_property
 from itertools import combinations, product
 
 import numpy as np
-import shapely
 
 from ...assets.box import Box, Matrix
 from ...specs.layout import Placement
-from .plane import HAIR, Piece, Point2, Point3, Shape, hulls, placed
+from .plane import HAIR, Piece, Point2, Point3, Shape, hulls, placed, union
 
 _CORNERS = list(product((0, 1), repeat=3))
 _EDGES = [(a, b) for a, b in combinations(range(8), 2) if (a ^ b).bit_count() == 1]
@@ -91,7 +90,7 @@ class Body:
 
     def shape(self, low: float, high: float) -> Shape:
         pieces = hulls(self.pieces(low, high))
-        return pieces[0] if len(pieces) == 1 else shapely.union_all(pieces)
+        return pieces[0] if len(pieces) == 1 else union(pieces)
 
     def pieces(self, low: float, high: float) -> list[Piece]:
         """What lies strictly between two heights, in plan."""

@@ -23,7 +23,7 @@ from .openings import (
     passage_through,
     standing_jambs,
 )
-from .plane import Point2, Segment, Shape, heading, hulls, in_plan, metres, normal, stepped
+from .plane import Point2, Segment, Shape, heading, hulls, in_plan, metres, normal, stepped, union
 from .rooms import Room, Stretch, polygon, room_of, walls_left
 from .rules import BAD_GEOMETRY
 
@@ -82,7 +82,7 @@ class House:
         for rooms in joined(self.rooms.values(), opened):
             bridges = hulls([passage.footprint for passage in opened if passage.rooms[0] in rooms])
             parts = [*(room.floor for room in rooms), *(bridge for bridge in bridges if bridge.area > 1e-9)]
-            spaces |= dict.fromkeys(rooms, Space(rooms, shapely.union_all(parts) if parts[1:] else parts[0]))
+            spaces |= dict.fromkeys(rooms, Space(rooms, union(parts) if parts[1:] else parts[0]))
         return spaces
 
     def rooms_near(self, shape: Shape, distance: float = 0) -> list[Room]:

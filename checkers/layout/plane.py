@@ -92,6 +92,11 @@ def hulls(pieces: Sequence[Piece]) -> Shape:
     return shapely.convex_hull(shapely.linestrings(points, indices=owners))
 
 
+def union(shapes: Shape) -> Shape:
+    """On a grid of a few nanometres. In plain floating point, GEOS now and then loses one of several that touch."""
+    return shapely.union_all(shapes, grid_size=2**-27)
+
+
 def points_of(shape: Shape) -> list[Point2]:
     return [(x, z) for x, z in shapely.get_coordinates(shape).tolist()]
 

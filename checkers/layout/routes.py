@@ -6,7 +6,7 @@ import shapely
 
 from ...report.diagnostic import Diagnostic, Place, Severity
 from .navigator import Navigator, Route, Stop
-from .plane import between, lifted, metres, points_of, tidied, tidy
+from .plane import between, lifted, metres, points_of, tidied, tidy, union
 from .rules import TURNING_SPACE, UNREACHABLE
 from .walking.standing import places
 
@@ -63,7 +63,7 @@ def turning_faults(navigator: Navigator, arrivals: Iterable[Stop]) -> Iterator[D
         centres = places(obstacles, space.floor, stop.end.at, rules.turning / 2)
         if any(navigator.route(stop, navigator.stop_at("", stop.room, at), False).is_open for at in centres):
             continue
-        taken = shapely.union_all(shapely.buffer(obstacles.shapes[obstacles.near(space.floor, 0)], 1e-6))
+        taken = union(shapely.buffer(obstacles.shapes[obstacles.near(space.floor, 0)], 1e-6))
         free = min(shapely.get_parts(shapely.difference(space.floor, taken)), key=shapely.Point(stop.end.at).distance)
         circle = shapely.maximum_inscribed_circle(free, 1e-4)
         width = round(2 * circle.length, 3)

@@ -10,7 +10,7 @@ import shapely
 from ...report.diagnostic import Diagnostic, Rule
 from ...report.words import counted
 from .navigator import Navigator, Route, Stop
-from .plane import Point2, Point3, Shape, dot, flat, heading, in_plan, lifted, metres, points_of, tidied, tidy
+from .plane import Point2, Point3, Shape, dot, flat, heading, in_plan, lifted, metres, points_of, tidied, tidy, union
 from .routes import unreachable
 from .rules import EXHAUSTED, NO_STANCE, OUT_OF_REACH
 from .stances import Slot
@@ -148,7 +148,7 @@ def _out_of_reach(
     name, who = slot.spec.name, navigator.rules.name
     if slot.spec.area and slot.touch:
         storey = navigator.storey(slot.room)
-        free = shapely.union_all(free_parts(storey.obstacles, slot.region, navigator.rules.agent.radius))
+        free = union(free_parts(storey.obstacles, slot.region, navigator.rules.agent.radius))
         nearest = _stretch(navigator, slot, storey.height_at(at), free.distance(shapely.Point(flat(slot.touch))))
         if slot.spec.reach is None or nearest <= slot.spec.reach + LEEWAY:
             message = f"{who} could not use `{name}` from any of the {counted(tried, 'place')} tried in its area"

@@ -101,7 +101,7 @@ def collision_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
         if one.model or other.model:
             from .meshes.contact import penetration
 
-            depth = min(depth, penetration(one.triangles, other.triangles))
+            depth = min(depth, penetration(one.triangles, other.triangles, rules.tolerance))
         if depth > rules.tolerance + HAIR:
             common = shapely.intersection(one.outline, other.outline)
             at = lifted(points_of((one.outline if common.is_empty else common).centroid)[0], world.room_of(one).y)

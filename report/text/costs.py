@@ -39,7 +39,14 @@ def _usage_row(usage: Usage) -> list[Span | str]:
     return [Span(usage.scope, "dim"), usage.resource, *figures, Span(usage.subject or "", "dim")]
 
 
-def asset_lines(assets: Sequence[AssetResult], total: Mapping[str, int] | None) -> Iterator[Line]:
+def loose_asset_lines(assets: Sequence[AssetResult], total: Mapping[str, int] | None) -> Iterator[Line]:
+    targets = list(dict.fromkeys(asset.target for asset in assets))
+    for target in targets:
+        yield from [[]] * (target != targets[0]) + [[Span(f"on {target}", "bold")]] * bool(target)
+        yield from _asset_lines([a for a in assets if a.target == target], None if targets[1:] else total)
+
+
+def _asset_lines(assets: Sequence[AssetResult], total: Mapping[str, int] | None) -> Iterator[Line]:
     rows: list[Sequence[Span | str]] = [heading("file", *_COLUMNS, "extent")]
     rows += [[a.file, *(bare(name, getattr(a, name)) for name in _COLUMNS), _extent(a)] for a in assets]
     if total and len(assets) > 1:

@@ -1,7 +1,8 @@
 """The whole report: results first, then diagnostics, so that what needs doing is the last thing on screen."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from ..model import Report
@@ -10,9 +11,19 @@ from .diagnostics import across_targets, diagnostic_lines
 from .spans import Line, Span
 
 if TYPE_CHECKING:
-    from ..layouts import LayoutResult
+    from ..results import AssetResult
 
 _LEAST_URGENT_FIRST = ("note", "warning", "error")
+# The writer of each kind of result, named as text so that only those in use are imported.
+_TABLES = {"target": "costs:target_lines", "owner": "ownership:owner_lines", "frozen": "ownership:frozen_lines"}
+_BLOCKS = {
+    "audit": "ownership:audit_lines",
+    "branch": "ownership:branch_lines",
+    "budget": "budgets:budget_lines",
+    "contract": "costs:contract_lines",
+    "layout": "layouts:layout_lines",
+    "repair": "repairs:repair_lines",
+}
 
 
 def report_lines(report: Report, summary: bool = True) -> list[Line]:
@@ -24,29 +35,18 @@ def report_lines(report: Report, summary: bool = True) -> list[Line]:
 
 
 def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
-    if not report.results:
-        return
-    from ..results import AssetResult, BudgetResult, ContractResult, TargetResult
-    from .budgets import budget_lines
-    from .costs import asset_lines, contract_lines, target_lines
+    def writer(name: str) -> Callable[..., Iterable[Line]]:
+        module, _, function = name.partition(":")
+        return getattr(import_module(f".{module}", __package__), function)
 
-    if targets := report.results_of(TargetResult):
-        yield target_lines(targets)
-    loose = [asset for asset in report.results_of(AssetResult) if asset.contract is None]
-    devices = dict.fromkeys(asset.target for asset in loose)
-    total = report.total if len(devices) == 1 else None  # It is the worst target's.
-    for target in devices:
-        caption = [[Span(f"on {target}", "bold")]] if target else []
-        yield [*caption, *asset_lines([asset for asset in loose if asset.target == target], total)]
-    for result in report.results:
-        if isinstance(result, ContractResult):
-            yield contract_lines(result)
-        elif isinstance(result, BudgetResult):
-            yield budget_lines(result)
-        elif result.kind == "layout":
-            from .layouts import layout_lines
-
-            yield layout_lines(cast("LayoutResult", result))
+    for kind, name in _TABLES.items():
+        if rows := [result for result in report.results if result.kind == kind]:
+            yield writer(name)(rows)
+    loose = [r for r in report.results if r.kind == "asset" and cast("AssetResult", r).contract is None]
+    if loose:
+        yield writer("costs:loose_asset_lines")(loose, report.total)
+    for result in (result for result in report.results if result.kind in _BLOCKS):
+        yield writer(_BLOCKS[result.kind])(result)
 
 
 def _summary(report: Report, counts: Counter[str]) -> Line:

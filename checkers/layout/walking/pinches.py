@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from ..plane import Segment, along, between, heading, hulls, normal, points_of, stepped
+from ..plane import Segment, along, between, heading, hulls, normal, points_of, stepped, union
 from .gap import Gap
 from .obstacles import LEEWAY, Obstacles
 
@@ -22,7 +22,7 @@ def long_pinches(obstacles: Obstacles, least: float, wanted: float, longest: flo
                 gaps.append(Gap(width, (obstacles.names[second], obstacles.names[first]), (far, near)))
                 middles.append(_narrow_stretch(obstacles, first, second, (near, far), wanted))
     stretches = hulls(middles)
-    runs = shapely.get_parts(shapely.union_all(shapely.buffer(stretches, _JOINED)))
+    runs = shapely.get_parts(union(shapely.buffer(stretches, _JOINED)))
     too_long = runs[2 * (shapely.minimum_bounding_radius(runs) - _JOINED) > longest + 1e-4] if longest else runs
     return [gaps[index] for index in np.unique(shapely.STRtree(stretches).query(too_long, "intersects")[1])]
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from ..plane import Point2, Shape, points_of
+from ..plane import Point2, Shape, points_of, union
 from .obstacles import LEEWAY, End, Obstacles
 
 _QUARTER = 48
@@ -25,7 +25,7 @@ def free_parts(obstacles: Obstacles, region: Shape, radius: float, *ends: End) -
     blockers = obstacles.shapes[obstacles.near(region, radius * _SAFE, *ends)]
     parts = []
     for reach in (radius * _SAFE, radius - LEEWAY / 4):
-        blocked = shapely.union_all(shapely.buffer(blockers, reach, quad_segs=_QUARTER))
+        blocked = union(shapely.buffer(blockers, reach, quad_segs=_QUARTER))
         parts += [part for part in shapely.get_parts(shapely.difference(region, blocked)) if not part.is_empty]
     return parts
 

@@ -1,0 +1,1 @@
+"""Who may write which paths of a repository. A commit hook runs this, so it imports nothing heavy."""

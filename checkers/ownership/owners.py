@@ -1,0 +1,74 @@
+"""Which class a path is in, and whose it is."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple, TypeVar
+
+from ...project.globs import has_wildcard
+from ...project.patterns import PatternIndex
+from ...specs.sectors import Policy
+
+Class = Literal["forbidden", "generated", "shared", "owned", "unowned"]
+T = TypeVar("T")
+_EXACT = 1 << 30
+
+
+class Claim(NamedTuple):
+    """A glob in the policy."""
+
+    kind: Class
+    glob: str
+    sector: str | None
+    position: int  # In its list.
+
+
+class Standing(NamedTuple):
+    kind: Class
+    claims: tuple[Claim, ...]  # Those that decide it. Several sectors' if they tie.
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        return tuple(claim.sector for claim in self.claims if claim.sector)
+
+
+def weight(glob: str) -> int:
+    return len(glob) - glob.count("*") - glob.count("?")
+
+
+def weighted(glob: str) -> list[tuple[str, int]]:
+    """One with no wildcard is an exact path, and also stands for all that is in a folder of that name."""
+    return [(glob, weight(glob))] if has_wildcard(glob) else [(glob, _EXACT), (f"{glob}/**", weight(glob) + 1)]
+
+
+def index_of(entries: Iterable[tuple[str, T]]) -> PatternIndex[T]:
+    return PatternIndex((form, value) for glob, value in entries for form, _ in weighted(glob))
+
+
+def claims_of(policy: Policy) -> Iterator[Claim]:
+    for kind in ("forbidden", "generated", "shared"):
+        yield from (Claim(kind, glob, None, index) for index, glob in enumerate(getattr(policy, kind)))
+    for sector in policy.sectors.values():
+        yield from (Claim("owned", glob, sector.name, index) for index, glob in enumerate(sector.owns))
+
+
+class Owners:
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        forms = [(form, (strength, claim)) for claim in claims_of(policy) for form, strength in weighted(claim.glob)]
+        forms.sort(key=lambda entry: -entry[1][0] if entry[1][1].sector else -2 * _EXACT)
+        self._index = PatternIndex(forms)
+
+    def of(self, path: str) -> Standing:
+        found = self._index.find(path)
+        best, claim = next(found, (0, None))
+        if claim is None:
+            return Standing("unowned", ())
+        tied = {claim.sector: claim}
+        for strength, rival in found if claim.sector else ():
+            if strength < best:
+                break
+            tied.setdefault(rival.sector, rival)
+        return Standing(claim.kind, tuple(tied.values()))
+
+    def matching(self, path: str) -> Iterator[Claim]:
+        """Every glob that matches, whether it wins or not."""
+        return (claim for _, claim in self._index.find(path))

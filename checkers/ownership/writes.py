@@ -1,0 +1,60 @@
+"""What is wrong with writing one path, in words that say the way forward."""
+
+from ...report.diagnostic import Diagnostic, Rule, Severity
+from ...report.words import listed
+from ...specs.sectors import POLICY_FILES, Policy, Sector
+from .checkout import Checkout
+from .owners import Standing
+from .rules import AMBIGUOUS, DENIED, FORBIDDEN, GENERATED, SHARED, TRESPASS, UNOWNED
+
+
+def finding(
+    checkout: Checkout,
+    rule: Rule,
+    path: str,
+    standing: Standing,
+    predicate: str,
+    advice: str | None = None,
+    severity: Severity | None = None,
+) -> Diagnostic:
+    data = {"class": standing.kind, "owners": standing.owners, "globs": [claim.glob for claim in standing.claims]}
+    return rule.at(
+        checkout.place(path), f"{path} {predicate}", subjects=[path], data=data, help=advice, severity=severity
+    )
+
+
+def forbidden(checkout: Checkout, path: str, standing: Standing) -> Diagnostic:
+    predicate = f"is local output, by `{standing.claims[0].glob}`, and is never committed"
+    return finding(checkout, FORBIDDEN, path, standing, predicate, "Take it out of git, and add it to .gitignore.")
+
+
+def ambiguous(checkout: Checkout, path: str, standing: Standing) -> Diagnostic:
+    claims = listed([f"{claim.sector}'s `{claim.glob}`" for claim in standing.claims])
+    advice = "Have the policy give the exact path, or a longer glob, to one of them."
+    return finding(checkout, AMBIGUOUS, path, standing, f"is claimed equally by {claims}", advice)
+
+
+def unowned(checkout: Checkout, policy: Policy, path: str, standing: Standing) -> Diagnostic:
+    if path in POLICY_FILES:
+        advice = "Give `plan/**` to one sector, on the default branch."
+        return finding(checkout, UNOWNED, path, standing, "is the policy, and no sector owns it", advice, "error")
+    advice = "Have the policy give it to a sector, or list it as `shared`."
+    return finding(checkout, UNOWNED, path, standing, "belongs to no sector", advice, policy.unowned)
+
+
+def denied(checkout: Checkout, path: str, standing: Standing, writer: Sector, glob: str) -> Diagnostic:
+    advice = "Take the change out, and ask another sector to make it."
+    return finding(checkout, DENIED, path, standing, f"is denied to {writer.name}, by `{glob}`", advice)
+
+
+def trespass(checkout: Checkout, policy: Policy, path: str, standing: Standing, writer: Sector) -> Diagnostic:
+    (claim,) = standing.claims
+    owner = policy.sectors[claim.sector or ""]
+    whom = f"{owner.name}'s reviewers, {listed(owner.reviewers)}," if owner.reviewers else owner.name
+    predicate = f"belongs to {owner.label}, by `{claim.glob}`, and this is {writer.name}'s branch"
+    return finding(checkout, TRESPASS, path, standing, predicate, f"Take the change out, and ask {whom} to make it.")
+
+
+def anyones(checkout: Checkout, path: str, standing: Standing) -> Diagnostic:
+    rule = GENERATED if standing.kind == "generated" else SHARED
+    return finding(checkout, rule, path, standing, f"is {standing.kind}, by `{standing.claims[0].glob}`")

@@ -1,0 +1,97 @@
+"""`me own`. Each command imports only what it needs, because one of them runs on every commit."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..checkers.ownership.checkout import Checkout
+    from ..report.model import Report
+
+
+def add_command(commands: Any) -> None:
+    from .parser import command
+
+    own = commands.add_parser("own", help="keep each writer to its own sector of a repository", allow_abbrev=False)
+    commands = own.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    files = command(commands, "files", "own:files", "judge all that this branch changes", reports=True)
+    files.add_argument("--as", dest="sector", metavar="SECTOR", help="the default goes by the branch's name")
+    _comparison(files)
+
+    who = command(commands, "who", "own:who", "say whose each path is", reports=True)
+    who.add_argument("paths", nargs="*", metavar="PATH", help="the default is every file")
+    who.add_argument("--stdin", action="store_true", help="read paths from standard input, one a line")
+    who.add_argument("-z", dest="by_nul", action="store_true", help="they end in NUL instead")
+    who.add_argument("--codeowners", metavar="FILE", help="go by this CODEOWNERS file, and not the policy")
+
+    command(commands, "audit", "own:audit", "check the policy against the whole tree", reports=True)
+    freeze = command(commands, "freeze", "own:freeze", "record the hash and version of interfaces", reports=True)
+    freeze.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders of them")
+    _comparison(
+        command(commands, "contracts", "own:contracts", "check that frozen files have not drifted", reports=True)
+    )
+    brief = command(commands, "brief", "own:brief", "print a brief for whoever takes a sector")
+    brief.add_argument("sector", metavar="SECTOR")
+
+
+def _comparison(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--base", metavar="REF", help="the default is origin/HEAD, else main, else master")
+    parser.add_argument("--staged", action="store_true", help="read the index, and not the working tree")
+
+
+def files(args: argparse.Namespace) -> int:
+    from ..checkers.ownership.guard import guard
+
+    return _emit(guard(_checkout(), args.sector, args.base, args.staged), args)
+
+
+def who(args: argparse.Namespace) -> int:
+    from ..project.source import absolute
+    from ..workflows.ownership.who import by_codeowners, by_policy, listed_paths
+
+    given = args.paths or None
+    if args.stdin or args.by_nul:
+        given = args.paths + listed_paths(sys.stdin.buffer.read(), args.by_nul)
+    cwd = Path.cwd()
+    report = by_codeowners(cwd, given, absolute(cwd, args.codeowners)) if args.codeowners else by_policy(cwd, given)
+    return _emit(report, args, summary=False)
+
+
+def audit(args: argparse.Namespace) -> int:
+    from ..checkers.ownership.audit import audit
+
+    return _emit(audit(_checkout()), args)
+
+
+def freeze(args: argparse.Namespace) -> int:
+    from ..workflows.ownership.freeze import freeze
+
+    return _emit(freeze(_checkout(), args.paths), args, summary=False)
+
+
+def contracts(args: argparse.Namespace) -> int:
+    from ..workflows.ownership.freeze import contracts
+
+    return _emit(contracts(_checkout(), args.base, args.staged), args)
+
+
+def brief(args: argparse.Namespace) -> int:
+    from ..workflows.ownership.brief import brief
+
+    sys.stdout.write(brief(_checkout(), args.sector))
+    return 0
+
+
+def _checkout() -> "Checkout":
+    from ..checkers.ownership.checkout import checkout_around
+
+    return checkout_around(Path.cwd())
+
+
+def _emit(report: "Report", args: argparse.Namespace, summary: bool = True) -> int:
+    from ..report.model import Report, finalised
+    from .output import emit
+
+    return emit(Report(finalised(report.diagnostics, args.strict), report.results), args, summary)

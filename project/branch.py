@@ -1,0 +1,103 @@
+"""Where a branch stands: its name, what it is compared with, and what it has changed since."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..report.diagnostic import Rule
+from .git import Repository, decoded
+
+_PULL_REQUEST = (
+    "GITHUB_HEAD_REF",
+    "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
+    "CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME",
+)
+_PULL_REQUEST_BASE = ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+_DEFAULTS = ("remotes/origin/HEAD", "heads/main", "heads/master", "remotes/origin/main", "remotes/origin/master")
+
+
+class Base(NamedTuple):
+    name: str | None  # None, like `tip`, before the first commit.
+    tip: str | None
+    merge_bases: list[str]  # Several after criss-cross merges. Before the first commit, the empty tree.
+    trunks: set[str]  # The names of the default branch, and of this base if it is a branch.
+
+
+def pull_request_branch() -> str | None:
+    return _first_set(*_PULL_REQUEST)
+
+
+def current_branch(repository: Repository) -> str | None:
+    if name := repository.ask("symbolic-ref", "-q", "HEAD"):
+        return name.removeprefix("refs/heads/")
+    for rebase in ("rebase-merge", "rebase-apply"):  # A rebase detaches HEAD, and `commit --amend` still runs hooks.
+        with suppress(OSError):
+            name = decoded((repository.folder / rebase / "head-name").read_bytes()).strip()
+            if name.startswith("refs/heads/"):
+                return name.removeprefix("refs/heads/")
+    return _first_set("CI_COMMIT_BRANCH", *(["GITHUB_REF_NAME"] if os.getenv("GITHUB_REF_TYPE") == "branch" else []))
+
+
+def base_of(repository: Repository, given: str | None, rule: Rule, head: str = "HEAD") -> Base:
+    """A base that cannot be found is an error under `rule`, because an empty diff would pass."""
+    target = _first_set(*_PULL_REQUEST_BASE)
+    refs = _refs(repository, [f"remotes/origin/{target}"] * bool(target) + list(_DEFAULTS))
+    trunks = {name.removeprefix("origin/") for ref, (name, _) in refs.items() if ref in _DEFAULTS}
+    name, tip = (given, repository.commit(given)) if given else next(iter(refs.values()), (None, None))
+    trunks |= {given.removeprefix("origin/")} if given else set()
+    if tip and (found := _merge_bases(repository, tip, head)):
+        return Base(name, tip, found, trunks)
+    if head == "HEAD" and not repository.commit(head):
+        empty = decoded(repository.run("hash-object", "-t", "tree", "--stdin")).strip()
+        return Base(name, tip, [empty], trunks or {current_branch(repository) or ""})
+    deepen = "Fetch the history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub's checkout."
+    is_shallow = repository.ask("rev-parse", "--is-shallow-repository") == "true"
+    if tip:
+        message = f"this branch has no merge base with `{name}`" + (", in a shallow clone" if is_shallow else "")
+        raise rule.error(None, message, help=deepen if is_shallow else "Name a base that it grew from, with `--base`.")
+    message = (
+        f"git knows no commit `{given}`" if given else "there is no `origin/HEAD`, `main` or `master` to compare with"
+    )
+    raise rule.error(None, message, help=deepen if is_shallow else "Fetch it, or name another with `--base REF`.")
+
+
+def _first_set(*variables: str) -> str | None:
+    return next(filter(None, map(os.getenv, variables)), None)
+
+
+def _refs(repository: Repository, wanted: list[str]) -> dict[str, tuple[str, str]]:
+    """The short name and the commit of those that exist, in the order wanted."""
+    pattern = "--format=%(refname) %(objectname) %(symref)"
+    lines = decoded(repository.run("for-each-ref", pattern, *(f"refs/{ref}" for ref in wanted))).splitlines()
+    found = {}
+    for ref, commit, pointed_at in (line.split(" ") for line in lines):
+        found[ref.removeprefix("refs/")] = (pointed_at or ref).split("/", 2)[2], commit
+    return {ref: found[ref] for ref in wanted if ref in found}
+
+
+def _merge_bases(repository: Repository, tip: str, head: str) -> list[str]:
+    """During a merge, what is being merged in counts as this branch's past too."""
+    merging = []
+    with suppress(OSError):
+        merging = (repository.folder / "MERGE_HEAD").read_text("ascii", "replace").split() if head == "HEAD" else []
+    if not (commit := repository.commit(head)):
+        return []
+    return (repository.ask("merge-base", "--all", "--end-of-options", tip, commit, *merging) or "").split()
+
+
+def changes_since(repository: Repository, base: Base, staged: bool, commit: str | None = None) -> dict[str, bool]:
+    """Each path that is written, and whether it is deleted. A rename writes both of its paths.
+
+    It compares the base with `commit`, else with the index if `staged`, else with the working tree.
+    """
+    command = ("diff-tree", "-r") if commit else ("diff-index", "--cached") if staged else ("diff", "--no-ext-diff")
+    flags = "-z", "--no-renames", "--ignore-submodules=none", "--name-status"
+    found = []
+    for merge_base in base.merge_bases:
+        fields = repository.names(*command, *flags, merge_base, *([commit] if commit else []), "--")
+        found.append({path: status == "D" for status, path in zip(fields[::2], fields[1::2], strict=True)})
+    changes = {path: is_deleted for path, is_deleted in found[0].items() if all(path in each for each in found)}
+    if not (staged or commit):
+        untracked = repository.names("ls-files", "-z", "--others", "--exclude-standard")
+        changes |= {path.removesuffix("/"): False for path in untracked}
+    return dict(sorted(changes.items()))

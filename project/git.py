@@ -1,0 +1,133 @@
+"""Asks git. Names are bytes to it, so they travel with `-z`, and as text with surrogate escapes."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from .rules import GIT_FAILED, NO_GIT, NO_REPOSITORY
+from .source import absolute
+
+
+def decoded(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+@dataclass(frozen=True)
+class Repository:
+    """Paths are from its root, with `/`. The environment is kept, for `commit -a` gives its hook another index."""
+
+    root: Path
+    folder: Path  # This worktree's own git folder.
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+    def run(self, *args: str, given: bytes = b"") -> bytes:
+        done = _git(self.root, args, given, self.environment)
+        if done.returncode:
+            raise GIT_FAILED.error(None, f"`git {args[0]}` failed: {_complaint(done)}")
+        return done.stdout
+
+    def ask(self, *args: str) -> str | None:
+        """None if git's answer is no, which it gives as exit status 1."""
+        done = _git(self.root, args, b"", self.environment)
+        if done.returncode not in (0, 1):
+            raise GIT_FAILED.error(None, f"`git {args[0]}` failed: {_complaint(done)}")
+        return None if done.returncode else decoded(done.stdout).removesuffix("\n")
+
+    def names(self, *args: str) -> list[str]:
+        """For a command with `-z`."""
+        return decoded(self.run(*args)).split("\0")[:-1]
+
+    def commit(self, revision: str) -> str | None:
+        done = _git(self.root, ("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"))
+        return None if done.returncode else decoded(done.stdout).strip()
+
+    def files(self) -> list[str]:
+        """Those that are tracked, and those that `git add -A` would add."""
+        listed = self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return sorted({name.removesuffix("/") for name in listed})
+
+    def blobs(self, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
+        """The files that are there, of those asked for. With no `commit`, from the index."""
+        if not paths:
+            return {}
+        listing = ("ls-tree", "-z", commit) if commit else ("ls-files", "-z", "--stage")
+        wanted, ids = set(paths), {}
+        for start in range(0, len(paths), 100):  # Windows has little room for a command line.
+            for entry in self.names(*listing, "--", *(f":(literal){path}" for path in paths[start : start + 100])):
+                fields, _, path = entry.partition("\t")
+                if path in wanted and fields.startswith(("100", "120")):
+                    ids[path] = fields.split()[2 if commit else 1]
+        return dict(zip(ids, self.objects(ids.values()), strict=True))
+
+    def objects(self, ids: Iterable[str]) -> list[bytes]:
+        request = "".join(f"{each}\n" for each in ids).encode()
+        reply, position, found = self.run("cat-file", "--batch", given=request) if request else b"", 0, []
+        while position < len(reply):
+            start = reply.index(b"\n", position) + 1
+            name, *_, size = reply[position:start].split()
+            if not size.isdigit():
+                raise GIT_FAILED.error(None, f"git does not have the object {decoded(name)}", help="Run `git fetch`.")
+            found.append(reply[start : start + int(size)])
+            position = start + int(size) + 1
+        return found
+
+    def as_stored(self, paths: Sequence[str]) -> dict[str, bytes]:
+        """Working files as git would store them, whatever their line ends. They are added to a scratch index."""
+        import shutil
+        import tempfile
+
+        present = [path for path in paths if (self.root / path).is_file() or (self.root / path).is_symlink()]
+        index, objects = (self.git_path(name) for name in ("index", "objects"))
+        with tempfile.TemporaryDirectory() as folder:
+            if index.exists():  # Whether a file's line ends are converted can depend on what the index holds.
+                shutil.copy2(index, Path(folder, "index"))
+            alternates = f'"{objects.as_posix()}"' if os.pathsep in objects.as_posix() else str(objects)
+            redirected = {"GIT_INDEX_FILE": str(Path(folder, "index")), "GIT_OBJECT_DIRECTORY": folder}
+            scratch = replace(self, environment=redirected | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": alternates})
+            listed = encoded("".join(f"{path}\0" for path in present))
+            scratch.run("update-index", "--no-split-index", "--add", "--replace", "-z", "--stdin", given=listed)
+            return scratch.blobs("", present)
+
+    def git_path(self, name: str) -> Path:
+        return absolute(self.root, self.ask("rev-parse", "--git-path", name) or name)
+
+    def relative(self, path: Path) -> str | None:
+        """None if it is outside."""
+        for spelling in (path, Path(os.path.realpath(path.parent), path.name)):
+            if spelling.is_relative_to(self.root):
+                return spelling.relative_to(self.root).as_posix()
+        return None
+
+
+def repository_around(folder: Path) -> Repository:
+    done = _git(folder, ("rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir"))
+    if done.returncode or not done.stdout.startswith(b"true\n"):
+        reason = _complaint(done) if done.returncode else "it has no working tree here"
+        raise NO_REPOSITORY.error(
+            None, f"git finds no repository: {reason}", help="Run this in a checkout, or `git init`."
+        )
+    _, up, own = decoded(done.stdout).removesuffix("\n").split("\n", 2)
+    return Repository(absolute(Path(os.path.realpath(folder)), up), Path(own))
+
+
+def _git(
+    folder: Path, args: Sequence[str], given: bytes = b"", environment: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    # Without the first setting, `git diff` would take a file that was only touched for a changed one.
+    command = ["git", "-c", "diff.autoRefreshIndex=true", "-c", "core.safecrlf=false", *args]
+    inherited = {name: value for name, value in os.environ.items() if not name.endswith("_PATHSPECS")}
+    settings = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", **(environment or {})}
+    try:
+        return subprocess.run(command, cwd=folder, input=given, capture_output=True, env=inherited | settings)
+    except (OSError, ValueError) as error:
+        raise NO_GIT.error(None, f"git cannot be run: {error}", help="Install git, and put it on the PATH.") from error
+
+
+def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    return " ".join(decoded(done.stderr).split()).removeprefix("fatal: ") or f"exit status {done.returncode}"

@@ -1,0 +1,54 @@
+"""Owners, frozen files, and the plan."""
+
+from collections.abc import Iterator, Sequence
+
+from ..ownership import AuditResult, BranchResult, FrozenResult, Iteration, OwnerResult
+from ..words import counted, decimal
+from .spans import Line, Span, heading, table
+
+
+def branch_lines(result: BranchResult) -> Iterator[Line]:
+    who = [Span("sector "), Span(result.sector, "bold")] if result.sector else [Span("any sector")]
+    since = f"since {result.base}" if result.base else "in the first commit"
+    yield [
+        *who,
+        Span(f"{f' on {result.branch}' if result.branch else ''}: {counted(result.files, 'file')} changed {since}"),
+    ]
+
+
+def owner_lines(results: Sequence[OwnerResult]) -> list[Line]:
+    rows = [
+        [r.path, Span(" ".join(r.owners), "bold") if r.owners else f"({r.category})", Span(r.glob or "", "dim")]
+        for r in results
+    ]
+    return table(rows, "<<<", indent=0)
+
+
+def frozen_lines(results: Sequence[FrozenResult]) -> list[Line]:
+    rows = [
+        [
+            r.path,
+            f"version {r.version}",
+            r.sha256[:12] if r.sha256 else "retired",
+            Span("" if r.ok else "drifted", "red"),
+        ]
+        for r in results
+    ]
+    return table(rows, "<<<<", indent=0)
+
+
+def audit_lines(result: AuditResult) -> Iterator[Line]:
+    rows = [[Span(name, "bold"), f"{count:,}"] for name, count in result.sectors.items()]
+    rows += [[f"({kind})", f"{count:,}"] for kind, count in result.classes.items() if kind != "owned"]
+    yield from table([heading("sector", "files"), *rows], "<>", indent=0)
+    if result.iterations:
+        yield []
+        titles = heading("iteration", "workers", "capacity", "active", "")
+        yield from table([titles, *map(_iteration, result.iterations)], "<>>><", indent=0)
+
+
+def _iteration(each: Iteration) -> list[Span | str]:
+    is_over = each.capacity is not None and each.fte > each.capacity
+    capacity = "" if each.capacity is None else decimal(each.capacity)
+    workers = Span(decimal(each.fte), "red" if is_over else "")
+    return [each.name, workers, capacity, str(len(each.active)), Span(", ".join(each.active), "dim")]

@@ -1,0 +1,52 @@
+"""`me own freeze` and `me own contracts`."""
+
+from collections.abc import Sequence
+
+from ...checkers.ownership.checkout import Checkout
+from ...checkers.ownership.frozen import digests, drift, manifest_in
+from ...checkers.ownership.guard import compared
+from ...checkers.ownership.rules import BAD_PATH
+from ...checkers.rules import NO_LIMITS
+from ...project.atomic import write_file
+from ...project.source import absolute
+from ...report.diagnostic import Place
+from ...report.model import Report
+from ...report.ownership import FrozenResult
+from ...specs.manifest import MANIFEST, Frozen, manifest_text
+
+
+def freeze(checkout: Checkout, given: Sequence[str]) -> Report:
+    """All the paths, or if one is bad, none. A folder stands for its files."""
+    recorded = manifest_in(checkout, None)
+    paths = sorted({path for typed in given for path in _files_at(checkout, typed, recorded)})
+    actual, updated = digests(checkout, None, paths), dict(recorded)
+    for path in paths:
+        if path not in recorded or recorded[path].sha256 != actual.get(path):
+            updated[path] = Frozen(actual.get(path), recorded[path].version + 1 if path in recorded else 1)
+    if updated != recorded:
+        write_file(checkout.repository.root / MANIFEST, manifest_text(updated), checkout.name(MANIFEST))
+    return Report((), tuple(FrozenResult(path, updated[path].version, updated[path].sha256, True) for path in paths))
+
+
+def _files_at(checkout: Checkout, typed: str, recorded: dict[str, Frozen]) -> list[str]:
+    repository, file = checkout.repository, absolute(checkout.source.cwd, typed)
+    path = repository.relative(file)
+    if path is None or path.partition("/")[0] == ".git":
+        raise BAD_PATH.error(Place(typed), f"`{typed}` is outside the working tree", subjects=[typed])
+    if path == MANIFEST:
+        raise BAD_PATH.error(Place(typed), "the manifest cannot hold its own hash", subjects=[typed])
+    if path in recorded or file.is_file() or file.is_symlink():
+        return [path]
+    present = (each for each in repository.files() if (repository.root / each).is_file())
+    if inside := [each for each in {*present, *recorded} - {MANIFEST} if path == "." or each.startswith(f"{path}/")]:
+        return inside
+    raise BAD_PATH.error(Place(typed), f"there is no file at `{typed}`", subjects=[typed])
+
+
+def contracts(checkout: Checkout, base: str | None, staged: bool) -> Report:
+    diagnostics, results = drift(checkout, *compared(checkout, base, staged))
+    if not diagnostics and not results:
+        diagnostics.append(
+            NO_LIMITS.at(None, "no file is frozen", help="Freeze one with `me own freeze PATH`.", severity="note")
+        )
+    return Report(tuple(diagnostics), tuple(results))
