@@ -16,11 +16,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    words = sys.argv[1:] if argv is None else argv
     try:
         from .parser import build_parser
 
         try:
-            status = _run(build_parser().parse_args(argv))
+            status = _run(build_parser(*words[:1]).parse_args(words))
         finally:  # Also after `--help`, so that a closed pipe is met here and not at exit.
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -29,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit.
         return PIPE_CLOSED
+    if argv is None:  # The process is about to end, and Python would look through every object once more first.
+        gc.freeze()
     return status
 
 

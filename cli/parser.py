@@ -1,6 +1,7 @@
 """The command line. A command's code is named here as text, and imported only when it runs."""
 
 import argparse
+from functools import partial
 from typing import Any
 
 from ..solver import DEFAULT_EFFORT
@@ -17,8 +18,15 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+class _Parser(argparse.ArgumentParser):
+    """argparse imports shutil to ask the terminal's width for every argument, which a commit hook can feel."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings, formatter_class=partial(argparse.HelpFormatter, width=100))
+
+
+def build_parser(first: str | None = None) -> argparse.ArgumentParser:
+    parser = _Parser(
         prog="me",
         description="Checks game content against the rules in its specs.",
         epilog=_EXIT_STATUS,
@@ -27,6 +35,13 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
+    adders = [_add_check, _add_inspect, repair.add_command, convert.add_command, own.add_command, _add_setup]
+    for add in [own.add_command] if first == "own" else adders:  # A commit hook has no time for the others.
+        add(commands)
+    return parser
+
+
+def _add_check(commands: Any) -> None:
     check = command(commands, "check", "judge:check", "check a project, spec files or content", reports=True)
     check.add_argument("paths", nargs="*", metavar="PATH", help="the default is the project around this folder")
     check.add_argument("--contract", metavar="NAME_OR_FILE", help="hold the content to this contract")
@@ -49,14 +64,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     layouts.add_argument("--plot", metavar="FILE", help="draw the floor plan, as .svg or .png")
 
+
+def _add_inspect(commands: Any) -> None:
     inspect = command(commands, "inspect", "judge:inspect", "show what content costs, with no verdict", reports=True)
     inspect.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders of them")
     _targets(inspect, "price Basis textures as this device does; may be repeated")
 
-    repair.add_command(commands)
-    convert.add_command(commands)
-    own.add_command(commands)
 
+def _add_setup(commands: Any) -> None:
     init = command(commands, "init", "setup:init", "write a first contract for the content in a folder")
     init.add_argument("folder", nargs="?", default=".", metavar="FOLDER", help="the default is this folder")
     _targets(init, "the default is the lowest tier that can run the content; may be repeated")
@@ -69,7 +84,6 @@ def build_parser() -> argparse.ArgumentParser:
 
     schema = command(commands, "schema", "setup:schema", "print the JSON Schema of a kind of spec")
     schema.add_argument("kind", metavar="KIND", help="such as target, contract or budget")
-    return parser
 
 
 def command(commands: Any, name: str, handler: str, summary: str, reports: bool = False) -> argparse.ArgumentParser:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..report.diagnostic import Rule
+from ..report.diagnostic import InputError, Rule
 from .git import Repository, decoded
 
 _PULL_REQUEST = (
@@ -28,8 +28,11 @@ def pull_request_branch() -> str | None:
 
 
 def current_branch(repository: Repository) -> str | None:
-    if name := repository.ask("symbolic-ref", "-q", "HEAD"):
-        return name.removeprefix("refs/heads/")
+    head = decoded((repository.folder / "HEAD").read_bytes()).strip().removeprefix("ref: ")
+    if head.endswith("/.invalid"):  # Refs are kept in a reftable. Asking git only then saves a process.
+        head = repository.ask("symbolic-ref", "-q", "HEAD") or ""
+    if head.startswith("refs/heads/"):
+        return head.removeprefix("refs/heads/")
     for rebase in ("rebase-merge", "rebase-apply"):  # A rebase detaches HEAD, and `commit --amend` still runs hooks.
         with suppress(OSError):
             name = decoded((repository.folder / rebase / "head-name").read_bytes()).strip()
@@ -38,10 +41,14 @@ def current_branch(repository: Repository) -> str | None:
     return _first_set("CI_COMMIT_BRANCH", *(["GITHUB_REF_NAME"] if os.getenv("GITHUB_REF_TYPE") == "branch" else []))
 
 
-def base_of(repository: Repository, given: str | None, rule: Rule, head: str = "HEAD") -> Base:
-    """A base that cannot be found is an error under `rule`, because an empty diff would pass."""
+def base_of(repository: Repository, given: str | None, rule: Rule, head: str = "HEAD", but: str | None = None) -> Base:
+    """A base that cannot be found is an error under `rule`, because an empty diff would pass.
+
+    The default is never the ref named `but`.
+    """
     target = _first_set(*_PULL_REQUEST_BASE)
     refs = _refs(repository, [f"remotes/origin/{target}"] * bool(target) + list(_DEFAULTS))
+    refs = {ref: found for ref, found in refs.items() if found[0] != but}
     trunks = {name.removeprefix("origin/") for ref, (name, _) in refs.items() if ref in _DEFAULTS}
     name, tip = (given, repository.commit(given)) if given else next(iter(refs.values()), (None, None))
     trunks |= {given.removeprefix("origin/")} if given else set()
@@ -80,9 +87,12 @@ def _merge_bases(repository: Repository, tip: str, head: str) -> list[str]:
     merging = []
     with suppress(OSError):
         merging = (repository.folder / "MERGE_HEAD").read_text("ascii", "replace").split() if head == "HEAD" else []
-    if not (commit := repository.commit(head)):
+    try:
+        return (repository.ask("merge-base", "--all", "--end-of-options", tip, head, *merging) or "").split()
+    except InputError:
+        if repository.commit(head):
+            raise
         return []
-    return (repository.ask("merge-base", "--all", "--end-of-options", tip, commit, *merging) or "").split()
 
 
 def changes_since(repository: Repository, base: Base, staged: bool, commit: str | None = None) -> dict[str, bool]:

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -56,6 +56,10 @@ class Repository:
         """The files that are there, of those asked for. With no `commit`, from the index."""
         if not paths:
             return {}
+        if commit and all(path.isprintable() for path in paths):  # Then one process is enough.
+            found = zip(paths, self._batch(f"{commit}:{path}" for path in paths), strict=True)
+            if blobs := {path: data for path, data in found if data is not None}:
+                return blobs
         listing = ("ls-tree", "-z", commit) if commit else ("ls-files", "-z", "--stage")
         wanted, ids = set(paths), {}
         for start in range(0, len(paths), 100):  # Windows has little room for a command line.
@@ -65,16 +69,21 @@ class Repository:
                     ids[path] = fields.split()[2 if commit else 1]
         return dict(zip(ids, self.objects(ids.values()), strict=True))
 
-    def objects(self, ids: Iterable[str]) -> list[bytes]:
-        request = "".join(f"{each}\n" for each in ids).encode()
+    def objects(self, ids: Collection[str]) -> list[bytes]:
+        found = self._batch(ids)
+        if missing := [each for each, data in zip(ids, found, strict=True) if data is None]:
+            raise GIT_FAILED.error(None, f"git does not have the object {missing[0]}", help="Run `git fetch`.")
+        return [data for data in found if data is not None]
+
+    def _batch(self, names: Iterable[str]) -> list[bytes | None]:
+        """None for what is missing, or is no file."""
+        request = encoded("".join(f"{name}\n" for name in names))
         reply, position, found = self.run("cat-file", "--batch", given=request) if request else b"", 0, []
         while position < len(reply):
             start = reply.index(b"\n", position) + 1
-            name, *_, size = reply[position:start].split()
-            if not size.isdigit():
-                raise GIT_FAILED.error(None, f"git does not have the object {decoded(name)}", help="Run `git fetch`.")
-            found.append(reply[start : start + int(size)])
-            position = start + int(size) + 1
+            *_, kind, size = reply[position:start].split()
+            position = start + int(size) + 1 if size.isdigit() else start
+            found.append(reply[start : position - 1] if size.isdigit() and kind == b"blob" else None)
         return found
 
     def as_stored(self, paths: Sequence[str]) -> dict[str, bytes]:
@@ -122,7 +131,7 @@ def _git(
     # Without the first setting, `git diff` would take a file that was only touched for a changed one.
     command = ["git", "-c", "diff.autoRefreshIndex=true", "-c", "core.safecrlf=false", *args]
     inherited = {name: value for name, value in os.environ.items() if not name.endswith("_PATHSPECS")}
-    settings = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", **(environment or {})}
+    settings = {"GIT_OPTIONAL_LOCKS": "0", **(environment or {})}
     try:
         return subprocess.run(command, cwd=folder, input=given, capture_output=True, env=inherited | settings)
     except (OSError, ValueError) as error:

@@ -6,15 +6,6 @@ from typing import ClassVar
 
 
 @dataclass(frozen=True, slots=True)
-class BranchResult:
-    kind: ClassVar[str] = "branch"
-    sector: str | None  # None where any may be written.
-    branch: str | None
-    base: str | None
-    files: int
-
-
-@dataclass(frozen=True, slots=True)
 class OwnerResult:
     kind: ClassVar[str] = "owner"
     path: str

@@ -27,6 +27,7 @@ from magicengine.specs.document import Text
 from magicengine.specs.layout_reader import read_layout
 from magicengine.specs.layout_rules import read_rules
 from magicengine.specs.schema import KINDS, schema_for
+from magicengine.specs.sectors import policy_of
 from magicengine.specs.target import read_target
 from magicengine.specs.yaml_reader import parse
 from magicengine.workflows.rules import all_rules
@@ -41,6 +42,7 @@ READERS = {
     "budget": read_budget,
     "layout": read_layout,
     "layout-rules": read_rules,
+    "sectors": lambda spec: policy_of(spec.table, spec.name),
 }
 FENCE = re.compile(r"^ *```(.*)\n((?:.*\n)*?) *```$", re.MULTILINE)
 

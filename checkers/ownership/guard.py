@@ -6,28 +6,28 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ...project.branch import Base, base_of, changes_since
+from ...report.branch import BranchResult
 from ...report.diagnostic import Diagnostic, InputError
 from ...report.model import Report
-from ...report.ownership import BranchResult
 from ...report.words import listed
 from ...specs.manifest import MANIFEST, read_manifest
 from ...specs.sectors import POLICY_FILES, Policy
 from . import writes
 from .checkout import INDEX, Checkout, State, policy_among
-from .identity import Identity, identify
+from .identity import Identity, claimants, identify
 from .owners import Owners, index_of
 from .rules import NO_BASE, UNRESTRICTED
 
 
-def compared(checkout: Checkout, given: str | None, staged: bool) -> tuple[Base, State]:
+def compared(checkout: Checkout, given: str | None, staged: bool, but: str | None = None) -> tuple[Base, State]:
     """The base, and what is held against it. The pre-commit framework names both for `--from-ref` and for a push."""
     start, end = (None, None) if given else map(os.getenv, ("PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF"))
-    base = base_of(checkout.repository, given or start, NO_BASE, (start and end) or "HEAD")
+    base = base_of(checkout.repository, given or start, NO_BASE, (start and end) or "HEAD", but)
     return base, checkout.repository.commit(end) if start and end else INDEX if staged else None
 
 
-def guard(checkout: Checkout, declared: str | None, given: str | None, staged: bool) -> Report:
-    base, state = compared(checkout, given, staged)
+def guard(checkout: Checkout, declared: str | None, given: str | None, staged: bool, but: str | None = None) -> Report:
+    base, state = compared(checkout, given, staged, but)
     # From the base, so that a branch cannot grant itself rights.
     at_tip = checkout.texts(base.tip, [*POLICY_FILES, MANIFEST], base.name) if base.tip else {}
     try:
@@ -40,6 +40,9 @@ def guard(checkout: Checkout, declared: str | None, given: str | None, staged: b
             *(replace(d, help="\n".join(filter(None, (d.help, cure)))) for d in error.diagnostics)
         ) from None
     identity = identify(checkout.repository, policy, declared, base.trunks)
+    if not (given or but) and base.name == f"origin/{identity.branch}" and claimants(policy, identity.branch or ""):
+        # A clone of a sector's checkout takes that branch for the default, and would be compared with itself.
+        return guard(checkout, declared, given, staged, but=base.name)
     changes = changes_since(checkout.repository, base, state == INDEX, state)
 
     diagnostics, proposed = [], None

@@ -1,10 +1,16 @@
 """Owners, frozen files, and the plan."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
 
-from ..ownership import AuditResult, BranchResult, FrozenResult, Iteration, OwnerResult
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
 from ..words import counted, decimal
 from .spans import Line, Span, heading, table
+
+if TYPE_CHECKING:
+    from ..branch import BranchResult
+    from ..ownership import AuditResult, FrozenResult, Iteration, OwnerResult
 
 
 def branch_lines(result: BranchResult) -> Iterator[Line]:
