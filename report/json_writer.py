@@ -42,4 +42,6 @@ def render(report: Report) -> str:
     ]
     if report.total is not None:
         members.append(f'"total": {_encode(report.total)}')
+    if report.base is not None:
+        members.append(f'"base": {_encode(report.base)}')
     return "{" + ",\n ".join(members) + "}\n"

@@ -17,6 +17,7 @@ class Report:
     diagnostics: tuple[Diagnostic, ...] = ()
     results: "tuple[Result, ...]" = ()
     total: Mapping[str, int] | None = None  # From `inspect`: all its files together.
+    base: Mapping[str, str] | None = None  # What figures are compared with: the `ref` given, and its merge base `commit`.
 
     @property
     def exit_status(self) -> int:

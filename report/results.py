@@ -45,17 +45,22 @@ class AssetResult:
     lights: int
     bounds: Bounds | None
     images: tuple[ImageCost, ...]
+    base: Mapping[str, int] | None = None  # Its costs at the base. None if it is new, or nothing was compared.
 
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """One limit of a contract, and the use that comes closest to it. `use` is None if nothing measured it."""
+    """One limit of a contract, and the use that comes closest to it. `use` is None if nothing measured it.
 
-    scope: Literal["each", "total"]
+    For `growth`, `use` is the change since the base, and may be negative.
+    """
+
+    scope: Literal["each", "total", "growth"]
     resource: str
     use: Figure | None
-    limit: Figure
+    limit: Figure | None  # None only for growth that is a percentage of an unknown base.
     subject: str | None = None  # The file, or the level.
+    base: Figure | None = None  # The same subject's use at the base.
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +75,15 @@ class ContractResult:
     total: Mapping[str, int]
     levels: Mapping[str, Mapping[str, int]]
     usage: tuple[Usage, ...]
+    base: Mapping[str, int] | None = None  # `total` at the base.
+    removed: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # The files that went, and what they cost.
 
 
 @dataclass(frozen=True, slots=True)
 class Standing:
     limit: Figure
     need: Figure
+    base: Figure | None = None  # Its need at the base.
 
 
 @dataclass(frozen=True, slots=True)
