@@ -78,7 +78,7 @@ class _Editor:
         self._ends = _collection_ends(self.content)
 
     def end(self, event: Any) -> int:
-        return self._ends.get((type(event), event.start_mark.index), event.end_mark.index)
+        return self._ends.get((type(event), event.start_mark.index)) or event.end_mark.index
 
     def inside(self, found: Table | Items, wanted: Any) -> Iterator[_Splice]:
         if isinstance(found, Items):
@@ -103,10 +103,10 @@ class _Editor:
         is_table = isinstance(found, Table) and isinstance(wanted, dict)
         is_list = isinstance(found, Items) and isinstance(wanted, list | tuple) and len(found) == len(wanted)
         start, is_alias = event.start_mark.index, isinstance(event, AliasEvent)
-        lost = {*found} - {*wanted} if is_table else set()
+        lost, own = ({*found} - {*wanted}, _own_keys(found)) if is_table else (set(), [])
         if is_alias and is_table and not lost:
             yield _Splice(start, self.end(event), f"{{<<: *{event.anchor}}}")
-        elif not is_alias and (is_list or (is_table and lost.isdisjoint(_own_keys(found)))):
+        elif not is_alias and (is_list or (is_table and lost.isdisjoint(own))):
             yield from self.inside(found, wanted)
         else:
             yield self.replaced(event, wanted)

@@ -57,16 +57,18 @@ def neighbours(shop: Workshop, trial: Trial) -> list[tuple[str, ...]]:
 
 def beyond_repair(shop: Workshop) -> list[Diagnostic]:
     """The faults that are there even if the agent walks through all that can be moved."""
-    world, loose = shop.world, shop.bodies_of(shop.movable)
+    world, house, loose = shop.world, shop.world.house, shop.bodies_of(shop.movable)
     ghosts = {name: replace(body := world.bodies[name], spec=replace(body.spec, solid=False)) for name in loose}
     bare = replace(world, bodies={**world.bodies, **ghosts})
 
+    def is_confined(name: str) -> bool:
+        return len(house.rooms) == 1 or any(node.name in house.rooms for node in world.lineage(name))
+
     def is_built_in(found: Diagnostic) -> bool:
-        if found.code == UNREACHABLE.code and found.subjects:  # Wherever in its room a slot goes, it is behind these.
-            ways = world.house.doors.keys() | world.house.flights.keys()
-            if found.data["gap"] is None or {*found.subjects} <= ways:
-                return True
-        return loose.isdisjoint(_involved(found))
+        movers, ways = loose.intersection(_involved(found)), house.doors.keys() | house.flights.keys()
+        if found.code == UNREACHABLE.code and (found.data["gap"] is None or {*found.subjects} <= ways):
+            return all(map(is_confined, movers))  # Wherever in its room a slot goes, the way there is the same.
+        return not movers
 
     found = [each for rules in shop.agents for each in shop.failures(judge(bare, rules, False).diagnostics)]
     return [each for each in dict.fromkeys(found) if is_built_in(each)]

@@ -1,7 +1,8 @@
 """Makes a repair that passes smaller and tidier. Every step is judged, so it goes on passing."""
 
 import math
-from itertools import product
+from itertools import product, takewhile
+from operator import ne
 
 import numpy as np
 
@@ -58,14 +59,16 @@ def _shortened(shop: Workshop, trial: Trial, name: str) -> Trial | None:
 
 
 def _rounded(shop: Workshop, trial: Trial, name: str) -> Trial | None:
-    """To centimetres in plan, where that passes too. A height stays exact, so that nothing hovers."""
+    """To centimetres, or back to what was typed, where that passes too. Heights stay exact, so that nothing hovers."""
     pose, frame = trial.poses[name], frame_of(trial.world, name)
     old, new = position_of(shop.world.layout.nodes[name].transform), position_of(pose)
     choices = []
     for was, now, places, axis in zip(old, new, decimals(frame, CM), frame.T, strict=True):
-        is_kept = now in (was, round(now, places)) or abs(axis[1]) > 1e-6 * np.linalg.norm(axis)
+        is_level = bool(abs(axis[1]) < 1e-6 * np.linalg.norm(axis))
+        is_kept = now in (was, round(now, places)) or not is_level
         either = [round(way(now * 10**places) / 10**places, places) + 0.0 for way in (math.floor, math.ceil)]
-        choices.append([now] if is_kept else either)
-    nearest_first = sorted(product(*choices), key=lambda position: round(math.dist(position, new), 9))
-    tries = (_passing(shop, trial, name, positioned(pose, each)) for each in nearest_first if each != new)
+        is_slight = 0 < abs(now - was) < 2.5 * 10**-places and is_level
+        choices.append(dict.fromkeys([was] * is_slight + ([now] if is_kept else either)))
+    tidiest = sorted(product(*choices), key=lambda each: (sum(map(ne, each, old)), round(math.dist(each, new), 9)))
+    tries = (_passing(shop, trial, name, positioned(pose, each)) for each in takewhile(new.__ne__, tidiest))
     return next(filter(None, tries), None)

@@ -10,7 +10,7 @@ import yaml
 
 from magicengine.cli.main import main
 from magicengine.workflows.repair import job
-from support.projects import ME, write
+from support.projects import ME, me, write
 from support.rooms import STYLES, as_yaml, broken_room, loaded, verdict
 
 ROOM = """\
@@ -157,6 +157,34 @@ def test_children_ride_along_and_anchored_objects_follow(mend):
     assert {name: move["carries"] for name, move in moves.items()} == {"box": ["cup"], "lamp": []}
 
 
+def test_stairs_and_their_landings_are_cleared(mend):
+    moves, _ = mend(
+        textwrap.dedent("""
+        kind: layout
+        rooms:
+          down: {floor: &floor [[0, 0], [6, 0], [6, 7], [0, 7]]}
+          up: {floor: *floor, position: [0, 2.8, 0]}
+        doors: {front: {room: down, from: [3, 0], to: [4, 0]}}
+        stairs: {flight: {from: {room: down, at: [0.5, 1.5]}, to: {room: up, at: [0.5, 5.5]}, width: 1}}
+        placements:
+          chest: {parent: up, size: [1, 1, 0.6], position: [0.6, 0, 6.2]}
+          clock: {parent: down, size: [0.5, 1.8, 0.5], position: [0.6, 0, 2.5]}
+          bed: {parent: up, size: [1.4, 0.5, 2], position: [4, 0, 2], slots: {lie: {foot: [1.2, 0]}}}
+        """)
+    )
+    assert list(moves) == ["chest", "clock"] and all(move["distance"] < 0.7 for move in moves.values())
+
+
+def test_a_table_stays_in_the_inner_corner_of_a_sofa(repair):
+    corners = [(0, 0), (2.4, 0), (2.4, 0.9), (0.9, 0.9), (0.9, 2), (0, 2)]
+    lines = [f"v {x} {y} {z}" for y in (0, 0.8) for x, z in corners] + ["f 1 2 3 4 5 6", "f 7 12 11 10 9 8"]
+    lines += [f"f {n + 1} {n + 7} {(n + 1) % 6 + 7} {(n + 1) % 6 + 1}" for n in range(6)]
+    Path("sofa.obj").write_text("\n".join(lines))
+    sofa = "sofa: {parent: hall, asset: sofa.obj, position: [0, 0, 1], fixed: true}"
+    _, report, _ = repair(room(sofa, "table: {parent: hall, size: [0.8, 0.4, 0.6], position: [1.2, 0, 2.15]}"))
+    assert report["results"][0]["moves"][0]["to"] == [1.3, 0, 2.2]
+
+
 def test_a_group_moves_as_one(mend):
     members = [f"b{z}: {{parent: set, size: [1, 1, 0.8], position: [3.7, 0, {z}]}}" for z in (1, 2)]
     moves, layout = mend(room(*members, more="groups:\n  set:\n    parent: hall\n"))
@@ -264,3 +292,9 @@ def test_a_file_saved_meanwhile_is_not_overwritten(repair, monkeypatch):
 def test_seeded_rooms_are_mended(mend, style):
     broken = broken_room(1, STYLES[style])
     assert len(mend(as_yaml(broken.layout))[0]) <= len(broken.moved)
+
+
+def test_the_repair_does_not_depend_on_hash_order(tmp_path):
+    write(tmp_path, {"room.yaml": room(*(f"{name}: {{{BOX}, position: [3, 0, 2]}}" for name in "abcd"))})
+    first, second = (me("repair", "room.yaml", cwd=tmp_path, env={"PYTHONHASHSEED": seed}).stdout for seed in "12")
+    assert first == second and "3 moves proposed" in first
