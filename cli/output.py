@@ -1,48 +1,97 @@
-"""Printing. rich is loaded only for a terminal, because a commit hook cannot spare the time."""
+"""Printing. rich and each writer are loaded only when used, because a commit hook cannot spare the time."""
 
 import argparse
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from ..report.diagnostic import InputError
+from ..report.diagnostic import InputError, Rule
+from ..report.markup import defused, without_log_commands
 from ..report.model import Report
 from ..report.text.spans import Line, plain, visible
 from ..report.text.writer import report_lines
 
+if TYPE_CHECKING:
+    from ..report.writers.tree import Tree
+
+_BY_ENDING = {".txt": "text", ".json": "json", ".sarif": "sarif", ".xml": "junit", ".md": "markdown", ".html": "html"}
 _PATIENCE = 0.5  # Seconds of work before a progress bar is worth showing.
 
 
 def emit(report: Report, args: argparse.Namespace, summary: bool = True) -> int:
-    """Prints the report, writes it to `--report` too, and returns the exit status."""
-    if args.report:
+    """Writes the report to each `--report`, prints it, and returns the exit status."""
+    files: list[str] = args.report or []
+    for name in files:
         from ..project.atomic import write_output
 
-        is_json = args.format == "json" or (args.format is None and args.report.lower().endswith(".json"))
-        text = report.to_json() if is_json else plain(report_lines(report, summary))
         try:
-            write_output(Path(args.report), text, args.report)
+            write_output(Path(name), rendered(report, _format_of(name, args), summary), name)
         except InputError as error:
-            report = Report(report.diagnostics + error.diagnostics, report.results, report.total)
-    if args.format == "json":
-        sys.stdout.write(report.to_json())
-    else:
+            report = replace(report, diagnostics=report.diagnostics + error.diagnostics)
+    if args.format in (None, "text") or (args.format == "html" and files):
         show(report_lines(report, summary))
+    else:
+        sys.stdout.write(rendered(report, args.format, summary))
     return report.exit_status
+
+
+def _format_of(name: str, args: argparse.Namespace) -> str:
+    """`--format` decides for one file. Among several, it decides only where the name does not."""
+    if args.format and len(args.report) == 1:
+        return args.format
+    return _BY_ENDING.get(Path(name).suffix.lower()) or args.format or "text"
+
+
+def rendered(report: Report, format: str, summary: bool = True) -> str:
+    if format == "text":
+        return defused(plain(report_lines(report, summary)))
+    if format == "json":
+        return without_log_commands(report.to_json(), r"\u005b")
+    if format == "html":
+        return _writer("html.page")(report, _rules())
+    if format == "sarif":
+        return _writer("writers.sarif")(report, _rules(), _tree())
+    if format == "github":
+        return _writer("writers.github")(report, _tree())
+    return _writer(f"writers.{format}")(report)
+
+
+def _writer(module: str) -> Callable[..., str]:
+    return import_module(f"..report.{module}", __package__).render
+
+
+def _rules() -> dict[str, Rule]:
+    from ..workflows.rules import all_rules
+
+    return all_rules()
+
+
+def _tree() -> "Tree":
+    """Outside a repository, the working directory stands for its root."""
+    from ..project.git import repository_around
+    from ..report.writers.tree import Tree
+
+    cwd = Path.cwd().resolve()
+    try:
+        return Tree(repository_around(cwd).root, cwd)
+    except InputError:
+        return Tree(cwd, cwd)
 
 
 def show(lines: list[Line]) -> None:
     if not _is_terminal(sys.stdout) or os.environ.get("NO_COLOR"):
-        sys.stdout.write(plain(lines))
+        sys.stdout.write(defused(plain(lines)))
         return
     from rich.console import Console
     from rich.text import Text
 
-    text = Text("\n").join(Text.assemble(*((visible(span.text), span.style) for span in line)) for line in lines)
-    Console(soft_wrap=True, highlight=False).print(text)
+    styled = (Text.assemble(*((defused(visible(span.text)), span.style) for span in line)) for line in lines)
+    Console(soft_wrap=True, highlight=False).print(Text("\n").join(styled))
 
 
 def with_progress(paths: Sequence[Path]) -> Iterator[Path]:

@@ -8,6 +8,8 @@ from ..solver import DEFAULT_EFFORT
 from . import convert, own, repair
 
 _EXIT_STATUS = "Exit status: 0 for no errors, 1 if a rule is broken, 2 if something could not be judged."
+_FORMATS = ("text", "json", "github", "sarif", "junit", "markdown", "html")
+_REPORT = "also write the report here, as .json, .sarif, .xml, .md or .html implies; may be repeated"
 
 
 class _Version(argparse.Action):
@@ -93,8 +95,8 @@ def command(commands: Any, name: str, handler: str, summary: str, reports: bool 
     parser.set_defaults(handler=handler, format=None, report=None, strict=False)
     if reports:
         output = parser.add_argument_group("output")
-        output.add_argument("--format", choices=("text", "json"), help="the default is text")
-        output.add_argument("--report", metavar="FILE", help="also write the report here; a .json name implies JSON")
+        output.add_argument("--format", choices=_FORMATS, help="the default is text")
+        output.add_argument("--report", action="append", metavar="FILE", help=_REPORT)
         output.add_argument("--strict", action="store_true", help="make warnings errors")
     return parser
 
