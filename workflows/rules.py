@@ -6,10 +6,12 @@ from ..checkers.budgets import rules as budgets
 from ..checkers.contracts import rules as contracts
 from ..checkers.layout import rules as layout
 from ..checkers.ownership import rules as ownership
+from ..checkers.ownership.dupes import rules as dupes
 from ..project import rules as project
 from ..report.diagnostic import Rule
 from ..specs import rules as specs
 from .convert import rules as convert
+from .ownership import hook_rules as hooks
 from .repair import rules as repair
 
 INTERNAL = Rule(
@@ -25,6 +27,6 @@ UNKNOWN_CODE = Rule(
 
 
 def all_rules() -> dict[str, Rule]:
-    modules = (assets, budgets, checkers, contracts, layout, ownership, convert, project, repair, specs)
+    modules = (assets, budgets, checkers, contracts, layout, ownership, dupes, hooks, convert, project, repair, specs)
     defined = [INTERNAL, UNKNOWN_CODE, *(value for module in modules for value in vars(module).values())]
     return dict(sorted({rule.code: rule for rule in defined if isinstance(rule, Rule)}.items()))

@@ -1,0 +1,1 @@
+"""`me own dupes`: the same public name, defined in two sectors."""
