@@ -19,3 +19,7 @@ class Tree:
         if is_labelled or self.root not in path.parents:
             return None
         return path.relative_to(self.root).as_posix()
+
+    def file(self, subject: str) -> str | None:
+        """The same for a subject, which may as well be a level, an account or a glob."""
+        return self.path(subject) if os.path.isfile(self.cwd / subject) else None

@@ -1,0 +1,47 @@
+"""What the writers say about a diagnostic."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..diagnostic import Diagnostic
+from ..text.diagnostics import across_targets
+from ..text.spans import visible
+
+_MOST_URGENT_FIRST = ("error", "warning", "note")
+
+
+def excuse(fault: Diagnostic) -> str | None:
+    """Why a fault does not fail the check. None unless it is waived or in the baseline."""
+    if fault.severity != "note":  # One that outgrew its waiver may still name it.
+        return None
+    if waiver := fault.data.get("waiver"):
+        until = f" until {waiver['expires']}" if waiver.get("expires") else ""
+        return f"Waived by {waiver['approver']}{until}: {waiver['reason']}"
+    return "In the baseline." if "baseline" in fault.data else None
+
+
+def merged(faults: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Errors first, once for all their targets, and with any excuse in place of the help."""
+    excused = (replace(fault, help=excuse(fault) or fault.help) for fault in faults)
+    return sorted(across_targets(excused), key=lambda fault: _MOST_URGENT_FIRST.index(fault.severity))
+
+
+def sentences(fault: Diagnostic) -> list[str]:
+    """The message, then each line of help, with no control characters."""
+    return [visible(text) for text in (fault.message, *(fault.help.split("\n") if fault.help else ()))]
+
+
+def on_its_target(fault: Diagnostic) -> Diagnostic:
+    """For a format that keeps each target's diagnostic apart."""
+    return across_targets([fault])[0]
+
+
+def position(fault: Diagnostic) -> str:
+    return ":".join(str(part) for part in (fault.file, fault.line, fault.column) if part)
+
+
+def subjects_of(fault: Diagnostic) -> tuple[str, ...]:
+    """Those that make it this fault. A sum also names its largest files, and they come and go."""
+    if fault.data.get("scope") not in ("total", "growth"):
+        return fault.subjects
+    return (fault.data["level"],) if fault.data.get("level") else ()

@@ -1,0 +1,89 @@
+"""The whole comment: the verdict, the figures, then the faults."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ...advice import AdviceResult
+from ...diagnostic import Diagnostic
+from ...markup import defused
+from ...model import Report
+from ...results import AssetResult
+from ...words import counted, listed
+from ..faults import excuse, merged, position, sentences
+from ..verdicts import passed
+from .blocks import bullets, folded, joined, left_out, name, sentence
+from .budgets import budget
+from .costs import changed_files, contract, loose_assets
+from .others import layout, the_rest
+
+MARKER = "<!-- magicengine-report -->"
+_MOST_BYTES = 65_000  # GitHub refuses a comment of over 65,536 characters, however it may count them.
+_MOST_ROWS = (50, 25, 12, 6, 3, 1)
+_MOST_SENTENCES = 8
+_UNFOLDED = 4  # Sections that passed are folded away after this many.
+_SECTIONS: dict[str, Callable[[Any, int], str]] = {"contract": contract, "budget": budget, "layout": layout}
+_GROUPS = {
+    "error": ("error", None),
+    "warning": ("warning", None),
+    "waiver": ("waived fault", None),
+    "baseline": ("fault in the baseline", "faults in the baseline"),
+    "note": ("note", None),
+}
+Groups = Mapping[str, Sequence[Diagnostic]]
+
+
+def render(report: Report) -> str:
+    """Every list gets shorter together until it fits, so that no part crowds out another."""
+    groups = {group: merged(d for d in report.diagnostics if _group_of(d) == group) for group in _GROUPS}
+    top = joined(MARKER, _verdict(report, groups), _comparison(report))
+    for most in _MOST_ROWS:
+        comment = defused(joined(top, *_results(report, most), *_faults(groups, most), _advice(report, most))) + "\n"
+        if len(comment.encode()) <= _MOST_BYTES:
+            return comment
+    return defused(joined(top, "The rest is too long for a comment. `--format json` lists it.")) + "\n"
+
+
+def _group_of(fault: Diagnostic) -> str:
+    return ("waiver" if fault.data.get("waiver") else "baseline") if excuse(fault) else fault.severity
+
+
+def _verdict(report: Report, groups: Groups) -> str:
+    counts = [counted(len(faults), *_GROUPS[group]) for group, faults in groups.items() if faults and group != "note"]
+    success = "✅ Passed" if report.total is None else "Measured"  # `me inspect` gives no verdict.
+    verdict = (success, "❌ Failed", "⚠️ Could not judge")[report.exit_status]
+    return f"## {verdict}" + (f"{', with' if report.ok else ':'} {listed(counts)}" if counts else "")
+
+
+def _comparison(report: Report) -> str:
+    base = report.base
+    return f"Changes are since {name(base['ref'])}, at {name(base['commit'][:10])}." if base else ""
+
+
+def _results(report: Report, most: int) -> Iterator[str]:
+    judged = sorted((result for result in report.results if result.kind in _SECTIONS), key=passed)
+    sections = [_SECTIONS[result.kind](result, most) for result in judged[:most]]
+    unfolded = max(_UNFOLDED, sum(not passed(result) for result in judged))
+    yield from sections[:unfolded]
+    yield folded(f"{len(sections) - unfolded:,} more that passed", joined(*sections[unfolded:]))
+    yield left_out(len(judged) - most)
+    yield changed_files(report, most)
+    yield loose_assets([a for a in report.results_of(AssetResult) if a.contract is None], report.total, most)
+    yield from the_rest([r for r in report.results if r.kind not in (*_SECTIONS, "asset", "advice")], most)
+
+
+def _faults(groups: Groups, most: int) -> Iterator[str]:
+    for group, faults in groups.items():
+        yield folded(counted(len(faults), *_GROUPS[group]), bullets(faults, _fault, most), is_open=group == "error")
+
+
+def _fault(fault: Diagnostic) -> str:
+    lines = (sentence(text, fault.subjects) for text in sentences(fault)[:_MOST_SENTENCES])
+    place = f" at {name(position(fault))}" if fault.file else ""
+    return "<br>".join([f"{name(fault.code)}{place}", *lines])
+
+
+def _advice(report: Report, most: int) -> str:
+    advice = sorted(report.results_of(AdviceResult), key=lambda each: not each.pressing)
+    distinct = list({each.message: each for each in advice}.values())  # Targets often agree.
+    items = bullets(distinct, lambda each: sentence(each.message, each.subjects), most)
+    return folded(counted(len(distinct), "way to save", "ways to save"), items)

@@ -1,0 +1,81 @@
+"""Use against limit, and the files that moved the figures."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ...figures import bare, spelled
+from ...model import Report
+from ...results import AssetResult, ContractResult, Usage
+from ...text.costs import gauge
+from ...words import counted, listed
+from ..verdicts import is_over
+from .blocks import cell, change, heading, joined, signed, table
+
+_RESOURCES = ("tri", "draw", "tex", "mem", "size")
+_MOST_FILES = 10
+
+
+class Change(NamedTuple):
+    file: str
+    how: str
+    amounts: Mapping[str, int]
+
+
+def contract(result: ContractResult, most: int) -> str:
+    usage = result.usage if len(result.usage) <= most else sorted(result.usage, key=lambda row: not is_over(row))
+    titles = ("", "", "Use", "Limit", "", "Change", "Where")
+    return joined(heading(result), _overview(result), table(titles, "<<>><><", [*map(_usage_row, usage)], most))
+
+
+def _overview(result: ContractResult) -> str:
+    files = counted(result.files, "file")
+    if result.base is None:
+        return f"{files}."
+    moved = {resource: result.total[resource] - result.base[resource] for resource in _RESOURCES}
+    changes = [f"{'+' if by > 0 else '−'}{spelled(resource, abs(by))}" for resource, by in moved.items() if by]
+    return f"{files}: {listed(changes) or 'no change in total'}."
+
+
+def _usage_row(usage: Usage) -> list[str]:
+    resource, use, limit = usage.resource, usage.use, usage.limit
+    figure = signed if usage.scope == "growth" else bare
+    shown = "unmeasured" if use is None else figure(resource, use)
+    return [
+        usage.scope,
+        cell(resource),
+        f"**{shown}**" if is_over(usage) else shown,
+        "" if limit is None else figure(resource, limit),
+        "" if use is None or limit is None else cell(gauge(max(use, 0), limit).text),
+        "" if usage.scope == "growth" else change(resource, use, usage.base),
+        cell(usage.subject),
+    ]
+
+
+def changed_files(report: Report, most: int) -> str:
+    """Resources do not compare, so a file ranks by its greatest share of the change in any one."""
+    changes = [found for found in _changes(report) if any(found.amounts.values())]
+    moved = {resource: sum(abs(found.amounts[resource]) for found in changes) or 1 for resource in _RESOURCES}
+    changes.sort(key=lambda found: -max(abs(by) / moved[resource] for resource, by in found.amounts.items()))
+    rows: dict[str, list[str]] = {}
+    for file, how, amounts in changes:  # Of a file's targets, the one where it moved most.
+        rows.setdefault(file, [cell(file), how, *(signed(name, by) if by else "" for name, by in amounts.items())])
+    grid = table(("File", "", *_RESOURCES), "<<>>>>>", list(rows.values()), min(most, _MOST_FILES))
+    return grid and joined("### Files that changed most", grid)
+
+
+def _changes(report: Report) -> Iterator[Change]:
+    contracts = report.results_of(ContractResult)
+    compared = {(result.name, result.target) for result in contracts if result.base is not None}
+    for asset in report.results_of(AssetResult):
+        if asset.base is not None or (asset.contract, asset.target) in compared:
+            amounts = {name: getattr(asset, name) - (asset.base or {}).get(name, 0) for name in _RESOURCES}
+            yield Change(asset.file, "added" if asset.base is None else "", amounts)
+    for result in contracts:
+        for file, costs in result.removed.items():
+            yield Change(file, "removed", {name: -costs.get(name, 0) for name in _RESOURCES})
+
+
+def loose_assets(assets: Sequence[AssetResult], total: Mapping[str, int] | None, most: int) -> str:
+    rows = [[cell(a.file), cell(a.target), *(bare(name, getattr(a, name)) for name in _RESOURCES)] for a in assets]
+    together = f"Together: {listed([spelled(name, total[name]) for name in _RESOURCES])}." if total else ""
+    return joined(table(("File", "Target", *_RESOURCES), "<<>>>>>", rows, most), together)
