@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..report.advice import AdviceResult
     from ..report.diagnostic import Diagnostic
     from ..report.layouts import LayoutResult
     from ..report.model import Report
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from ._jobs import check, inspect
 
 __all__ = [
+    "AdviceResult",
     "AssetResult",
     "BudgetResult",
     "ContractResult",
@@ -26,6 +28,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "AdviceResult": "..report.advice",
     "LayoutResult": "..report.layouts",
     "check": "._jobs",
     "inspect": "._jobs",

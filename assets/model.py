@@ -44,5 +44,9 @@ class Asset:
     static_nodes: int = 0  # All other nodes that draw a mesh.
     bones: int = 0  # Distinct joints of the skins in use.
     lights: int = 0
+    heaviest_name: str = ""  # Of the mesh that draws the most triangles, where the format tells meshes apart.
+    heaviest_tri: int = 0  # In one copy of it.
+    heaviest_copies: int = 0
+    embedded: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # By file, the bytes of images inside it.
     unread: str | None = None  # `model`, `image` or `sound`: it costs more than its size, and we cannot say what.
     warnings: tuple[Diagnostic, ...] = ()

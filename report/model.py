@@ -1,12 +1,13 @@
 """The one thing that every command returns, and every writer prints."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeVar
 
 from .diagnostic import Diagnostic
 
 if TYPE_CHECKING:
+    from .html.extras import Breakdown, Plan
     from .results import Result
 
 R = TypeVar("R")
@@ -17,7 +18,10 @@ class Report:
     diagnostics: tuple[Diagnostic, ...] = ()
     results: "tuple[Result, ...]" = ()
     total: Mapping[str, int] | None = None  # From `inspect`: all its files together.
-    base: Mapping[str, str] | None = None  # What figures are compared with: the `ref` given, and its merge base `commit`.
+    base: Mapping[str, str] | None = None  # What it is compared with: the `ref` given, and its merge base `commit`.
+    # Only the HTML page calls these, so no other run pays for them.
+    _breakdowns: "Callable[[], Sequence[Breakdown]]" = field(default=tuple, repr=False, compare=False)
+    _plans: "Callable[[], Sequence[Plan]]" = field(default=tuple, repr=False, compare=False)
 
     @property
     def exit_status(self) -> int:

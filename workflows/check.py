@@ -1,8 +1,12 @@
 """`me check`: decides what each path is, and sends it to its checker."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ..checkers.advice.advise import advised
 from ..checkers.contracts.content import named_files
 from ..checkers.contracts.device import device_faults
 from ..checkers.rules import NO_LIMITS, NOTHING_TO_CHECK
@@ -16,6 +20,9 @@ from ..specs.catalog import is_spec_file
 from .inspect import add_costs
 from .plot.record import suffix_faults, write_plan
 from .records import write_locks, write_smtlib
+
+if TYPE_CHECKING:
+    from ..report.html.extras import Plan
 
 
 def check(run: Run, paths: Sequence[Path]) -> Report:
@@ -55,7 +62,19 @@ def check(run: Run, paths: Sequence[Path]) -> Report:
         write_smtlib(run, run.settings.smt2)
     if run.settings.plot:
         write_plan(run, run.settings.plot)
-    return run.report()
+    return replace(advised(run.report(), run.source), _plans=partial(_plans, run))
+
+
+def _plans(run: Run) -> "list[Plan]":
+    """As in one drawing, only so many are drawn, and those with faults come first."""
+    if not run.layouts:
+        return []
+    from ..report.html.extras import Plan
+    from .plot.page import MOST_PANELS
+    from .plot.svg import plan_svg
+
+    drawn = sorted(run.layouts, key=lambda judged: not judged.diagnostics)[:MOST_PANELS]
+    return [Plan(run.source.name(each.world.layout.path), each.rules.name, plan_svg([each])) for each in drawn]
 
 
 def _project_at(run: Run, path: Path) -> Path | None:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..assets.model import Asset
+from ..checkers.advice.advise import advised
+from ..checkers.advice.load import Load
 from ..checkers.contracts.content import distinct, named_files
 from ..checkers.contracts.tally import Item, Tally, asset_result, measured, priced, pricing_on
 from ..checkers.rules import SIZE_ONLY
@@ -22,9 +24,16 @@ def inspect(run: Run, paths: Sequence[Path]) -> Report:
     for target in run.targets(None):
         assets = run.measure(named_files(run, paths))
         items = dict(zip(assets, add_costs(run, assets, target), strict=True))
-        figures = measured(Tally.of(items[path] for path in distinct(run, items)).figures())
+        figures = add_load(run, items, target).totals
         total = {name: max(figure, (total or figures)[name]) for name, figure in figures.items()}
-    return replace(run.report(), total=total)
+    return replace(advised(run.report(), run.source), total=total)
+
+
+def add_load(run: Run, items: Mapping[Path, Item], target: "Target | None") -> Load:
+    """Counts files that no contract covers together."""
+    once = [items[path] for path in distinct(run, items)]
+    run.results.append(load := Load(None, target, None, once, once, measured(Tally.of(once).figures())))
+    return load
 
 
 def add_costs(run: Run, assets: Mapping[Path, Asset], target: "Target | None") -> list[Item]:

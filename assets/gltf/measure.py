@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from ..blob import Blob
+from ..fault import printable
 from ..model import Asset
 from ..reading import Reading
 from .bounds import scene_bounds
 from .buffers import Accessor
-from .document import Primitive, read_document
+from .document import Document, Primitive, read_document
 from .scene import default_scene
 
 
@@ -19,12 +21,19 @@ def measure_gltf(reading: Reading) -> Asset:
     materials = sorted({primitive.material for primitive in primitives if primitive.material is not None})
     skins = [document.skins[index] for index in sorted({node.skin for node, _ in drawn if node.skin is not None})]
 
+    embedded: dict[str, dict[str, int]] = {}
     for material in materials:
         for image, mipmapped in document.materials[material]:
             if image:
                 reading.use_image(*image, mipmapped=mipmapped)
+                if image[1].startswith(f"{reading.file.name}#"):
+                    embedded.setdefault(image[0].origin.partition("\0")[0], {})[image[1]] = _on_disk(image[0])
 
     triangles = {index: sum(primitive.tri for primitive in mesh) for index, mesh in meshes.items()}
+    copies = dict.fromkeys(meshes, 0)
+    for node, mesh in drawn:
+        copies[mesh] += node.copies
+    heaviest = max(meshes, key=lambda mesh: triangles[mesh] * copies[mesh], default=-1)
     morphing = {index for index, mesh in meshes.items() if any(primitive.targets for primitive in mesh)}
     deformed = sum(node.skin is not None or mesh in morphing for node, mesh in drawn)
     accessors = [
@@ -35,7 +44,7 @@ def measure_gltf(reading: Reading) -> Asset:
     ]
     bounds = scene_bounds(reading, document, scene)
     return reading.asset(
-        tri=sum(triangles[mesh] * node.copies for node, mesh in drawn),
+        tri=sum(triangles[mesh] * copies[mesh] for mesh in meshes),
         draw=sum(len(meshes[mesh]) for _, mesh in drawn),
         data={accessor.key: accessor.decoded_bytes for accessor in accessors},
         bounds=bounds,
@@ -45,7 +54,21 @@ def measure_gltf(reading: Reading) -> Asset:
         static_nodes=len(drawn) - deformed,
         bones=len({joint for skin in skins for joint in skin.joints}),
         lights=sum(node.has_light for node, _ in scene.placed),
+        heaviest_name=_mesh_name(document, heaviest) if meshes else "",
+        heaviest_tri=triangles.get(heaviest, 0),
+        heaviest_copies=copies.get(heaviest, 0),
+        embedded=embedded,
     )
+
+
+def _on_disk(image: Blob) -> int:
+    """What is in memory came from a data URI, in base64."""
+    return -(-image.length // 3) * 4 if image.in_memory else image.length
+
+
+def _mesh_name(document: Document, index: int) -> str:
+    name = document.root.fields["meshes"][index].get("name")
+    return printable(name, 80) if name and type(name) is str else f"#{index}"
 
 
 def _accessors(primitive: Primitive) -> Iterable[Accessor]:

@@ -1,0 +1,95 @@
+"""The files that count toward one total. Advice and the HTML report's treemap are both made from these."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from ...report.results import BudgetResult, ContractResult, Result, Usage
+from ..contracts.tally import Item
+
+if TYPE_CHECKING:
+    from ...specs.budget import Budget
+    from ...specs.target import Target
+    from ..budgets.costs import Claims
+    from ..contracts.scope import Scope
+    from ..contracts.totals import Totals
+
+NEARLY = 0.9  # Of a limit.
+
+
+@dataclass(frozen=True)
+class Load:
+    """One contract, target and level. It waits among a run's results until `advised` takes it out."""
+
+    kind: ClassVar[str] = "load"
+    contract: str | None
+    target: "Target | None"
+    level: str | None
+    items: Sequence[Item]  # What is in memory together.
+    shipped: Sequence[Item]  # What is on disk together.
+    totals: Mapping[str, int]
+    usage: Sequence[Usage] = ()
+    copies: Mapping[str, int] = field(default_factory=dict)  # By file, where a budget's `count` draws it again.
+
+    @cached_property
+    def prices(self) -> dict[Hashable, int]:
+        """An image counts once, at the highest price that any file pays for it."""
+        prices: dict[Hashable, int] = {}
+        for item in self.items:
+            for key, price in item.images.items():
+                if price > prices.get(key, 0):
+                    prices[key] = price
+        return prices
+
+    def total(self, resource: str) -> int:
+        """As its limit judges it, so with what a budget counts and states."""
+        level = None if resource == "size" else self.level
+        judged = (u.use for u in self.usage if (u.scope, u.resource, u.subject) == ("total", resource, level))
+        return int(next(judged, None) or self.totals[resource])
+
+    def tight(self, scope: str, *resources: str) -> list[Usage]:
+        """The limits that are broken or nearly reached."""
+        rows = (row for row in self.usage if row.scope == scope and row.resource in resources)
+        return [row for row in rows if row.use and row.limit is not None and row.use > NEARLY * row.limit]
+
+    def is_tight(self, *resources: str) -> bool:
+        """Whether the total of any of these, or its growth, presses on a limit."""
+        rows = (*self.tight("total", *resources), *self.tight("growth", *resources))
+        return any(row.subject in (None, self.level) for row in rows)
+
+    def tight_files(self, *resources: str) -> list[Item]:
+        """The files that press hardest on an `each` limit."""
+        names = {row.subject for row in self.tight("each", *resources)}
+        return [item for item in self.items if item.name in names] if names else []
+
+
+def loads_of(
+    results: Sequence[Result],
+    target: "Target | None",
+    scope: "Scope",
+    totals: "Totals",
+    budget: "Budget | None",
+    claims: "Claims",
+) -> Iterator[Load]:
+    """One for each level. `results` are those of one contract on one target."""
+    contract = next(result for result in results if isinstance(result, ContractResult))
+    choices = {result.level: result.choices for result in results if isinstance(result, BudgetResult)}
+    for level, paths in ({**scope.levels} or {None: None}).items():
+        items = [item for item in totals.shipped if paths is None or item.asset.path in paths]
+        figures = totals.worst if level is None else {**totals.levels[level], "size": totals.worst["size"]}
+        copies = _copies(budget, claims, choices.get(level, {}), items) if budget else {}
+        items = [item for item in items if copies.get(item.name) != 0]  # Those of another level's options.
+        yield Load(contract.name, target, level, items, totals.shipped, figures, contract.usage, copies)
+
+
+def _copies(budget: "Budget", claims: "Claims", choices: Mapping[str, str], items: Sequence[Item]) -> dict[str, int]:
+    """How often the accounts draw each file that they name, with these options taken."""
+    copies: Counter[Path] = Counter()
+    for (index, option), paths in claims.items():
+        account = budget.accounts[index]
+        is_taken = option is None or account.options[option].name == choices.get(account.path)
+        copies.update(dict.fromkeys(paths, account.count if is_taken else 0))
+    return {item.name: copies[item.asset.path] for item in items if item.asset.path in copies}
