@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from ..checkers.run import Run, Settings
 from ..project.source import DiskSource, absolute
+from ..report.diagnostic import InputError
 from ..report.model import Report
 from ..solver import DEFAULT_EFFORT
 
@@ -18,18 +21,28 @@ def check(
     contract: PathLike | None = None,
     targets: PathLike | Iterable[PathLike] = (),
     rules: PathLike | Iterable[PathLike] = (),
+    base: str | None = None,
+    staged: bool = False,
+    today: date | str | None = None,
     strict: bool = False,
     prove: bool = False,
     effort: int = DEFAULT_EFFORT,
     cwd: PathLike | None = None,
 ) -> Report:
     """Does what `me check` does. Paths, given and reported, are relative to `cwd` (default: the working directory)."""
+    from ..checkers.waivers.today import given_day
     from ..workflows.check import check
+    from ..workflows.start import started
 
     contract = None if contract is None else os.fspath(contract)
-    settings = Settings(contract, _texts(targets), strict, prove, max(0, effort), rules=_texts(rules))
-    run = _run(cwd, settings)
-    return check(run, [absolute(run.source.cwd, path) for path in _texts(paths)])
+    settings = Settings(
+        contract, _texts(targets), strict, prove, max(0, effort), rules=_texts(rules), base=base, staged=staged
+    )
+    try:
+        with started(absolute(Path.cwd(), cwd or "."), replace(settings, today=given_day(today))) as run:
+            return check(run, [absolute(run.source.cwd, path) for path in _texts(paths)])
+    except InputError as error:
+        return Report(error.diagnostics)
 
 
 def inspect(

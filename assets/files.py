@@ -31,8 +31,11 @@ class Files:
         self._streams = Streams(source)
         self._known: dict[Path, File] = {}
         self._parsed: dict[tuple[Path, object], Any] = {}
+        # Every path that the asset being read has looked at or looked for. None stands for a search of a folder.
+        self.consulted: set[str | None] = set()
 
     def get(self, path: Path) -> File:
+        self.consulted.add(str(path))
         if file := self._known.get(path):
             return file
         try:
@@ -60,6 +63,7 @@ class Files:
         """The first of the ways to read a name that is a file."""
         for spelling in spellings:
             path = absolute(folder, spelling.replace("\\", "/"))
+            self.consulted.add(str(path))
             if path in self._known or self.source.is_file(path):
                 return path
             # macOS and Windows tools compose accents differently, and archives keep whichever they were given.
@@ -87,6 +91,7 @@ class Files:
         def folded(name: str) -> str:
             return unicodedata.normalize("NFC", name.casefold() if ignore_case else name)
 
+        self.consulted.add(None)
         for part in Path(os.path.normpath(spelling.replace("\\", "/"))).parts:
             if part == os.pardir or os.path.isabs(part):
                 folder = absolute(folder, part)

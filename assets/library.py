@@ -1,10 +1,10 @@
 """Measures files, choosing a reader by suffix. A new format is one module and one row of `_READERS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..project.source import Source
+from ..project.source import DiskSource, Source
 from ..report.diagnostic import InputError, Place
 from .fault import Fault, empty
 from .files import Files, unreadable
@@ -17,6 +17,7 @@ from .reading import Reading
 from .rules import TOO_LARGE, UNSUPPORTED
 
 if TYPE_CHECKING:
+    from .cache import Cache
     from .mesh import Triangles
 
 T = TypeVar("T")
@@ -56,15 +57,20 @@ def is_content(path: Path) -> bool:
 class Library:
     """Remembers every file that it has looked at, so make a new one when files may have changed."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, cache: "Cache | None" = None) -> None:
+        self._source, self._cache = source, cache
         self._files = Files(source)
-        self._catalogue = Catalogue()
-        self._outcomes: dict[tuple[Path, object], Any] = {}
+        self._catalogue = Catalogue(lasting_keys=cache is not None)
+        self._outcomes: dict[tuple[Path, object], tuple[Any, Collection[str | None]]] = {}
 
     def measure(self, path: Path) -> Asset:
         """Raises `InputError` if the file cannot be measured."""
         return self._once(path, self._measure)
+
+    @property
+    def consulted(self) -> list[Path]:
+        """Every path that has been looked at or looked for."""
+        return [Path(name) for name in self._files.consulted if name]
 
     def triangles(self, path: Path) -> "Triangles":
         """What a model's default scene draws, in the file's world space, as a read-only array of shape (n, 3, 3).
@@ -95,12 +101,32 @@ class Library:
         return reading.asset(unread="model")
 
     def _once(self, path: Path, read: Callable[[Reading], T]) -> T:
-        if (path, read) not in self._outcomes:
-            self._outcomes[path, read] = self._attempt(path, read)
-        outcome = self._outcomes[path, read]
+        if (known := self._outcomes.get((path, read))) is None:
+            known = self._outcomes[path, read] = self._recall(path, read) or self._learn(path, read)
+        outcome, consulted = known
+        self._files.consulted.update(consulted)  # A scene depends on all that its parts do.
         if isinstance(outcome, InputError):
             raise InputError(*outcome.diagnostics)
         return outcome
+
+    def _recall(self, path: Path, read: object) -> tuple[Any, Collection[str]] | None:
+        entry = self._cache.get(path) if self._cache and read == self._measure else None
+        return entry if entry and self._is_on_disk(entry.consulted) else None
+
+    def _learn(self, path: Path, read: Callable[[Reading], T]) -> tuple[Any, Collection[str | None]]:
+        outer, self._files.consulted = self._files.consulted, set()
+        try:
+            outcome, consulted = self._attempt(path, read), self._files.consulted
+        finally:
+            self._files.consulted = outer
+        if self._cache and isinstance(outcome, Asset):
+            outcome, names = self._cache.with_lasting_keys(outcome), sorted(filter(None, consulted))
+            if read == self._measure and None not in consulted and self._is_on_disk(names):
+                self._cache.put(outcome, names)
+        return outcome, consulted
+
+    def _is_on_disk(self, names: Collection[str]) -> bool:
+        return isinstance(self._source, DiskSource) or all(self._source.is_as_on_disk(Path(name)) for name in names)
 
     def _attempt(self, path: Path, read: Callable[[Reading], T]) -> T | InputError:
         try:

@@ -1,6 +1,7 @@
 """What an image takes on the GPU."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..specs.formats import RGBA8, BlockFormat
 from .model import Image
@@ -31,10 +32,14 @@ def texture_bytes(image: Image, pricing: Pricing) -> int:
     if levels is None:
         mipmapped = image.mipmapped if pricing.mipmaps is None else pricing.mipmaps
         levels = chain_length(image.width, image.height) if mipmapped else 1
-    block = gpu_format(image, pricing)
+    return _chain_bytes(image.width, image.height, image.depth, levels, gpu_format(image, pricing)) * image.layers
+
+
+@lru_cache(maxsize=1024)
+def _chain_bytes(width: int, height: int, depth: int, levels: int, block: BlockFormat) -> int:
     blocks = 0
     for level in range(levels):
-        across = -(-max(1, image.width >> level) // block.width)
-        down = -(-max(1, image.height >> level) // block.height)
-        blocks += across * down * max(1, image.depth >> level)
-    return blocks * block.block_bytes * image.layers
+        across = -(-max(1, width >> level) // block.width)
+        down = -(-max(1, height >> level) // block.height)
+        blocks += across * down * max(1, depth >> level)
+    return blocks * block.block_bytes

@@ -69,12 +69,12 @@ def glb_head(document: Json, binary_length: int) -> bytes:
     return head + text + struct.pack("<I4s", binary_length, b"BIN\0")
 
 
-def write_kit(folder: Path) -> None:
+def write_kit(folder: Path, models: int = MODELS) -> None:
     """Props of one to three parts. Half are GLBs with a texture inside, half are .gltf files that share an atlas."""
     rng = random.Random(1)
     (folder / "atlas.png").write_bytes(png(1024, 0))
     textures = [png(256, seed) for seed in range(100)]
-    for number in range(MODELS):
+    for number in range(models):
         document: Json = {"asset": {"version": "2.0"}, "scene": 0, "textures": [{"source": 0, "sampler": 0}]}
         binary = bytearray()
         add(document, "samplers", minFilter=9987)

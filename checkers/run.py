@@ -18,11 +18,16 @@ from ..report.results import Result
 from ..solver import DEFAULT_EFFORT
 
 if TYPE_CHECKING:
+    from datetime import date
+
+    from ..assets.cache import Cache
+    from ..specs.baseline import Entry, Key
     from ..specs.catalog import Catalog
     from ..specs.document import Word
     from ..specs.target import Target
     from .budgets.case import Case
     from .layout.judge import Judgement
+    from .waivers.review import Review
 
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
 
@@ -38,6 +43,11 @@ class Settings:
     smt2: Path | None = None
     rules: tuple[str, ...] = ()
     plot: Path | None = None
+    base: str | None = None
+    staged: bool = False
+    cache: bool = False
+    today: "date | None" = None  # None means the clock's.
+    write_baseline: bool = False
 
 
 @dataclass
@@ -49,10 +59,15 @@ class Run:
     results: list[Result] = field(default_factory=list)
     budgets: list["Case"] = field(default_factory=list)
     layouts: list["Judgement"] = field(default_factory=list)
+    cache: "Cache | None" = None
+    base: "Run | None" = None  # On the merge base. It only supplies figures.
+    compared_with: dict[str, str] = field(default_factory=dict)
+    reviews: list["Review"] = field(default_factory=list)
+    baselines: dict[Path, "dict[Key, Entry] | None"] = field(default_factory=dict)  # By project. None if damaged.
 
     @cached_property
     def library(self) -> Library:
-        return Library(self.source)
+        return Library(self.source, self.cache)
 
     @cached_property
     def finder(self) -> Finder:
@@ -81,9 +96,11 @@ class Run:
         """The files that can be read. The rest are reported."""
         assets = {}
         for path in self.progress(paths):
-            with self.guard():
-                assets[path] = self.library.measure(path)
-                self.diagnostics += assets[path].warnings
+            try:
+                asset = assets[path] = self.library.measure(path)
+                self.diagnostics += asset.warnings
+            except InputError as error:
+                self.diagnostics += error.diagnostics
         return assets
 
     def names_root(self, root: Path | None) -> Path | None:
@@ -112,4 +129,6 @@ class Run:
         return any(diagnostic.severity in failing for diagnostic in self.diagnostics[mark:])
 
     def report(self) -> Report:
-        return Report(finalised(self.diagnostics, self.settings.strict), tuple(self.results))
+        return Report(
+            finalised(self.diagnostics, self.settings.strict), tuple(self.results), base=self.compared_with or None
+        )

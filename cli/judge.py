@@ -3,16 +3,18 @@
 import argparse
 import glob
 import os
+import sys
 from pathlib import Path
 
 from ..checkers.run import Run, Settings
+from ..checkers.waivers.today import given_day
 from ..project.source import DiskSource, absolute
+from ..report.diagnostic import InputError
+from ..report.model import Report
 from .output import emit, with_progress
 
 
 def check(args: argparse.Namespace) -> int:
-    from ..workflows.check import check
-
     settings = Settings(
         contract=args.contract,
         targets=tuple(args.targets),
@@ -23,8 +25,38 @@ def check(args: argparse.Namespace) -> int:
         smt2=args.smt2 and absolute(Path.cwd(), args.smt2),
         rules=tuple(args.rules),
         plot=args.plot and absolute(Path.cwd(), args.plot),
+        base=args.base,
+        staged=args.staged,
+        cache=not args.no_cache,
+        today=given_day(args.today),
+        write_baseline=args.write_baseline,
     )
-    return emit(check(start(settings), _paths(args.paths)), args)
+    paths = _paths(args.paths)
+    return _watch(settings, paths, args) if args.watch else emit(_checked(settings, paths)[0], args)
+
+
+def _checked(settings: Settings, paths: list[Path]) -> tuple[Report, Run | None]:
+    from ..workflows.check import check
+    from ..workflows.start import started
+
+    try:
+        with started(Path.cwd(), settings, with_progress) as run:
+            return check(run, paths), run
+    except InputError as error:
+        return Report(error.diagnostics), None
+
+
+def _watch(settings: Settings, paths: list[Path], args: argparse.Namespace) -> int:
+    from ..workflows.watch import reports
+
+    outputs = [settings.plot, settings.smt2, *(absolute(Path.cwd(), name) for name in args.report or ())]
+    for report in reports(lambda: _checked(settings, paths), Path.cwd(), paths, outputs):
+        if sys.stdout.isatty():
+            print("\x1b[2J\x1b[H", end="")
+        emit(report, args)
+        sys.stdout.flush()
+        print("Watching for changes. Ctrl-C stops.", file=sys.stderr, flush=True)
+    return 0
 
 
 def inspect(args: argparse.Namespace) -> int:

@@ -48,6 +48,16 @@ def _add_check(commands: Any) -> None:
     check.add_argument("paths", nargs="*", metavar="PATH", help="the default is the project around this folder")
     check.add_argument("--contract", metavar="NAME_OR_FILE", help="hold the content to this contract")
     _targets(check, "check for this device, in place of the contracts' own; may be repeated")
+    changes = check.add_argument_group("changes")
+    changes.add_argument("--base", metavar="REF", help="show each figure beside its value at the merge base with REF")
+    changes.add_argument("--staged", action="store_true", help="judge what is about to be committed")
+    changes.add_argument("--watch", action="store_true", help="check again whenever a file changes")
+    changes.add_argument("--no-cache", action="store_true", help="measure every file afresh, and keep nothing")
+    known = check.add_argument_group("known faults")
+    known.add_argument(
+        "--write-baseline", action="store_true", help="record today's faults, so that only new ones fail"
+    )
+    known.add_argument("--today", metavar="YYYY-MM-DD", help="the date by which waivers expire")
     budgets = check.add_argument_group("budgets")
     budgets.add_argument(
         "--effort",

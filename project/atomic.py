@@ -9,14 +9,14 @@ from ..report.diagnostic import Place
 from .rules import CANNOT_WRITE, EXISTS
 
 
-def write_file(path: Path, content: bytes | str, name: str) -> None:
+def write_file(path: Path, content: bytes | str, name: str, durable: bool = True) -> None:
     """Writes beside `path`, then renames. `name` is how an error spells the file."""
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
     try:
         if path.exists() and not path.is_file():  # Renaming would replace a device such as /dev/null.
             path.write_bytes(data)
         else:
-            _replace(Path(os.path.realpath(path)), data)
+            _replace(Path(os.path.realpath(path)), data, durable)
     except OSError as error:
         raise CANNOT_WRITE.error(Place(name), f"cannot write {name}: {error.strerror}") from error
 
@@ -38,14 +38,15 @@ def _is_source(path: Path) -> bool:
     return False
 
 
-def _replace(path: Path, data: bytes) -> None:
+def _replace(path: Path, data: bytes, durable: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".me-{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb") as stream:
             stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
         with suppress(FileNotFoundError):
             temporary.chmod(stat.S_IMODE(path.stat().st_mode))
         os.replace(temporary, path)

@@ -24,7 +24,7 @@ class Repository:
 
     root: Path
     folder: Path  # This worktree's own git folder.
-    environment: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str | None] = field(default_factory=dict)
 
     def run(self, *args: str, given: bytes = b"") -> bytes:
         done = _git(self.root, args, given, self.environment)
@@ -98,7 +98,7 @@ class Repository:
                 shutil.copy2(index, Path(folder, "index"))
             alternates = f'"{objects.as_posix()}"' if os.pathsep in objects.as_posix() else str(objects)
             redirected = {"GIT_INDEX_FILE": str(Path(folder, "index")), "GIT_OBJECT_DIRECTORY": folder}
-            scratch = replace(self, environment=redirected | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": alternates})
+            scratch = replace(self, environment={**redirected, "GIT_ALTERNATE_OBJECT_DIRECTORIES": alternates})
             listed = encoded("".join(f"{path}\0" for path in present))
             scratch.run("update-index", "--no-split-index", "--add", "--replace", "-z", "--stdin", given=listed)
             return scratch.blobs("", present)
@@ -114,26 +114,32 @@ class Repository:
         return None
 
 
-def repository_around(folder: Path) -> Repository:
-    done = _git(folder, ("rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir"))
+def repository_around(folder: Path, nested: bool = False) -> Repository:
+    """For a `nested` one, the variables that git sets for a hook of the outer repository do not apply."""
+    environment: dict[str, str | None] = dict.fromkeys(("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE") if nested else ())
+    done = _git(folder, ("rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir"), b"", environment)
     if done.returncode or not done.stdout.startswith(b"true\n"):
         reason = _complaint(done) if done.returncode else "it has no working tree here"
         raise NO_REPOSITORY.error(
             None, f"git finds no repository: {reason}", help="Run this in a checkout, or `git init`."
         )
     _, up, own = decoded(done.stdout).removesuffix("\n").split("\n", 2)
-    return Repository(absolute(Path(os.path.realpath(folder)), up), Path(own))
+    return Repository(absolute(Path(os.path.realpath(folder)), up), Path(own), environment)
+
+
+def environment_for(settings: Mapping[str, str | None] | None) -> dict[str, str]:
+    """A setting of None takes a variable away."""
+    merged = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **(settings or {})}
+    return {name: value for name, value in merged.items() if value is not None and not name.endswith("_PATHSPECS")}
 
 
 def _git(
-    folder: Path, args: Sequence[str], given: bytes = b"", environment: Mapping[str, str] | None = None
+    folder: Path, args: Sequence[str], given: bytes = b"", environment: Mapping[str, str | None] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
     # Without the first setting, `git diff` would take a file that was only touched for a changed one.
     command = ["git", "-c", "diff.autoRefreshIndex=true", "-c", "core.safecrlf=false", *args]
-    inherited = {name: value for name, value in os.environ.items() if not name.endswith("_PATHSPECS")}
-    settings = {"GIT_OPTIONAL_LOCKS": "0", **(environment or {})}
     try:
-        return subprocess.run(command, cwd=folder, input=given, capture_output=True, env=inherited | settings)
+        return subprocess.run(command, cwd=folder, input=given, capture_output=True, env=environment_for(environment))
     except (OSError, ValueError) as error:
         raise NO_GIT.error(None, f"git cannot be run: {error}", help="Install git, and put it on the PATH.") from error
 

@@ -104,6 +104,10 @@ class Finder:
         names = self._walk(glob.base, segments(glob.rest or "**"), is_skipped)
         return [glob.base / name for name in sorted(filter(glob._matches_below, names))]
 
+    @property
+    def listed(self) -> list[Path]:
+        return list(self._listings)
+
     def entries(self, folder: Path) -> dict[str, bool]:
         if folder not in self._listings:
             try:

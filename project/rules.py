@@ -42,3 +42,16 @@ GIT_FAILED = Rule(
     "Nothing was judged, since a check that could not look must not pass. The message has git's own reason.",
     unjudged=True,
 )
+UNMERGED = Rule(
+    "git/unmerged",
+    "The index has a merge conflict",
+    "`--staged` judges what is about to be committed, and nothing can be until the conflict is resolved.",
+    unjudged=True,
+)
+NO_BASE = Rule(
+    "git/no-base",
+    "There is no merge base to compare with",
+    "`--base` takes any branch, tag or commit that shares history with HEAD. CI systems make shallow clones by "
+    "default: fetch the whole history, and the base branch.",
+    unjudged=True,
+)

@@ -39,6 +39,10 @@ class Source(ABC):
     def entries(self, folder: Path) -> dict[str, bool]:
         """Each name in `folder`, and whether it is a folder itself. Empty if there is no such folder."""
 
+    def is_as_on_disk(self, path: Path) -> bool:
+        """Whether the disk has the same at `path`, be that a file or nothing. Only then is a cache of any use."""
+        return False
+
     def exists(self, path: Path) -> bool:
         return self.is_file(path) or self.is_folder(path)
 
@@ -67,6 +71,7 @@ class DiskSource(Source):
     def __init__(self, cwd: Path) -> None:
         super().__init__(cwd)
         self._real_folders: dict[str, str] = {}
+        self._not_links: set[str] = set()
 
     def open(self, path: Path) -> BinaryIO:
         self.size(path)  # Opening a pipe or a device could wait for ever.
@@ -81,6 +86,9 @@ class DiskSource(Source):
             raise OSError(errno.EINVAL, "Is a folder" if stat.S_ISDIR(status.st_mode) else "Not a regular file")
         return status.st_size
 
+    def is_as_on_disk(self, path: Path) -> bool:
+        return True
+
     def is_file(self, path: Path) -> bool:
         return os.path.isfile(path)
 
@@ -89,15 +97,17 @@ class DiskSource(Source):
 
     def entries(self, folder: Path) -> dict[str, bool]:
         try:
-            with os.scandir(folder) as found:
-                return {entry.name: os.path.isdir(entry) if entry.is_symlink() else entry.is_dir() for entry in found}
+            with os.scandir(folder) as listing:
+                found = list(listing)
+            self._not_links.update(entry.path for entry in found if not entry.is_symlink())
+            return {entry.name: os.path.isdir(entry) if entry.is_symlink() else entry.is_dir() for entry in found}
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return {}
 
     def identity(self, path: Path) -> Path:
-        if os.path.islink(path):
+        if (text := str(path)) not in self._not_links and os.path.islink(text):
             return Path(os.path.realpath(path))
-        folder, name = os.path.split(path)
+        folder, name = os.path.split(text)
         if folder not in self._real_folders:
             self._real_folders[folder] = os.path.realpath(folder)
         real = self._real_folders[folder]

@@ -55,6 +55,11 @@ class Catalog:
             self._files[root] = [path for path in found if is_spec_file(path)]
         return self._files[root]
 
+    @property
+    def paths(self) -> list[Path]:
+        """Of every file that has been read."""
+        return list(self._read)
+
     def load(self, path: Path) -> Spec:
         """The spec in a file, valid and merged with all that it extends."""
         return self._extended(self._read_once(path))

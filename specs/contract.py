@@ -11,9 +11,16 @@ from ..report.diagnostic import Place
 from .catalog import Spec
 from .document import Table, Word, words
 from .limits import Headroom, Limit, by_resource, headroom_fraction
-from .measures import MEASURES
+from .measures import MEASURES, RESOURCES
 from .normalise import Rules, Validator, coercer, limit_rules, normalise
-from .quantities import COUNT
+from .quantities import COUNT, fraction, is_percentage
+from .waivers import Waiver, read_waivers
+
+
+@dataclass(frozen=True)
+class Growth:
+    amount: int | Fraction  # A fraction is of the figure at the base.
+    place: Place
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Terms:
     headroom: Headroom = field(default_factory=dict)
     mipmaps: bool | None = None
     textures_as: Word | None = None
+    growth: Mapping[str, Growth] = field(default_factory=dict)
 
     def updated(self, later: "Terms") -> "Terms":
         return Terms(
@@ -33,6 +41,7 @@ class Terms:
             {**self.headroom, **later.headroom},
             self.mipmaps if later.mipmaps is None else later.mipmaps,
             later.textures_as or self.textures_as,
+            {**self.growth, **later.growth},
         )
 
 
@@ -58,6 +67,7 @@ class Contract:
     budget: Word | None
     unchecked: tuple[Word, ...]
     is_preset: bool
+    waivers: tuple[Waiver, ...]
 
     @property
     def all_content(self) -> list[Word]:
@@ -75,17 +85,24 @@ def _microseconds_a_frame(fps: object) -> int:
     return math.floor(1_000_000 / Fraction(COUNT.exact(fps)))
 
 
+def _growth(resource: str) -> Any:
+    return coercer(
+        lambda value: fraction(value) if is_percentage(value) else RESOURCES[resource].dimension.limit(value)
+    )
+
+
 _headroom = coercer(headroom_fraction)
 _TERMS: Rules = {
     "each": limit_rules(MEASURES) | {"default_setter": lambda _: {}},
     "total": limit_rules(MEASURES),
+    "growth": {"type": "dict", "schema": {resource: {"coerce": _growth(resource)} for resource in RESOURCES}},
     "fps": {"coerce": coercer(_microseconds_a_frame)},
     "headroom": {
         "coerce": lambda value: {resource: _headroom(part) for resource, part in by_resource(value).items()},
         "default_setter": lambda _: {},
     },
 }
-_OVERRIDE = _TERMS | {key: _TERMS[key] | {"check_with": "not_for_some_files"} for key in ("total", "fps")}
+_OVERRIDE = _TERMS | {key: _TERMS[key] | {"check_with": "not_for_some_files"} for key in ("total", "growth", "fps")}
 _RULES = _TERMS | {"overrides": {"type": "list", "schema": {"type": "dict", "schema": _OVERRIDE}}}
 
 
@@ -114,6 +131,7 @@ def read_contract(spec: Spec) -> Contract:
         budget=next(iter(words(table, "budget")), None),
         unchecked=words(table, "unchecked"),
         is_preset="content" not in table and "levels" not in table,
+        waivers=read_waivers(table),
     )
 
 
@@ -124,4 +142,8 @@ def _terms(table: Table, fields: dict[str, Any]) -> Terms:
     )
     if "fps" in fields and fields["fps"] < fields.get("total", {}).get("ms", math.inf):
         total["ms"] = Limit(fields["fps"], table.place("fps"))
-    return Terms(each, total, fields["headroom"], fields.get("mipmaps"), next(iter(words(table, "textures_as")), None))
+    growth = {
+        name: Growth(amount, table["growth"].place(name)) for name, amount in sorted(fields.get("growth", {}).items())
+    }
+    textures_as = next(iter(words(table, "textures_as")), None)
+    return Terms(each, total, fields["headroom"], fields.get("mipmaps"), textures_as, growth)

@@ -66,6 +66,7 @@ def _generated() -> Schema:
         "resources": _table(RESOURCES, _plain),
         "percent_by_resource": _table(RESOURCES, lambda _: definitions["percent"]),
         "allowance_by_resource": _table(RESOURCES, _or_percent),
+        "growth_by_resource": _table({name: RESOURCES[name] for name in RESOURCES if name != "ms"}, _or_percent),
         "device_limits": _table(DEVICE_LIMITS, _plain),
         "package_limits": _table(PACKAGE_LIMITS, _plain),
         "capabilities": {"type": "object", "additionalProperties": False, "properties": capabilities},

@@ -31,7 +31,8 @@ _FORMATS = (
 class Catalogue:
     """The images of one library. Each header is read once, and each image hashed at most once."""
 
-    def __init__(self) -> None:
+    def __init__(self, lasting_keys: bool = False) -> None:
+        self._lasting_keys = lasting_keys
         self._known: dict[Hashable, tuple[Hashable, Header]] = {}
         self._unhashed: dict[int, Blob | None] = {}  # By length: the only image that long, or None if all are hashed.
         self._keys: dict[bytes, Hashable] = {}  # By digest.
@@ -49,6 +50,8 @@ class Catalogue:
 
     def _key(self, blob: Blob) -> Hashable:
         """The address of the first image with these bytes. Images of different lengths need no comparing."""
+        if self._lasting_keys:  # The image that it equals may be one that only a cache has seen.
+            return _digest(blob)[:16].hex()
         # Data in memory is hashed at once, so that it need not be kept.
         if blob.length not in self._unhashed and not blob.in_memory:
             self._unhashed[blob.length] = blob

@@ -1,19 +1,29 @@
 """A budget that no contract applies."""
 
+from typing import TYPE_CHECKING
+
 from ...specs.budget import Budget
 from ..contracts.device import device_faults
 from ..contracts.tally import priced, pricing_on
 from ..contracts.unmeasured import unmeasured_file
 from ..run import Run
+from ..waivers.excuse import excuse
+from ..waivers.specs import review_budget
 from .budget import Occasion, check_budget
 from .costs import claims_of
+from .result import with_needs_of
+
+if TYPE_CHECKING:
+    from ...specs.target import Target
 
 
-def check_budget_alone(run: Run, budget: Budget) -> None:
+def check_budget_alone(run: Run, budget: Budget, targets: "list[Target | None] | None" = None) -> None:
+    review = review_budget(run, budget)
     claims = claims_of(run, budget, budget.root or run.source.cwd)
     paths = sorted({path for claimed in claims.values() for path in claimed})
     assets, limited = run.measure(paths), budget.limited
-    for target in run.targets(budget.root):
+    for target in run.targets(budget.root) if targets is None else targets:
+        start, first = len(run.diagnostics), len(run.results)
         items = {path: priced(run.source.name(path), asset, pricing_on(target)) for path, asset in assets.items()}
         unreadable = [fault for item in items.values() for fault in unmeasured_file(item, limited)]
         run.diagnostics += unreadable
@@ -21,3 +31,8 @@ def check_budget_alone(run: Run, budget: Budget) -> None:
         outcome = check_budget(run, budget, claims, Occasion(target, items, items.keys(), complete=complete))
         if target:
             run.diagnostics += device_faults((item for path, item in items.items() if path in outcome.paid_for), target)
+        excuse(run, review, start, target and target.name)
+        if run.base and claims:
+            earlier = len(run.base.results)
+            check_budget_alone(run.base, budget, [target])
+            run.results[first:] = with_needs_of(run.results[first:], run.base.results[earlier:])

@@ -1,6 +1,7 @@
 """A budget's outcome as the report gives it: by name, and in the report's units."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ...report import results
 from ...report.figures import spelled
@@ -40,6 +41,22 @@ def budget_result(case: Case, is_locked: bool) -> results.BudgetResult:
         ),
         minimal=solution.minimal if solution.status == "infeasible" else None,
     )
+
+
+def with_needs_of(today: Sequence[results.Result], earlier: Sequence[results.Result]) -> list[results.Result]:
+    """Gives each account of each budget the need that it had at the base."""
+    before = {r.level: r for r in earlier if isinstance(r, results.BudgetResult) and r.loss is not None}
+
+    def beside(now: results.BudgetResult, then: results.BudgetResult) -> results.BudgetResult:
+        accounts = {
+            path: {name: replace(each, base=then.accounts[path][name].need) for name, each in standings.items()}
+            for path, standings in now.accounts.items()
+        }
+        return replace(now, accounts=accounts)
+
+    return [
+        beside(r, before[r.level]) if isinstance(r, results.BudgetResult) and r.level in before else r for r in today
+    ]
 
 
 def _given_up(case: Case) -> Iterator[results.GivenUp]:

@@ -1,5 +1,6 @@
 """Which files a spec's globs, or the command line, mean."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,7 +22,7 @@ _NOT_CONTENT = frozenset({"node_modules", "__pycache__"})
 
 def matcher(root: Path, patterns: Iterable["Word"]) -> Callable[[Path], bool]:
     globs = [Glob.anchored(root, pattern.text) for pattern in patterns]
-    return lambda path: any(glob.matches(path) for glob in globs)
+    return (lambda path: any(glob.matches(path) for glob in globs)) if globs else lambda _: False
 
 
 def expand(run: Run, root: Path, patterns: Iterable["Word"], required: bool = True) -> list[Path]:
@@ -34,7 +35,12 @@ def expand(run: Run, root: Path, patterns: Iterable["Word"], required: bool = Tr
         if required and not paths:
             message, advice = f"`{pattern.text}` matches no file", _why_nothing(run, root, pattern.text, glob)
             run.diagnostics.append(NO_CONTENT.at(pattern.place, message, subjects=[pattern.text], help=advice))
-    return sorted(found)
+    return sorted(found, key=tree_order)
+
+
+def tree_order(path: Path) -> list[str]:
+    """As paths sort, but several times quicker, and the same on every system."""
+    return str(path).split(os.sep)
 
 
 def _why_nothing(run: Run, root: Path, pattern: str, glob: Glob) -> str:

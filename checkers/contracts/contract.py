@@ -1,29 +1,35 @@
 """Checks one contract on each of its targets."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from ...report.diagnostic import InputError, Place
+from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.results import ContractResult, Usage
 from ...report.words import counted
 from ...specs.budget import Budget, read_budget
 from ...specs.contract import Contract, Terms
 from ...specs.measures import MEASURES
 from ...specs.target import Target
+from ..advice.load import loads_of
 from ..budgets.budget import Occasion
 from ..budgets.costs import Claims, claims_of
 from ..rules import NO_LIMITS
 from ..run import Run
+from ..waivers.excuse import excuse
+from ..waivers.review import Review
+from ..waivers.specs import review_contract
 from .content import expand, matcher
 from .device import device_faults
-from .limits import Reading, file_fault, readings
+from .each import check_each
+from .growth import Past, budgets_beside, check_growth, contract_beside
 from .rules import UNCHECKED
-from .scope import Scope, pricing_for, scope_of, terms_on
-from .tally import Item, Tally, asset_result, priced
-from .totals import check_totals
-from .unmeasured import no_figure, unmeasured_file
+from .scope import Scope, items_of, scope_of, terms_on
+from .tally import Item, asset_result
+from .totals import Levels, Totals, check_totals
+from .unmeasured import unmeasured_file
 
 
 def budget_of(run: Run, contract: Contract) -> Budget | None:
@@ -48,18 +54,46 @@ def files_of(run: Run, contract: Contract, root: Path) -> set[Path]:
     return files
 
 
-def check_contract(run: Run, contract: Contract, named: Sequence[Path] | None = None) -> None:
-    start = len(run.diagnostics)
-    budget, claims = None, {}
+@dataclass(frozen=True)
+class _Content:
+    """A contract's files in one run, which may be the run on the base."""
+
+    run: Run
+    contract: Contract
+    budget: Budget | None
+    claims: Claims
+    scope: Scope
+    faults: list[Diagnostic]  # Met while finding and reading them.
+
+    def totals_on(self, target: Target | None, items: Mapping[Path, Item], terms: Terms, complete: bool) -> Totals:
+        occasion = Occasion(target, items, items.keys(), None, terms, complete, self.contract.name)
+        levels: Levels = {**self.scope.levels} or {None: items.keys()}
+        return check_totals(self.run, occasion, levels, self.budget, self.claims, _context(self.contract, target))
+
+
+def _context(contract: Contract, target: Target | None) -> dict[str, str | None]:
+    return {"contract": contract.name, "target": target.name if target else None}
+
+
+def _content(run: Run, contract: Contract, named: Sequence[Path] | None) -> _Content:
+    start, budget, claims = len(run.diagnostics), None, {}
     with run.guard():
         budget = budget_of(run, contract)
         if budget:
             claims = claims_of(run, budget, budget.root or contract.root or run.source.cwd, required=named is None)
     scope = scope_of(run, contract, named, [path for paths in claims.values() for path in paths])
+    return _Content(run, contract, budget, claims, scope, run.diagnostics[start:])
+
+
+def check_contract(run: Run, contract: Contract, named: Sequence[Path] | None = None) -> None:
+    start = len(run.diagnostics)
+    content = _content(run, contract, named)
+    review = review_contract(run, contract, content.budget, named, start)
     already_failed = run.failed_since(start)
-    for target in run.targets(scope.root, contract.targets):
+    before = run.base and _content(run.base, contract, named and list(filter(run.base.source.is_file, named)))
+    for target in run.targets(content.scope.root, contract.targets):
         with run.guard():
-            _check_on_target(run, contract, scope, target, budget, claims, already_failed)
+            _check_on_target(content, before, target, review, already_failed)
     if contract.unchecked:
         message = f"{contract.name} cannot check {counted(len(contract.unchecked), 'rule')} of its platform"
         rules = [word.text for word in contract.unchecked]
@@ -68,34 +102,27 @@ def check_contract(run: Run, contract: Contract, named: Sequence[Path] | None = 
 
 
 def _check_on_target(
-    run: Run,
-    contract: Contract,
-    scope: Scope,
-    target: Target | None,
-    budget: Budget | None,
-    claims: Claims,
-    already_failed: bool,
+    content: _Content, before: _Content | None, target: Target | None, review: Review, already_failed: bool
 ) -> None:
-    start, first_result = len(run.diagnostics), len(run.results)
+    run, contract, scope, budget = content.run, content.contract, content.scope, content.budget
+    start, first_result, context = len(run.diagnostics), len(run.results), _context(contract, target)
     terms_for = terms_on(run, contract, scope.root, target)
     overall, terms = terms_for(None), {path: terms_for(path) for path in scope.assets}
-    items = {
-        path: priced(run.source.name(path), asset, pricing_for(run, terms[path], target))
-        for path, asset in scope.assets.items()
-    }
-    context = {"contract": contract.name, "target": target.name if target else None}
-    pooled = {*overall.total, *(budget.limited if budget else ())}
-    unreadable = [f for path, item in items.items() for f in unmeasured_file(item, {*terms[path].each, *pooled})]
+    items = items_of(run, scope.assets, terms, target)
+    pooled = {*overall.total, *overall.growth, *(budget.limited if budget else ())}
+    doubtful = ((item, terms[path]) for path, item in items.items() if item.asset.unread or not item.asset.bounds)
+    unreadable = [fault for item, own in doubtful for fault in unmeasured_file(item, {*own.each, *pooled})]
     run.diagnostics += unreadable
-    usage = _check_each(run, ((item, terms[path]) for path, item in items.items()), context)
+    usage = check_each(run, items, terms, context)
 
-    occasion = Occasion(target, items, items.keys(), None, overall, scope.complete and not unreadable, contract.name)
-    totals = check_totals(run, occasion, {**scope.levels} or {None: items.keys()}, budget, claims, context)
-    usage += totals.usage
+    totals = content.totals_on(target, items, overall, scope.complete and not unreadable)
+    past = before and _past(before, target, terms_for, items)
+    usage += totals.usage + check_growth(run, overall.growth, items, totals, past, context)
     run.diagnostics += device_faults(totals.shipped, target) if target else ()
     if items and not (target or usage or budget):
         advice = "Give it `each`, `total` or `targets`."
         run.diagnostics.append(NO_LIMITS.at(contract.place, f"{contract.name} limits nothing", help=advice))
+    excuse(run, review, start, context["target"])
     result = ContractResult(
         name=contract.name,
         target=context["target"],
@@ -103,18 +130,25 @@ def _check_on_target(
         files=len(items),
         total=totals.worst,
         levels=totals.levels,
-        usage=tuple(sorted(dict.fromkeys(usage), key=lambda row: (row.scope, list(MEASURES).index(row.resource)))),
+        usage=tuple(sorted(dict.fromkeys(usage), key=_row_order)),
     )
-    run.results.insert(first_result, result)
-    run.results += [asset_result(item, target, contract.name) for item in items.values()]
+    result = contract_beside(result, past, items) if past else result
+    run.results[first_result:] = [result, *budgets_beside(run.results[first_result:], past)]
+    run.results += list(loads_of(run.results[first_result:], target, scope, totals, budget, content.claims))
+    earlier = past.items if past else {}
+    run.results += [asset_result(item, target, contract.name, earlier.get(path)) for path, item in items.items()]
 
 
-def _check_each(run: Run, files: Iterable[tuple[Item, Terms]], context: Mapping[str, object]) -> list[Usage]:
-    """Reports each file that is over, and returns the one that is nearest to each limit."""
-    nearest: dict[str, tuple[Reading, str]] = {}
-    for item, terms in files:
-        for reading in readings(Tally.of([item]), terms.each, terms.headroom):
-            run.diagnostics += [file_fault(reading, item, context)] if reading.is_over else no_figure(reading)
-            if reading.resource not in nearest or reading.pressure > nearest[reading.resource][0].pressure:
-                nearest[reading.resource] = reading, item.name
-    return [reading.usage(False, name if reading.use else None) for reading, name in nearest.values()]
+def _past(
+    before: _Content, target: Target | None, terms_for: Callable[[Path | None], Terms], today: Mapping[Path, Item]
+) -> Past:
+    run, assets = before.run, before.scope.assets
+    changed = {path: asset for path, asset in assets.items() if path not in today or today[path].asset is not asset}
+    priced = items_of(run, changed, {path: terms_for(path) for path in changed}, target)
+    items, first_result = {path: priced.get(path) or today[path] for path in assets}, len(run.results)
+    totals = before.totals_on(target, items, terms_for(None), complete=True)
+    return Past(items, totals, run.results[first_result:], [fault for fault in before.faults if fault._unjudged])
+
+
+def _row_order(row: Usage) -> tuple[int, int]:
+    return ("each", "total", "growth").index(row.scope), list(MEASURES).index(row.resource)

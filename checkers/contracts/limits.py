@@ -93,8 +93,7 @@ def total_fault(
 
 
 def _own_figure(item: Item, reading: Reading) -> int:
-    tally = Tally.of([item])
-    return tally.figures()[reading.resource] if reading.axis is None else tally.extent()[reading.axis]
+    return item.figures[reading.resource] if reading.axis is None else Tally.of([item]).extent()[reading.axis]
 
 
 def _largest_images(resource: str, items: Sequence[Item]) -> list[str]:

@@ -55,3 +55,16 @@ PLANNED = Rule(
     "the figures from your own licence agreement, and `planned: false`.",
     severity="note",
 )
+GROWTH = Rule(
+    "contract/growth",
+    "Content grew by more than its contract allows",
+    "`growth` limits the change in each total since the merge base with `--base`: by an amount, or by a percentage of "
+    "what it was. Both sides are measured by today's specs. Make the change lighter, or save as much elsewhere.",
+)
+BASE_UNREADABLE = Rule(
+    "base/unreadable",
+    "A file could not be measured as it was at the base",
+    "Then the totals there are not known. That is an error if the contract limits `growth`, and otherwise a warning. "
+    "For a Git LFS pointer, fetch the base's objects: `me check` never uses the network.",
+    unjudged=True,
+)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, reduce
 from pathlib import Path
 
 from ...assets.model import Asset
@@ -12,9 +13,9 @@ from ...specs.formats import FORMATS
 from ...specs.limits import DEFAULT_HEADROOM
 from ...specs.target import Target
 from ..run import Run
-from .content import distinct, expand, matcher, size_alone
+from .content import distinct, expand, matcher, size_alone, tree_order
 from .rules import NO_CONTENT, UNMEASURED, UNUSED_OVERRIDE
-from .tally import pricing_on
+from .tally import Item, priced, pricing_on
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ def scope_of(run: Run, contract: Contract, named: Sequence[Path] | None, from_bu
     """`named` is the command line's content, which replaces the contract's."""
     root = contract.root or run.project or run.source.cwd
     if named is None:
-        matched = sorted({*expand(run, root, contract.all_content), *from_budget})
+        matched = expand(run, root, contract.all_content)
+        matched = sorted({*matched, *from_budget}, key=tree_order) if from_budget else matched
         is_excluded = matcher(root, contract.exclude)
         paths = [path for path in matched if not is_excluded(path)]
         if matched and not paths:
@@ -52,6 +54,8 @@ def _levels(
     run: Run, contract: Contract, root: Path, names: Sequence[Path], assets: Mapping[Path, Asset]
 ) -> dict[str, frozenset[Path]]:
     """A linked file is measured under one of its `names`, and loaded wherever any of them is."""
+    if not contract.levels:
+        return {}
     members = {level: set(filter(matcher(root, globs), names)) for level, globs in contract.levels.items()}
     common = set(names).difference(*members.values())
     loaded = {level: set(map(run.source.identity, own | common)) for level, own in members.items()}
@@ -74,14 +78,22 @@ def terms_on(run: Run, contract: Contract, root: Path, target: Target | None) ->
             layers.append((None if override.content is None else matcher(root, override.content), override.terms))
     base = Terms(headroom=DEFAULT_HEADROOM).updated(contract.terms)
 
+    @cache
+    def combined(applied: tuple[int, ...]) -> Terms:
+        return reduce(Terms.updated, (layers[index][1] for index in applied), base)
+
     def terms_for(path: Path | None) -> Terms:
-        terms = base
-        for applies, layer in layers:
-            if applies is None or (path is not None and applies(path)):
-                terms = terms.updated(layer)
-        return terms
+        """Files under the same overrides get the same object."""
+        return combined(tuple(n for n, (applies, _) in enumerate(layers) if not applies or (path and applies(path))))
 
     return terms_for
+
+
+def items_of(
+    run: Run, assets: Mapping[Path, Asset], terms: Mapping[Path, Terms], target: Target | None
+) -> dict[Path, Item]:
+    pricings = {key: pricing_for(run, each, target) for key, each in {id(t): t for t in terms.values()}.items()}
+    return {path: priced(run.source.name(path), asset, pricings[id(terms[path])]) for path, asset in assets.items()}
 
 
 def pricing_for(run: Run, terms: Terms, target: Target | None) -> Pricing:

@@ -1,10 +1,11 @@
 """What files cost alone and together."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...assets.model import Asset, Point
 from ...assets.pricing import Pricing, gpu_format, texture_bytes
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 MEASURED = ("tri", "draw", "tex", "mem", "size")
 _SUMMED = ("tri", "draw", "materials", "meshes", "skinned_nodes", "static_nodes", "bones", "lights")
+_summed = attrgetter(*_SUMMED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +27,22 @@ class Item:
     asset: Asset
     pricing: Pricing
     images: dict[Hashable, int]
+    figures: dict[str, int]  # On its own. They are what a `Tally` of it would give.
 
 
 def priced(name: str, asset: Asset, pricing: Pricing) -> Item:
-    return Item(name, asset, pricing, {image.key: texture_bytes(image, pricing) for image in asset.images})
+    images = {image.key: texture_bytes(image, pricing) for image in asset.images}
+    side = max((max(image.width, image.height) for image in asset.images), default=0)
+    sums: dict[str, int] = dict(zip(_SUMMED, _summed(asset), strict=True))
+    return Item(name, asset, pricing, images, _figures(sums, images, asset.data, asset.files, side))
+
+
+def _figures(
+    sums: dict[str, int], images: Mapping[Any, int], data: Mapping[Any, int], files: Mapping[Any, int], side: int
+) -> dict[str, int]:
+    tex = sum(images.values())
+    memory, size = tex + sum(data.values()), sum(files.values())
+    return sums | {"tex": tex, "mem": memory, "size": size, "texture_size": side, "textures": len(images)}
 
 
 def pricing_on(target: "Target | None") -> Pricing:
@@ -48,11 +62,10 @@ class Tally:
 
     @staticmethod
     def of(items: Iterable[Item]) -> "Tally":
-        tally = Tally()
+        tally, items = Tally(), list(items)
+        tally.sums.update(zip(_SUMMED, map(sum, zip(*(_summed(i.asset) for i in items), strict=True)), strict=False))
         for item in items:
             asset = item.asset
-            for name in _SUMMED:
-                tally.sums[name] += getattr(asset, name)
             for image in asset.images:
                 tally.images[image.key] = max(tally.images.get(image.key, 0), item.images[image.key])
                 tally.texture_size = max(tally.texture_size, image.width, image.height)
@@ -62,14 +75,7 @@ class Tally:
         return tally
 
     def figures(self) -> dict[str, int]:
-        tex = sum(self.images.values())
-        return self.sums | {
-            "tex": tex,
-            "mem": tex + sum(self.data.values()),
-            "size": sum(self.files.values()),
-            "texture_size": self.texture_size,
-            "textures": len(self.images),
-        }
+        return _figures(self.sums, self.images, self.data, self.files, self.texture_size)
 
     def extent(self) -> list[int]:
         """In micrometres, to the six digits that 32-bit positions hold, so that a 0.1 m box is not 0.100001 m."""
@@ -81,7 +87,9 @@ def measured(figures: dict[str, int]) -> dict[str, int]:
     return {name: figures[name] for name in MEASURED}
 
 
-def asset_result(item: Item, target: "Target | None", contract: str | None = None) -> AssetResult:
+def asset_result(
+    item: Item, target: "Target | None", contract: str | None = None, before: Item | None = None
+) -> AssetResult:
     asset = item.asset
     return AssetResult(
         file=item.name,
@@ -92,5 +100,6 @@ def asset_result(item: Item, target: "Target | None", contract: str | None = Non
             ImageCost(i.name, i.width, i.height, gpu_format(i, item.pricing).name, item.images[i.key])
             for i in asset.images
         ),
-        **Tally.of([item]).figures(),
+        base=before and measured(before.figures),
+        **item.figures,
     )

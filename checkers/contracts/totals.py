@@ -7,12 +7,11 @@ from pathlib import Path
 
 from ...report.results import Usage
 from ...specs.budget import Budget
-from ...specs.limits import Headroom, Limit
 from ...specs.measures import RESOURCES
 from ..budgets.budget import Occasion, check_budget
 from ..budgets.costs import Claims
 from ..run import Run
-from .limits import readings, total_fault
+from .limits import Reading, readings, total_fault
 from .tally import Item, Tally, measured
 from .unmeasured import no_figure
 
@@ -43,27 +42,26 @@ def check_totals(
         usage = [row for outcome in outcomes for row in outcome.usage if row.resource not in limits]
 
     shipped = [item for path, item in items.items() if path in taken]
-    members = {level: [items[p] for p in items if p in loaded and p in taken] for level, loaded in levels.items()}
+    members = {
+        level: shipped if level is None else [item for path, item in items.items() if path in loaded and path in taken]
+        for level, loaded in levels.items()
+    }
     on_disk = {"size": limits.pop("size")} if "size" in limits else {}
+    whole = Tally.of(shipped)
+    tallies = {level: whole if len(group) == len(shipped) else Tally.of(group) for level, group in members.items()}
     for level, group in members.items():
-        usage += _check(run, level, group, limits, headroom, context)
-    usage += _check(run, None, shipped, on_disk, headroom, context)
+        usage += _check(run, level, group, list(readings(tallies[level], limits, headroom)), context)
+    usage += _check(run, None, shipped, list(readings(whole, on_disk, headroom)), context)
 
-    by_level = {level: measured(Tally.of(group).figures()) for level, group in members.items()}
-    worst = measured(Tally.of(shipped).figures())
+    by_level = {level: measured(tally.figures()) for level, tally in tallies.items()}
+    worst = measured(whole.figures())
     worst |= {name: max(figures[name] for figures in by_level.values()) for name in worst if name != "size"}
     return Totals(shipped, worst, {level: figures for level, figures in by_level.items() if level is not None}, usage)
 
 
 def _check(
-    run: Run,
-    level: str | None,
-    group: Sequence[Item],
-    limits: Mapping[str, Limit],
-    headroom: Headroom,
-    context: Mapping[str, object],
+    run: Run, level: str | None, group: Sequence[Item], found: list[Reading], context: Mapping[str, object]
 ) -> list[Usage]:
-    found = list(readings(Tally.of(group), limits, headroom)) if limits else []
     for reading in found:
         run.diagnostics += [total_fault(reading, level, group, context)] if reading.is_over else no_figure(reading)
     return [reading.usage(True, level) for reading in found]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..figures import bare, spelled
 from ..results import BudgetResult, GivenUp, Loan, Standing
 from ..words import counted, listed
-from .costs import title
+from .costs import change, title
 from .spans import Line, Span, heading, table
 
 MOST_ROWS = 30
@@ -63,6 +63,8 @@ def _standing(resource: str, standing: Standing | None, broken: bool) -> Span:
     if standing is None:
         return Span("")
     text = f"{bare(resource, standing.need) if standing.need else 0} / {bare(resource, standing.limit)}"
+    if standing.base is not None and standing.base != standing.need:
+        text = f"({change(resource, standing.need - standing.base).text}) {text}"
     return Span(text, "red" if broken else "yellow" if standing.need > standing.limit else "")
 
 

@@ -28,15 +28,44 @@ def gauge(use: float, limit: float) -> Span:
 def contract_lines(result: ContractResult) -> Iterator[Line]:
     verdict = Span("met", "green") if result.ok else Span("not met", "red")
     yield title("contract", result.name, result.target, verdict, f" ({counted(result.files, 'file')})")
-    if result.usage:
-        yield from table([heading("", "", "use", "limit", "", ""), *map(_usage_row, result.usage)], "<<>><<")
+    is_compared = result.base is not None or any(row.base is not None for row in result.usage)
+    rows = [_usage_row(row) for row in (*result.usage, *_unlimited(result))]
+    if rows:
+        titles = heading("", "", "base" * is_compared, "use", "change" * is_compared, "limit", "", "")
+        yield from table([titles, *rows], "<<>>>><<")
+
+
+def _unlimited(result: ContractResult) -> Iterator[Usage]:
+    """Totals that have no limit, but have changed."""
+    limited = {row.resource for row in result.usage if row.scope == "total"}
+    for name, then in (result.base or {}).items():
+        if name not in limited and then != result.total[name]:
+            yield Usage("total", name, result.total[name], None, base=then)
 
 
 def _usage_row(usage: Usage) -> list[Span | str]:
-    figures: list[Span | str] = [Span("unmeasured", "yellow"), bare(usage.resource, usage.limit), ""]
-    if usage.use is not None:
-        figures[0], figures[2] = bare(usage.resource, usage.use), gauge(usage.use, usage.limit)
-    return [Span(usage.scope, "dim"), usage.resource, *figures, Span(usage.subject or "", "dim")]
+    name, use, limit, base = usage.resource, usage.use, usage.limit, usage.base
+    shown = (
+        Span("unmeasured", "yellow")
+        if use is None
+        else change(name, use)
+        if usage.scope == "growth"
+        else bare(name, use)
+    )
+    return [
+        Span(usage.scope, "dim"),
+        name,
+        Span("" if base is None else bare(name, base), "dim"),
+        shown,
+        change(name, use - base) if use is not None and base is not None and use != base else "",
+        "" if limit is None else bare(name, limit),
+        "" if use is None or limit is None else gauge(max(0, use), limit),
+        Span(usage.subject or "", "dim"),
+    ]
+
+
+def change(resource: str, amount: float) -> Span:
+    return Span(f"{'-' if amount < 0 else '+'}{bare(resource, abs(amount))}", "yellow" if amount > 0 else "green")
 
 
 def loose_asset_lines(assets: Sequence[AssetResult], total: Mapping[str, int] | None) -> Iterator[Line]:

@@ -5,15 +5,20 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
+from ..diagnostic import Diagnostic
 from ..model import Report
 from ..words import counted, listed
 from .diagnostics import across_targets, diagnostic_lines
 from .spans import Line, Span
 
 if TYPE_CHECKING:
-    from ..results import AssetResult
+    from ..layouts import LayoutResult
+    from ..results import AssetResult, BudgetResult, Result
 
 _LEAST_URGENT_FIRST = ("note", "warning", "error")
+_EXCUSES = {"waiver": "waived", "baseline": "in the baseline"}
+_BUDGET_WORDS = {"cannot be met": "over, by known faults only"}
+_ROUTE_WORDS = {"fails": "known"}
 # The writer of each kind of result, named as text so that only those in use are imported.
 _TABLES = {"target": "costs:target_lines", "owner": "ownership:owner_lines", "frozen": "ownership:frozen_lines"}
 _BLOCKS = {
@@ -30,7 +35,7 @@ def report_lines(report: Report, summary: bool = True) -> list[Line]:
     diagnostics = sorted(across_targets(report.diagnostics), key=lambda d: _LEAST_URGENT_FIRST.index(d.severity))
     blocks = [*_result_blocks(report), *map(diagnostic_lines, diagnostics)]
     if summary or diagnostics:
-        blocks.append([_summary(report, Counter(diagnostic.severity for diagnostic in diagnostics))])
+        blocks.append([_summary(report, Counter(map(_standing, diagnostics)))])
     return [line for block in blocks for line in (*block, [])][:-1]
 
 
@@ -39,6 +44,8 @@ def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
         module, _, function = name.partition(":")
         return getattr(import_module(f".{module}", __package__), function)
 
+    if report.base and any(result.kind == "contract" for result in report.results):
+        yield writer("changes:change_lines")(report)
     for kind, name in _TABLES.items():
         if rows := [result for result in report.results if result.kind == kind]:
             yield writer(name)(rows)
@@ -46,11 +53,40 @@ def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
     if loose:
         yield writer("costs:loose_asset_lines")(loose, report.total)
     for result in (result for result in report.results if result.kind in _BLOCKS):
-        yield writer(_BLOCKS[result.kind])(result)
+        lines = writer(_BLOCKS[result.kind])(result)
+        yield _with_excuses(lines, result, report)
+    advice = [result for result in report.results if result.kind == "advice"]
+    if advice and (lines := writer("advice:advice_lines")(advice)):
+        yield lines
+
+
+def _standing(diagnostic: Diagnostic) -> str:
+    return next((excuse for excuse in _EXCUSES if excuse in diagnostic.data), diagnostic.severity)
+
+
+def _with_excuses(lines: Iterable[Line], result: "Result", report: Report) -> Iterable[Line]:
+    """Budgets and routes give what was measured. Where each fault of one is accepted, it must not read as failing."""
+    if result.kind == "budget":
+        budget = cast("BudgetResult", result)
+        own = {"budget": budget.name, "target": budget.target}
+        overs = [d for d in report.diagnostics if d.code == "budget/over" and own.items() <= d.data.items()]
+        overs = [d for d in overs if d.data["level"] in (None, budget.level)]
+        is_accepted, words = bool(overs) and all(d.severity == "note" for d in overs), _BUDGET_WORDS
+    else:
+        is_accepted = result.kind == "layout" and cast("LayoutResult", result).ok
+        name, words = getattr(result, "file", None), _ROUTE_WORDS
+        is_accepted = is_accepted and {_standing(d) for d in report.diagnostics if d.file == name} <= {
+            *_EXCUSES,
+            "note",
+        }
+    if not is_accepted:
+        return lines
+    return ([Span(words.get(s.text, s.text), "yellow") if s.style == "red" else s for s in line] for line in lines)
 
 
 def _summary(report: Report, counts: Counter[str]) -> Line:
-    found = listed([counted(counts[severity], severity) for severity in ("error", "warning") if counts[severity]])
+    failing = [counted(counts[severity], severity) for severity in ("error", "warning") if counts[severity]]
+    found = listed(failing + [f"{counts[excuse]:,} {words}" for excuse, words in _EXCUSES.items() if counts[excuse]])
     if report.ok:
         return [Span("Passed", "green"), Span(f", with {found}." if found else ".")]
     code = next(diagnostic.code for diagnostic in report.diagnostics if diagnostic.severity == "error")

@@ -12,12 +12,14 @@ properties:
     additionalProperties: {$ref: "#/definitions/globs"}
   each: {$ref: "#/definitions/each"}
   total: {$ref: "#/definitions/total"}
+  growth: {$ref: "#/definitions/growth"}
   fps: {$ref: "#/definitions/fps"}
   headroom: {$ref: "#/definitions/headroom"}
   mipmaps: {$ref: "#/definitions/mipmaps"}
   textures_as: {$ref: "#/definitions/textures_as"}
   budget: {$ref: "#/definitions/text", description: The budget that splits `total` into accounts.}
   unchecked: {$ref: "#/definitions/texts", description: "A vendor's rules that this contract cannot check."}
+  waivers: {$ref: "#/definitions/waivers"}
   overrides:
     description: Changes for some files or targets. Later entries win, key by key.
     type: array
@@ -29,6 +31,7 @@ properties:
         targets: {$ref: "#/definitions/texts"}
         each: {$ref: "#/definitions/each"}
         total: {$ref: "#/definitions/total"}
+        growth: {$ref: "#/definitions/growth"}
         fps: {$ref: "#/definitions/fps"}
         headroom: {$ref: "#/definitions/headroom"}
         mipmaps: {$ref: "#/definitions/mipmaps"}
@@ -36,6 +39,9 @@ properties:
 definitions:
   each: {$ref: "#/definitions/measures", description: Limits on every file on its own.}
   total: {$ref: "#/definitions/measures", description: Limits on all files together. What they share counts once.}
+  growth:
+    $ref: "#/definitions/growth_by_resource"
+    description: "How much each total may rise since `--base`: an amount, or a percentage."
   fps: {type: number, exclusiveMinimum: 0, maximum: 1000000, description: Sets the limit on `ms`.}
   mipmaps: {type: boolean, description: "Whether a later pipeline makes mipmaps for PNG, JPEG and WebP images."}
   textures_as:

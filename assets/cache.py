@@ -1,0 +1,149 @@
+"""Measurements kept between runs. One is used only if every file that it looked at, or looked for, is as it was."""
+
+import hashlib
+import json
+import os
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..project.atomic import write_file
+from ..project.stamps import ABSENT, Stamps
+from ..report.diagnostic import Diagnostic, InputError, Place
+from ..specs.formats import BlockFormat
+from .model import Asset, Image
+
+_PLAIN = [field.name for field in fields(Asset) if field.name not in ("path", "files", "images", "bounds", "warnings")]
+_IMAGE = [field.name for field in fields(Image)]
+
+
+class Entry(NamedTuple):
+    asset: Asset
+    consulted: Sequence[str]
+
+
+class Cache:
+    """One file, replaced whole, so that of two runs at once the last simply wins. With no `file`, it lasts one run."""
+
+    def __init__(self, file: Path | None, stamps: Stamps) -> None:
+        self._file, self._stamps = file, stamps
+        self._lines = _load(file) if file else {}
+        self._entries: dict[Path, Entry] = {}
+        self._unsaved: list[Path] = []
+        self._shared: dict[Any, Any] = {}
+
+    def get(self, path: Path) -> Entry | None:
+        if path not in self._entries and (line := self._lines.get(str(path))):
+            with suppress(ValueError, TypeError, LookupError):
+                self._revive(path, *json.loads(line))
+        return self._entries.get(path)
+
+    def put(self, asset: Asset, consulted: Sequence[str]) -> None:
+        self._entries[asset.path] = Entry(asset, consulted)
+        self._unsaved.append(asset.path)
+
+    @staticmethod
+    def with_lasting_keys(asset: Asset) -> Asset:
+        """Keys as text, so that an asset from the cache and one that was just read agree on what they share."""
+        data = {key if isinstance(key, str) else _digest([repr(key)]): size for key, size in asset.data.items()}
+        return replace(asset, data=data)
+
+    def save(self) -> None:
+        """A cache that cannot be written only costs time."""
+        if not (self._file and self._unsaved):
+            return
+        lines = {name: line for name, line in self._lines.items() if self._stamps.local(name) != ABSENT}
+        for asset, consulted in map(self._entries.__getitem__, self._unsaved):
+            lines.pop(str(asset.path), None)
+            if all(map(self._stamps.local, consulted)):
+                stamps = [(name, self._stamps.local(name), self._stamps.lasting(name)) for name in consulted]
+                lines[str(asset.path)] = json.dumps([stamps, *_frozen(asset)], separators=(",", ":"))
+        body = "\0".join(part for entry in lines.items() for part in entry).encode("utf-8", "surrogateescape")
+        with suppress(InputError):
+            write_file(self._file, _header(body) + body, self._file.name, durable=False)
+
+    def _revive(self, path: Path, stamps: list[list[str]], *figures: Any) -> None:
+        moved = [(name, lasting) for name, local, lasting in stamps if self._stamps.local(name) != local]
+        if all(lasting and self._stamps.lasting(name) == lasting for name, lasting in moved):
+            self._entries[path] = Entry(self._thawed(path, *figures), [name for name, _, _ in stamps])
+            self._unsaved += [path] if moved else []
+
+    def _thawed(self, path: Path, plain: list[Any], files: Any, images: Any, bounds: Any, warnings: Any) -> Asset:
+        own = str(path)
+        return Asset(
+            path,
+            {path if name == own else self._once(name, Path): size for name, size in files.items()},
+            images=tuple(self._once(image, _thawed_image) for image in images),
+            bounds=bounds and (tuple(bounds[0]), tuple(bounds[1])),
+            warnings=tuple(map(_thawed_warning, warnings)),
+            **dict(zip(_PLAIN, plain, strict=True)),
+        )
+
+    def _once(self, text: str, make: Any) -> Any:
+        """Many models share an atlas."""
+        return self._shared.get(text) or self._shared.setdefault(text, make(text))
+
+
+def cache_file(cwd: Path) -> Path | None:
+    """In git's own folder if there is one. Names in it are from the working directory, so each has its own."""
+    name = f"assets-{_digest([str(cwd)])}.cache"
+    if folder := os.getenv("ME_CACHE_DIR"):
+        return Path(folder, name)
+    if own := next((above / ".git" for above in (cwd, *cwd.parents) if os.path.isfile(above / ".git/HEAD")), None):
+        return own / "magicengine" / name
+    home = os.getenv("XDG_CACHE_HOME") or os.getenv("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    return Path(home, "magicengine", name) if os.path.isabs(home) else None
+
+
+def _frozen(asset: Asset) -> tuple[Any, ...]:
+    def image(each: Image) -> str:
+        return json.dumps([getattr(each, name) for name in _IMAGE], default=_values)
+
+    plain, files = [getattr(asset, name) for name in _PLAIN], {str(path): size for path, size in asset.files.items()}
+    warnings = [[*_values(found)[:-2], found._place and _values(found._place)] for found in asset.warnings]
+    return plain, files, list(map(image, asset.images)), asset.bounds, warnings
+
+
+def _values(instance: Any) -> list[Any]:
+    return [getattr(instance, field.name) for field in fields(instance)]
+
+
+def _thawed_image(text: str) -> Image:
+    values: dict[str, Any] = dict(zip(_IMAGE, json.loads(text), strict=True))
+    values["stored_as"] = values["stored_as"] and BlockFormat(*values["stored_as"])
+    return Image(**values)
+
+
+def _thawed_warning(values: list[Any]) -> Diagnostic:
+    code, severity, message, subjects, data, advice, place = values
+    return Diagnostic(code, severity, message, tuple(subjects), data, advice, place and Place(*place))
+
+
+def _load(file: Path) -> dict[str, str]:
+    """Empty if it is missing, damaged, or from another version of the readers."""
+    try:
+        header, _, body = (file.read_bytes() if file.is_file() else b"").partition(b"\n")
+    except OSError:
+        return {}
+    parts = body.decode("utf-8", "surrogateescape").split("\0") if header + b"\n" == _header(body) else []
+    return dict(zip(parts[::2], parts[1::2], strict=False))
+
+
+def _header(body: bytes) -> bytes:
+    return f"magicengine {_readers_version()} {zlib.crc32(body)}\n".encode()
+
+
+@cache
+def _readers_version() -> str:
+    """Of their source, so that nobody has to remember to raise it."""
+    here = Path(__file__).parent
+    sources = sorted([*here.rglob("*.py"), *here.with_name("specs").glob("*.py")])
+    return _digest(str(zlib.crc32(path.read_bytes())) for path in sources)
+
+
+def _digest(parts: Iterable[str]) -> str:
+    return hashlib.blake2b("\0".join(parts).encode("utf-8", "backslashreplace"), digest_size=12).hexdigest()

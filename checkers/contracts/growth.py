@@ -1,0 +1,127 @@
+"""A contract's content as it was at the base, and the limits on how much it may have grown since."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from ...report.diagnostic import Diagnostic
+from ...report.figures import bare, spelled
+from ...report.results import ContractResult, Result, Usage
+from ...report.words import decimal, listed
+from ...specs.contract import Growth
+from ..budgets.result import with_needs_of
+from ..run import Run
+from .rules import BASE_UNREADABLE, GROWTH, UNMEASURED
+from .tally import Item, measured
+from .totals import Totals
+
+_LARGEST = 3
+
+
+@dataclass(frozen=True)
+class Past:
+    """On one target, by today's specs."""
+
+    items: Mapping[Path, Item]
+    totals: Totals
+    budgets: Sequence[Result]
+    unreadable: Sequence[Diagnostic]  # If there are any, the totals are too low.
+
+
+def base_faults(run: Run, past: Past, is_limited: bool) -> Iterator[Diagnostic]:
+    for fault in past.unreadable:
+        advice = f"Run `git lfs fetch origin {run.compared_with['commit']}`." if "lfs" in fault.code else None
+        outcome = "growth cannot be judged" if is_limited else "there are no totals to compare with"
+        yield BASE_UNREADABLE.at(
+            replace(fault._place, line=None, column=None, excerpt=None) if fault._place else None,
+            f"{outcome}: at the merge base with {run.compared_with['ref']}, {fault.message}",
+            subjects=fault.subjects,
+            data={"cause": fault.code},
+            help=advice,
+            severity="error" if is_limited else "warning",
+        )
+
+
+def check_growth(
+    run: Run,
+    limits: Mapping[str, Growth],
+    items: Mapping[Path, Item],
+    totals: Totals,
+    past: Past | None,
+    context: Mapping[str, object],
+) -> list[Usage]:
+    """As with `total`, `size` is judged over all the content, and the rest level by level."""
+    run.diagnostics += base_faults(run, past, bool(limits)) if past else ()
+    usage = []
+    for resource, limit in limits.items():
+        if past is None:
+            message = f"the growth of `{resource}` is limited, and there is no base to compare with"
+            advice = "Pass `--base REF`, such as `--base origin/main`."
+            run.diagnostics.append(UNMEASURED.at(limit.place, message, data={"resource": resource}, help=advice))
+        if past is None or past.unreadable:
+            usage.append(Usage("growth", resource, None, limit.amount if isinstance(limit.amount, int) else None))
+            continue
+        for level in [None] if resource == "size" or not totals.levels else totals.levels:
+            now, then = (
+                (each.worst if level is None else each.levels[level])[resource] for each in (totals, past.totals)
+            )
+            allowed = limit.amount if isinstance(limit.amount, int) else math.floor(then * limit.amount)
+            usage.append(row := Usage("growth", resource, now - then, allowed, level))
+            if now - then > allowed:
+                run.diagnostics.append(_fault(run, row, limit, then, _risers(items, past, resource), context))
+    return usage
+
+
+def _risers(items: Mapping[Path, Item], past: Past, resource: str) -> list[tuple[int, str]]:
+    before = {path: item.figures[resource] for path, item in past.items.items()}
+    rises = [(item.figures[resource] - before.get(path, 0), item.name) for path, item in items.items()]
+    return sorted((rise for rise in rises if rise[0] > 0), key=lambda rise: -rise[0])[:_LARGEST]
+
+
+def _fault(
+    run: Run, row: Usage, limit: Growth, then: int, risers: list[tuple[int, str]], context: Mapping[str, object]
+) -> Diagnostic:
+    resource, level, rise, allowed = row.resource, row.subject, row.use or 0, row.limit or 0
+    part = (
+        f" ({decimal(float(limit.amount * 100))}% of {bare(resource, then)})"
+        if isinstance(limit.amount, Fraction)
+        else ""
+    )
+    who, named = (
+        "the content" if level is None else f"level {level}",
+        [f"{n} (+{bare(resource, up)})" for up, n in risers],
+    )
+    ref = run.compared_with["ref"]
+    largest = [{"file": name, "use": up} for up, name in risers]
+    return GROWTH.at(
+        limit.place,
+        f"{who} grew by {spelled(resource, rise)} since {ref}, and may grow by {bare(resource, allowed)}{part}",
+        subjects=[*([] if level is None else [level]), *(name for _, name in risers)],
+        data={"resource": resource, "use": rise, "limit": allowed, "base": then, "scope": "growth", "level": level}
+        | {"largest": largest, **context},
+        help=f"Most of it is {listed(named)}." if named else None,
+    )
+
+
+def contract_beside(result: ContractResult, past: Past, today: Mapping[Path, Item]) -> ContractResult:
+    """The same result, with each figure's value at the base."""
+    by_name = {item.name: item for item in past.items.values()}
+    return replace(
+        result,
+        usage=tuple(replace(row, base=_earlier(row, past, by_name)) for row in result.usage),
+        base=None if past.unreadable else past.totals.worst,
+        removed={item.name: measured(item.figures) for path, item in past.items.items() if path not in today},
+    )
+
+
+def budgets_beside(results: Sequence[Result], past: Past | None) -> Sequence[Result]:
+    return with_needs_of(results, past.budgets) if past and not past.unreadable else results
+
+
+def _earlier(row: Usage, past: Past, by_name: Mapping[str, Item]) -> float | None:
+    if row.scope == "each":
+        return by_name[row.subject].figures.get(row.resource) if row.subject and row.subject in by_name else None
+    same = (each for each in past.totals.usage if (each.resource, each.subject) == (row.resource, row.subject))
+    return next((each.use for each in same), None) if row.scope == "total" and not past.unreadable else None

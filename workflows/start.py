@@ -1,0 +1,39 @@
+"""Starts a run on the files that its settings ask for: the working tree or the index, and perhaps a base."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ..assets.cache import Cache, cache_file
+from ..checkers.run import Progress, Run, Settings
+from ..project.root import project_around
+from ..project.rules import NO_BASE
+from ..project.source import DiskSource
+from ..project.stamps import Stamps
+
+
+@contextmanager
+def started(cwd: Path, settings: Settings, progress: Progress = iter) -> Iterator[Run]:
+    """Raises `InputError` if git cannot give what is asked for."""
+    disk = DiskSource(cwd)
+    file = cache_file(cwd) if settings.cache and project_around(disk, cwd) else None  # A one-off leaves no litter.
+    cache = Cache(file, Stamps(cwd)) if file or settings.base else None
+    run = Run(disk, settings, progress, cache=cache)
+    if settings.staged or settings.base is not None:
+        from ..project.branch import base_of
+        from ..project.git import repository_around
+        from ..project.snapshot import Snapshot
+
+        repository = repository_around(cwd)
+        run.source = Snapshot(disk, repository, None) if settings.staged else disk
+        if settings.base is not None:
+            if not settings.base:  # An unset variable in a script must not switch the comparison off.
+                raise NO_BASE.error(None, "`--base` is empty", help="Name a branch, a tag or a commit.")
+            commit = base_of(repository, settings.base, NO_BASE).merge_bases[0]
+            run.compared_with = {"ref": settings.base, "commit": commit}
+            run.base = Run(Snapshot(disk, repository, commit), replace(settings, base=None), progress, cache=cache)
+            run.base.catalog, run.base.project = run.catalog, run.project  # Today's specs judge both sides.
+    yield run
+    if cache:
+        cache.save()
