@@ -9,7 +9,7 @@ def escaped(text: str) -> str:
     """For prose or a table's cell. A word joiner keeps `@name`, `#1` and addresses from becoming links."""
     text = re.sub(r"[\\`*_{}\[\]<>|~&$!#]", r"\\\g<0>", visible(text))
     text = re.sub(r"^(\s*[0-9]*)([-+=.)])(?=\s|[-+=]|$)", r"\1\\\2", text)
-    return re.sub(r"[@#:](?=[\w/])|(?<=www)\.", "\\g<0>\u2060", text)
+    return re.sub(r"@|[#:](?=[\w/])|www(?=\.)", "\\g<0>\u2060", text)
 
 
 def code(text: str, in_table: bool = False) -> str:

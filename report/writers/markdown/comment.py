@@ -8,6 +8,7 @@ from ...diagnostic import Diagnostic
 from ...markup import defused
 from ...model import Report
 from ...results import AssetResult
+from ...text.advice import across_targets
 from ...words import counted, listed
 from ..faults import excuse, merged, position, sentences
 from ..verdicts import passed
@@ -83,7 +84,10 @@ def _fault(fault: Diagnostic) -> str:
 
 
 def _advice(report: Report, most: int) -> str:
-    advice = sorted(report.results_of(AdviceResult), key=lambda each: not each.pressing)
-    distinct = list({each.message: each for each in advice}.values())  # Targets often agree.
-    items = bullets(distinct, lambda each: sentence(each.message, each.subjects), most)
-    return folded(counted(len(distinct), "way to save", "ways to save"), items)
+    advice = across_targets(report.results_of(AdviceResult))
+    return folded(counted(len(advice), "way to save", "ways to save"), bullets(advice, _saving, most))
+
+
+def _saving(item: tuple[AdviceResult, str]) -> str:
+    advice, where = item
+    return sentence(f"{where[0].upper()}{where[1:]}: {advice.message}" if where else advice.message, advice.subjects)
