@@ -15,6 +15,7 @@ from .limits import Headroom, headroom_fraction
 from .measures import CAPABILITIES, RESOURCES
 from .quantities import COUNT, QuantityError, fraction, is_percentage
 from .rules import INVALID, UNKNOWN_NAME
+from .waivers import Waiver, read_waivers
 
 ROOT = "/"
 Allowance = Mapping[str, int | Fraction]  # An amount, or a fraction of the account's limit.
@@ -63,6 +64,7 @@ class Budget:
     borrow: Allowance
     lend: Allowance
     accounts: tuple[AccountSpec, ...]  # In order of path, the root first, so the order of keys never matters.
+    waivers: tuple[Waiver, ...]
 
     @property
     def limited(self) -> set[str]:
@@ -98,6 +100,7 @@ def read_budget(spec: Spec) -> Budget:
         borrow=reader.by_resource(defaults, "borrow", _allowance),
         lend=reader.by_resource(defaults, "lend", _allowance),
         accounts=accounts,
+        waivers=read_waivers(table),
     )
     if faults := reader.faults + _unknown_names(accounts):
         raise InputError(*faults)

@@ -13,10 +13,14 @@ from ...specs.layout_reader import read_layout
 from ...specs.layout_rules import KIND, Rules, read_rules, rules_of
 from ...specs.rules import UNKNOWN_NAME
 from ..run import Run
+from ..waivers.excuse import excuse
+from ..waivers.specs import review_layout
 from .judge import Judgement, judge
 from .navigator import Route
 from .plane import lifted, tidied, tidy, yaw_of
+from .rules import COLLISION
 from .slots import Visit
+from .solids import _MOST_COLLISIONS
 from .world import World, world_of
 
 
@@ -35,16 +39,20 @@ def _unknown_agents(layout: Layout, known: set[str]) -> Iterator[Diagnostic]:
     """A misspelt name would switch a check off unseen."""
     slots = [slot for placement in layout.placements for slot in placement.slots]
     tables = [part.table for part in (*layout.rooms, *layout.doors.values(), *layout.flights.values(), *slots)]
-    for word in (word for table in (*tables, *layout.table.get("pathways", ())) for word in words(table, "agents")):
+    tables += [*layout.table.get("pathways", ()), *layout.table.get("waivers", ())]
+    for word in (word for table in tables for word in words(table, "agents")):
         if word.text not in known:
             yield UNKNOWN_NAME.at(word.place, f"no rules are named `{word.text}`", help=suggestion(word.text, known))
 
 
 def check_layout(run: Run, spec: Spec) -> None:
     world, agents = load_layout(run, spec)
+    review = review_layout(run, spec, [rules.name for rules in agents])
     for rules in agents:
         start, judgement = len(run.diagnostics), judge(world, rules)
         run.diagnostics += judgement.diagnostics
+        is_heap = sum(found.code == COLLISION.code for found in judgement.diagnostics) >= _MOST_COLLISIONS
+        excuse(run, review, start, rules.name, has_more=COLLISION.code if is_heap else None)
         run.results.append(layout_result(judgement, run.source.name(spec.path), not run.failed_since(start)))
         run.layouts.append(judgement)
 

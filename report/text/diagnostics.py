@@ -15,7 +15,7 @@ def across_targets(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """One diagnostic for a fault that is the same on several targets, with the targets in its message."""
     targets: dict[Diagnostic, list[str]] = {}
     for diagnostic in diagnostics:
-        names = targets.setdefault(replace(diagnostic, data={}), [])
+        names = targets.setdefault(replace(diagnostic, data=_excuse_of(diagnostic)), [])
         if (target := diagnostic.data.get("target")) and target not in names:
             names.append(target)
     return [
@@ -24,10 +24,25 @@ def across_targets(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     ]
 
 
+def _excuse_of(diagnostic: Diagnostic) -> dict[str, object]:
+    """A baseline has a line for each target, and they read as one."""
+    if "baseline" in diagnostic.data:
+        return {"baseline": {"file": diagnostic.data["baseline"]["file"]}}
+    return {"waiver": diagnostic.data["waiver"]} if "waiver" in diagnostic.data else {}
+
+
 def diagnostic_lines(diagnostic: Diagnostic) -> Iterator[Line]:
     style, place = _STYLES[diagnostic.severity], diagnostic._place
     yield [Span(f"{diagnostic.severity}[{diagnostic.code}]", style), Span(f": {diagnostic.message}", "bold")]
     margin = " " * len(str(diagnostic.line or 0))
+    if baseline := diagnostic.data.get("baseline"):  # There may be hundreds, and none needs doing now.
+        yield [Span(f"{margin} = known: ", "blue"), Span(f"it is in {baseline['file']}")]
+        return
+    if waiver := diagnostic.data.get("waiver"):
+        until = f" until {waiver['expires']}" if waiver["expires"] else ""
+        yield [Span(f"{margin}--> ", "blue"), Span(f"{waiver['file']}:{waiver['line']}")]
+        yield [Span(f"{margin} = waived by {waiver['approver']}{until}: ", "blue"), Span(waiver["reason"])]
+        return
     if place:
         position = "".join(f":{number}" for number in (place.line, place.column) if number)
         yield [Span(f"{margin}--> ", "blue"), Span(place.file + position)]

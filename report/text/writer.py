@@ -89,6 +89,6 @@ def _summary(report: Report, counts: Counter[str]) -> Line:
     found = listed(failing + [f"{counts[excuse]:,} {words}" for excuse, words in _EXCUSES.items() if counts[excuse]])
     if report.ok:
         return [Span("Passed", "green"), Span(f", with {found}." if found else ".")]
-    code = next(diagnostic.code for diagnostic in report.diagnostics if diagnostic.severity == "error")
+    code = max((d for d in report.diagnostics if d.severity == "error"), key=lambda error: error._unjudged).code
     verdict = "Failed" if report.exit_status == 1 else "Could not judge"
     return [Span(verdict, "bold red"), Span(f": {found}. "), Span(f"`me explain {code}` says more.", "dim")]

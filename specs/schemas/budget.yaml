@@ -16,6 +16,7 @@ properties:
   count: {$ref: "#/definitions/placed"}
   options: {$ref: "#/definitions/options"}
   accounts: {$ref: "#/definitions/accounts"}
+  waivers: {$ref: "#/definitions/waivers"}
 definitions:
   accounts:
     type: object

@@ -43,5 +43,22 @@ definitions:
     anyOf:
       - $ref: "#/definitions/percent"
       - $ref: "#/definitions/percent_by_resource"
+  date: {title: a date such as 2027-03-31, type: string, pattern: "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
+  waivers:
+    description: Faults that are accepted, each up to a ceiling.
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [rule, subject, reason, approver]
+      properties:
+        rule: {$ref: "#/definitions/text", description: "A rule's code, such as contract/over."}
+        subject: {$ref: "#/definitions/texts", description: "One file, `total`, or the path of an account."}
+        level: {$ref: "#/definitions/text", description: The default is every level.}
+        targets: {$ref: "#/definitions/texts", description: The default is every target.}
+        ceiling: {$ref: "#/definitions/measures", description: The worst figures that are accepted.}
+        reason: {$ref: "#/definitions/text"}
+        approver: {$ref: "#/definitions/text"}
+        expires: {$ref: "#/definitions/date", description: The last day on which it holds.}
   size: {title: a length in metres, type: number, exclusiveMinimum: 0, maximum: 1000000}
   gap: {title: a length in metres, type: number, minimum: 0, maximum: 1000000}

@@ -189,7 +189,37 @@ properties:
         min: {$ref: "#/definitions/gap", description: The least distance between their outlines in plan.}
         max: {$ref: "#/definitions/gap", description: The greatest.}
         facing: {title: an angle in degrees, type: number, minimum: 0, maximum: 180, description: "The most that the front (+Z) of `from` may point away from `to`."}
+  waivers:
+    description: Faults that are accepted, each up to a ceiling.
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [rule, subject, reason, approver]
+      properties:
+        rule: {$ref: "#/definitions/text", description: "A rule's code, such as layout/collision."}
+        subject: {$ref: "#/definitions/texts", description: "One name, or two in any order."}
+        agents: {$ref: "#/definitions/agents"}
+        ceiling:
+          description: The worst figures that are accepted.
+          type: object
+          additionalProperties: false
+          properties:
+            angle: {$ref: "#/definitions/degrees"}
+            clearance: {$ref: "#/definitions/length"}
+            depth: {$ref: "#/definitions/length"}
+            distance: {$ref: "#/definitions/length"}
+            gap: {$ref: "#/definitions/length"}
+            headroom: {$ref: "#/definitions/length"}
+            overhang: {$ref: "#/definitions/length"}
+            rise: {$ref: "#/definitions/length"}
+            slope: {$ref: "#/definitions/degrees"}
+            width: {$ref: "#/definitions/length"}
+        reason: {$ref: "#/definitions/text"}
+        approver: {$ref: "#/definitions/text"}
+        expires: {$ref: "#/definitions/date", description: The last day on which it holds.}
 definitions:
+  degrees: {title: an angle in degrees, type: number, minimum: 0, maximum: 180}
   number: {title: a finite number, type: number, minimum: -1000000, maximum: 1000000}
   point2: {title: "a plan point, [x, z]", type: array, minItems: 2, maxItems: 2, items: {$ref: "#/definitions/number"}}
   point3: {title: "a point, [x, y, z]", type: array, minItems: 3, maxItems: 3, items: {$ref: "#/definitions/number"}}

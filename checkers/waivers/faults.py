@@ -1,0 +1,136 @@
+"""What a waiver or a baseline sees in a diagnostic: whose fault it is, and how large."""
+
+import os
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ...project.source import absolute
+from ...report.diagnostic import Diagnostic
+from ...report.figures import bare
+from ...report.words import decimal, listed
+from ...specs.measures import MEASURES, RESOURCES
+
+TOTAL = "total"
+GROWTH = "contract/growth"
+LARGER, SMALLER = 1, -1  # Which way is worse.
+ANGLES = {"angle": 1, "slope": 2}  # With the decimals that messages show. A layout's other figures are lengths.
+
+
+@dataclass(frozen=True)
+class Waivable:
+    subject: Literal["file or total", "total", "file", "account", "name", "pair", "route"]
+    figures: Mapping[str, int] = field(default_factory=dict)
+    may_lack_figure: bool = False
+
+
+WAIVABLE = {
+    "contract/over": Waivable("file or total", dict.fromkeys(MEASURES, LARGER)),
+    GROWTH: Waivable("total", dict.fromkeys(RESOURCES, LARGER)),
+    "target/unsupported": Waivable("file", {"texture_size": LARGER}, may_lack_figure=True),
+    "budget/over": Waivable("account", dict.fromkeys(RESOURCES, LARGER)),
+    "budget/over-allocated": Waivable("account", dict.fromkeys(RESOURCES, LARGER)),
+    "layout/out-of-bounds": Waivable("name", {"overhang": LARGER}),
+    "layout/collision": Waivable("pair", {"depth": LARGER}),
+    "layout/door-swing": Waivable("pair", {"depth": LARGER}),
+    "layout/door-clearance": Waivable("pair", {"depth": LARGER}),
+    "layout/window-clearance": Waivable("pair", {"depth": LARGER}),
+    "layout/door-width": Waivable("name", {"width": SMALLER}),
+    "layout/anchor": Waivable("name", {"gap": LARGER}),
+    "layout/zone": Waivable("pair", {"overhang": LARGER, "depth": LARGER}),
+    "layout/distance": Waivable("pair", {"distance": LARGER}),  # Under a `min`, smaller.
+    "layout/facing": Waivable("pair", {"angle": LARGER}),
+    "layout/stairs": Waivable("name", {"width": SMALLER, "rise": LARGER, "slope": LARGER, "headroom": SMALLER}),
+    "layout/unreachable": Waivable("route", {"width": SMALLER}),
+    "layout/turning-space": Waivable("name", {"width": SMALLER}),
+    "layout/no-stance": Waivable("name", {"clearance": SMALLER}),
+    "layout/out-of-reach": Waivable("name", {"distance": LARGER}, may_lack_figure=True),
+    "layout/exhausted": Waivable("name"),
+    "layout/rooms-overlap": Waivable("pair"),
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    rule: str
+    subject: tuple[str, ...]  # Sorted. A file is named from the project's root.
+    measure: str  # Empty if it has no figure.
+    figure: float | None
+    worse: int
+    detail: str  # Tells apart the faults of one subject, such as an object through both a wall and the ceiling.
+    level: str
+
+    def is_past(self, figure: float | None) -> bool:
+        return self.figure is not None and figure is not None and self.worse * (self.figure - figure) > 0
+
+
+def faults_in(found: Diagnostic, cwd: Path, root: Path) -> Iterator[Fault]:
+    """None if it can never be waived; several if it is about several files or resources."""
+    if found._unjudged or found.severity == "note" or (rule := WAIVABLE.get(found.code)) is None:
+        return
+    data = found.data
+    detail = data.get("surface") or data.get("anchor") or data.get("format") or ("min" if "min" in data else "")
+    for subject in _subjects(found, rule, cwd, root):
+        for measure, figure in _figures(found, rule).items():
+            worse = SMALLER if "min" in data else rule.figures.get(measure, LARGER)
+            yield Fault(found.code, subject, measure, figure, worse, plain(detail), plain(data.get("level") or ""))
+
+
+def _subjects(found: Diagnostic, rule: Waivable, cwd: Path, root: Path) -> list[tuple[str, ...]]:
+    """Not always the diagnostic's own: a total's largest files change, and so do the sides of a route's worst gap."""
+    if rule.subject == "total" or found.data.get("scope") == "total":
+        return [(TOTAL,)]
+    if rule.subject in ("file", "file or total"):
+        return [(file_subject(absolute(cwd, name), root),) for name in found.subjects]
+    if rule.subject == "route":
+        return [named(found.data["from"], found.data["to"])]
+    return [named(*{"account": found.subjects[-1:], "name": found.subjects[:1], "pair": found.subjects}[rule.subject])]
+
+
+def _figures(found: Diagnostic, rule: Waivable) -> Mapping[str, float | None]:
+    data = found.data
+    if "resource" in data:
+        return {data["resource"]: data["use"]}
+    if "resources" in data:
+        return {name: figures["allocated"] for name, figures in data["resources"].items()}
+    values = {data["measure"]: data["value"]} if "measure" in data else data
+    return {name: rounded(name, values[name]) for name in rule.figures if name in values} or {"": None}
+
+
+def rounded(measure: str, figure: float) -> float:
+    """A layout's figure as messages show it, so that it can be copied, and so that rounding noise is no change."""
+    return round(figure, ANGLES.get(measure, 4))
+
+
+def plain(name: str) -> str:
+    """One spelling on every system, which a UTF-8 file can hold."""
+    with suppress(UnicodeError):  # Under an ASCII locale, a file's name comes as escaped bytes.
+        name = name.encode("utf-8", "surrogateescape").decode()
+    return unicodedata.normalize("NFC", name.encode("utf-8", "backslashreplace").decode())
+
+
+def named(*names: str) -> tuple[str, ...]:
+    return tuple(sorted(map(plain, names)))
+
+
+def file_subject(path: Path, root: Path) -> str:
+    try:
+        name = plain(os.path.relpath(path, root).replace(os.sep, "/"))
+    except ValueError:  # Another drive on Windows has no relative path.
+        return plain(path.as_posix())
+    return f"./{name}" if name == TOTAL else name
+
+
+def shown(measure: str, figure: float | None) -> str:
+    if measure in MEASURES:
+        return bare(measure, figure or 0)
+    return decimal(figure or 0, 4) + ("°" if measure in ANGLES else " m")
+
+
+def described(rule: str, subject: tuple[str, ...], measure: str, level: str = "") -> str:
+    """`contract/over for `a.glb` (`tri`)`."""
+    where = f" in level {level}" if level else ""
+    return f"{rule} for {listed([f'`{name}`' for name in subject])}{where}" + (f" (`{measure}`)" if measure else "")
