@@ -12,11 +12,13 @@ from ..checkers.contracts.device import device_faults
 from ..checkers.rules import NO_LIMITS, NOTHING_TO_CHECK
 from ..checkers.run import Run
 from ..checkers.specs import check_policy, check_project, check_spec, project_specs
+from ..checkers.waivers.unused import unused_waivers
 from ..project.root import SPECS, project_around
 from ..report.diagnostic import InputError, Place
 from ..report.model import Report
 from ..report.words import listed
 from ..specs.catalog import is_spec_file
+from .baseline import settle_baselines
 from .inspect import add_costs
 from .plot.record import suffix_faults, write_plan
 from .records import write_locks, write_smtlib
@@ -53,9 +55,12 @@ def check(run: Run, paths: Sequence[Path]) -> Report:
             _check_loose_files(run, named_files(run, content))
         elif not paths and (run.project or not check_policy(run, run.source.cwd)):
             projects.append(_enclosing_project(run))
-    for root in () if run.settings.contract else projects:
+    whole = [] if run.settings.contract else projects
+    for root in whole:
         with run.guard():
             check_project(run, root)
+    run.diagnostics += list(unused_waivers(run, whole))
+    settle_baselines(run, whole)
     if run.settings.write_lock:
         write_locks(run)
     if run.settings.smt2:

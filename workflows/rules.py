@@ -7,6 +7,7 @@ from ..checkers.contracts import rules as contracts
 from ..checkers.layout import rules as layout
 from ..checkers.ownership import rules as ownership
 from ..checkers.ownership.dupes import rules as dupes
+from ..checkers.waivers import rules as waivers
 from ..project import rules as project
 from ..report.diagnostic import Rule
 from ..specs import rules as specs
@@ -27,6 +28,20 @@ UNKNOWN_CODE = Rule(
 
 
 def all_rules() -> dict[str, Rule]:
-    modules = (assets, budgets, checkers, contracts, layout, ownership, dupes, hooks, convert, project, repair, specs)
+    modules = (
+        assets,
+        budgets,
+        checkers,
+        contracts,
+        layout,
+        ownership,
+        dupes,
+        hooks,
+        convert,
+        project,
+        repair,
+        specs,
+        waivers,
+    )
     defined = [INTERNAL, UNKNOWN_CODE, *(value for module in modules for value in vars(module).values())]
     return dict(sorted({rule.code: rule for rule in defined if isinstance(rule, Rule)}.items()))

@@ -49,6 +49,7 @@ WAIVABLE = {
     "layout/no-stance": Waivable("name", {"clearance": SMALLER}),
     "layout/out-of-reach": Waivable("name", {"distance": LARGER}, may_lack_figure=True),
     "layout/exhausted": Waivable("name"),
+    "layout/coarse-shape": Waivable("name"),
     "layout/rooms-overlap": Waivable("pair"),
 }
 
