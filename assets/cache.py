@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +18,9 @@ from ..specs.formats import BlockFormat
 from .model import Asset, Image
 
 _PLAIN = [field.name for field in fields(Asset) if field.name not in ("path", "files", "images", "bounds", "warnings")]
-_IMAGE = [field.name for field in fields(Image)]
+_decode = json.JSONDecoder().raw_decode
+_STORED_AS = [field.name for field in fields(Image)].index("stored_as")
+_path, _block_format = lru_cache(64)(Path), cache(BlockFormat)  # Many models share an atlas, and all a few formats.
 
 
 class Entry(NamedTuple):
@@ -32,19 +34,18 @@ class Cache:
     def __init__(self, file: Path | None, stamps: Stamps) -> None:
         self._file, self._stamps = file, stamps
         self._lines = _load(file) if file else {}
-        self._entries: dict[Path, Entry] = {}
-        self._unsaved: list[Path] = []
-        self._shared: dict[Any, Any] = {}
+        self._entries: dict[str, Entry] = {}
+        self._unsaved: list[str] = []
 
     def get(self, path: Path) -> Entry | None:
-        if path not in self._entries and (line := self._lines.get(str(path))):
-            with suppress(ValueError, TypeError, LookupError):
-                self._revive(path, *json.loads(line))
-        return self._entries.get(path)
+        entry = self._entries.get(name := str(path))
+        if entry is None and name in self._lines:
+            entry = self._revived(path, *_decode(self._lines[name])[0])
+        return entry
 
     def put(self, asset: Asset, consulted: Sequence[str]) -> None:
-        self._entries[asset.path] = Entry(asset, consulted)
-        self._unsaved.append(asset.path)
+        self._entries[str(asset.path)] = Entry(asset, consulted)
+        self._unsaved.append(str(asset.path))
 
     @staticmethod
     def with_lasting_keys(asset: Asset) -> Asset:
@@ -66,26 +67,24 @@ class Cache:
         with suppress(InputError):
             write_file(self._file, _header(body) + body, self._file.name, durable=False)
 
-    def _revive(self, path: Path, stamps: list[list[str]], *figures: Any) -> None:
+    def _revived(self, path: Path, stamps: list[list[str]], *figures: Any) -> Entry | None:
         moved = [(name, lasting) for name, local, lasting in stamps if self._stamps.local(name) != local]
-        if all(lasting and self._stamps.lasting(name) == lasting for name, lasting in moved):
-            self._entries[path] = Entry(self._thawed(path, *figures), [name for name, _, _ in stamps])
-            self._unsaved += [path] if moved else []
+        if moved and not all(lasting and self._stamps.lasting(name) == lasting for name, lasting in moved):
+            return None
+        self._unsaved += [str(path)] if moved else []
+        entry = self._entries[str(path)] = Entry(self._thawed(path, *figures), [stamp[0] for stamp in stamps])
+        return entry
 
     def _thawed(self, path: Path, plain: list[Any], files: Any, images: Any, bounds: Any, warnings: Any) -> Asset:
         own = str(path)
         return Asset(
             path,
-            {path if name == own else self._once(name, Path): size for name, size in files.items()},
-            images=tuple(self._once(image, _thawed_image) for image in images),
+            {path if name == own else _path(name): size for name, size in files.items()},
+            images=tuple(map(_thawed_image, images)),
             bounds=bounds and (tuple(bounds[0]), tuple(bounds[1])),
             warnings=tuple(map(_thawed_warning, warnings)),
             **dict(zip(_PLAIN, plain, strict=True)),
         )
-
-    def _once(self, text: str, make: Any) -> Any:
-        """Many models share an atlas."""
-        return self._shared.get(text) or self._shared.setdefault(text, make(text))
 
 
 def cache_file(cwd: Path) -> Path | None:
@@ -100,8 +99,8 @@ def cache_file(cwd: Path) -> Path | None:
 
 
 def _frozen(asset: Asset) -> tuple[Any, ...]:
-    def image(each: Image) -> str:
-        return json.dumps([getattr(each, name) for name in _IMAGE], default=_values)
+    def image(each: Image) -> list[Any]:
+        return [_values(value) if isinstance(value, BlockFormat) else value for value in _values(each)]
 
     plain, files = [getattr(asset, name) for name in _PLAIN], {str(path): size for path, size in asset.files.items()}
     warnings = [[*_values(found)[:-2], found._place and _values(found._place)] for found in asset.warnings]
@@ -112,10 +111,9 @@ def _values(instance: Any) -> list[Any]:
     return [getattr(instance, field.name) for field in fields(instance)]
 
 
-def _thawed_image(text: str) -> Image:
-    values: dict[str, Any] = dict(zip(_IMAGE, json.loads(text), strict=True))
-    values["stored_as"] = values["stored_as"] and BlockFormat(*values["stored_as"])
-    return Image(**values)
+def _thawed_image(values: list[Any]) -> Image:
+    values[_STORED_AS] = values[_STORED_AS] and _block_format(*values[_STORED_AS])
+    return Image(*values)
 
 
 def _thawed_warning(values: list[Any]) -> Diagnostic:

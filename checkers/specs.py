@@ -4,12 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..report.diagnostic import Place
-from ..specs.budget import read_budget
 from ..specs.catalog import Spec
-from ..specs.layout_rules import read_rules
 from ..specs.sectors import POLICY_FILES, policy_of
 from ..specs.text import read_text
-from .budgets.alone import check_budget_alone
 from .rules import NO_LIMITS
 from .run import Run
 
@@ -17,12 +14,17 @@ from .run import Run
 def check_spec(run: Run, spec: Spec) -> None:
     """A spec that the command line names."""
     if spec.kind == "budget":
+        from ..specs.budget import read_budget
+        from .budgets.alone import check_budget_alone
+
         check_budget_alone(run, read_budget(spec))
     elif spec.kind == "layout":
         from .layout.check import check_layout
 
         check_layout(run, spec)
     elif spec.kind == "layout-rules":
+        from ..specs.layout_rules import read_rules
+
         read_rules(spec)
     elif spec.kind == "sectors":
         policy_of(spec.table, run.source.name(spec.path))

@@ -41,7 +41,7 @@ class Stamps:
 
     def _look(self, path: str) -> tuple[str | None, int]:
         try:
-            status, folder = os.lstat(path), os.path.dirname(path)
+            status, folder = os.lstat(path), path.rpartition(os.sep)[0]
             if folder not in self._real_folders:
                 self._real_folders[folder] = os.path.realpath(folder)
             is_linked = stat.S_ISLNK(status.st_mode) or self._real_folders[folder] != folder

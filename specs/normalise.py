@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 import cerberus
+from cerberus.schema import UnvalidatedSchema
 
 from ..report.diagnostic import Diagnostic, InputError
 from .document import Items, Table, as_typed
@@ -17,7 +18,8 @@ Validator: Any = cerberus.Validator  # It is made by a metaclass that type check
 
 
 def normalise(table: Table, rules: Rules, validator: Any = Validator) -> dict[str, Any]:
-    checker = validator(rules, allow_unknown=True)
+    # Cerberus would first check the rules themselves, which takes longer than all the rest of reading a spec.
+    checker = validator(UnvalidatedSchema(rules), allow_unknown=True)
     if checker.validate(_plain(table)):
         return checker.document
     raise InputError(*_faults(table, checker._errors))

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..checkers.budgets.case import Case
 from ..checkers.rules import NOT_WRITTEN, WRITTEN
 from ..checkers.run import Run
 from ..project.atomic import write_file, write_output
 from ..report.diagnostic import Place
 from ..specs.lock import lock_path, lock_text, read_lock
+
+if TYPE_CHECKING:
+    from ..checkers.budgets.case import Case
 
 
 def write_locks(run: Run) -> None:

@@ -9,8 +9,9 @@ from ..contracts.unmeasured import unmeasured_file
 from ..run import Run
 from ..waivers.excuse import excuse
 from ..waivers.specs import review_budget
-from .budget import Occasion, check_budget
+from .budget import check_budget
 from .costs import claims_of
+from .occasion import Occasion
 from .result import with_needs_of
 
 if TYPE_CHECKING:

@@ -1,10 +1,8 @@
 """Checks one budget on one target."""
 
 from collections.abc import Iterator, Mapping
-from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...report import results
 from ...report.diagnostic import Diagnostic
@@ -15,34 +13,17 @@ from ...specs.budget import Budget
 from ...specs.limits import DEFAULT_HEADROOM, Limit, after_headroom
 from ...specs.lock import LockKey, lock_path, read_lock
 from ...specs.measures import RESOURCES, reported
-from ..contracts.tally import Item
 from ..contracts.unmeasured import unmeasured_time
 from ..run import Run
 from .case import Case
-from .costs import Claims, costs_of, unclaimed
+from .costs import costs_of, unclaimed
 from .faults import budget_faults
 from .impossible import choice_faults
 from .lock import is_current, lock_faults, locked_choices
+from .occasion import Claims, Occasion
 from .problem import barred_options, problem_of
 from .result import budget_result
 from .rules import REPLACES_TOTAL
-
-if TYPE_CHECKING:
-    from ...specs.contract import Terms
-    from ...specs.target import Target
-
-
-@dataclass(frozen=True)
-class Occasion:
-    """What a budget is checked with."""
-
-    target: "Target | None"
-    items: Mapping[Path, Item]
-    loaded: AbstractSet[Path]
-    level: str | None = None
-    contract: "Terms | None" = None
-    complete: bool = True  # False if some content could not be measured.
-    contract_name: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Who pays for which files."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +11,7 @@ from ...specs.budget import Budget
 from ..contracts.content import distinct, expand
 from ..contracts.tally import Item, Tally
 from ..run import Run
-
-Claimant = tuple[int, int | None]  # An account, and one of its options or None for the account itself.
-Claims = Mapping[Claimant, Sequence[Path]]
+from .occasion import Claimant, Claims
 
 
 @dataclass(frozen=True)

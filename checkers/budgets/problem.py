@@ -15,7 +15,8 @@ from ...specs.measures import RESOURCES
 from ...specs.rules import INVALID
 from ..contracts.device import device_faults
 from ..contracts.tally import Item
-from .costs import Claims, Costs
+from .costs import Costs
+from .occasion import Claims
 
 if TYPE_CHECKING:
     from ...specs.target import Target

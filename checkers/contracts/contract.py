@@ -5,17 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.results import ContractResult, Usage
 from ...report.words import counted
-from ...specs.budget import Budget, read_budget
 from ...specs.contract import Contract, Terms
 from ...specs.measures import MEASURES
 from ...specs.target import Target
 from ..advice.load import loads_of
-from ..budgets.budget import Occasion
-from ..budgets.costs import Claims, claims_of
+from ..budgets.occasion import Claims, Occasion
 from ..rules import NO_LIMITS
 from ..run import Run
 from ..waivers.excuse import excuse
@@ -31,12 +30,25 @@ from .tally import Item, asset_result
 from .totals import Levels, Totals, check_totals
 from .unmeasured import unmeasured_file
 
+if TYPE_CHECKING:
+    from ...specs.budget import Budget
 
-def budget_of(run: Run, contract: Contract) -> Budget | None:
+
+def budget_of(run: Run, contract: Contract) -> "Budget | None":
     if contract.budget is None:
         return None
+    from ...specs.budget import read_budget
+
     name, folder = contract.budget, contract.root or run.source.cwd
     return read_budget(run.catalog.find("budget", name.text, run.names_root(contract.root), folder, name.place))
+
+
+def _claims(run: Run, budget: "Budget | None", root: Path, required: bool) -> Claims:
+    if budget is None:
+        return {}
+    from ..budgets.costs import claims_of
+
+    return claims_of(run, budget, budget.root or root, required)
 
 
 def files_of(run: Run, contract: Contract, root: Path) -> set[Path]:
@@ -44,7 +56,7 @@ def files_of(run: Run, contract: Contract, root: Path) -> set[Path]:
     if contract.is_preset:
         return set()
     budget, is_excluded = budget_of(run, contract), matcher(root, contract.exclude)
-    claims = claims_of(run, budget, budget.root or root, required=False) if budget else {}
+    claims = _claims(run, budget, root, required=False)
     files: set[Path] = set()
     for path in chain(expand(run, root, contract.all_content, required=False), *claims.values()):
         if not is_excluded(path):
@@ -60,7 +72,7 @@ class _Content:
 
     run: Run
     contract: Contract
-    budget: Budget | None
+    budget: "Budget | None"
     claims: Claims
     scope: Scope
     faults: list[Diagnostic]  # Met while finding and reading them.
@@ -79,8 +91,7 @@ def _content(run: Run, contract: Contract, named: Sequence[Path] | None) -> _Con
     start, budget, claims = len(run.diagnostics), None, {}
     with run.guard():
         budget = budget_of(run, contract)
-        if budget:
-            claims = claims_of(run, budget, budget.root or contract.root or run.source.cwd, required=named is None)
+        claims = _claims(run, budget, contract.root or run.source.cwd, required=named is None)
     scope = scope_of(run, contract, named, [path for paths in claims.values() for path in paths])
     return _Content(run, contract, budget, claims, scope, run.diagnostics[start:])
 

@@ -11,7 +11,6 @@ from ...report.figures import bare, spelled
 from ...report.results import ContractResult, Result, Usage
 from ...report.words import decimal, listed
 from ...specs.contract import Growth
-from ..budgets.result import with_needs_of
 from ..run import Run
 from .rules import BASE_UNREADABLE, GROWTH, UNMEASURED
 from .tally import Item, measured
@@ -117,7 +116,11 @@ def contract_beside(result: ContractResult, past: Past, today: Mapping[Path, Ite
 
 
 def budgets_beside(results: Sequence[Result], past: Past | None) -> Sequence[Result]:
-    return with_needs_of(results, past.budgets) if past and not past.unreadable else results
+    if not (results and past) or past.unreadable:
+        return results
+    from ..budgets.result import with_needs_of
+
+    return with_needs_of(results, past.budgets)
 
 
 def _earlier(row: Usage, past: Past, by_name: Mapping[str, Item]) -> float | None:

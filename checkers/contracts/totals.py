@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...report.results import Usage
-from ...specs.budget import Budget
 from ...specs.measures import RESOURCES
-from ..budgets.budget import Occasion, check_budget
-from ..budgets.costs import Claims
+from ..budgets.occasion import Claims, Occasion
 from ..run import Run
 from .limits import Reading, readings, total_fault
 from .tally import Item, Tally, measured
 from .unmeasured import no_figure
+
+if TYPE_CHECKING:
+    from ...specs.budget import Budget
 
 Levels = Mapping[str | None, AbstractSet[Path]]
 
@@ -27,12 +29,14 @@ class Totals:
 
 
 def check_totals(
-    run: Run, occasion: Occasion, levels: Levels, budget: Budget | None, claims: Claims, context: Mapping[str, object]
+    run: Run, occasion: Occasion, levels: Levels, budget: "Budget | None", claims: Claims, context: Mapping[str, object]
 ) -> Totals:
     assert occasion.contract
     items, limits, headroom = occasion.items, dict(occasion.contract.total), occasion.contract.headroom
     taken, usage = set(items), []
     if budget:
+        from ..budgets.budget import check_budget
+
         outcomes = [check_budget(run, budget, claims, replace(occasion, loaded=p, level=n)) for n, p in levels.items()]
         taken = set().union(*(outcome.paid_for for outcome in outcomes))
         limits = {name: limit for name, limit in limits.items() if name not in RESOURCES}
