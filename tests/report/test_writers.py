@@ -325,6 +325,11 @@ def test_a_comment_shows_use_limit_and_change():
     ]
 
 
+def test_a_contracts_overview_agrees_with_its_table():
+    with_copies = contract(Usage("total", "tri", 2700, 9000, None, 1800), base=COSTS | {"tri": 600})
+    assert "2 files: +900 triangles." in markdown.render(Report(results=(with_copies,)))
+
+
 def test_with_no_base_no_file_is_called_new():
     assert "changed" not in markdown.render(Report(results=(contract(), asset("a.glb"))))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...figures import bare, spelled
 from ...model import Report
-from ...results import AssetResult, ContractResult, Usage
+from ...results import AssetResult, ContractResult, Figure, Usage
 from ...text.costs import gauge
 from ...words import counted, listed
 from ..verdicts import is_over
@@ -31,7 +31,10 @@ def _overview(result: ContractResult) -> str:
     files = counted(result.files, "file")
     if result.base is None:
         return f"{files}."
-    moved = {resource: result.total[resource] - result.base[resource] for resource in _RESOURCES}
+    moved: dict[str, Figure] = {name: result.total[name] - result.base[name] for name in _RESOURCES}
+    for row in result.usage:  # A budget counts every copy that it places, and the table shows its figures.
+        if row.scope == "total" and not row.subject and row.use is not None and row.base is not None:
+            moved[row.resource] = round(row.use - row.base, 6)
     changes = [f"{'+' if by > 0 else '−'}{spelled(resource, abs(by))}" for resource, by in moved.items() if by]
     return f"{files}: {listed(changes) or 'no change in total'}."
 
