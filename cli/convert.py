@@ -7,8 +7,12 @@ from typing import Any
 def add_command(commands: Any) -> None:
     from .parser import command
 
-    parser = command(commands, "convert", "convert:convert", "convert another tool's file to ours", reports=True)
-    parser.add_argument("given", metavar="IN", help="a ProcTHOR, Holodeck or Sweet Home 3D house")
+    parser = command(
+        commands, "convert", "convert:convert", "convert between another tool's files and ours", reports=True
+    )
+    parser.add_argument(
+        "given", metavar="IN", help="a ProcTHOR, Holodeck or Sweet Home 3D house, CODEOWNERS or a policy"
+    )
     parser.add_argument("wanted", metavar="OUT", help="a file, or a folder for a file of several houses")
     parser.add_argument("--from", dest="from_format", metavar="FORMAT", help="the default goes by name and content")
     parser.add_argument("--to", dest="to_format", metavar="FORMAT", help="the default goes by name")

@@ -17,16 +17,21 @@ Converter = Callable[[Job], Iterable[Diagnostic]]
 class Format:
     names: str  # A pattern for file names that settle it.
     content: bytes | None = None  # A pattern for how its files start.
+    mark: bytes | None = None  # A pattern, near the start, that settles it whatever the name.
 
 
 FORMATS = {
+    "codeowners": Format(r"(.*[._-])?CODEOWNERS(\.(?!json|ya?ml).*)?"),
     "layout": Format(r".*\.ya?ml"),
     "procthor": Format(r".*\.jsonl?(\.gz)?", rb"\s*(\[\s*)?\{"),
+    "sectors": Format(r".*\.(json|ya?ml)", mark=rb"""kind["']?\s*:\s*["']?sectors\b|(^|[\n"])sectors"?\s*:"""),
     "sweethome3d": Format(r".*\.sh3d", rb"(?s)PK\x03\x04|\s*<(.*<)?(!DOCTYPE\s+)?home[\s>/]"),
 }
-ALIASES = {"holodeck": "procthor", "sh3d": "sweethome3d"}
+ALIASES = {"holodeck": "procthor", "policy": "sectors", "sh3d": "sweethome3d"}
 # A converter is named as text, so that only the one in use is imported.
 CONVERTERS = {
+    ("codeowners", "sectors"): "owners.convert:from_codeowners",
+    ("sectors", "codeowners"): "owners.convert:from_policy",
     ("procthor", "layout"): "houses.convert:from_procthor",
     ("sweethome3d", "layout"): "houses.convert:from_sweethome",
 }
@@ -49,22 +54,25 @@ def _known(name: str, flag: str) -> str:
     return ALIASES.get(name, name)
 
 
-def _by_name(file: str) -> str | None:
-    return next((name for name, known in FORMATS.items() if re.fullmatch(known.names, file, re.IGNORECASE)), None)
+def _by_name(file: str, likeliest: Iterable[str] = ()) -> str | None:
+    fitting = (name for name in (*likeliest, *FORMATS) if re.fullmatch(FORMATS[name].names, file, re.IGNORECASE))
+    return next(fitting, None)
 
 
 def _of_input(job: Job) -> str:
     with opened(job.source, job.given) as stream:
         start = stream.read(4096).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # UTF-16 then reads as ASCII.
     by_content = (name for name, known in FORMATS.items() if known.content and re.match(known.content, start))
-    if found := _by_name(job.given.name) or next(by_content, None):
+    by_mark = (name for name, known in FORMATS.items() if known.mark and re.search(known.mark, start))
+    likeliest = ["sectors"] if job.stem == "agents" else []  # So that a damaged policy gets a policy's errors.
+    if found := next(by_mark, None) or _by_name(job.given.name, likeliest) or next(by_content, None):
         return found
     choices = listed(sorted({start for start, _ in CONVERTERS}), "or")
     raise FORMAT.error(job.place, f"cannot tell the format of {job.place.file}", help=f"Give `--from` {choices}.")
 
 
 def _of_output(job: Job, ways: list[str]) -> str:
-    if found := ways[0] if job.into_folder and len(ways) == 1 else _by_name(job.wanted.name):
+    if found := ways[0] if job.into_folder and len(ways) == 1 else _by_name(job.wanted.name, ways):
         return found
-    advice = "Give `--to`, or a name such as `house.yaml`. A folder's name ends in `/`."
+    advice = "Give `--to`, or a name such as `house.yaml` or `CODEOWNERS`. A folder's name ends in `/`."
     raise FORMAT.error(None, f"cannot tell what format {job.source.name(job.wanted)} should have", help=advice)

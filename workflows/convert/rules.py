@@ -20,7 +20,8 @@ TOO_LARGE = Rule(
     "convert/too-large",
     "A file to convert is past a limit",
     "JSON may be 256 MB and XML 64 MB, once unpacked. A house may have 1,000 rooms, 20,000 each of walls, openings "
-    "and objects, and 100,000 pairs of objects that overlap.",
+    "and objects, and 100,000 pairs of objects that overlap. CODEOWNERS or a policy may have 20,000 patterns, each "
+    "of 1,000 characters.",
     unjudged=True,
 )
 INVALID = Rule(
@@ -43,6 +44,26 @@ WHICH = Rule(
     "Of a file with several houses, `--house N` takes one, counting from 1. An output that is a folder, or ends in "
     "`/`, takes them all. An input is never overwritten.",
     unjudged=True,
+)
+INEXACT = Rule(
+    "convert/inexact",
+    "The output would give a tracked path other owners",
+    "Between CODEOWNERS and a policy, the output is read back and compared with the input on every tracked path. If "
+    "even listing a path does not make it right, nothing is written. `subjects` has the paths.",
+    unjudged=True,
+)
+UNVERIFIED = Rule(
+    "convert/unverified",
+    "The output's owners are not known to be right for every path",
+    "Outside a git repository there are no paths to compare on. Inside one, every tracked path is right, but globs "
+    "cannot always say what the order of lines did, and then a file that is added later may get other owners.",
+    severity="warning",
+)
+REPLACED = Rule(
+    "convert/replaced",
+    "A hand-written CODEOWNERS file was replaced",
+    "That is done only if git's index holds the same content, so `git restore` brings it back.",
+    severity="warning",
 )
 WRITTEN = Rule("convert/written", "A file was written", "`data` counts what it holds.", severity="note")
 LEFT_OUT = Rule(

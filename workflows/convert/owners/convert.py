@@ -1,0 +1,106 @@
+"""The two ways between CODEOWNERS and a policy."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ....checkers.ownership.codeowners import CodeOwners
+from ....checkers.ownership.owners import claims_of
+from ....project.git import Repository, repository_around
+from ....report.diagnostic import Diagnostic, InputError, Place
+from ....report.words import counted, listed
+from ....specs.document import Text
+from ....specs.sectors import read_policy
+from ....specs.text import read_text
+from ..job import Job
+from ..notes import Notes
+from ..rules import LEFT_OUT, UNVERIFIED, WHICH, WRITTEN
+from .proof import Proved
+from .replacing import DESCRIPTION, guard_codeowners, guard_policy
+from .to_codeowners import to_codeowners
+from .to_policy import read_codeowners, to_policy
+from .tree import Tree
+
+CODEOWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # GitHub reads the first that it finds.
+
+
+class Ground(NamedTuple):
+    """What a conversion is proved on."""
+
+    repository: Repository | None
+    tree: Tree
+    lack: str  # Why the tree is empty, if it is.
+
+
+def from_codeowners(job: Job) -> Iterator[Diagnostic]:
+    path, notes = _output(job, "agents.json"), Notes()
+    rules = read_codeowners(read_text(job.source, job.given), notes)
+    guard_policy(job.source, path)
+    ground = _ground(job, path)
+    result = to_policy(rules, ground.tree, job.source.name(path), {"description": DESCRIPTION}, notes)
+    name = job.write(path, result.text)
+    policy = read_policy(Text(name, result.text))
+    yield from (*rules.warnings, *notes.diagnostics(job.place))
+    yield from _account(job, name, result, ground, sector=len(policy.sectors), glob=len([*claims_of(policy)]))
+
+
+def from_policy(job: Job) -> Iterator[Diagnostic]:
+    path, notes = _output(job, "CODEOWNERS"), Notes()
+    policy = read_policy(read_text(job.source, job.given), with_positions=True)
+    ground = _ground(job, path)
+    result = to_codeowners(policy, ground.tree, job.source.name(path), notes)
+    replaced = guard_codeowners(job.source, path, ground.repository)
+    name = job.write(path, result.text)
+    yield from (*replaced, *notes.diagnostics(job.place), *_unread(job, path, ground.repository))
+    yield from _account(job, name, result, ground, rule=len(CodeOwners(Text(name, result.text)).lines))
+
+
+def shortfalls(result: Proved, place: Place) -> Iterator[Diagnostic]:
+    """Where the result, though right for every file there is, may be wrong for a new one."""
+    if result.pinned:
+        message = f"no glob would do, so these are listed, and new files like them will not be: {listed(result.pinned)}"
+        yield UNVERIFIED.at(place, message, subjects=result.pinned)
+    if examples := result.doubts[:20]:
+        message = f"some files that do not exist yet would get other owners, such as {listed(examples[:3])}"
+        yield UNVERIFIED.at(place, message, subjects=examples, help="Convert again once there are such files.")
+
+
+def _output(job: Job, usual_name: str) -> Path:
+    if job.sizes or job.house is not None:
+        raise WHICH.error(job.place, "`--sizes` and `--house` have no use here: they are for houses")
+    return job.wanted / usual_name if job.into_folder else job.wanted
+
+
+def _ground(job: Job, output: Path) -> Ground:
+    """The repository that the output is for, else the input's, else the one around the working directory."""
+    lack = ""
+    for folder in (next(filter(job.source.is_folder, output.parents)), job.given.parent, job.source.cwd):
+        try:
+            repository = repository_around(folder)
+        except InputError as error:
+            lack = str(error)
+        else:
+            return Ground(repository, Tree(repository.names("ls-files", "-z")), "git tracks no files here")
+    return Ground(None, Tree(()), lack)
+
+
+def _unread(job: Job, path: Path, repository: Repository | None) -> Iterator[Diagnostic]:
+    if repository and repository.relative(path) in CODEOWNERS_FILES:
+        first = next(file for file in CODEOWNERS_FILES if job.source.is_file(repository.root / file))
+        if first != repository.relative(path):
+            yield LEFT_OUT.at(
+                Place(job.source.name(path)), f"GitHub will not read this, because it finds {first} first"
+            )
+
+
+def _account(job: Job, name: str, result: Proved, ground: Ground, **counts: int) -> Iterator[Diagnostic]:
+    place, verified = Place(name), len(ground.tree.paths)
+    yield from shortfalls(result, place)
+    message = f"wrote {listed([counted(count, noun) for noun, count in counts.items()])} from {job.place.file}"
+    if verified:
+        message += f", and verified the owners of {counted(verified, 'tracked path')}"
+    else:
+        advice = "Convert in a checkout of the repository that the rules are for."
+        yield UNVERIFIED.at(place, f"nothing could be verified, because {ground.lack}", help=advice)
+    data = {f"{noun}s": count for noun, count in counts.items()} | {"verified": verified}
+    yield WRITTEN.at(place, message, subjects=[name], data=data)
