@@ -11,12 +11,14 @@ if TYPE_CHECKING:
 
 
 def add_command(commands: Any) -> None:
+    from . import own_init
     from .own_hooks import add_commands
     from .parser import command
 
     own = commands.add_parser("own", help="keep each writer to its own sector of a repository", allow_abbrev=False)
     commands = own.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
+    own_init.add_command(commands)
     files = command(commands, "files", "own:files", "judge all that this branch changes", reports=True)
     files.add_argument("--as", dest="sector", metavar="SECTOR", help="the default goes by the branch's name")
     _comparison(files)
