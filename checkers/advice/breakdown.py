@@ -27,7 +27,7 @@ def breakdown_of(load: Load, source: Source) -> Breakdown:
     parts = {}
     for resource, found in measured.items():
         rest = load.total(resource) - sum(part.amount for part in found)
-        stated = Part("", "Added by the budget", rest, "stated in `use`, or paid for by several accounts")
+        stated = Part("", "Other use", rest, "stated in the budget, or paid for twice")
         parts[resource] = [part for part in (*found, stated) if part.amount > 0]
     return Breakdown(load.contract, load.target and load.target.name, load.level, parts)
 

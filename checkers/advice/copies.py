@@ -7,7 +7,7 @@ from pathlib import Path
 from ...assets.model import Asset
 from ...project.source import Source, absolute
 from .load import Load
-from .tip import MOST_OF_A_SORT, Tip, saving
+from .tip import MOST_OF_A_SORT, Tip, saving, times
 
 _LEAST_WASTE = 4 << 10  # Sharing costs no quality, so it is worth saying sooner than other advice.
 
@@ -25,8 +25,8 @@ def sharing(load: Load, source: Source) -> Iterator[Tip]:
         if (saves := _waste(copies)) >= _LEAST_WASTE:
             names = tuple(copies)
             message = (
-                f"{names[0]} is stored {len(names):,} times, also as {names[1]}. "
-                f"Keep it in one file to save {saving('size', saves, load.total('size'))}."
+                f"{names[0]} is stored {times(len(names))}, also as {names[1]}. "
+                f"Keep it in one file to save {saving('size', saves, load.totals['size'])}."
             )
             yield Tip("share-image", names, "size", saves, load.is_tight("size"), message)
 

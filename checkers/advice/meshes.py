@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...report.figures import spelled
 from ..contracts.tally import Item
 from .load import Load
-from .tip import Tip, is_worthwhile
+from .tip import Tip, is_worthwhile, times
 
 _DOMINANT = 0.25  # Of the triangles.
 
@@ -24,13 +24,13 @@ def simplifying(load: Load) -> Iterator[Tip]:
         yield from (tip for tip in overall if is_worthwhile("tri", tip.saves, total))
 
 
-def _halve(item: Item, times: int, total: int, whose: str, pressing: bool) -> Iterator[Tip]:
-    name, tri, copies = item.asset.heaviest_name, item.asset.heaviest_tri, item.asset.heaviest_copies * times
+def _halve(item: Item, placed: int, total: int, whose: str, pressing: bool) -> Iterator[Tip]:
+    name, tri, copies = item.asset.heaviest_name, item.asset.heaviest_tri, item.asset.heaviest_copies * placed
     if tri < 2 or tri * copies < _DOMINANT * total:
         return
     saves, is_alone = tri // 2 * copies, item.asset.meshes == 1
     who = item.name if is_alone else f"Mesh `{name}` of {item.name}"
-    repeated = f", drawn {copies:,} times," if copies > 1 else ""
+    repeated = f", drawn {times(copies)}," if copies > 1 else ""
     message = (
         f"{who}{repeated} is {100 * tri * copies // total}% of {whose} triangles. "
         f"Simplify it from {tri:,} to {tri - tri // 2:,} to save {spelled('tri', saves)}."

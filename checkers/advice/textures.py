@@ -7,10 +7,11 @@ from heapq import nlargest
 
 from ...assets.model import Image
 from ...assets.pricing import Pricing, chain_length, texture_bytes
+from ...report.figures import spelled
 from ...report.words import counted
 from ...specs.formats import RGBA8
 from .load import Load
-from .tip import MOST_OF_A_SORT, Tip, is_worthwhile, saving
+from .tip import MOST_OF_A_SORT, Tip, is_worthwhile, saving, times
 
 _MEMORY = ("tex", "mem")
 
@@ -19,16 +20,16 @@ def halving(load: Load) -> Iterator[Tip]:
     total, prices, culprits = load.total("tex"), load.prices, _culprits(load)
     largest, is_tight = nlargest(MOST_OF_A_SORT, prices, key=prices.__getitem__), load.is_tight(*_MEMORY)
     culprits += largest[:1] if is_tight else []
-    for key in dict.fromkeys([*culprits, *largest]):
+    for key in dict.fromkeys([*culprits, *(key for key in largest if is_worthwhile("tex", prices[key], total))]):
         uses = [(item, image) for item in load.items if key in item.images for image in item.asset.images]
         uses = [(item, image) for item, image in uses if image.key == key]
         saves = prices[key] - max(texture_bytes(_halved(image), item.pricing) for item, image in uses)
         if saves > 0 and (key in culprits or is_worthwhile("tex", saves, total)):
             image, names = uses[0][1], tuple(dict.fromkeys(image.name for _, image in uses))
             half = _halved(image)
-            copies = f" (all {len(names):,} copies)" if names[1:] else ""
+            copies = f" (stored {times(len(names))})" if names[1:] else ""
             change = f"Halve {image.name}{copies} from {image.width}×{image.height} to {half.width}×{half.height}"
-            message = f"{change} to save {saving('tex', saves, total)}."
+            message = f"{change} to save {spelled('tex', saves)}."
             yield Tip("halve-texture", names, "tex", saves, is_tight or key in culprits, message)
 
 

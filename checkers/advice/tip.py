@@ -28,3 +28,7 @@ def saving(resource: str, saves: int, total: int) -> str:
     """`4 MB of texture memory (38%)`. The share rounds down."""
     percent = 100 * saves // total
     return spelled(resource, saves) + (f" ({percent}%)" if percent else "")
+
+
+def times(count: int) -> str:
+    return "twice" if count == 2 else f"{count:,} times"

@@ -191,7 +191,7 @@ def test_advice_is_scarce(judged):
 @pytest.mark.parametrize(("limit", "is_shown"), [("1MB", True), ("1.4MB", True), ("2MB", False)])
 def test_text_shows_advice_only_where_a_limit_presses(judged, limit, is_shown):
     report = judged({"a/a.png": png(512, 512)}, f"{ALL}total: {{tex: {limit}}}", targets=["quest2", "quest3"])
-    line = "advice on quest2 and quest3: Halve a/a.png from 512×512 to 256×256 to save 1 MB of texture memory (75%).\n"
+    line = "advice on quest2 and quest3: Halve a/a.png from 512×512 to 256×256 to save 1 MB of texture memory.\n"
     assert text(report).count(line) == is_shown
     assert report.ok == (limit != "1MB")
 
