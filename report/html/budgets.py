@@ -1,0 +1,97 @@
+"""A budget's tree of accounts, who lent what to whom, and what was given up."""
+
+from collections.abc import Iterator, Sequence
+
+from ..figures import bare, spelled
+from ..model import Report
+from ..results import BudgetResult, GivenUp, Loan, Shortfall
+from .tags import Content, Html, Section, table, tag
+from .widgets import MOST_ROWS, card, change, gauge, left_out, name_of
+
+_VERDICTS = {"infeasible": ("bad", "Cannot be met"), "unknown": ("near", "Undecided")}
+
+
+def budget_sections(report: Report) -> Iterator[Section]:
+    if budgets := report.results_of(BudgetResult):
+        yield Section("budgets", "Budgets", tag("div.cards", map(_budget, budgets)))
+
+
+def _budget(result: BudgetResult) -> Html:
+    places = [f"in level {result.level}"] * bool(result.level) + [f"on {result.target}"] * bool(result.target)
+    given_up = sorted(result.given_up, key=lambda given: -given.loss)
+    choices = [tag("li", tag("b", path), f" is {option}") for path, option in result.choices.items()]
+    return card(
+        result.name,
+        " ".join(places),
+        _VERDICTS.get(result.status, ("good", "Met, as locked" if result.locked else "Met")),
+        _accounts(result),
+        _list("Short", list(map(_shortfall, result.shortfall)), "account"),
+        _list("Loans", list(map(_loan, result.ledger)), "loan"),
+        _list(f"Given up · {_loss(result)}", list(map(_given_up, given_up)), "choice"),
+        _list("Nearest miss", choices, "choice") if result.status == "infeasible" else None,
+    )
+
+
+def _loss(result: BudgetResult) -> str:
+    proof = "the least possible" if result.status == "optimal" else f"and no choice loses under {result.bound or 0:,}"
+    return f"a loss of {result.loss or 0:,}, {proof}"
+
+
+def _accounts(result: BudgetResult) -> Content:
+    if not result.accounts:
+        return None
+    short = {shortfall.account for shortfall in result.shortfall}
+    ranked = sorted(result.accounts, key=lambda path: (path not in short, len(_steps(path))))
+    paths = sorted(ranked[:MOST_ROWS], key=_steps)
+    # The contract's card has the totals that are not split.
+    split = {name for path in paths if path != "/" or not result.contract for name in result.accounts[path]}
+    resources = list(
+        dict.fromkeys(name for path in paths for name in result.accounts[path] if not split or name in split)
+    )
+    rows = (tag("tr", _account(path, paths), (_standing(result, path, name) for name in resources)) for path in paths)
+    return table("accounts", ["Account", *map(name_of, resources)], rows), left_out(ranked, "account")
+
+
+def _steps(path: str) -> list[str]:
+    return [] if path == "/" else path.split("/")
+
+
+def _account(path: str, shown: Sequence[str]) -> Html:
+    """Indented below those of its ancestors that have a row."""
+    above = [other for other in shown if other != path and (other == "/" or path.startswith(f"{other}/"))]
+    name = "Whole budget" if path == "/" else path.removeprefix(f"{above[-1]}/") if above else path
+    return tag("th", [tag("span.indent")] * len(above), name, scope="row", title=path)
+
+
+def _standing(result: BudgetResult, path: str, resource: str) -> Html:
+    standing = result.accounts[path].get(resource)
+    if standing is None:
+        return tag("td")
+    need, limit = standing.need, standing.limit
+    is_short = any((each.account, each.resource) == (path, resource) for each in result.shortfall)
+    tone = "bad" if is_short else "lent" if need > limit else "good"
+    figures = tag("b", bare(resource, need)), tag("span.quiet", f" of {bare(resource, limit)}")
+    return tag("td", change(resource, need, standing.base), " ", figures, gauge(need, limit, standing.base, tone))
+
+
+def _list(title: str, items: Sequence[Html], noun: str) -> Content:
+    return (tag("h4", title), tag("ul.ledger", items[:MOST_ROWS]), left_out(items, noun)) if items else None
+
+
+def _who(path: str) -> Content:
+    return "the root" if path == "/" else tag("b", path)
+
+
+def _loan(loan: Loan) -> Html:
+    from_above = loan.lender == "/" or loan.borrower.startswith(f"{loan.lender}/")
+    amount = f" borrows {spelled(loan.resource, loan.amount)} from "
+    return tag("li.lent", _who(loan.borrower), amount, "the pool of " * from_above, _who(loan.lender))
+
+
+def _shortfall(short: Shortfall) -> Html:
+    return tag("li.bad", _who(short.account), f" lacks {spelled(short.resource, short.amount)}")
+
+
+def _given_up(given: GivenUp) -> Html:
+    what = f" is {given.option}, not {given.instead_of} (loss {given.loss:,}) "
+    return tag("li.near", _who(given.account), what, tag("span.quiet.reason", given.because))

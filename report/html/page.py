@@ -1,0 +1,72 @@
+"""The whole page. It holds all that it needs, and its policy forbids the browser to fetch or run anything else."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from importlib.resources import files
+
+from ..diagnostic import Rule
+from ..model import Report
+from ..text.writer import report_lines
+from .advice import advice_sections
+from .budgets import budget_sections
+from .files import change_sections, file_sections
+from .findings import finding_sections, findings_of
+from .layouts import layout_sections
+from .limits import limit_sections
+from .tags import Html, Section, joined, tag
+from .treemap import treemap_sections
+from .verdict import headline, verdict
+
+_STYLES = ("page.css", "figures.css", "treemap.css", "findings.css")
+_SCRIPTS = ("dom.js", "tiling.js", "treemap.js", "findings.js")
+_DRAWN = {"advice", "asset", "budget", "contract", "layout"}
+
+
+def render(report: Report, rules: Mapping[str, Rule]) -> str:
+    findings = findings_of(report.diagnostics)
+    sections = [
+        *limit_sections(report),
+        *change_sections(report),
+        *treemap_sections(report),
+        *advice_sections(report),
+        *budget_sections(report),
+        *file_sections(report),
+        *layout_sections(report),
+        *_other_sections(report),
+        *finding_sections(findings, rules),
+    ]
+    style, script = _static(_STYLES), _static(_SCRIPTS)
+    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
+    head = (
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=f"{policy}; base-uri 'none'; form-action 'none'"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{headline(report)[1]} · MagicEngine"),
+        tag("link", rel="icon", href="data:,"),  # Or a browser would ask the server for one.
+        tag("style", style),
+    )
+    links = (tag("a", section.title, href=f"#{section.id}") for section in sections)
+    body = (
+        tag("nav.top", tag("div", tag("b", "MagicEngine"), links), aria_label="Sections"),
+        tag("main", verdict(report, findings), (tag("section", tag("h2", s.title), s.body, id=s.id) for s in sections)),
+        tag("script", script, type="module"),
+    )
+    return f"<!doctype html>\n{tag('html', tag('head', head), tag('body', body), lang='en')}\n"
+
+
+def _other_sections(report: Report) -> Iterator[Section]:
+    """Results with no drawing of their own are shown as the terminal shows them."""
+    others = tuple(result for result in report.results if result.kind not in _DRAWN)
+    if lines := report_lines(Report(results=others), summary=False):
+        rows = (joined(tag(f"span.{span.style.replace(' ', '.')}", span.text) for span in line) for line in lines)
+        yield Section("results", "Results", tag("pre.card.terminal.scrolls", Html("\n".join(rows)), tabindex=0))
+
+
+def _static(names: tuple[str, ...]) -> Html:
+    folder = files(__name__.rpartition(".")[0]) / "static"
+    return Html("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
