@@ -36,7 +36,7 @@ class Asset:
     tri: int = 0
     draw: int = 0
     images: tuple[Image, ...] = ()  # Each key once.
-    data: Mapping[Hashable, int] = field(default_factory=dict)  # Decoded geometry, skin and animation bytes.
+    data: Mapping[Hashable, int] = field(default_factory=dict)  # Decoded geometry, skin, animation and sound.
     bounds: tuple[Point, Point] | None = None
     materials: int = 0  # Distinct materials that drawn primitives use.
     meshes: int = 0  # Distinct meshes drawn.
@@ -48,5 +48,6 @@ class Asset:
     heaviest_tri: int = 0  # In one copy of it.
     heaviest_copies: int = 0
     embedded: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # By file, the bytes of images inside it.
+    sound: Mapping[str, float] | None = None  # `seconds`, `channels` and `sample_rate`, if the file is one.
     unread: str | None = None  # `model`, `image` or `sound`: it costs more than its size, and we cannot say what.
     warnings: tuple[Diagnostic, ...] = ()

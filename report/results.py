@@ -46,6 +46,7 @@ class AssetResult:
     bounds: Bounds | None
     images: tuple[ImageCost, ...]
     base: Mapping[str, int] | None = None  # Its costs at the base. None if it is new, or nothing was compared.
+    sound: Mapping[str, float] | None = None  # `seconds`, `channels` and `sample_rate`, if the file is one.
 
 
 @dataclass(frozen=True, slots=True)

@@ -101,5 +101,6 @@ def asset_result(
             for i in asset.images
         ),
         base=before and measured(before.figures),
+        sound=asset.sound,
         **item.figures,
     )

@@ -90,6 +90,9 @@ def _asset_lines(assets: Sequence[AssetResult], total: Mapping[str, int] | None)
 
 
 def _extent(asset: AssetResult) -> str:
+    if sound := asset.sound:
+        channels = counted(int(sound["channels"]), "channel")
+        return f"{decimal(sound['seconds'], 2)} s, {channels}, {sound['sample_rate']:,} Hz"
     if asset.bounds is None:
         return ""
     return " × ".join(decimal(b - a, 2) for a, b in zip(asset.bounds.min, asset.bounds.max, strict=True)) + " m"

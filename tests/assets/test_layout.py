@@ -91,7 +91,7 @@ def test_a_layout_cannot_place_a_layout(folder, name):
     assert (fault.code, fault.line) == ("asset/unsupported", 5)
 
 
-@pytest.mark.parametrize("name", ["a.fbx", "a.mesh"])
+@pytest.mark.parametrize("name", ["a.dae", "a.mesh"])
 def test_an_unread_asset_leaves_the_layout_unmeasured(folder, name):
     folder.write(name, "data")
     room = folder.measure("room.yaml", layout(a={"asset": name}, b={"size": [1, 1, 1]}))

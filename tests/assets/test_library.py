@@ -10,7 +10,7 @@ from support.models import LFS_POINTER, model, png
 
 
 @pytest.mark.parametrize(
-    ("name", "unread"), [("a.blend", "model"), ("a.FBX", "model"), ("a.tga", "image"), ("a.ogg", "sound"), ("a", None)]
+    ("name", "unread"), [("a.blend", "model"), ("a.DAE", "model"), ("a.tga", "image"), ("a.aac", "sound"), ("a", None)]
 )
 def test_other_files_are_measured_by_size(folder, name, unread):
     asset = folder.measure(name, b"12345")

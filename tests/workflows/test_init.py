@@ -22,7 +22,7 @@ def start(root, files, cwd=None, targets=()):
     [
         ({"a.glb": SMALL, "art/deep/b.GLB": HEAVY, "ui/c.png": png()}, {"notes.txt": b"a"}),
         ({"art/a.glb": model(1, "wall.png").glb(), "art/sign.png": png(8, 8)}, {"art/wall.png": png()}),
-        ({"art/a.blend": b"1", "art/a.tga": b"2", "art/a.ogg": b"3", "art/a.glb": SMALL}, {}),
+        ({"art/a.blend": b"1", "art/a.tga": b"2", "art/a.aac": b"3", "art/a.glb": SMALL}, {}),
         ({"模型 [1]/#a: b's.glb": SMALL, "no/😀\u200d.glb": SMALL}, {}),
         ({"art/a.glb": SMALL}, {"art/.backup/a.glb": HEAVY, "art/node_modules/x/b.glb": HEAVY, "art/.c.glb": HEAVY}),
         ({"big.png": png(5000, 1)}, {}),

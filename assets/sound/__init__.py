@@ -1,0 +1,1 @@
+"""Sounds, from their headers. No sample is decoded."""

@@ -1,0 +1,45 @@
+"""What a sound costs once it is decoded whole."""
+
+from ..blob import Blob
+from ..fault import truncated
+from ..model import Asset
+from ..reading import Reading
+from .header import Header
+from .mp3 import read_mp3
+from .ogg import read_ogg
+from .wav import read_wav
+
+_NOT_READ = (b"fLaC", b"FORM", b"RIFX")
+
+
+def measure_sound(reading: Reading) -> Asset:
+    blob = reading.file.blob
+    header = _read_header(_without_id3(blob))
+    if header is None:
+        return reading.asset(unread="sound")
+    frames, channels, sample_rate, sample_bytes = header
+    return reading.asset(
+        data={blob.address: frames * channels * sample_bytes},
+        sound={"seconds": round(frames / sample_rate, 6), "channels": channels, "sample_rate": sample_rate},
+    )
+
+
+def _read_header(blob: Blob) -> Header | None:
+    """None for a codec that is not read. The first bytes tell the format, since sounds are often merely renamed."""
+    head = blob.read(0, 8)
+    if head.startswith((b"RIFF", b"RF64")):
+        return read_wav(blob)
+    if head.startswith(b"OggS"):
+        return read_ogg(blob)
+    return None if head.startswith(_NOT_READ) or head.endswith(b"ftyp") else read_mp3(blob)
+
+
+def _without_id3(blob: Blob) -> Blob:
+    """Tags are skipped by their length, because a picture inside one can look like sound."""
+    while len(head := blob.peek(0, 10)) == 10 and head.startswith(b"ID3"):
+        has_footer = head[3] >= 4 and head[5] & 0x10
+        length = (20 if has_footer else 10) + sum((byte & 0x7F) << 7 * i for i, byte in enumerate(head[:5:-1]))
+        if length >= blob.length:
+            raise truncated(f"its ID3 tag declares {length:,} bytes of {blob.length:,}, and no sound follows")
+        blob = blob.part(length, blob.length - length)
+    return blob
