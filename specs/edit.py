@@ -103,7 +103,8 @@ class _Editor:
         is_table = isinstance(found, Table) and isinstance(wanted, dict)
         is_list = isinstance(found, Items) and isinstance(wanted, list | tuple) and len(found) == len(wanted)
         start, is_alias = event.start_mark.index, isinstance(event, AliasEvent)
-        lost, own = ({*found} - {*wanted}, _own_keys(found)) if is_table else (set(), [])
+        lost = {*found} - {*wanted} if is_table else set()
+        own = _own_keys(found) if isinstance(found, Table) else []
         if is_alias and is_table and not lost:
             yield _Splice(start, self.end(event), f"{{<<: *{event.anchor}}}")
         elif not is_alias and (is_list or (is_table and lost.isdisjoint(own))):
