@@ -1,6 +1,7 @@
 """Measures files, choosing a reader by suffix. A new format is one module and one row of `_READERS`."""
 
 from collections.abc import Callable, Collection
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,6 +20,7 @@ from .rules import TOO_LARGE, UNSUPPORTED
 if TYPE_CHECKING:
     from .cache import Cache
     from .mesh import Triangles
+    from .tree import Branch
 
 T = TypeVar("T")
 Reader = Callable[[Reading], Asset]
@@ -54,6 +56,7 @@ _READERS: dict[str, Reader] = {
     )
     for suffix in suffixes.split()
 }
+_TREES = dict.fromkeys((".gltf", ".glb", ".vrm"), "gltf.tree:gltf_tree")
 
 
 def is_content(path: Path) -> bool:
@@ -87,6 +90,24 @@ class Library:
         from .triangles import read_triangles  # It brings NumPy, which measuring does without.
 
         return self._once(path, read_triangles)
+
+    def tree(self, path: Path) -> "Branch":
+        """What each node costs. A file that has no nodes is one branch. Raises `InputError`."""
+        return self._once(path, self._tree)
+
+    def _tree(self, reading: Reading) -> "Branch":
+        from .tree import Branch
+
+        path = reading.file.path
+        if name := _TREES.get(path.suffix.lower()):
+            module, _, function = name.partition(":")
+            return getattr(import_module(f".{module}", __package__), function)(reading)
+        if not is_content(path) and is_layout(reading.file):
+            from .layout_tree import layout_tree
+
+            return layout_tree(reading, lambda placed: self._once(placed, self._measure_placed))
+        asset = self.measure(path)
+        return Branch(path.name, tri=asset.tri, draw=asset.draw, images=asset.images)
 
     def _measure(self, reading: Reading) -> Asset:
         if reader := _READERS.get(reading.file.path.suffix.lower()):

@@ -25,6 +25,10 @@ class Reading:
         self._warnings: dict[str, Diagnostic] = {}
         self._unread: str | None = None
 
+    def afresh(self) -> "Reading":
+        """Of the same file, with nothing counted yet."""
+        return Reading(self.file, self.files, self._catalogue)
+
     def side_file(self, folder: Path, spellings: Sequence[str], line: int | None = None) -> File:
         """The file that goes by one of `spellings`, which now counts toward `size`. An error names the first."""
         path = self.files.find(folder, spellings)

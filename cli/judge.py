@@ -63,7 +63,7 @@ def inspect(args: argparse.Namespace) -> int:
     from ..workflows.inspect import inspect
 
     settings = Settings(targets=tuple(args.targets), strict=args.strict)
-    return emit(inspect(start(settings), _paths(args.paths)), args, summary=False)
+    return emit(inspect(start(settings), _paths(args.paths), args.tree), args, summary=False)
 
 
 def start(settings: Settings) -> Run:

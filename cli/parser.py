@@ -80,6 +80,7 @@ def _add_check(commands: Any) -> None:
 def _add_inspect(commands: Any) -> None:
     inspect = command(commands, "inspect", "judge:inspect", "show what content costs, with no verdict", reports=True)
     inspect.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders of them")
+    inspect.add_argument("--tree", action="store_true", help="show what each node of a scene costs")
     _targets(inspect, "price Basis textures as this device does; may be repeated")
 
 

@@ -36,7 +36,7 @@ def repair(args: argparse.Namespace) -> int:
     run = start(Settings(strict=args.strict, rules=tuple(args.rules)))
     report = repair(run, absolute(run.source.cwd, args.path), args.write)
     for result in report.results_of(RepairResult):
-        if result.diff and not (args.format == "json" or args.report or sys.stdout.isatty()):
+        if result.diff and not (args.format not in (None, "text") or args.report or sys.stdout.isatty()):
             _pipe(result.diff)
             report = replace(report, results=(replace(result, diff=""),))
     return emit(report, args, summary=False)

@@ -56,11 +56,11 @@ class Usage:
     For `growth`, `use` is the change since the base, and may be negative.
     """
 
-    scope: Literal["each", "total", "growth"]
+    scope: Literal["each", "total", "growth", "package"]
     resource: str
     use: Figure | None
-    limit: Figure | None  # None only for growth that is a percentage of an unknown base.
-    subject: str | None = None  # The file, or the level.
+    limit: Figure | None  # None for a package's part with no limit, or a percentage of an unknown base.
+    subject: str | None = None  # The file, the level, or the package's part.
     base: Figure | None = None  # The same subject's use at the base.
 
 

@@ -1,5 +1,6 @@
 """A budget as integers. Accounts and options are known by index, and resources by any name."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -104,6 +105,14 @@ class Problem:
 
     def loss(self, choices: Choices) -> int:
         return sum(self.option(pick).loss for pick in choices.items())
+
+    def spent(self, choices: Choices) -> Counter[str]:
+        """All that is paid for, whoever pays it."""
+        shared = (s for s in self.shared if any(choices.get(account) == option for account, option in s.picks))
+        total = Counter[str]()
+        for part in (*self.accounts, *map(self.option, choices.items()), *shared):
+            total.update(part.use)
+        return total
 
     def allows(self, choices: Choices) -> bool:
         """Whether the choices keep to what their options need, require and exclude."""

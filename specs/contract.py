@@ -11,7 +11,7 @@ from ..report.diagnostic import Place
 from .catalog import Spec
 from .document import Table, Word, words
 from .limits import Headroom, Limit, by_resource, headroom_fraction
-from .measures import MEASURES, RESOURCES
+from .measures import MEASURES, PACKAGE_LIMITS, RESOURCES
 from .normalise import Rules, Validator, coercer, limit_rules, normalise
 from .quantities import COUNT, fraction, is_percentage
 from .waivers import Waiver, read_waivers
@@ -53,6 +53,12 @@ class Override:
 
 
 @dataclass(frozen=True)
+class PackageSpec:
+    path: Word
+    limits: Mapping[str, Limit]
+
+
+@dataclass(frozen=True)
 class Contract:
     name: str
     root: Path | None
@@ -66,6 +72,7 @@ class Contract:
     overrides: tuple[Override, ...]
     budget: Word | None
     unchecked: tuple[Word, ...]
+    package: PackageSpec | None
     is_preset: bool
     waivers: tuple[Waiver, ...]
 
@@ -103,7 +110,10 @@ _TERMS: Rules = {
     },
 }
 _OVERRIDE = _TERMS | {key: _TERMS[key] | {"check_with": "not_for_some_files"} for key in ("total", "growth", "fps")}
-_RULES = _TERMS | {"overrides": {"type": "list", "schema": {"type": "dict", "schema": _OVERRIDE}}}
+_RULES = _TERMS | {
+    "package": limit_rules(PACKAGE_LIMITS),
+    "overrides": {"type": "list", "schema": {"type": "dict", "schema": _OVERRIDE}},
+}
 
 
 def read_contract(spec: Spec) -> Contract:
@@ -130,9 +140,15 @@ def read_contract(spec: Spec) -> Contract:
         overrides=tuple(overrides),
         budget=next(iter(words(table, "budget")), None),
         unchecked=words(table, "unchecked"),
-        is_preset="content" not in table and "levels" not in table,
+        package=_package(table["package"], fields["package"]) if "package" in table else None,
+        is_preset=table.keys().isdisjoint(("content", "levels", "package")),
         waivers=read_waivers(table),
     )
+
+
+def _package(table: Table, fields: dict[str, Any]) -> PackageSpec:
+    limits = {name: Limit(fields[name], table.place(name)) for name in PACKAGE_LIMITS if name in table}
+    return PackageSpec(words(table, "path")[0], limits)
 
 
 def _terms(table: Table, fields: dict[str, Any]) -> Terms:

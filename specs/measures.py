@@ -52,7 +52,8 @@ DEVICE_LIMITS = {
 }
 PACKAGE_LIMITS = {
     "main": Measure(BYTES, "What is downloaded before the game starts."),
-    "subpackage": Measure(BYTES, "Each ordinary subpackage."),
+    "unsplit": Measure(BYTES, "In place of `main`, for a game with no subpackages."),
+    "subpackage": Measure(BYTES, "Each subpackage."),
     "independent_subpackage": Measure(BYTES, "Each subpackage that can start without the main one."),
     "total": Measure(BYTES, "The main package and all subpackages."),
 }

@@ -60,6 +60,8 @@ def _generated() -> Schema:
     measures = _table(MEASURES, _plain)
     measures["properties"]["extent"] |= {"type": ["number", "string", "array"], "minItems": 3, "maxItems": 3}
     measures["properties"]["extent"]["items"] = definitions["length"]
+    package = _table(PACKAGE_LIMITS, _plain) | {"required": ["path"]}
+    package["properties"]["path"] = {"$ref": "#/definitions/text"}
     capabilities = {name: {"type": "boolean", "description": meaning} for name, meaning in CAPABILITIES.items()}
     return definitions | {
         "measures": measures,
@@ -69,6 +71,7 @@ def _generated() -> Schema:
         "growth_by_resource": _table({name: RESOURCES[name] for name in RESOURCES if name != "ms"}, _or_percent),
         "device_limits": _table(DEVICE_LIMITS, _plain),
         "package_limits": _table(PACKAGE_LIMITS, _plain),
+        "built_package": package,
         "capabilities": {"type": "object", "additionalProperties": False, "properties": capabilities},
         "format": {"enum": list(FORMATS)},
         "format_or_target": {"enum": [*FORMATS, "target"]},

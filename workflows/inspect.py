@@ -19,11 +19,16 @@ if TYPE_CHECKING:
     from ..specs.target import Target
 
 
-def inspect(run: Run, paths: Sequence[Path]) -> Report:
+def inspect(run: Run, paths: Sequence[Path], by_node: bool = False) -> Report:
     total: dict[str, int] | None = None
     for target in run.targets(None):
         assets = run.measure(named_files(run, paths))
         items = dict(zip(assets, add_costs(run, assets, target), strict=True))
+        for path, item in items.items() if by_node else ():
+            from .trees import tree_result
+
+            with run.guard():
+                run.results.append(tree_result(run.library.tree(path), item, target and target.name))
         figures = add_load(run, items, target).totals
         total = {name: max(figure, (total or figures)[name]) for name, figure in figures.items()}
     return replace(advised(run.report(), run.source), total=total)

@@ -1,7 +1,8 @@
 """Checks one budget on one target."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ...report import results
@@ -33,6 +34,7 @@ class Outcome:
     paid_for: set[Path]  # All the content but that of options not taken.
     usage: list[results.Usage]
     size_limit: Limit | None  # After headroom.
+    spent: Callable[[], Mapping[str, int]]
 
 
 def check_budget(run: Run, budget: Budget, claims: Claims, occasion: Occasion) -> Outcome:
@@ -80,7 +82,9 @@ def check_budget(run: Run, budget: Budget, claims: Claims, occasion: Occasion) -
         if name in solution.books
     ]
     size_limit = Limit(limits["size"], stated["size"].place) if "size" in limits else None
-    return Outcome({*unclaimed(claims, occasion.items)}.union(*taken), usage, size_limit)
+    return Outcome(
+        {*unclaimed(claims, occasion.items)}.union(*taken), usage, size_limit, partial(problem.spent, choices or {})
+    )
 
 
 def _states_time(problem: Problem) -> bool:

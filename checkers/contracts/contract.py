@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,6 +32,7 @@ from .unmeasured import unmeasured_file
 
 if TYPE_CHECKING:
     from ...specs.budget import Budget
+    from .package import Built
 
 
 def budget_of(run: Run, contract: Contract) -> "Budget | None":
@@ -76,6 +77,7 @@ class _Content:
     claims: Claims
     scope: Scope
     faults: list[Diagnostic]  # Met while finding and reading them.
+    built: "Built | None" = None
 
     def totals_on(self, target: Target | None, items: Mapping[Path, Item], terms: Terms, complete: bool) -> Totals:
         occasion = Occasion(target, items, items.keys(), None, terms, complete, self.contract.name)
@@ -99,6 +101,11 @@ def _content(run: Run, contract: Contract, named: Sequence[Path] | None) -> _Con
 def check_contract(run: Run, contract: Contract, named: Sequence[Path] | None = None) -> None:
     start = len(run.diagnostics)
     content = _content(run, contract, named)
+    if contract.package and named is None:
+        from .package import built_package
+
+        with run.guard():
+            content = replace(content, built=built_package(run, contract.package, content.scope.root))
     review = review_contract(run, contract, content.budget, named, start)
     already_failed = run.failed_since(start)
     before = run.base and _content(run.base, contract, named and list(filter(run.base.source.is_file, named)))
@@ -129,6 +136,10 @@ def _check_on_target(
     totals = content.totals_on(target, items, overall, scope.complete and not unreadable)
     past = before and _past(before, target, terms_for, items)
     usage += totals.usage + check_growth(run, overall.growth, items, totals, past, context)
+    if content.built:
+        from .package import check_package
+
+        usage += check_package(run, content.built, target, context)
     run.diagnostics += device_faults(totals.shipped, target) if target else ()
     if items and not (target or usage or budget):
         advice = "Give it `each`, `total` or `targets`."
@@ -162,4 +173,4 @@ def _past(
 
 
 def _row_order(row: Usage) -> tuple[int, int]:
-    return ("each", "total", "growth").index(row.scope), list(MEASURES).index(row.resource)
+    return ("each", "total", "growth", "package").index(row.scope), list(MEASURES).index(row.resource)

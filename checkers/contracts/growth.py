@@ -63,9 +63,7 @@ def check_growth(
             usage.append(Usage("growth", resource, None, limit.amount if isinstance(limit.amount, int) else None))
             continue
         for level in [None] if resource == "size" or not totals.levels else totals.levels:
-            now, then = (
-                (each.worst if level is None else each.levels[level])[resource] for each in (totals, past.totals)
-            )
+            now, then = totals.figure(resource, level), past.totals.figure(resource, level)
             allowed = limit.amount if isinstance(limit.amount, int) else math.floor(then * limit.amount)
             usage.append(row := Usage("growth", resource, now - then, allowed, level))
             if now - then > allowed:
@@ -124,6 +122,8 @@ def budgets_beside(results: Sequence[Result], past: Past | None) -> Sequence[Res
 
 
 def _earlier(row: Usage, past: Past, by_name: Mapping[str, Item]) -> float | None:
+    if row.scope == "package":
+        return row.base
     if row.scope == "each":
         return by_name[row.subject].figures.get(row.resource) if row.subject and row.subject in by_name else None
     same = (each for each in past.totals.usage if (each.resource, each.subject) == (row.resource, row.subject))

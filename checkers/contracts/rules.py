@@ -68,3 +68,10 @@ BASE_UNREADABLE = Rule(
     "For a Git LFS pointer, fetch the base's objects: `me check` never uses the network.",
     unjudged=True,
 )
+NO_MANIFEST = Rule(
+    "contract/no-game-json",
+    "A mini game's package has no game.json",
+    "That file declares the subpackages, so without it everything counts as the main package. `path` must name the "
+    "folder that holds it, such as `build/wechatgame` from Cocos, or `minigame` from Unity.",
+    severity="warning",
+)

@@ -38,7 +38,7 @@ def scope_of(run: Run, contract: Contract, named: Sequence[Path] | None, from_bu
         paths = [path for path in matched if not is_excluded(path)]
         if matched and not paths:
             run.diagnostics.append(NO_CONTENT.at(contract.exclude[0].place, "`exclude` leaves no file to check"))
-        if not (matched or contract.all_content or contract.is_preset):
+        if not (matched or contract.all_content or contract.is_preset or contract.package):
             message, advice = f"{contract.name} lists no content", "Add a glob, or to make it a preset, delete the key."
             run.diagnostics.append(NO_CONTENT.at(contract.place, message, help=advice))
         run.diagnostics += _unused_overrides(contract, root, paths)

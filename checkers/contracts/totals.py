@@ -26,6 +26,12 @@ class Totals:
     worst: dict[str, int]
     levels: dict[str, dict[str, int]]
     usage: list[Usage]
+    budgeted: Mapping[str | None, Mapping[str, int]]  # What a budget spends in each level, with its counts and uses.
+
+    def figure(self, resource: str, level: str | None) -> int:
+        if self.budgeted and resource != "size":
+            return self.budgeted[level][resource]
+        return (self.worst if level is None else self.levels[level])[resource]
 
 
 def check_totals(
@@ -33,11 +39,13 @@ def check_totals(
 ) -> Totals:
     assert occasion.contract
     items, limits, headroom = occasion.items, dict(occasion.contract.total), occasion.contract.headroom
-    taken, usage = set(items), []
+    taken, usage, budgeted = set(items), [], {}
     if budget:
         from ..budgets.budget import check_budget
 
         outcomes = [check_budget(run, budget, claims, replace(occasion, loaded=p, level=n)) for n, p in levels.items()]
+        if occasion.contract.growth:
+            budgeted = {level: outcome.spent() for level, outcome in zip(levels, outcomes, strict=True)}
         taken = set().union(*(outcome.paid_for for outcome in outcomes))
         limits = {name: limit for name, limit in limits.items() if name not in RESOURCES}
         # Each level's budget pays for the files of its own choices, but the files of every level's choices ship.
@@ -60,7 +68,9 @@ def check_totals(
     by_level = {level: measured(tally.figures()) for level, tally in tallies.items()}
     worst = measured(whole.figures())
     worst |= {name: max(figures[name] for figures in by_level.values()) for name in worst if name != "size"}
-    return Totals(shipped, worst, {level: figures for level, figures in by_level.items() if level is not None}, usage)
+    return Totals(
+        shipped, worst, {level: figures for level, figures in by_level.items() if level is not None}, usage, budgeted
+    )
 
 
 def _check(

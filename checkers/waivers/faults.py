@@ -82,6 +82,8 @@ def faults_in(found: Diagnostic, cwd: Path, root: Path) -> Iterator[Fault]:
 
 def _subjects(found: Diagnostic, rule: Waivable, cwd: Path, root: Path) -> list[tuple[str, ...]]:
     """Not always the diagnostic's own: a total's largest files change, and so do the sides of a route's worst gap."""
+    if "part" in found.data:
+        return [named(f"package {found.data['part']}")]
     if rule.subject == "total" or found.data.get("scope") == "total":
         return [(TOTAL,)]
     if rule.subject in ("file", "file or total"):

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...report.diagnostic import InputError
-from ...specs.budget import Budget
 from ...specs.catalog import Spec
 from ...specs.waivers import read_waivers
 from ..run import Run
@@ -15,11 +14,12 @@ from .grants import grants_of
 from .review import Review, open_review
 
 if TYPE_CHECKING:
+    from ...specs.budget import Budget
     from ...specs.contract import Contract
 
 
 def review_contract(
-    run: Run, contract: "Contract", budget: Budget | None, named: Sequence[Path] | None, start: int
+    run: Run, contract: "Contract", budget: "Budget | None", named: Sequence[Path] | None, start: int
 ) -> Review:
     review = open_review(run, contract.place, contract.name, contract.root)
     review.start = start  # Its content has been read already.
@@ -36,7 +36,7 @@ def review_contract(
     return review
 
 
-def review_budget(run: Run, budget: Budget) -> Review:
+def review_budget(run: Run, budget: "Budget") -> Review:
     review = open_review(run, budget.accounts[0].place, budget.name, budget.root)
     review.grants = grants_of(run, "budget", budget.waivers, budget.root or review.root, review.root)
     review.usual = frozenset([""])

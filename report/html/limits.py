@@ -10,7 +10,7 @@ from ..words import counted
 from .tags import Html, Section, tag
 from .widgets import card, change, gauge, name_of, percent, signed, tone_of
 
-_SCOPES = {"total": "All together", "growth": "Growth", "each": "Each file"}
+_SCOPES = {"total": "All together", "growth": "Growth", "each": "Each file", "package": "Built package"}
 
 
 def limit_sections(report: Report) -> Iterator[Section]:

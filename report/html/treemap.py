@@ -46,7 +46,7 @@ def _tightest(report: Report, breakdowns: Sequence[Breakdown]) -> tuple[Breakdow
         (row.use / row.limit, each, row.resource)
         for contract in report.results_of(ContractResult)
         for row in contract.usage
-        if row.scope != "each" and row.use and row.limit and tone_of(row.use, row.limit) != "good"
+        if row.scope in ("total", "growth") and row.use and row.limit and tone_of(row.use, row.limit) != "good"
         for each in breakdowns
         if (each.contract, each.target) == (contract.name, contract.target) and row.subject in (None, each.level)
         if each.parts.get(row.resource)

@@ -28,6 +28,7 @@ _BLOCKS = {
     "contract": "costs:contract_lines",
     "layout": "layouts:layout_lines",
     "repair": "repairs:repair_lines",
+    "tree": "trees:tree_lines",
 }
 
 

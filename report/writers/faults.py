@@ -44,6 +44,8 @@ def subjects_of(fault: Diagnostic) -> tuple[str, ...]:
     """Those that make it this fault. A sum's largest files and a route's narrowest gap come and go."""
     if "from" in fault.data and "to" in fault.data:
         return fault.data["from"], fault.data["to"]
+    if "part" in fault.data:
+        return (fault.data["part"],)
     if fault.data.get("scope") not in ("total", "growth"):
         return fault.subjects
     return (fault.data["level"],) if fault.data.get("level") else ()

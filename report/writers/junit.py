@@ -67,7 +67,7 @@ def _passes(result: Result, report: Report) -> Iterator[Case]:
 
 
 def _limit_case(suite: str, usage: Usage) -> Case:
-    level = f" {usage.subject}" if usage.subject and usage.scope == "total" else ""
+    level = f" {usage.subject}" if usage.subject and usage.scope in ("total", "package") else ""
     name = f"{usage.scope} {usage.resource}{level}"
     return Case(suite, name, "skipped", "Not measured.") if None in (usage.use, usage.limit) else Case(suite, name)
 

@@ -17,6 +17,7 @@ properties:
   headroom: {$ref: "#/definitions/headroom"}
   mipmaps: {$ref: "#/definitions/mipmaps"}
   textures_as: {$ref: "#/definitions/textures_as"}
+  package: {$ref: "#/definitions/built_package", description: "A folder or zip that an engine built. Its limits default to the target's."}
   budget: {$ref: "#/definitions/text", description: The budget that splits `total` into accounts.}
   unchecked: {$ref: "#/definitions/texts", description: "A vendor's rules that this contract cannot check."}
   waivers: {$ref: "#/definitions/waivers"}

@@ -3,7 +3,7 @@ version: 1
 description: A Douyin mini game on a low-end phone.
 extends: tier0
 platform: wechat  # Packaged as a mini game, with subpackages.
-package: {main: 4MB, subpackage: 20MB, total: 20MB}
+package: {main: 4MB, unsplit: 20MB, subpackage: 20MB, total: 20MB}
 source:
   - url: https://developer.open-douyin.com/docs/resource/zh-CN/mini-game/develop/guide/basic-function/subpackages/introduction
     checked: 2026-12-25

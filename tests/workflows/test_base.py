@@ -91,6 +91,13 @@ def test_one_level_cannot_grow_behind_a_larger_one(repo):
     assert repo.me("check", "--base", "main").paths("contract/growth") == ["small"]
 
 
+def test_growth_counts_every_copy_that_a_budget_places(repo):
+    budget = "kind: budget\naccounts: {a: {content: art/a.glb, count: 4}}"
+    repo.write({"specs/c.yaml": CONTRACT + "budget: b\ngrowth: {tri: 5}", "specs/b.yaml": budget})
+    repo.write({"art/a.glb": glb(12, "wall.png")})
+    assert [found["data"]["use"] for found in repo.me("check", "--base", "main").diagnostics] == [8]
+
+
 def test_line_ends_are_no_growth(repo):
     repo.git("switch", "main")
     repo.commit({"specs/c.yaml": "kind: contract\ncontent: '*.txt'\ngrowth: {size: 0}", "a.txt": b"a\nb\n"})

@@ -1,0 +1,1 @@
+"""A game as some engine built it for upload: a folder, or a zip of one."""

@@ -1,0 +1,109 @@
+"""A contract's `package`: what some engine built, against the platform's sizes."""
+
+import heapq
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...assets.package.minigame import GAME, Package, read_package
+from ...project.source import absolute
+from ...report.diagnostic import Diagnostic, InputError
+from ...report.figures import bare, excess
+from ...report.results import Usage
+from ...report.words import listed
+from ...specs.contract import PackageSpec
+from ...specs.limits import Limit
+from ...specs.target import Target
+from ..rules import NO_LIMITS
+from ..run import Run
+from .rules import NO_MANIFEST, OVER, UNMEASURED
+
+_LARGEST = 5
+_ADVICE = {
+    "main": "Move what the first screen does not need into a subpackage, or load it from a server.",
+    "total": "Compress the largest files, or load them from a server.",
+}
+
+
+class Built(NamedTuple):
+    spec: PackageSpec
+    name: str
+    package: Package
+    before: Package | None  # At the base, if git has it.
+
+
+class _Part(NamedTuple):
+    title: str
+    limited_by: tuple[str, ...]  # The lowest that is stated holds.
+    files: Mapping[str, int]
+
+
+def built_package(run: Run, spec: PackageSpec, root: Path) -> Built | None:
+    path, before = absolute(root, spec.path.text.replace("\\", "/")), None
+    if run.settings.staged and not run.source.exists(path):
+        message = f"the package {run.source.name(path)} is not in git's index, so it was not checked"
+        run.diagnostics.append(UNMEASURED.at(spec.path.place, message, help="Check it without `--staged`."))
+        return None
+    with suppress(InputError):
+        before = run.base and read_package(run.base.source, run.base.finder, path)
+    return Built(spec, run.source.name(path), read_package(run.source, run.finder, path), before)
+
+
+def check_package(run: Run, built: Built, target: Target | None, context: Mapping[str, object]) -> list[Usage]:
+    limits = _limits(built, target)
+    if not limits:
+        advice = "Give it `main` or `total`, or check it for a target that has them, such as wechat-android."
+        message = f"nothing limits the package {built.name}" + (f" on {target.name}" if target else "")
+        run.diagnostics.append(NO_LIMITS.at(built.spec.path.place, message, help=advice))
+    if target and target.platform == "wechat" and not built.package.has_manifest:
+        message = f"{built.name} has no {GAME}, so all of it counts as the main package"
+        run.diagnostics.append(NO_MANIFEST.at(built.spec.path.place, message, subjects=[built.name]))
+    earlier = {part.title: sum(part.files.values()) for part in _parts(built.before)} if built.before else {}
+    usage = []
+    for part in _parts(built.package):
+        size = sum(part.files.values())
+        limit = min(
+            (limits[key] for key in part.limited_by if key in limits), key=lambda each: each.number, default=None
+        )
+        usage.append(Usage("package", "size", size, limit and limit.number, part.title, earlier.get(part.title)))
+        if limit and size > limit.number:
+            run.diagnostics.append(_fault(built.name, part, size, limit, context))
+    return usage
+
+
+def _limits(built: Built, target: Target | None) -> dict[str, Limit]:
+    """The contract's come before the target's."""
+    default = (
+        {key: Limit(size, target.table["package"].place(key)) for key, size in target.package.items()} if target else {}
+    )
+    limits: dict[str, Limit] = {}
+    for layer in (default, built.spec.limits):
+        limits |= layer
+        limits |= {"main": layer["unsplit"]} if "unsplit" in layer and not built.package.subpackages else {}
+    return limits
+
+
+def _parts(package: Package) -> Iterator[_Part]:
+    yield _Part("main", ("main",), package.main)
+    for each in package.subpackages:
+        limited_by = ("subpackage", "independent_subpackage") if each.independent else ("subpackage",)
+        yield _Part(f"subpackage {each.name}", limited_by, each.files)
+    yield _Part(
+        "total", ("total",), package.main | {n: size for s in package.subpackages for n, size in s.files.items()}
+    )
+
+
+def _fault(name: str, part: _Part, size: int, limit: Limit, context: Mapping[str, object]) -> Diagnostic:
+    largest = heapq.nlargest(_LARGEST, part.files.items(), key=lambda file: file[1])
+    what = {"main": "the main package of", "total": "the whole of"}.get(part.title, f"{part.title} of")
+    named = listed([f"{file} ({bare('size', use)})" for file, use in largest])
+    over = f"{excess('size', size, limit.number)} over the limit of {bare('size', limit.number)}"
+    return OVER.at(
+        limit.place,
+        f"{what} {name} is {bare('size', size)}, {over}; the largest: {named}",
+        subjects=[f"{name}/{file}" for file, _ in largest],
+        data={"resource": "size", "use": size, "limit": limit.number, "scope": "package", "part": part.title}
+        | {"largest": [{"file": f"{name}/{file}", "use": use} for file, use in largest], **context},
+        help=_ADVICE.get(part.title, "Split it in two, or compress its largest files."),
+    )
