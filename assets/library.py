@@ -31,6 +31,12 @@ def _measure_image(reading: Reading) -> Asset:
     return reading.asset()
 
 
+def _measure_fbx(reading: Reading) -> Asset:
+    from .fbx.measure import measure_fbx
+
+    return measure_fbx(reading)
+
+
 def _measure_sound(reading: Reading) -> Asset:
     from .sound.measure import measure_sound
 
@@ -46,12 +52,13 @@ _READERS: dict[str, Reader] = {
     for reader, suffixes in (
         (measure_gltf, "gltf glb vrm"),
         (measure_obj, "obj"),
-        (_measure_image, "png jpg jpeg webp ktx2"),
+        (_measure_fbx, "fbx"),
+        (_measure_image, "png jpg jpeg webp ktx2 dds astc"),
         (_measure_sound, "wav ogg oga opus mp3"),
-        (_unread("model"), "fbx dae stl ply 3ds 3mf abc drc lwo pmx vox x3d usd usda usdc usdz"),
+        (_unread("model"), "dae stl ply 3ds 3mf abc drc lwo pmx vox x3d usd usda usdc usdz"),
         (_unread("model"), "blend c4d ma max mb skp ztl"),
         (_unread("model"), "mir prefab unity tscn escn scn uasset umap"),
-        (_unread("image"), "tga psd psb exr hdr dds bmp tif tiff gif ktx astc avif basis heic jxl pkm pvr"),
+        (_unread("image"), "tga psd psb exr hdr bmp tif tiff gif ktx avif basis heic jxl pkm pvr"),
         (_unread("sound"), "aac aif aiff flac m4a wma"),
     )
     for suffix in suffixes.split()

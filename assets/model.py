@@ -16,7 +16,7 @@ class Image:
     name: str  # The file as reports spell it; `model.glb#0` for an image inside a model.
     width: int
     height: int
-    encoding: str  # `png`, `jpeg`, `webp` or `ktx2`
+    encoding: str  # `png`, `jpeg`, `webp`, `ktx2`, `dds` or `astc`
     stored_as: BlockFormat | None  # None for Basis data, which becomes whatever the device prefers.
     levels: int | None = None  # The mip levels that the file holds; None if the engine makes them.
     mipmapped: bool = True  # False if no sampler that uses the image reads mipmaps.

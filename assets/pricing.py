@@ -32,11 +32,11 @@ def texture_bytes(image: Image, pricing: Pricing) -> int:
     if levels is None:
         mipmapped = image.mipmapped if pricing.mipmaps is None else pricing.mipmaps
         levels = chain_length(image.width, image.height) if mipmapped else 1
-    return _chain_bytes(image.width, image.height, image.depth, levels, gpu_format(image, pricing)) * image.layers
+    return chain_bytes(image.width, image.height, image.depth, levels, gpu_format(image, pricing)) * image.layers
 
 
 @lru_cache(maxsize=1024)
-def _chain_bytes(width: int, height: int, depth: int, levels: int, block: BlockFormat) -> int:
+def chain_bytes(width: int, height: int, depth: int, levels: int, block: BlockFormat) -> int:
     blocks = 0
     for level in range(levels):
         across = -(-max(1, width >> level) // block.width)

@@ -60,12 +60,26 @@ TOO_LARGE = Rule(
     "lists them all. Geometry and pixels in binary form have no limit, so exporting as .glb usually helps.",
     unjudged=True,
 )
+READER_FAILED = Rule(
+    "asset/reader-failed",
+    "The native reader of a format crashed or hung on a file",
+    "FBX geometry is read by Assimp, in a process of its own. That process died or ran out of time on this file, "
+    "which is probably damaged. The other files of the run are still judged. Export it again, or as .glb.",
+    unjudged=True,
+)
+NEEDS_EXTRA = Rule(
+    "asset/needs-extra",
+    "A file's format is read by an optional part that is not installed",
+    'FBX needs `pip install "magicengine[fbx]"`. Without it, only the size of the file is known, and a contract that '
+    "limits anything else cannot be judged.",
+    severity="warning",
+)
 NO_SHAPE = Rule(
     "asset/no-shape",
     "A file is placed in a layout, but its shape cannot be read",
-    "A placement takes its shape from the triangles of a glTF, GLB, VRM or OBJ model. This file is in another format, "
-    "or draws only points and lines. Give the placement a `size`, which then stands for its shape, or export the "
-    "model as .glb.",
+    "A placement takes its shape from the triangles of a glTF, GLB, VRM, OBJ or FBX model. This file is in another "
+    "format, or draws only points and lines. Give the placement a `size`, which then stands for its shape, or "
+    "export the model as .glb.",
     unjudged=True,
 )
 NO_SCENE = Rule(
@@ -86,8 +100,8 @@ NO_BOUNDS = Rule(
 UNREAD_IMAGE = Rule(
     "asset/unread-image",
     "An image is in a format whose GPU cost is not measured",
-    "PNG, JPEG, WebP and KTX2 are measured, and are told apart by their first bytes, not their names. Any other "
-    "image counts toward `size` but is missing from `tex` and `mem`. Convert it to one of those four.",
+    "PNG, JPEG, WebP, KTX2, DDS and ASTC are measured, and are told apart by their first bytes, not their names. Any "
+    "other image counts toward `size` but is missing from `tex` and `mem`. Convert it to one of those.",
     severity="warning",
 )
 UNREAD_PLACEMENT = Rule(

@@ -9,7 +9,14 @@ from .obj.triangles import obj_triangles
 from .reading import Reading
 from .rules import NO_SHAPE
 
-_READERS = {".gltf": gltf_triangles, ".glb": gltf_triangles, ".vrm": gltf_triangles, ".obj": obj_triangles}
+
+def _fbx_triangles(reading: Reading) -> Triangles:
+    from .fbx.measure import fbx_triangles
+
+    return fbx_triangles(reading)
+
+
+_READERS = dict.fromkeys((".gltf", ".glb", ".vrm"), gltf_triangles) | {".obj": obj_triangles, ".fbx": _fbx_triangles}
 _FURTHEST = 1e30  # Geometry multiplies several coordinates together, and that too must stay finite.
 _HELP = "Give the placement a `size`, which then stands for its shape, or export the model as .glb with triangles."
 
@@ -17,7 +24,7 @@ _HELP = "Give the placement a `size`, which then stands for its shape, or export
 def read_triangles(reading: Reading) -> Triangles:
     reader = _READERS.get(reading.file.path.suffix.lower())
     if reader is None:
-        raise Fault(NO_SHAPE, "is not a glTF or OBJ model, so its shape cannot be read", _HELP)
+        raise Fault(NO_SHAPE, "is not a glTF, OBJ or FBX model, so its shape cannot be read", _HELP)
     if reading.file.blob.length == 0:
         raise empty()
     with np.errstate(all="ignore"):  # Whatever overflows is refused below.

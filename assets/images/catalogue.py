@@ -6,8 +6,15 @@ from ..blob import Blob
 from ..fault import Fault, empty, malformed
 from ..model import Image
 from ..rules import MALFORMED
-from . import jpeg, ktx2, png, webp
+from . import astc, jpeg, ktx2, png, webp
 from .header import Header
+
+
+def _read_dds(blob: Blob) -> Header:
+    from .dds import read_dds  # Few projects need its tables.
+
+    return read_dds(blob)
+
 
 # Where the signature lies, the signature, and the reader; or the format's name, if there is no reader for it.
 _FORMATS = (
@@ -15,9 +22,10 @@ _FORMATS = (
     (0, jpeg.SIGNATURE, jpeg.read_jpeg),
     (0, ktx2.SIGNATURE, ktx2.read_ktx2),
     (8, b"WEBP", webp.read_webp),
+    (0, b"DDS ", _read_dds),
+    (0, astc.SIGNATURE, astc.read_astc),
     (4, b"ftypavi", "AVIF"),
     (0, b"BM", "BMP"),
-    (0, b"DDS ", "DDS"),
     (0, b"v/1\x01", "EXR"),
     (0, b"GIF8", "GIF"),
     (0, b"#?R", "Radiance HDR"),
@@ -76,7 +84,8 @@ def _read_header(blob: Blob, name: str) -> Header | str:
             return header
     if name.lower().endswith(".tga"):  # The format has no signature.
         return "TGA"
-    raise Fault(MALFORMED, "is not a PNG, JPEG, WebP or KTX2 image", "Save the image again in one of those formats.")
+    help = "Save the image again in one of those formats."
+    raise Fault(MALFORMED, "is not a PNG, JPEG, WebP, KTX2, DDS or ASTC image", help)
 
 
 def _digest(blob: Blob) -> bytes:

@@ -7,6 +7,7 @@ from ..blob import Blob
 from ..fault import Fault, malformed, truncated
 from ..pricing import chain_length
 from ..rules import UNSUPPORTED
+from .astc import BLOCKS as ASTC_BLOCKS
 from .header import Header
 
 SIGNATURE = b"\xabKTX 20\xbb\r\n\x1a\n"
@@ -15,10 +16,6 @@ _HEADER = struct.Struct("<12xI4x7I2I8x2Q")
 _LEVEL = struct.Struct("<QQ8x")
 _BASIS_MODELS = (163, 166)  # ETC1S and UASTC, as the data format descriptor numbers them.
 _ASTC_HDR = 1_000_066_000
-_ASTC_BLOCKS = (
-    (4, 4), (5, 4), (5, 5), (6, 5), (6, 6), (8, 5), (8, 6),
-    (8, 8), (10, 5), (10, 6), (10, 8), (10, 10), (12, 10), (12, 12),
-)  # fmt: skip
 
 # First VkFormat, last VkFormat, name, bytes per texel. GPUs pad three channels to four.
 _PLAIN = (
@@ -69,7 +66,7 @@ def _block_format(vk_format: int) -> BlockFormat:
     for first, last, name, family, block_bytes in _COMPRESSED:
         if first <= vk_format <= last:
             return FORMATS.get(name) or BlockFormat(name, family, 4, 4, block_bytes)
-    for number, (width, height) in enumerate(_ASTC_BLOCKS):
+    for number, (width, height) in enumerate(ASTC_BLOCKS):
         if vk_format in (157 + 2 * number, 158 + 2 * number):  # Linear, then sRGB.
             return BlockFormat(f"astc-{width}x{height}", "astc", width, height, 16)
         if vk_format == _ASTC_HDR + number:

@@ -150,7 +150,7 @@ def test_triangles_are_read_once_and_cannot_be_changed(folder):
 REFUSALS = [
     ("a.glb", None, "unreadable", "does not exist"),
     ("a.glb", b"", "truncated", "is empty"),
-    ("a.png", png(), "no-shape", "not a glTF or OBJ"),
+    ("a.png", png(), "no-shape", "not a glTF, OBJ or FBX"),
     ("a.glb", indexed(mode=1).glb(), "no-shape", "no triangle"),
     ("a.glb", crowd(0).glb(), "no-shape", "no triangle"),
     ("a.obj", "v 0 0 0\np 1\n", "no-shape", "no triangle"),
