@@ -63,7 +63,7 @@ _READERS: dict[str, Reader] = {
     )
     for suffix in suffixes.split()
 }
-_TREES = dict.fromkeys((".gltf", ".glb", ".vrm"), "gltf.tree:gltf_tree")
+_TREES = dict.fromkeys((".gltf", ".glb", ".vrm"), "gltf.tree:gltf_tree") | {".fbx": "fbx.tree:fbx_tree"}
 
 
 def is_content(path: Path) -> bool:
@@ -165,7 +165,7 @@ class Library:
 
     def _attempt(self, path: Path, read: Callable[[Reading], T]) -> T | InputError:
         try:
-            return read(Reading(self._files.get(path), self._files, self._catalogue))
+            return read(Reading(self._files.get(path), self._files, self._catalogue, self))
         except InputError as error:
             return error
         except Fault as fault:

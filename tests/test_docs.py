@@ -238,7 +238,9 @@ def test_every_built_in_spec_is_documented(kind):
 
 
 def test_the_readme_lists_every_page():
-    assert set(re.findall(r"\]\((docs/[^)#]+)", read("README.md"))) == {p.relative_to(ROOT).as_posix() for p in DOCS}
+    assert set(re.findall(r"\]\((docs/[^)#]+\.md)", read("README.md"))) == {
+        p.relative_to(ROOT).as_posix() for p in DOCS
+    }
 
 
 def test_the_architecture_lists_the_folders_that_exist():

@@ -28,12 +28,19 @@ class Node(NamedTuple):
     name: str
     world: Floats
     parts: tuple[int, ...]
+    parent: int  # Among all the nodes. The root has -1.
 
     def placed(self, part: Part) -> Floats:
         return part.vertices @ self.world[:3, :3].T + self.world[:3, 3]
 
 
 def read_scene(document: Document, objects: Objects) -> tuple[list[Part], list[Node]]:
+    """With only the nodes that draw."""
+    parts, nodes = read_all_nodes(document, objects)
+    return parts, [node for node in nodes if node.parts]
+
+
+def read_all_nodes(document: Document, objects: Objects) -> tuple[list[Part], list[Node]]:
     if any(objects.attached(objects.nodes, b"Geometry", kind) for kind in _SURFACES):
         raise Fault(UNSUPPORTED, "has free-form surfaces", "Export it as polygons.")
     if not objects.mesh_nodes:  # Assimp refuses a file that is only a skeleton or an animation.
@@ -42,9 +49,8 @@ def read_scene(document: Document, objects: Objects) -> tuple[list[Part], list[N
     nodes: list[Node] = []
     for name, parent, matrix, parts in tree:
         local = np.array(matrix, np.float64)
-        nodes.append(Node(name, local if parent < 0 else nodes[parent].world @ local, parts))
-    nodes = [node for node in nodes if node.parts]
-    if (lost := len(objects.mesh_nodes) - len(nodes)) > 0:  # Assimp drops a damaged mesh without a word.
+        nodes.append(Node(name, local if parent < 0 else nodes[parent].world @ local, parts, parent))
+    if (lost := len(objects.mesh_nodes) - sum(bool(node.parts) for node in nodes)) > 0:  # Assimp says nothing of it.
         raise malformed(f"the geometry of {lost:,} of its {len(objects.mesh_nodes):,} mesh nodes cannot be read")
     return [_part(*mesh) for mesh in meshes], nodes
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
+from ...assets.rules import NEEDS_EXTRA
 from ...report.diagnostic import Diagnostic, Place
 from ...report.figures import bare
 from ...report.words import listed
@@ -23,8 +24,10 @@ def unmeasured_file(item: Item, limited: AbstractSet[str]) -> Iterator[Diagnosti
     asset = item.asset
     unknown = _AT_STAKE.get(asset.unread or "", set()) | ({"extent"} if asset.draw and not asset.bounds else set())
     if at_stake := [f"`{name}`" for name in MEASURES if name in limited and name in unknown]:
-        suffix, in_part = asset.path.suffix, asset.draw or asset.warnings
+        needs_extra = any(warning.code == NEEDS_EXTRA.code for warning in asset.warnings)
+        suffix, in_part = asset.path.suffix, not needs_extra and (asset.draw or asset.warnings)
         cause = "part of it cannot be measured" if in_part else f"{suffix} files cannot be measured"
+        cause += " until their extra is installed" * needs_extra
         accept = f'accept its size alone: `size_only: ["**/{asset.path.name if in_part else "*" + suffix}"]`'
         yield UNMEASURED_FILE.at(
             Place(item.name),

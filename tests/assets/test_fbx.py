@@ -310,3 +310,12 @@ def test_damage_is_measured_or_refused(tmp_path_factory, version, edits):
         assert error.diagnostics[0].code.startswith("asset/")
     else:
         assert json.dumps(asset.bounds, allow_nan=False) and asset.tri <= 6
+
+
+def test_the_tree_follows_the_files_nodes(tmp_path):
+    (tmp_path / "a.fbx").write_bytes(
+        fbx([node(6, label="arm"), node(7, label="hand")], [(1, 6), (6, 0), (1, 7), (7, 6)])
+    )
+    root = Library(DiskSource(tmp_path)).tree(tmp_path / "a.fbx")
+    outline = [(each.name, each.tri, [child.name for child in each.children]) for each in root.children]
+    assert outline == [("x2", 4, []), ("arm6", 4, ["hand7"])]

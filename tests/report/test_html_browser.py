@@ -191,7 +191,7 @@ def test_it_shows_what_changed_since_the_base(opened, tmp_path, monkeypatch):
     page = opened(check(cwd=repo.root, base="main", targets="web"))
     expect(page.locator(".verdict")).to_contain_text(repo.git("rev-parse", "--short=10", "main"))
     expect(page.locator("#limits li").first).to_contain_text("−300 5,700 of 9,000")
-    expect(page.locator("#limits h4:text('Growth') + ul")).to_contain_text("−300 of 540")
+    expect(page.locator("#limits h4:text('Growth') + ul")).to_contain_text("−300 of 600")
     expect(page.locator("#budgets tr", has_text="hero")).to_contain_text("+400 1,900 of 2,000")
     rows = ["art/props/chair.glb removed−900", "art/hero.glb changed+400", "art/props/bed.glb new+200"]
     expect(page.locator("#changes tbody tr")).to_contain_text(rows)

@@ -15,7 +15,7 @@ WAIVED, OVER, UNUSED = "note contract/over", "error contract/over", "warning wai
 
 def test_every_rule_that_judges_content_is_waivable_or_known_not_to_be():
     about_the_spec = {"contract/no-content", "contract/unused-override", "contract/unmeasured", "layout/no-entry"}
-    about_the_spec |= {"budget/replaces-total", "budget/no-choice", "budget/stale-lock"}
+    about_the_spec |= {"budget/replaces-total", "budget/no-choice", "budget/stale-lock", "contract/no-game-json"}
     rules = [r for r in all_rules().values() if r.code.startswith(("contract/", "target/", "budget/", "layout/"))]
     assert {r.code for r in rules if not r.unjudged and r.severity != "note"} - about_the_spec == set(WAIVABLE)
 
@@ -143,9 +143,15 @@ def test_an_account_is_waived_by_its_budget_or_its_contract(game, holder):
         game.spec("contract", "content: art/*.glb\nbudget: split", *[PROPS] * (holder == "contract"))
     assert game.check() == (0, ["note budget/over"])
     assert "budget split: over, by known faults only" in game.text()
+    assert [(r["status"], r["ok"]) for r in game.results if r["kind"] == "budget"] == [("infeasible", True)]
+    comment, page = game.text("--format", "markdown"), game.text("--format", "html")
+    assert "by known faults only" in comment and "❌" not in comment
+    assert "by known faults only" in page and "Cannot be met" not in page
+    assert 'name="budget split" />' in game.text("--format", "junit")
     game.write({"art/stool.glb": 1})
     assert game.check() == (1, ["error budget/over"])
     assert "budget split: cannot be met" in game.text()
+    assert "❌ Budget" in game.text("--format", "markdown") and "Cannot be met" in game.text("--format", "html")
 
 
 def test_a_warning_is_waived_only_if_each_of_its_figures_is(game):
