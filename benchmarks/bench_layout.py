@@ -91,7 +91,7 @@ def recast(layouts: list[Layout]) -> list[dict[str, Any]]:
 
 
 def main() -> None:
-    gc.set_threshold(500_000, 50, 50)  # As `me` does.
+    gc.set_threshold(2_000_000, 50, 50)  # As `me` does.
     ours(furnished(20, 0), with_path=True)
     before = None
     for objects, rooms in ((20, 15), (200, 9), (2000, 5), (20_000, 3)):

@@ -85,7 +85,7 @@ def main() -> None:
         large = run_once([ME, "check", "large.yaml"], Path(folder))
         verdict(f"peak MB at 10,000 accounts ({large.seconds:.1f} s)", large.peak_mb, at_most=1024)
 
-    gc.set_threshold(500_000, 50, 50)  # As `me` does.
+    gc.set_threshold(2_000_000, 50, 50)  # As `me` does.
     solve(choosing(40))  # Imports are not timed, for us or the peers.
     for generator, size, gap in ((choosing, 100, 0), (choosing, 1000, 2), (choosing, 10_000, 2), (entangled, 1000, 2)):
         print(f"Solver alone, {generator.__name__}, {size:,} accounts")

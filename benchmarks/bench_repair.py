@@ -59,7 +59,7 @@ def measure(style: str, count: int, path: Path) -> float:
 
 
 def main() -> None:
-    gc.set_threshold(500_000, 50, 50)  # As `me` does.
+    gc.set_threshold(2_000_000, 50, 50)  # As `me` does.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "room.yaml")
         for style in sys.argv[1:] or rooms.STYLES:

@@ -12,7 +12,7 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # What a shell reports for SIGINT and SIGPI
 
 def main(argv: Sequence[str] | None = None) -> int:
     # A run builds millions of small objects and frees few, so frequent collection is wasted.
-    gc.set_threshold(500_000, 50, 50)
+    gc.set_threshold(2_000_000, 50, 50)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

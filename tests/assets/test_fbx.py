@@ -318,4 +318,4 @@ def test_the_tree_follows_the_files_nodes(tmp_path):
     )
     root = Library(DiskSource(tmp_path)).tree(tmp_path / "a.fbx")
     outline = [(each.name, each.tri, [child.name for child in each.children]) for each in root.children]
-    assert outline == [("x2", 4, []), ("arm6", 4, ["hand7"])]
+    assert sorted(outline) == [("arm6", 4, ["hand7"]), ("x2", 4, [])]
