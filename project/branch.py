@@ -12,8 +12,16 @@ _PULL_REQUEST = (
     "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
     "CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME",
 )
-_PULL_REQUEST_BASE = ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+_PULL_REQUEST_BASE = (
+    "GITHUB_BASE_REF",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME",
+)
 _DEFAULTS = ("remotes/origin/HEAD", "heads/main", "heads/master", "remotes/origin/main", "remotes/origin/master")
+NAME_THE_DEFAULT = (
+    "Name the default branch: `git remote set-head origin BRANCH`, "
+    "or with no origin, `git config init.defaultBranch BRANCH`."
+)
 
 
 class Base(NamedTuple):
@@ -25,6 +33,12 @@ class Base(NamedTuple):
 
 def pull_request_branch() -> str | None:
     return _first_set(*_PULL_REQUEST)
+
+
+def pushed_branch() -> str | None:
+    """In a pre-push hook of the pre-commit framework. It need not be the one that is checked out."""
+    ref = os.getenv("PRE_COMMIT_LOCAL_BRANCH", "")
+    return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
 
 
 def current_branch(repository: Repository) -> str | None:
@@ -47,25 +61,49 @@ def base_of(repository: Repository, given: str | None, rule: Rule, head: str = "
     The default is never the ref named `but`.
     """
     target = _first_set(*_PULL_REQUEST_BASE)
-    refs = _refs(repository, [f"remotes/origin/{target}"] * bool(target) + list(_DEFAULTS))
-    refs = {ref: found for ref, found in refs.items() if found[0] != but}
-    trunks = {name.removeprefix("origin/") for ref, (name, _) in refs.items() if ref in _DEFAULTS}
-    name, tip = (given, repository.commit(given)) if given else next(iter(refs.values()), (None, None))
-    trunks |= {given.removeprefix("origin/")} if given else set()
+    targets = _copies(target) if target else []
+    refs = {ref: found for ref, found in _refs(repository, [*targets, *_DEFAULTS]).items() if found[0] != but}
+    defaults = [refs[ref] for ref in _DEFAULTS if ref in refs]
+    if not (defaults or given):
+        defaults = _configured_default(repository)
+    trunks = {name.removeprefix("origin/") for name, _ in defaults}
+    if given:
+        name, tip = given, repository.commit(given)
+        trunks.add(given.removeprefix("origin/"))
+    elif target:  # The default branch cannot stand in for it: the diff would hold other people's work.
+        name, tip = next((refs[ref] for ref in targets if ref in refs), (f"origin/{target}", None))
+    else:
+        name, tip = next(iter(defaults), (None, None))
     if tip and (found := _merge_bases(repository, tip, head)):
         return Base(name, tip, found, trunks)
     if head == "HEAD" and not repository.commit(head):
         empty = decoded(repository.run("hash-object", "-t", "tree", "--stdin")).strip()
-        return Base(name, tip, [empty], trunks or {current_branch(repository) or ""})
-    deepen = "Fetch the history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub's checkout."
-    is_shallow = repository.ask("rev-parse", "--is-shallow-repository") == "true"
-    if tip:
-        message = f"this branch has no merge base with `{name}`" + (", in a shallow clone" if is_shallow else "")
-        raise rule.error(None, message, help=deepen if is_shallow else "Name a base that it grew from, with `--base`.")
-    message = (
-        f"git knows no commit `{given}`" if given else "there is no `origin/HEAD`, `main` or `master` to compare with"
-    )
-    raise rule.error(None, message, help=deepen if is_shallow else "Fetch it, or name another with `--base REF`.")
+        return Base(tip and name, tip, [empty], trunks or {current_branch(repository) or ""})
+    raise _no_base(repository, rule, name, is_known=bool(tip))
+
+
+def _no_base(repository: Repository, rule: Rule, name: str | None, is_known: bool) -> InputError:
+    if is_known:
+        message, cure = f"this branch has no merge base with `{name}`", "Name a base that it grew from, with `--base`."
+    elif name:
+        message, cure = f"git knows no commit `{name}`", "Fetch it, or name another with `--base REF`."
+    else:
+        message = "there is no `origin/HEAD`, `main` or `master` to compare with"
+        cure = f"{NAME_THE_DEFAULT} Or pass `--base REF`."
+    if repository.ask("rev-parse", "--is-shallow-repository") == "true":
+        message += ", in a shallow clone"
+        cure = "Fetch the history and the base: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub's checkout."
+    return rule.error(None, message, help=cure)
+
+
+def _configured_default(repository: Repository) -> list[tuple[str, str]]:
+    """With no origin, git has no other record of which branch is the default."""
+    branch = repository.ask("config", "init.defaultBranch")
+    return list(_refs(repository, _copies(branch)).values()) if branch else []
+
+
+def _copies(branch: str) -> list[str]:
+    return [f"remotes/origin/{branch}", f"heads/{branch}"]
 
 
 def _first_set(*variables: str) -> str | None:
@@ -84,9 +122,7 @@ def _refs(repository: Repository, wanted: list[str]) -> dict[str, tuple[str, str
 
 def _merge_bases(repository: Repository, tip: str, head: str) -> list[str]:
     """During a merge, what is being merged in counts as this branch's past too."""
-    merging = []
-    with suppress(OSError):
-        merging = (repository.folder / "MERGE_HEAD").read_text("ascii", "replace").split() if head == "HEAD" else []
+    merging = _being_merged(repository) if head == "HEAD" else []
     try:
         return (repository.ask("merge-base", "--all", "--end-of-options", tip, head, *merging) or "").split()
     except InputError:
@@ -95,12 +131,20 @@ def _merge_bases(repository: Repository, tip: str, head: str) -> list[str]:
         return []
 
 
+def _being_merged(repository: Repository) -> list[str]:
+    try:
+        return (repository.folder / "MERGE_HEAD").read_text("ascii", "replace").split()
+    except OSError:  # A clean merge runs `pre-merge-commit` before it writes that file.
+        return [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+
+
 def changes_since(repository: Repository, base: Base, staged: bool, commit: str | None = None) -> dict[str, bool]:
     """Each path that is written, and whether it is deleted. A rename writes both of its paths.
 
     It compares the base with `commit`, else with the index if `staged`, else with the working tree.
     """
-    command = ("diff-tree", "-r") if commit else ("diff-index", "--cached") if staged else ("diff", "--no-ext-diff")
+    cached = "diff-index", "--cached", "--ita-invisible-in-index"  # What `git add -N` names is not being committed.
+    command = ("diff-tree", "-r") if commit else cached if staged else ("diff", "--no-ext-diff")
     flags = "-z", "--no-renames", "--ignore-submodules=none", "--name-status"
     found = []
     for merge_base in base.merge_bases:

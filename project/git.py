@@ -86,6 +86,12 @@ class Repository:
             found.append(reply[start : position - 1] if size.isdigit() and kind == b"blob" else None)
         return found
 
+    def left_out(self, paths: Iterable[str]) -> list[str]:
+        """Those that are missing from the working tree only because the checkout is sparse."""
+        missing = [path for path in paths if not os.path.lexists(self.root / path)]
+        tagged = set(self.names("ls-files", "-z", "-t")) if missing else set()
+        return [path for path in missing if f"S {path}" in tagged]
+
     def as_stored(self, paths: Sequence[str]) -> dict[str, bytes]:
         """Working files as git would store them, whatever their line ends. They are added to a scratch index."""
         import shutil

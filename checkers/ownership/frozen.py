@@ -2,17 +2,19 @@
 
 import hashlib
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ...project.branch import Base
 from ...report.diagnostic import Diagnostic
 from ...report.ownership import FrozenResult
 from ...specs.manifest import MANIFEST, Frozen, read_manifest
-from .checkout import Checkout, State
+from .checkout import INDEX, Checkout, State
 from .rules import DRIFT
 
 
 def manifest_in(checkout: Checkout, state: State, label: str | None = None) -> dict[str, Frozen]:
+    if state is None and checkout.repository.left_out([MANIFEST]):
+        state = INDEX
     texts = checkout.texts(state, [MANIFEST], label)
     return read_manifest(texts[MANIFEST]) if texts else {}
 
@@ -20,7 +22,10 @@ def manifest_in(checkout: Checkout, state: State, label: str | None = None) -> d
 def digests(checkout: Checkout, state: State, paths: Sequence[str]) -> dict[str, str]:
     """Of the content as git stores it, so that a checkout with CRLF is no change."""
     repository = checkout.repository
-    stored = repository.as_stored(paths) if state is None else repository.blobs(state, paths)
+    if state is None:
+        stored = repository.as_stored(paths) | repository.blobs(INDEX, repository.left_out(paths))
+    else:
+        stored = repository.blobs(state, paths)
     return {path: hashlib.sha256(data).hexdigest() for path, data in stored.items()}
 
 
@@ -42,13 +47,34 @@ def drift(
             )
         if entry:
             results.append(FrozenResult(path, entry.version, entry.sha256, not fault))
-    return diagnostics, results
+    unknown = sorted(path for path in latest.keys() - {*paths} if only is None or path in only)
+    return [*diagnostics, *_frozen_since(checkout, base, state, {path: latest[path] for path in unknown})], results
+
+
+def _frozen_since(checkout: Checkout, base: Base, state: State, entries: dict[str, Frozen]) -> Iterator[Diagnostic]:
+    """What the base froze after this branch left it holds too. Git would merge a change to it with no conflict."""
+    if not entries:
+        return
+    actual, *inherited = (digests(checkout, each, list(entries)) for each in (state, *base.merge_bases))
+    for path, entry in entries.items():
+        if actual.get(path) not in (entry.sha256, *(earlier.get(path) for earlier in inherited)):
+            yield DRIFT.at(
+                checkout.place(path),
+                f"{path} is frozen at version {entry.version} on `{base.name}`, and this branch changes it",
+                subjects=[path],
+                data={"version": entry.version, "recorded": entry.sha256, "sha256": actual.get(path)},
+                help=f"Undo that, or merge `{base.name}` and announce it with {_freeze(checkout.name(path))}.",
+            )
+
+
+def _freeze(name: str) -> str:
+    return f"`me own freeze {shlex.quote(name)}`"
 
 
 def _fault(
     name: str, entry: Frozen | None, actual: str | None, earlier: list[Frozen], latest: Frozen | None, base: str | None
 ) -> tuple[str, str] | None:
-    freeze = f"`me own freeze {shlex.quote(name)}`"
+    freeze = _freeze(name)
     if entry is None:
         return f"was dropped from {MANIFEST}", f"Put its entry back. To retire it, delete the file and run {freeze}."
     if actual != entry.sha256:

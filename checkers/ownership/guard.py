@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
-from ...project.branch import Base, base_of, changes_since
+from ...project.branch import Base, base_of, changes_since, current_branch, pushed_branch
 from ...report.branch import BranchResult
 from ...report.diagnostic import Diagnostic, InputError
 from ...report.model import Report
 from ...report.words import listed
+from ...specs.document import Text
 from ...specs.manifest import MANIFEST, read_manifest
 from ...specs.sectors import POLICY_FILES, Policy
 from . import writes
@@ -19,38 +21,66 @@ from .owners import Owners, index_of
 from .rules import NO_BASE, UNRESTRICTED
 
 
-def compared(checkout: Checkout, given: str | None, staged: bool, but: str | None = None) -> tuple[Base, State]:
-    """The base, and what is held against it. The pre-commit framework names both for `--from-ref` and for a push."""
-    start, end = (None, None) if given else map(os.getenv, ("PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF"))
-    base = base_of(checkout.repository, given or start, NO_BASE, (start and end) or "HEAD", but)
-    return base, checkout.repository.commit(end) if start and end else INDEX if staged else None
+class Comparison(NamedTuple):
+    base: Base
+    state: State  # What is held against it.
+    policy: Policy | None  # Like the manifest, from the base's tip, so that a branch cannot grant itself rights.
+    manifest: Text | None
 
 
-def guard(checkout: Checkout, declared: str | None, given: str | None, staged: bool, but: str | None = None) -> Report:
-    base, state = compared(checkout, given, staged, but)
-    # From the base, so that a branch cannot grant itself rights.
+def compared(checkout: Checkout, given: str | None, staged: bool, but: str | None = None) -> Comparison:
+    base, state = _ends(checkout, given, staged, but)
     at_tip = checkout.texts(base.tip, [*POLICY_FILES, MANIFEST], base.name) if base.tip else {}
     try:
-        policy = policy_among(at_tip) or checkout.policy(state)
+        policy = policy_among(at_tip)
     except InputError as error:
-        if at_tip.keys() <= {MANIFEST}:
-            raise
         cure = f"It is read from `{base.name}`, so mend it there. That commit needs `--no-verify`."
         raise InputError(
             *(replace(d, help="\n".join(filter(None, (d.help, cure)))) for d in error.diagnostics)
         ) from None
-    identity = identify(checkout.repository, policy, declared, base.trunks)
-    if not (given or but) and base.name == f"origin/{identity.branch}" and claimants(policy, identity.branch or ""):
+    branch = (base.name or "").removeprefix("origin/")
+    if policy and not (given or but) and branch in base.trunks - {"main", "master"} and claimants(policy, branch):
         # A clone of a sector's checkout takes that branch for the default, and would be compared with itself.
-        return guard(checkout, declared, given, staged, but=base.name)
+        return compared(checkout, given, staged, but=f"origin/{branch}")
+    return Comparison(base, state, policy, at_tip.get(MANIFEST))
+
+
+def _ends(checkout: Checkout, given: str | None, staged: bool, but: str | None) -> tuple[Base, State]:
+    """The pre-commit framework names both, for `--from-ref` and for a push."""
+    repository = checkout.repository
+    start, end = map(os.getenv, ("PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF"))
+    end = end or pushed_branch()  # A push to an empty remote has no range.
+    if end and os.getenv("PRE_COMMIT_REMOTE_NAME"):
+        # A push starts from the branch's own past, which has its own policy and lacks what was merged in since.
+        base = base_of(repository, given, NO_BASE, end, but)
+        if start and (pushed_branch() or current_branch(repository)) in base.trunks:
+            base = base_of(repository, start, NO_BASE, end)._replace(trunks=base.trunks)
+        return base, repository.commit(end)
+    if start and end and not given:
+        return base_of(repository, start, NO_BASE, end), repository.commit(end)
+    base = base_of(repository, given or start, NO_BASE, but=but)
+    if os.getenv("GITHUB_EVENT_NAME") == "pull_request_target" and repository.commit("HEAD") in base.merge_bases:
+        advice = "Run this on `pull_request`: `pull_request_target` checks out the base."
+        raise NO_BASE.error(None, f"HEAD is part of `{base.name}`, and not the pull request", help=advice)
+    return base, INDEX if staged else None
+
+
+def guard(checkout: Checkout, declared: str | None, given: str | None, staged: bool) -> Report:
+    base, state, policy, manifest = compared(checkout, given, staged)
+    policy = policy or checkout.policy(state)
+    identity = identify(checkout.repository, policy, declared, base.trunks)
     changes = changes_since(checkout.repository, base, state == INDEX, state)
 
     diagnostics, proposed = [], None
     with _reported(diagnostics):
         proposed = policy_among(checkout.texts(state, POLICY_FILES)) if changes.keys() & POLICY_FILES else None
     diagnostics += _judged(checkout, policy, proposed, identity, changes)
+    if identity.sector and any(found.severity == "error" for found in diagnostics):
+        from .stale import with_stale_base_named
+
+        diagnostics = with_stale_base_named(checkout.repository, base, state, diagnostics)
     with _reported(diagnostics):
-        if MANIFEST in changes or (MANIFEST in at_tip and changes.keys() & read_manifest(at_tip[MANIFEST]).keys()):
+        if MANIFEST in changes or (manifest and changes.keys() & read_manifest(manifest).keys()):
             from .frozen import drift
 
             diagnostics += drift(checkout, base, state, None if MANIFEST in changes else changes.keys())[0]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...project.branch import current_branch, pull_request_branch
+from ...project.branch import current_branch, pull_request_branch, pushed_branch
 from ...project.git import Repository
 from ...project.globs import has_wildcard
 from ...project.patterns import matches
@@ -39,7 +39,7 @@ def claimants(policy: Policy, branch: str) -> list[str]:
 
 def identify(repository: Repository, policy: Policy, declared: str | None, trunks: Collection[str]) -> Identity:
     requested = pull_request_branch()
-    branch = requested or current_branch(repository)
+    branch = requested or pushed_branch() or current_branch(repository)
     names = claimants(policy, branch) if branch else []
     if declared is not None:
         sector = sector_named(policy, declared)

@@ -30,7 +30,7 @@ def brief(checkout: Checkout, name: str) -> str:
         plan and f"Planned full-time workers: {plan}.",
         *_start(checkout, sector),
         *_rights(policy, sector),
-        *_frozen(checkout, policy),
+        *_frozen(checkout, policy, sector),
         *_others(policy, sector),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -79,16 +79,17 @@ def _outranks(glob: str, mine: str, my_weight: int) -> bool:
     return any(strength >= my_weight and common_path(form, mine) for form, strength in forms)
 
 
-def _frozen(checkout: Checkout, policy: Policy) -> Iterator[str]:
+def _frozen(checkout: Checkout, policy: Policy, sector: Sector) -> Iterator[str]:
     owners = Owners(policy)
     entries = (
         f"{code(path)}, version {entry.version}" + "".join(f", {escaped(name)}'s" for name in owners.of(path).owners)
         for path, entry in manifest_in(checkout, None).items()
         if entry.sha256
     )
-    lead = (
-        f"Others build on these. A change needs `me own freeze PATH`, which raises its version in `{MANIFEST}`."
-    )
+    lead = f"Others build on these. A change needs `me own freeze PATH`, which raises its version in `{MANIFEST}`."
+    keepers = owners.of(MANIFEST).owners
+    if keepers and sector.name not in keepers:
+        lead += f" That file is {escaped(keepers[0])}'s, so ask before you change one."
     yield "## What is frozen"
     yield from _bullets(lead, entries) or ["Nothing."]
 
@@ -100,9 +101,9 @@ def _others(policy: Policy, sector: Sector) -> Iterator[str]:
 
     yield "## How to ask for a change"
     yield (
-        "`me own who PATH` names a path's owner. Tell that sector the path, the change that you need and why, and go on "
-        "with other work. Do not copy its code into your own paths. Editing the policy on your branch grants nothing, "
-        "because the guard reads it from the base branch."
+        "`me own who PATH` names a path's owner. Tell that sector the path, the change that you need and why, and go "
+        "on with other work. Do not copy its code into your own paths. Editing the policy on your branch grants "
+        "nothing, because the guard reads it from the base branch."
     )
     yield from _bullets(
         "The other sectors:", (entry(other) for other in policy.sectors.values() if other is not sector)

@@ -23,6 +23,9 @@ def freeze(checkout: Checkout, given: Sequence[str]) -> Report:
     for path in paths:
         if path not in recorded or recorded[path].sha256 != actual.get(path):
             updated[path] = Frozen(actual.get(path), recorded[path].version + 1 if path in recorded else 1)
+    if updated != recorded and checkout.repository.left_out([MANIFEST]):
+        advice = "Bring it in with `git sparse-checkout add interface`."
+        raise BAD_PATH.error(checkout.place(MANIFEST), f"{MANIFEST} is outside this sparse checkout", help=advice)
     if updated != recorded:
         write_file(checkout.repository.root / MANIFEST, manifest_text(updated), checkout.name(MANIFEST))
     return Report((), tuple(FrozenResult(path, updated[path].version, updated[path].sha256, True) for path in paths))
@@ -44,7 +47,8 @@ def _files_at(checkout: Checkout, typed: str, recorded: dict[str, Frozen]) -> li
 
 
 def contracts(checkout: Checkout, base: str | None, staged: bool) -> Report:
-    diagnostics, results = drift(checkout, *compared(checkout, base, staged))
+    comparison = compared(checkout, base, staged)
+    diagnostics, results = drift(checkout, comparison.base, comparison.state)
     if not diagnostics and not results:
         diagnostics.append(
             NO_LIMITS.at(None, "no file is frozen", help="Freeze one with `me own freeze PATH`.", severity="note")

@@ -9,7 +9,7 @@ from ...checkers.ownership.checkout import Checkout
 from ...checkers.ownership.owners import Owners
 from ...checkers.ownership.rules import NO_BASE
 from ...project.atomic import write_file
-from ...project.branch import base_of, current_branch
+from ...project.branch import NAME_THE_DEFAULT, base_of, current_branch
 from ...project.globs import composed, has_wildcard
 from ...project.rules import EXISTS
 from ...report.diagnostic import Diagnostic, InputError
@@ -72,9 +72,8 @@ def _peoples_branches(checkout: Checkout) -> tuple[list[str], list[Diagnostic]]:
     try:
         trunks = base_of(checkout.repository, None, NO_BASE).trunks
     except InputError as error:
-        advice = "Name the default branch with `git remote set-head origin BRANCH`, or rename it `main`."
         message = f"`me own files` will refuse every commit, because {error}"
-        warnings.append(NO_BASE.at(None, message, help=advice, severity="warning"))
+        warnings.append(NO_BASE.at(None, message, help=NAME_THE_DEFAULT, severity="warning"))
     is_covered = not branch or branch in trunks or branch.startswith(("agent/", "feature/", "fix/"))
     return [*_PEOPLES_BRANCHES, *([] if is_covered else [exact(branch or "")])], warnings
 
@@ -131,7 +130,7 @@ def _advice(policy: Policy, paths: Sequence[str], source: str) -> Iterator[str]:
         "",
         "Next:",
         "  1. Merge, split and rename the sectors to suit the work, and check the result with `me own audit`.",
-        "  2. Commit the policy to the default branch, where you may still write any sector.",
+        "  2. Commit the policy to the default branch, where you may still write any sector, and push it.",
         "  3. Run `me own install`, so that each commit is checked.",
         f"  4. Hand out a sector: `me own brief {max(policy.sectors, key=lambda name: sizes[name])}`.",
     )
