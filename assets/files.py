@@ -59,12 +59,16 @@ class Files:
                 raise unreadable(error) from error
         return self._parsed[key]
 
+    def has(self, path: Path) -> bool:
+        """Whether there is a file of exactly this name."""
+        self.consulted.add(str(path))
+        return path in self._known or self.source.is_file(path)
+
     def find(self, folder: Path, spellings: Iterable[str]) -> Path | None:
         """The first of the ways to read a name that is a file."""
         for spelling in spellings:
             path = absolute(folder, spelling.replace("\\", "/"))
-            self.consulted.add(str(path))
-            if path in self._known or self.source.is_file(path):
+            if self.has(path):
                 return path
             # macOS and Windows tools compose accents differently, and archives keep whichever they were given.
             if not spelling.isascii() and (match := self._search(folder, spelling, ignore_case=False)):

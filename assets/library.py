@@ -28,7 +28,17 @@ Reader = Callable[[Reading], Asset]
 
 def _measure_image(reading: Reading) -> Asset:
     reading.use_image(reading.file.blob, reading.file.name)
+    if reading.files.has(Path(f"{reading.file.path}.import")):
+        from .godot.textures import imported_image
+
+        return imported_image(reading, reading.asset())
     return reading.asset()
+
+
+def _measure_godot(reading: Reading) -> Asset:
+    from .godot.measure import measure_godot
+
+    return measure_godot(reading)
 
 
 def _measure_fbx(reading: Reading) -> Asset:
@@ -53,17 +63,19 @@ _READERS: dict[str, Reader] = {
         (measure_gltf, "gltf glb vrm"),
         (measure_obj, "obj"),
         (_measure_fbx, "fbx"),
+        (_measure_godot, "tscn tres"),
         (_measure_image, "png jpg jpeg webp ktx2 dds astc"),
         (_measure_sound, "wav ogg oga opus mp3"),
         (_unread("model"), "dae stl ply 3ds 3mf abc drc lwo pmx vox x3d usd usda usdc usdz"),
         (_unread("model"), "blend c4d ma max mb skp ztl"),
-        (_unread("model"), "mir prefab unity tscn escn scn uasset umap"),
+        (_unread("model"), "mir prefab unity escn scn uasset umap"),
         (_unread("image"), "tga psd psb exr hdr bmp tif tiff gif ktx avif basis heic jxl pkm pvr"),
         (_unread("sound"), "aac aif aiff flac m4a wma"),
     )
     for suffix in suffixes.split()
 }
 _TREES = dict.fromkeys((".gltf", ".glb", ".vrm"), "gltf.tree:gltf_tree") | {".fbx": "fbx.tree:fbx_tree"}
+_TREES |= dict.fromkeys((".tscn", ".tres"), "godot.measure:godot_tree")
 
 
 def is_content(path: Path) -> bool:
@@ -83,6 +95,10 @@ class Library:
     def measure(self, path: Path) -> Asset:
         """Raises `InputError` if the file cannot be measured."""
         return self._once(path, self._measure)
+
+    def read(self, path: Path, reader: Callable[[Reading], T]) -> T:
+        """What `reader` makes of a file, worked out once however many files name it. Raises `InputError`."""
+        return self._once(path, reader)
 
     @property
     def consulted(self) -> list[Path]:

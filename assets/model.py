@@ -22,6 +22,7 @@ class Image:
     mipmapped: bool = True  # False if no sampler that uses the image reads mipmaps.
     layers: int = 1  # Array layers times cube faces.
     depth: int = 1
+    on_mobile: str | None = None  # The format that an engine gives to phones in place of `stored_as`.
 
 
 @dataclass(frozen=True, slots=True)

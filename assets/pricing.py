@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..specs.formats import RGBA8, BlockFormat
+from ..specs.formats import FORMATS, RGBA8, BlockFormat
 from .model import Image
 
 
@@ -23,6 +23,8 @@ def chain_length(width: int, height: int, depth: int = 1) -> int:
 def gpu_format(image: Image, pricing: Pricing) -> BlockFormat:
     if image.stored_as is None:
         return pricing.basis_as
+    if image.on_mobile and pricing.basis_as.family in ("etc2", "astc"):
+        return FORMATS[image.on_mobile]
     return (pricing.convert_to if image.levels is None else None) or image.stored_as
 
 

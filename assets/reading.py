@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..project.source import absolute
 from ..report.diagnostic import Diagnostic, Place, Rule
@@ -14,12 +14,16 @@ from .images.catalogue import Catalogue
 from .model import Asset, Image
 from .rules import UNREAD_IMAGE
 
+if TYPE_CHECKING:
+    from .library import Library
+
 
 class Reading:
-    def __init__(self, file: File, files: Files, catalogue: Catalogue) -> None:
+    def __init__(self, file: File, files: Files, catalogue: Catalogue, library: "Library") -> None:
         self.file = file
         self.files = files
-        self._catalogue = catalogue
+        self.catalogue = catalogue
+        self.library = library
         self._sizes = {file.identity: file.blob.length}
         self._images: dict[Hashable, Image] = {}
         self._warnings: dict[str, Diagnostic] = {}
@@ -27,7 +31,7 @@ class Reading:
 
     def afresh(self) -> "Reading":
         """Of the same file, with nothing counted yet."""
-        return Reading(self.file, self.files, self._catalogue)
+        return Reading(self.file, self.files, self.catalogue, self.library)
 
     def side_file(self, folder: Path, spellings: Sequence[str], line: int | None = None) -> File:
         """The file that goes by one of `spellings`, which now counts toward `size`. An error names the first."""
@@ -46,7 +50,7 @@ class Reading:
         """Counts an image toward `tex`."""
         is_whole_file = blob is self.file.blob
         try:
-            image = self._catalogue.image(blob, name)
+            image = self.catalogue.image(blob, name)
         except Fault as fault:
             if is_whole_file:
                 raise

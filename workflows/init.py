@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ..assets.godot.project import PROJECT
 from ..assets.model import Asset
 from ..checkers.contracts.content import files_in, is_private
 from ..checkers.contracts.device import device_faults
@@ -20,6 +21,7 @@ from ..report.figures import bare
 from ..specs.catalog import is_spec_file
 from ..specs.schema import schema_for
 from ..specs.target import Target
+from .init_godot import Scenes, godot_scenes
 
 _TIERS = ("tier0", "tier1", "tier2", "tier3", "tier4")
 _ROOM = 1.2  # Limits start this far above today's figures.
@@ -32,13 +34,19 @@ def init(run: Run, root: Path) -> tuple[Path, int]:
     name = run.source.name(path)
     if run.source.is_file(path):
         raise EXISTS.error(Place(name), f"{name} is already there", help="Edit it, or run `me check`.")
-    found = files_in(run, root) if run.source.is_folder(root) else []
-    assets = run.measure(found)
+    scenes = godot_scenes(run, root) if run.source.is_file(root / PROJECT) else None
+    if scenes and scenes.paths:
+        assets = run.measure(found := scenes.paths)
+        content = _scene_lines(root, scenes)
+        together = [[*scenes.always, level] for level in scenes.levels.values()] or [found]
+    else:
+        assets = run.measure(found := files_in(run, root) if run.source.is_folder(root) else [])
+        content, together = _content_lines(run, root, found, assets), [found]
     targets = [run.target(reference, root) for reference in run.settings.targets] or [_lowest_tier(run, assets)]
     references = [_from_root(run, root, reference) for reference in run.settings.targets] or [targets[0].name]
     schema = root / SPECS / ".schemas" / "contract.json"
     write_file(schema, json.dumps(schema_for("contract"), indent=2) + "\n", run.source.name(schema))
-    write_file(path, _contract_text(run, root, found, assets, targets, references), name)
+    write_file(path, _contract_text(content, assets, together, targets, references), name)
     return path, len(found)
 
 
@@ -54,18 +62,19 @@ def _lowest_tier(run: Run, assets: Mapping[Path, Asset]) -> Target:
 
 
 def _contract_text(
-    run: Run,
-    root: Path,
-    found: list[Path],
+    content: list[str],
     assets: Mapping[Path, Asset],
+    together: list[list[Path]],
     targets: list[Target],
     references: Iterable[str],
 ) -> str:
-    priced_sets = [[priced("", asset, pricing_on(target)) for asset in assets.values()] for target in targets]
-    totals = [Tally.of(items).figures() for items in priced_sets]
-    singles = [Tally.of([item]).figures() for items in priced_sets for item in items]
+    """`together` holds the files that are loaded at one time, for each level."""
+    priced_sets = [{path: priced("", asset, pricing_on(t)) for path, asset in assets.items()} for t in targets]
+    loads = [[items[path] for path in paths if path in items] for items in priced_sets for paths in together]
+    size = Tally.of(priced_sets[0].values()).figures()["size"]
+    totals = [Tally.of(items).figures() | {"size": size} for items in loads]
+    singles = [item.figures for items in priced_sets for item in items.values()]
     side = max((figures["texture_size"] for figures in singles), default=0)
-    globs = _globs(root, found, assets)
     lines = [
         "# yaml-language-server: $schema=../.schemas/contract.json",
         "kind: contract",
@@ -74,14 +83,7 @@ def _contract_text(
         "# The devices to check for. `me targets` lists them.",
         f"targets: {_flow(references)}",
         "",
-        "# Globs start at the folder that holds `specs`. A model's buffers and images come with it.",
-        f"content: {_flow(globs)}" if found else '# content: ["assets/**/*.glb"]',
-    ]
-    if private := _private_matches(run, root, globs):
-        lines.append(f"exclude: {_flow(private)}")
-    if unread := _unread(root, assets):
-        lines += ["", "# These cannot be measured, so only their size counts.", f"size_only: {_flow(unread)}"]
-    lines += [
+        *content,
         "",
         "# Limits on every file on its own. They start a little above today's figures: set your own.",
         "each:",
@@ -101,8 +103,41 @@ def _contract_text(
     return "\n".join(lines) + "\n"
 
 
+def _content_lines(run: Run, root: Path, found: list[Path], assets: Mapping[Path, Asset]) -> list[str]:
+    globs = _globs(root, found, assets)
+    lines = [
+        "# Globs start at the folder that holds `specs`. A model's buffers and images come with it.",
+        f"content: {_flow(globs)}" if found else '# content: ["assets/**/*.glb"]',
+    ]
+    if private := _private_matches(run, root, globs):
+        lines.append(f"exclude: {_flow(private)}")
+    if unread := _unread(root, assets):
+        lines += ["", "# These cannot be measured, so only their size counts.", f"size_only: {_flow(unread)}"]
+    return lines
+
+
+def _scene_lines(root: Path, scenes: Scenes) -> list[str]:
+    def listed(*paths: Path) -> str:
+        return _flow(map(DiskSource(root).name, paths))
+
+    lines = [
+        "# A Godot scene counts all that it places, so only the scenes that no other places are listed.",
+        "# What scripts load by name is not counted.",
+    ]
+    if len(scenes.levels) < 2:
+        return [*lines, f"content: {listed(*scenes.paths)}"]
+    if scenes.always:
+        lines.append(f"content: {listed(*scenes.always)}  # Autoloads count in every level.")
+    lines.append("levels:  # One is loaded at a time. Add new ones here.")
+    return lines + [f"  {_quoted(name)}: {listed(path)}" for name, path in scenes.levels.items()]
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
 def _flow(texts: Iterable[str]) -> str:
-    return "[" + ", ".join(json.dumps(text, ensure_ascii=not text.isprintable()) for text in texts) + "]"
+    return f"[{', '.join(map(_quoted, texts))}]"
 
 
 def _globs(root: Path, found: list[Path], assets: Mapping[Path, Asset]) -> list[str]:

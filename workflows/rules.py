@@ -1,6 +1,7 @@
 """Every rule, for `me explain`. Each is defined beside the code that applies it."""
 
 from ..assets import rules as assets
+from ..assets.godot import rules as godot
 from ..checkers import rules as checkers
 from ..checkers.budgets import rules as budgets
 from ..checkers.contracts import rules as contracts
@@ -30,6 +31,7 @@ UNKNOWN_CODE = Rule(
 def all_rules() -> dict[str, Rule]:
     modules = (
         assets,
+        godot,
         budgets,
         checkers,
         contracts,

@@ -1,0 +1,58 @@
+"""What files are made into. Parts are shared and never copied, so they compare by identity."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...report.diagnostic import Diagnostic, Place, Rule
+from ..box import Box
+from ..model import Asset, Image
+from .rules import UNCOUNTED
+
+if TYPE_CHECKING:
+    from .nodes import Node
+
+
+class Surface(NamedTuple):
+    tri: int
+    material: "Resource | None"
+
+
+@dataclass(frozen=True, eq=False, slots=True, repr=False)
+class Resource:
+    kind: str
+    uses: tuple["Resource", ...] = ()
+    images: tuple[Image, ...] = ()  # Its own, without those of what it uses.
+    bytes: int = 0  # Of geometry, animation or sound that is written in it.
+    surfaces: tuple[Surface, ...] = ()  # Of a mesh.
+    box: Box | None = None
+    morphs: bool = False
+    next_pass: "Resource | None" = None  # Of a material.
+    passes: int = 1  # With all that follow it.
+    pixels: tuple[float, float] = (0, 0)  # Of a texture, or the largest that it holds.
+    items: Mapping[int, "Resource"] = field(default_factory=dict)  # Of a mesh library.
+    root: "Node | None" = None  # Of a scene.
+
+
+@dataclass(eq=False)
+class Loaded:
+    """One file and its memory, without the Godot files that it names. Godot loads it all, drawn or not."""
+
+    name: str
+    files: dict[Path, int]
+    resource: Resource = field(default_factory=lambda: Resource(""))
+    images: list[Image] = field(default_factory=list)
+    data: dict[Hashable, int] = field(default_factory=dict)
+    warnings: dict[Hashable, Diagnostic] = field(default_factory=dict)  # By the thing that each is about.
+    doubt: tuple[str, str] | None = None  # Why its cost is unknown, and what to do. Whoever names it warns.
+
+    def take(self, asset: Asset) -> None:
+        self.files.update(asset.files)
+        self.data.update(asset.data)
+        self.warnings.update({warning: warning for warning in asset.warnings})
+
+    def warn(self, thing: Hashable, line: int, predicate: str, help: str, rule: Rule = UNCOUNTED) -> None:
+        if thing not in self.warnings:
+            place, message = Place(self.name, line), f"{self.name} {predicate}"
+            self.warnings[thing] = rule.at(place, message, subjects=[self.name], help=help)

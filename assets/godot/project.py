@@ -1,0 +1,92 @@
+"""From `res://` and `uid://` to files."""
+
+import re
+import struct
+from contextlib import suppress
+from pathlib import Path
+
+from ...project.source import absolute
+from ..fault import Fault
+from ..files import Files
+from ..reading import Reading
+from .syntax import decoded
+
+PROJECT = "project.godot"
+TEXT_SUFFIXES = (".tscn", ".tres")
+BINARY_SUFFIXES = (".scn", ".res", ".mesh", ".material", ".meshlib", ".multimesh", ".anim", ".lmbake", ".theme")
+
+_UID = re.compile(r'(?:^|\buid=")(uid://\w+)')
+_UID_DIGITS = "abcdefghijklmnopqrstuvwxy012345678"
+
+
+def project_root(files: Files, path: Path) -> Path | None:
+    return next((folder for folder in path.parents if files.has(folder / PROJECT)), None)
+
+
+def locate(reading: Reading, written: str, uid: str = "") -> Path | None:
+    """As in Godot, the uid wins. The project is searched for it only if the path does not lead to that file."""
+    files = reading.files
+    root = project_root(files, reading.file.path)
+    uid, written = (written, "") if written.startswith("uid://") else (uid, written)
+    path = _by_path(reading, root, written) if written and written.isprintable() else None
+    if root and uid and (path is None or _uid_of(files, path) not in (uid, None)):
+        return reading.library.read(root / PROJECT, _read_uids).get(uid, path)
+    return path
+
+
+def _by_path(reading: Reading, root: Path | None, written: str) -> Path | None:
+    if not written.startswith("res://"):
+        return None if Path(written).is_absolute() else reading.files.find(reading.file.path.parent, [written])
+    relative = written.removeprefix("res://").lstrip("/")
+    if root:
+        return reading.files.find(root, [relative])
+    # Scenes copied out of their project still have a folder that their paths start from.
+    return next(filter(reading.files.has, (absolute(up, relative) for up in reading.file.path.parents)), None)
+
+
+def _uid_of(files: Files, path: Path) -> str | None:
+    with suppress(Fault):  # It is reported if the file is used.
+        if path.suffix in BINARY_SUFFIXES:
+            return _binary_uid(files.get(path).blob.peek(0, 512))
+        if path.suffix in TEXT_SUFFIXES:
+            found = _UID.search(decoded(files.get(path).blob.peek(0, 1024)).lstrip().partition("\n")[0])
+            return found[1] if found else None
+        for beside in (path.with_name(path.name + suffix) for suffix in (".import", ".uid")):
+            if files.has(beside) and (found := _UID.search(decoded(files.get(beside).blob.peek(0, 1024)))):
+                return found[1]
+    return None
+
+
+def _binary_uid(head: bytes) -> str | None:
+    """It follows five numbers, the class name, an offset and flags. A compressed file hides it."""
+    with suppress(struct.error):
+        magic, name_length = struct.unpack_from("<4s20xI", head)
+        flags, number = struct.unpack_from("<8xIq", head, 28 + name_length)
+        if magic == b"RSRC" and flags & 2 and number > 0:
+            digits = ""
+            while number:
+                number, digit = divmod(number, len(_UID_DIGITS))
+                digits = _UID_DIGITS[digit] + digits
+            return f"uid://{digits}"
+    return None
+
+
+def _read_uids(reading: Reading) -> dict[str, Path]:
+    files, source = reading.files, reading.files.source
+    files.consulted.add(None)
+    uids: dict[str, Path] = {}
+    folders, seen = [reading.file.path.parent], set()
+    for folder in folders:
+        with suppress(OSError):
+            if (identity := source.identity(folder)) in seen or ".gdignore" in (entries := source.entries(folder)):
+                continue
+            seen.add(identity)
+            for name in sorted(name for name in entries if not name.startswith(".")):
+                is_marked = f"{name}.import" in entries or f"{name}.uid" in entries
+                if entries[name]:
+                    folders.append(folder / name)
+                elif (is_marked or name.endswith(TEXT_SUFFIXES + BINARY_SUFFIXES)) and (
+                    uid := _uid_of(files, folder / name)
+                ):
+                    uids.setdefault(uid, folder / name)
+    return uids

@@ -1,0 +1,148 @@
+"""The resources that are written out in a file: meshes, materials, generated textures and the rest."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...specs.formats import RGBA8, BlockFormat
+from ..box import IDENTITY, Box, transform, union
+from ..fault import printable
+from ..model import Image
+from .fields import Fields, packed_length
+from .parts import Loaded, Resource, Surface
+from .shapes import SHAPES
+from .syntax import Section
+
+SPAWNS = re.compile(r"^[^#\n]*?\b(?:add_?child|add_?sibling|instantiate|(?:pre)?load)\b *[(<]", re.I | re.M)
+LEAVE_ROOM = "Leave room for it under your limits."
+
+_TRIANGLES, _STRIP = 3, 4
+_BUFFERS = ("vertex_data", "attribute_data", "skin_data", "index_data", "blend_shapes")
+_FLOATS = BlockFormat("rgba32f", None, 1, 1, 16)
+# The default width, height and mipmaps of each texture that Godot computes, and its format.
+_GENERATED = {
+    "GradientTexture1D": (256, 1, False, RGBA8),
+    "GradientTexture2D": (64, 64, False, RGBA8),
+    "CurveTexture": (256, 1, False, _FLOATS),
+    "CurveXYZTexture": (256, 1, False, _FLOATS),
+    "NoiseTexture2D": (512, 512, True, RGBA8),
+}
+_UNKNOWABLE = re.compile(r"\w*Mesh|NoiseTexture3D|PortableCompressedTexture2D|(Camera|External)Texture|\w+RD")
+
+
+def read_resource(loaded: Loaded, kind: str, key: str, section: Section) -> Resource:
+    """All that it refers to has been read already. `key` names it uniquely."""
+    fields = Fields.of(section)
+    uses = tuple(reference.target for reference in section.references if reference.target)
+    resource = Resource(kind, uses, pixels=largest(uses))
+    if kind in SHAPES:
+        shape = SHAPES[kind](fields)
+        surface = Surface(shape.tri, fields.resource("material"))
+        resource = replace(resource, surfaces=(surface,), box=shape.box, bytes=shape.bytes)
+    elif kind in _GENERATED or kind == "Image":
+        name = f"{loaded.name}#{printable(key.rpartition('::')[2])}"
+        image = (
+            _written_out(key, name, fields.table("data")) if kind == "Image" else _generated(kind, key, name, fields)
+        )
+        resource = replace(resource, images=(image,), pixels=(image.width, image.height))
+    elif kind in _READERS:
+        resource = _READERS[kind](resource, fields)
+    elif next_pass := fields.resource("next_pass") if kind.endswith(("Material", "Material3D")) else None:
+        resource = replace(resource, next_pass=next_pass, passes=1 + next_pass.passes)
+    if doubt := _doubt(resource, fields):
+        loaded.warn(key, section.line, doubt, LEAVE_ROOM)
+    loaded.images += resource.images
+    if resource.bytes:
+        loaded.data[key] = resource.bytes
+    return resource
+
+
+def largest(resources: tuple[Resource, ...]) -> tuple[float, float]:
+    return max((r.pixels[0] for r in resources), default=0), max((r.pixels[1] for r in resources), default=0)
+
+
+def _doubt(resource: Resource, fields: Fields) -> str | None:
+    kind = resource.kind
+    if kind in ("ArrayMesh", "MultiMesh"):
+        is_empty = not fields.count("instance_count") if kind == "MultiMesh" else not resource.surfaces
+        return f"has an empty {kind}, and what a script puts in it is not counted" if is_empty else None
+    if kind == "GDScript" and SPAWNS.search(fields.text("script/source")):
+        return "has a script that loads or spawns things, which are not counted"
+    if kind not in SHAPES and kind != "NavigationMesh" and _UNKNOWABLE.fullmatch(kind):
+        return f"has a resource of class {printable(kind)}, which is made at run time and not counted"
+    return None
+
+
+def _generated(kind: str, key: str, name: str, fields: Fields) -> Image:
+    width, height, mipmapped, block = _GENERATED[kind]
+    width, height = fields.count("width", width, least=1), fields.count("height", height, least=1)
+    levels = max(width, height).bit_length() if fields.flag("generate_mipmaps", mipmapped) else 1
+    return Image(key, name, width, height, "generated", _FLOATS if fields.flag("use_hdr") else block, levels)
+
+
+def _array_mesh(resource: Resource, fields: Fields) -> Resource:
+    surfaces, boxes, size = [], [], 0
+    for surface in fields.tables("_surfaces"):
+        corners = surface.count("index_count") or surface.count("vertex_count")
+        tri = {_TRIANGLES: corners // 3, _STRIP: max(0, corners - 2)}.get(surface.count("primitive", _TRIANGLES), 0)
+        surfaces.append(Surface(tri, surface.resource("material")))
+        boxes += [box] if (box := surface.box("aabb")) else []
+        lods = surface.values.get("lods")
+        size += sum(map(packed_length, [*map(surface.values.get, _BUFFERS), *(lods if type(lods) is list else ())]))
+    morphs = "_blend_shape_names" in fields.values
+    return replace(resource, surfaces=tuple(surfaces), box=union(boxes), bytes=size, morphs=morphs)
+
+
+def _multimesh(resource: Resource, fields: Fields) -> Resource:
+    """One mesh, whose surfaces each hold the triangles of every copy."""
+    count, shown = fields.count("instance_count"), fields.count("visible_instance_count", -1, least=-1)
+    shown = count if shown < 0 else min(count, shown)
+    is_3d = fields.count("transform_format") == 1
+    stride = (12 if is_3d else 8) + 4 * fields.flag("use_colors") + 4 * fields.flag("use_custom_data")
+    resource = replace(resource, bytes=4 * stride * count)
+    if not shown or (mesh := fields.resource("mesh")) is None:
+        return resource
+    box: Box | None = None
+    if is_3d and mesh.box:
+        buffer = fields.numbers("buffer")
+        matrices = [tuple(buffer[at : at + 12]) for at in range(0, min(len(buffer) - 11, shown * stride), stride)]
+        box = union([transform(mesh.box, matrix) for matrix in matrices or [IDENTITY]])
+    return replace(resource, surfaces=tuple(s._replace(tri=s.tri * shown) for s in mesh.surfaces), box=box)
+
+
+def _mesh_library(resource: Resource, fields: Fields) -> Resource:
+    items = {}
+    for key in fields.values:
+        if (item := re.fullmatch(r"item/([0-9]{1,9})/mesh", key)) and (mesh := fields.resource(key)):
+            box = mesh.box and transform(mesh.box, fields.matrix(f"{key}_transform"))
+            items[int(item[1])] = mesh if box == mesh.box else replace(mesh, box=box)
+    return replace(resource, items=items)
+
+
+def _atlas_texture(resource: Resource, fields: Fields) -> Resource:
+    _, _, width, height = fields.vector("region", 0, 0, 0, 0)
+    return replace(resource, pixels=(width or resource.pixels[0], height or resource.pixels[1]))
+
+
+def _written_out(key: str, name: str, data: Fields) -> Image:
+    """Pixels in the file itself. Whatever their format, they are priced as one block of all their bytes."""
+    width, height = data.count("width", least=1), data.count("height", least=1)
+    size, format = packed_length(data.values.get("data")), printable(data.text("format").lower(), 20)
+    block = BlockFormat(format, None, width, height, size * 4 // 3 if format == "rgb8" else size)
+    return Image(key, name, width, height, "raw", block, 1)
+
+
+def _animation(resource: Resource, fields: Fields) -> Resource:
+    tracks = [value for key, value in fields.values.items() if key.endswith("/keys")]
+    arrays = [array for track in tracks for array in (track.values() if type(track) is dict else [track])]
+    return replace(resource, bytes=4 * sum(map(packed_length, arrays)))
+
+
+_READERS: dict[str, Callable[[Resource, Fields], Resource]] = {
+    "Animation": _animation,
+    "ArrayMesh": _array_mesh,
+    "AtlasTexture": _atlas_texture,
+    "AudioStreamWAV": lambda resource, fields: replace(resource, bytes=packed_length(fields.values.get("data"))),
+    "MeshLibrary": _mesh_library,
+    "MultiMesh": _multimesh,
+}

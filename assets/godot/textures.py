@@ -1,0 +1,94 @@
+"""What an image becomes when Godot imports it."""
+
+import re
+import struct
+from dataclasses import replace
+from pathlib import Path
+
+from ...specs.formats import FORMATS, RGBA8, BlockFormat
+from ..blob import Blob
+from ..model import Asset, Image
+from ..pricing import chain_length
+from ..reading import Reading
+from .imports import import_of
+from .syntax import decoded
+
+_VRAM_COMPRESSED, _BASIS = 2, 4
+_IMPORTERS = ("texture", "2d_array_texture", "3d_texture", "cubemap_texture", "cubemap_array_texture")
+# On desktops and on phones. Two channels of EAC, which normal maps get there, take what `etc2-rgba` does.
+_HIGH_QUALITY = FORMATS["bc7"], "astc-4x4"
+_NORMAL_MAP = BlockFormat("bc5", "bc", 4, 4, 16), "etc2-rgba"
+_WITH_ALPHA = BlockFormat("bc3", "bc", 4, 4, 16), "etc2-rgba"
+_OPAQUE = FORMATS["bc1"], "etc2-rgb"
+_SVG_UNITS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
+_NUMBER = r"\d{1,9}(?:\.\d*)?"
+_MAX_CHUNKS = 1024
+
+
+def imported_image(reading: Reading, asset: Asset) -> Asset:
+    return replace(asset, images=tuple(as_imported(reading, asset.path, image) for image in asset.images))
+
+
+def as_imported(reading: Reading, path: Path, image: Image) -> Image:
+    """With no `.import` file it is left as RGBA8 with mipmaps, the most that Godot's defaults can make of it."""
+    _, importer, params = import_of(reading, path)
+    if importer not in _IMPORTERS or image.levels is not None:
+        return image
+    width, height = image.width, image.height
+    if 0 < (limit := params.count("process/size_limit")) < (side := max(width, height)):
+        width, height = max(1, width * limit // side), max(1, height * limit // side)
+    made = replace(image, width=width, height=height, mipmapped=params.flag("mipmaps/generate"))
+    if (mode := params.count("compress/mode")) == _BASIS:
+        made = encoded(made, None)
+    elif mode == _VRAM_COMPRESSED:
+        if params.flag("compress/high_quality"):
+            made = encoded(made, *_HIGH_QUALITY)
+        elif params.count("compress/normal_map") == 1:
+            made = encoded(made, *_NORMAL_MAP)
+        else:
+            made = encoded(made, *(_WITH_ALPHA if _has_alpha(image, reading.files.get(path).blob) else _OPAQUE))
+    return made if width == image.width and height == image.height else replace(made, key=f"{made.key} {limit}")
+
+
+def encoded(image: Image, block: BlockFormat | None, on_mobile: str | None = None) -> Image:
+    """The same bytes in two formats are two textures. No `block` means Basis."""
+    levels = chain_length(image.width, image.height) if image.mipmapped else 1
+    key = f"{image.key} {block.name if block else 'basis'} {levels}"
+    return replace(image, key=key, stored_as=block, levels=levels, on_mobile=on_mobile)
+
+
+def svg_image(reading: Reading) -> Image | None:
+    """Godot draws it once, at its stated size times `svg/scale`. None if it states no size."""
+    file = reading.file
+    tag = re.search(r"<svg\b[^<>]*+>", decoded(file.blob.peek(0, 1 << 16)))
+    if tag is None:
+        return None
+    view = re.search(rf"""\sviewBox\s*=\s*["']\s*(?:[-.\d]++[\s,]++){{2}}({_NUMBER})[\s,]+({_NUMBER})""", tag[0])
+    scale, sides = import_of(reading, file.path).params.number("svg/scale", 1), []
+    for index, name in enumerate(("width", "height"), 1):
+        if stated := re.search(rf"""\s{name}\s*=\s*["']({_NUMBER})({"|".join(_SVG_UNITS)})["']""", tag[0]):
+            sides.append(float(stated[1]) * _SVG_UNITS[stated[2]])
+        elif view:
+            sides.append(float(view[index]))
+        else:
+            return None
+    width, height = (max(1, round(side * scale)) for side in sides)
+    return as_imported(reading, file.path, Image(str(file.identity), file.name, width, height, "svg", RGBA8))
+
+
+def _has_alpha(image: Image, blob: Blob) -> bool:
+    """By the header. Godot looks at the pixels, so it may find that an alpha channel goes unused."""
+    if image.encoding == "webp":
+        head = blob.peek(0, 25).ljust(25, b"\0")
+        return bool({b"VP8X": head[20], b"VP8L": head[24]}.get(head[12:16], 0) & 0x10)
+    if image.encoding != "png":
+        return image.encoding != "jpeg"
+    offset = 8
+    for _ in range(_MAX_CHUNKS):
+        length, kind, colour_type = struct.unpack(">I4s9xB", blob.peek(offset, 18).ljust(18, b"\0"))
+        if kind == b"IDAT":
+            return False
+        if kind == b"tRNS" or (kind == b"IHDR" and colour_type & 4):
+            break
+        offset += 12 + length
+    return True
