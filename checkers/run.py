@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ..specs.catalog import Catalog
     from ..specs.document import Word
     from ..specs.target import Target
+    from .advice.load import Load
     from .budgets.case import Case
     from .layout.judge import Judgement
     from .waivers.review import Review
@@ -59,6 +60,7 @@ class Run:
     results: list[Result] = field(default_factory=list)
     budgets: list["Case"] = field(default_factory=list)
     layouts: list["Judgement"] = field(default_factory=list)
+    loads: list["Load"] = field(default_factory=list)
     cache: "Cache | None" = None
     base: "Run | None" = None  # On the merge base. It only supplies figures.
     compared_with: dict[str, str] = field(default_factory=dict)

@@ -74,4 +74,14 @@ def _paths(arguments: list[str]) -> list[Path]:
     if os.name == "nt":  # Its shells leave wildcards to the program.
         arguments = [path for given in arguments for path in sorted(glob.glob(given, recursive=True)) or [given]]
     cwd = Path.cwd()
-    return [absolute(cwd, path) for path in arguments]
+    return [_as_seen_from(cwd, absolute(cwd, path)) for path in arguments]
+
+
+def _as_seen_from(cwd: Path, path: Path) -> Path:
+    """A shell's `$PWD` may go through a link, where the system's working directory and git's root do not."""
+    if path.is_relative_to(cwd):
+        return path
+    for folder in (path, *path.parents):
+        if cwd.is_relative_to(real := Path(os.path.realpath(folder))):
+            return real / path.relative_to(folder)
+    return path

@@ -140,6 +140,7 @@ class BudgetResult:
     conflict: tuple[Cap, ...]
     shortfall: tuple[Shortfall, ...]
     minimal: bool | None
+    ok: bool  # Whether it is met, or is over only by faults that are waived or in the baseline.
 
 
 @dataclass(frozen=True, slots=True)

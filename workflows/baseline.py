@@ -78,6 +78,9 @@ def _write(run: Run, root: Path, is_whole: bool) -> None:
         disk, path
     )  # The one that is replaced, which under `--staged` is not the one that was read.
     figures = _ratcheted(run, root, entries, is_whole)
+    # A line that is not staged may be for content that is not staged either, which this run has not seen.
+    staged = {key: entry.figure for key, entry in (baseline_of(run, root) or {}).items()}
+    figures |= {key: entry.figure for key, entry in entries.items() if (key, entry.figure) not in staged.items()}
     for review in _reviews(run, root):
         for key, fault in review.unwaived.items():
             if key.rule != GROWTH and (key not in figures or fault.is_past(figures[key])):

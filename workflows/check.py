@@ -14,6 +14,7 @@ from ..checkers.run import Run
 from ..checkers.specs import check_policy, check_project, check_spec, project_specs
 from ..checkers.waivers.unused import unused_waivers
 from ..project.root import SPECS, project_around
+from ..project.source import DiskSource
 from ..report.diagnostic import InputError, Place
 from ..report.model import Report
 from ..report.words import listed
@@ -62,12 +63,13 @@ def check(run: Run, paths: Sequence[Path]) -> Report:
     run.diagnostics += list(unused_waivers(run, whole))
     settle_baselines(run, whole)
     if run.settings.write_lock:
-        write_locks(run)
+        # Under `--staged`, the locks on disk may hold more than those that were read.
+        write_locks(replace(run, source=DiskSource(run.source.cwd)))
     if run.settings.smt2:
         write_smtlib(run, run.settings.smt2)
     if run.settings.plot:
         write_plan(run, run.settings.plot)
-    return replace(advised(run.report(), run.source), _plans=partial(_plans, run))
+    return replace(advised(run), _plans=partial(_plans, run))
 
 
 def _plans(run: Run) -> "list[Plan]":
@@ -133,10 +135,13 @@ def _check_named_contract(run: Run, reference: str, projects: list[Path], conten
 
 def _check_loose_files(run: Run, paths: list[Path]) -> None:
     """With no `--contract`, files are held to the contracts that cover them, or else to what `--target` can run."""
+    from ..checkers.contracts.growth import measured_at_base
+
     covered = _check_covering_contracts(run, paths)
     assets = run.measure([path for path in paths if path not in covered])
+    earlier = measured_at_base(run, list(assets))
     for target in run.targets(None):
-        items = add_costs(run, assets, target)
+        items = add_costs(run, assets, target, earlier)
         if target:
             run.diagnostics += device_faults(items, target)
         elif names := [item.name for item in items]:

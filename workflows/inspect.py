@@ -31,22 +31,25 @@ def inspect(run: Run, paths: Sequence[Path], by_node: bool = False) -> Report:
                 run.results.append(tree_result(run.library.tree(path), item, target and target.name))
         figures = add_load(run, items, target).totals
         total = {name: max(figure, (total or figures)[name]) for name, figure in figures.items()}
-    return replace(advised(run.report(), run.source), total=total)
+    return replace(advised(run), total=total)
 
 
 def add_load(run: Run, items: Mapping[Path, Item], target: "Target | None") -> Load:
     """Counts files that no contract covers together."""
     once = [items[path] for path in distinct(run, items)]
-    run.results.append(load := Load(None, target, None, once, once, measured(Tally.of(once).figures())))
+    run.loads.append(load := Load(None, target, None, once, once, measured(Tally.of(once).figures())))
     return load
 
 
-def add_costs(run: Run, assets: Mapping[Path, Asset], target: "Target | None") -> list[Item]:
-    """Adds a result for each file."""
+def add_costs(
+    run: Run, assets: Mapping[Path, Asset], target: "Target | None", earlier: Mapping[Path, Asset] | None = None
+) -> list[Item]:
+    """Adds a result for each file. `earlier` has those that were there at the base."""
     pricing = pricing_on(target)
     items = [priced(run.source.name(path), asset, pricing) for path, asset in assets.items()]
-    for item in items:
-        run.results.append(asset_result(item, target))
+    for path, item in zip(assets, items, strict=True):
+        then = priced(item.name, earlier[path], pricing) if earlier and path in earlier else None
+        run.results.append(asset_result(item, target, None, then))
         if item.asset.unread and not item.asset.warnings:
             message = f"{item.name} is a kind of {item.asset.unread} that cannot be read, so only its size is known"
             run.diagnostics.append(SIZE_ONLY.at(Place(item.name), message, subjects=[item.name]))

@@ -18,6 +18,8 @@ from ..rules import LFS_POINTER, MALFORMED, TOO_LARGE, UNSUPPORTED
 MOST_UNPACKED = 2 << 30
 MOST_FILES = 200_000
 _PACK_AGAIN = "Pack it again, or name the folder instead."
+_POINTER, _POINTER_SIZES = b"version https://git-lfs", range(100, 1025)
+_FETCH = "Run `git lfs pull` to fetch it."
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 
 
@@ -30,11 +32,15 @@ class Listing(NamedTuple):
 def listing_of(source: Source, finder: Finder, path: Path) -> Iterator[Listing]:
     if source.is_folder(path):
         files = {composed(file.relative_to(path).as_posix()): file for file in finder.find(Glob(path, "**"))}
-        yield Listing({name: source.size(file) for name, file in files.items()}, lambda name: source.read(files[name]))
+        sizes = {name: source.size(file) for name, file in files.items()}
+        for name in (name for name, size in sizes.items() if size in _POINTER_SIZES):
+            if source.read(files[name]).startswith(_POINTER):
+                raise Fault(LFS_POINTER, f"holds {printable(name)} only as a Git LFS pointer", _FETCH)
+        yield Listing(sizes, lambda name: source.read(files[name]))
         return
     with source.open(path) as stream:
-        if stream.read(40).startswith(b"version https://git-lfs"):
-            raise Fault(LFS_POINTER, "is a Git LFS pointer, not the file itself", "Run `git lfs pull` to fetch it.")
+        if stream.read(40).startswith(_POINTER):
+            raise Fault(LFS_POINTER, "is a Git LFS pointer, not the file itself", _FETCH)
         try:
             with zipfile.ZipFile(stream) as archive:
                 entries = _entries(archive)

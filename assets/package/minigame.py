@@ -41,6 +41,10 @@ class Package(NamedTuple):
     subpackages: list[Subpackage]
     has_manifest: bool
 
+    @property
+    def files(self) -> dict[str, int]:
+        return self.main | {name: size for each in self.subpackages for name, size in each.files.items()}
+
 
 def read_package(source: Source, finder: Finder, path: Path) -> Package:
     """Raises `InputError`."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ...project.source import Source
 from ...report.advice import AdviceResult
 from ...report.model import Report
+from ..run import Run
 from .copies import sharing
 from .load import Load
 from .meshes import simplifying
@@ -18,10 +19,10 @@ if TYPE_CHECKING:
     from ...report.html.extras import Breakdown
 
 
-def advised(report: Report, source: Source) -> Report:
-    """The report with advice in place of its loads."""
-    loads = report.results_of(Load)
-    results = [result for result in report.results if not isinstance(result, Load)]
+def advised(run: Run) -> Report:
+    """The run's report, with advice on its loads."""
+    report, loads, source = run.report(), run.loads, run.source
+    results = list(report.results)
     for _, levels in groupby(loads, lambda load: id(load.shipped)):
         results += _advice(list(levels), source)
     return replace(report, results=tuple(results), _breakdowns=partial(_breakdowns, loads, source))

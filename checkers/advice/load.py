@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from ...report.results import BudgetResult, ContractResult, Result, Usage
 from ..contracts.tally import Item
@@ -22,9 +22,8 @@ NEARLY = 0.9  # Of a limit.
 
 @dataclass(frozen=True)
 class Load:
-    """One contract, target and level. It waits among a run's results until `advised` takes it out."""
+    """One contract, target and level."""
 
-    kind: ClassVar[str] = "load"
     contract: str | None
     target: "Target | None"
     level: str | None

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from ...specs.budget import Budget
 from ..contracts.device import device_faults
+from ..contracts.growth import base_faults
 from ..contracts.tally import priced, pricing_on
 from ..contracts.unmeasured import unmeasured_file
 from ..run import Run
@@ -12,7 +13,7 @@ from ..waivers.specs import review_budget
 from .budget import check_budget
 from .costs import claims_of
 from .occasion import Occasion
-from .result import with_needs_of
+from .result import with_needs_of, with_verdicts
 
 if TYPE_CHECKING:
     from ...specs.target import Target
@@ -33,7 +34,9 @@ def check_budget_alone(run: Run, budget: Budget, targets: "list[Target | None] |
         if target:
             run.diagnostics += device_faults((item for path, item in items.items() if path in outcome.paid_for), target)
         excuse(run, review, start, target and target.name)
+        run.results[first:] = with_verdicts(run.results[first:], run.diagnostics[start:])
         if run.base and claims:
-            earlier = len(run.base.results)
+            earlier, mark = len(run.base.results), len(run.base.diagnostics)
             check_budget_alone(run.base, budget, [target])
+            run.diagnostics += base_faults(run, run.base.diagnostics[mark:], is_limited=False)
             run.results[first:] = with_needs_of(run.results[first:], run.base.results[earlier:])

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...report import results
+from ...report.diagnostic import Diagnostic
 from ...report.figures import spelled
 from ...solver.problem import Pick
 from ...solver.whatif import WhatIf
 from ...specs.measures import reported
 from .case import Case
+from .rules import OVER
 
 
 def budget_result(case: Case, is_locked: bool) -> results.BudgetResult:
@@ -40,7 +42,18 @@ def budget_result(case: Case, is_locked: bool) -> results.BudgetResult:
             for (index, name), amount in solution.shortfall.items()
         ),
         minimal=solution.minimal if solution.status == "infeasible" else None,
+        ok=case.is_met,
     )
+
+
+def with_verdicts(found: Sequence[results.Result], faults: Sequence[Diagnostic]) -> list[results.Result]:
+    """Of one budget on one target, once waivers and the baseline have had their say on its faults."""
+
+    def is_excused(result: results.BudgetResult) -> bool:
+        overs = [fault for fault in faults if fault.code == OVER.code and fault.data["level"] in (None, result.level)]
+        return result.status == "infeasible" and bool(overs) and all(fault.severity == "note" for fault in overs)
+
+    return [replace(r, ok=True) if isinstance(r, results.BudgetResult) and is_excused(r) else r for r in found]
 
 
 def with_needs_of(today: Sequence[results.Result], earlier: Sequence[results.Result]) -> list[results.Result]:

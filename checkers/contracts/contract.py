@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.results import ContractResult, Usage
@@ -33,6 +33,8 @@ from .unmeasured import unmeasured_file
 if TYPE_CHECKING:
     from ...specs.budget import Budget
     from .package import Built
+
+T = TypeVar("T")
 
 
 def budget_of(run: Run, contract: Contract) -> "Budget | None":
@@ -107,6 +109,7 @@ def check_contract(run: Run, contract: Contract, named: Sequence[Path] | None = 
         with run.guard():
             content = replace(content, built=built_package(run, contract.package, content.scope.root))
     review = review_contract(run, contract, content.budget, named, start)
+    review.skipped_package = bool(contract.package) and content.built is None
     already_failed = run.failed_since(start)
     before = run.base and _content(run.base, contract, named and list(filter(run.base.source.is_file, named)))
     for target in run.targets(content.scope.root, contract.targets):
@@ -132,19 +135,26 @@ def _check_on_target(
     unreadable = [fault for item, own in doubtful for fault in unmeasured_file(item, {*own.each, *pooled})]
     run.diagnostics += unreadable
     usage = check_each(run, items, terms, context)
+    if content.built:
+        from .package import check_package
+
+        is_alone = not (contract.all_content or budget)
+        usage += check_package(run, content.built, target, overall if is_alone else None, context)
+        if is_alone:
+            overall = replace(overall, total=_without_size(overall.total), growth=_without_size(overall.growth))
 
     totals = content.totals_on(target, items, overall, scope.complete and not unreadable)
     past = before and _past(before, target, terms_for, items)
     usage += totals.usage + check_growth(run, overall.growth, items, totals, past, context)
-    if content.built:
-        from .package import check_package
-
-        usage += check_package(run, content.built, target, context)
     run.diagnostics += device_faults(totals.shipped, target) if target else ()
     if items and not (target or usage or budget):
         advice = "Give it `each`, `total` or `targets`."
         run.diagnostics.append(NO_LIMITS.at(contract.place, f"{contract.name} limits nothing", help=advice))
     excuse(run, review, start, context["target"])
+    if budget:
+        from ..budgets.result import with_verdicts
+
+        run.results[first_result:] = with_verdicts(run.results[first_result:], run.diagnostics[start:])
     result = ContractResult(
         name=contract.name,
         target=context["target"],
@@ -156,7 +166,7 @@ def _check_on_target(
     )
     result = contract_beside(result, past, items) if past else result
     run.results[first_result:] = [result, *budgets_beside(run.results[first_result:], past)]
-    run.results += list(loads_of(run.results[first_result:], target, scope, totals, budget, content.claims))
+    run.loads += loads_of(run.results[first_result:], target, scope, totals, budget, content.claims)
     earlier = past.items if past else {}
     run.results += [asset_result(item, target, contract.name, earlier.get(path)) for path, item in items.items()]
 
@@ -170,6 +180,10 @@ def _past(
     items, first_result = {path: priced.get(path) or today[path] for path in assets}, len(run.results)
     totals = before.totals_on(target, items, terms_for(None), complete=True)
     return Past(items, totals, run.results[first_result:], [fault for fault in before.faults if fault._unjudged])
+
+
+def _without_size(limits: Mapping[str, T]) -> dict[str, T]:
+    return {resource: limit for resource, limit in limits.items() if resource != "size"}
 
 
 def _row_order(row: Usage) -> tuple[int, int]:

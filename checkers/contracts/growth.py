@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
+from ...assets.model import Asset
 from ...report.diagnostic import Diagnostic
 from ...report.figures import bare, spelled
 from ...report.results import ContractResult, Result, Usage
@@ -29,8 +30,18 @@ class Past:
     unreadable: Sequence[Diagnostic]  # If there are any, the totals are too low.
 
 
-def base_faults(run: Run, past: Past, is_limited: bool) -> Iterator[Diagnostic]:
-    for fault in past.unreadable:
+def measured_at_base(run: Run, paths: Sequence[Path]) -> dict[Path, Asset]:
+    """For files that no contract covers."""
+    if not (base := run.base):
+        return {}
+    start = len(base.diagnostics)
+    assets = base.measure(list(filter(base.source.is_file, paths)))
+    run.diagnostics += base_faults(run, base.diagnostics[start:], is_limited=False)
+    return assets
+
+
+def base_faults(run: Run, met_there: Sequence[Diagnostic], is_limited: bool) -> Iterator[Diagnostic]:
+    for fault in (fault for fault in met_there if fault._unjudged):
         advice = f"Run `git lfs fetch origin {run.compared_with['commit']}`." if "lfs" in fault.code else None
         outcome = "growth cannot be judged" if is_limited else "there are no totals to compare with"
         yield BASE_UNREADABLE.at(
@@ -52,32 +63,46 @@ def check_growth(
     context: Mapping[str, object],
 ) -> list[Usage]:
     """As with `total`, `size` is judged over all the content, and the rest level by level."""
-    run.diagnostics += base_faults(run, past, bool(limits)) if past else ()
+    run.diagnostics += base_faults(run, past.unreadable, bool(limits)) if past else ()
     usage = []
     for resource, limit in limits.items():
         if past is None:
-            message = f"the growth of `{resource}` is limited, and there is no base to compare with"
-            advice = "Pass `--base REF`, such as `--base origin/main`."
-            run.diagnostics.append(UNMEASURED.at(limit.place, message, data={"resource": resource}, help=advice))
+            run.diagnostics.append(no_base(resource, limit))
         if past is None or past.unreadable:
-            usage.append(Usage("growth", resource, None, limit.amount if isinstance(limit.amount, int) else None))
+            usage.append(unknown_growth(resource, limit))
             continue
         for level in [None] if resource == "size" or not totals.levels else totals.levels:
             now, then = totals.figure(resource, level), past.totals.figure(resource, level)
-            allowed = limit.amount if isinstance(limit.amount, int) else math.floor(then * limit.amount)
+            allowed = allowance(limit, then)
             usage.append(row := Usage("growth", resource, now - then, allowed, level))
             if now - then > allowed:
-                run.diagnostics.append(_fault(run, row, limit, then, _risers(items, past, resource), context))
+                by_file = (
+                    {item.name: item.figures[resource] for item in side.values()} for side in (items, past.items)
+                )
+                run.diagnostics.append(growth_fault(run, row, limit, then, risers_of(*by_file), context))
     return usage
 
 
-def _risers(items: Mapping[Path, Item], past: Past, resource: str) -> list[tuple[int, str]]:
-    before = {path: item.figures[resource] for path, item in past.items.items()}
-    rises = [(item.figures[resource] - before.get(path, 0), item.name) for path, item in items.items()]
+def no_base(resource: str, limit: Growth) -> Diagnostic:
+    message = f"the growth of `{resource}` is limited, and there is no base to compare with"
+    advice = "Pass `--base REF`, such as `--base origin/main`."
+    return UNMEASURED.at(limit.place, message, data={"resource": resource}, help=advice)
+
+
+def unknown_growth(resource: str, limit: Growth) -> Usage:
+    return Usage("growth", resource, None, limit.amount if isinstance(limit.amount, int) else None)
+
+
+def allowance(limit: Growth, then: int) -> int:
+    return limit.amount if isinstance(limit.amount, int) else math.floor(then * limit.amount)
+
+
+def risers_of(now: Mapping[str, int], then: Mapping[str, int]) -> list[tuple[int, str]]:
+    rises = [(figure - then.get(name, 0), name) for name, figure in now.items()]
     return sorted((rise for rise in rises if rise[0] > 0), key=lambda rise: -rise[0])[:_LARGEST]
 
 
-def _fault(
+def growth_fault(
     run: Run, row: Usage, limit: Growth, then: int, risers: list[tuple[int, str]], context: Mapping[str, object]
 ) -> Diagnostic:
     resource, level, rise, allowed = row.resource, row.subject, row.use or 0, row.limit or 0

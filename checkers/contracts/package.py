@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +11,12 @@ from ...report.diagnostic import Diagnostic, InputError
 from ...report.figures import bare, excess
 from ...report.results import Usage
 from ...report.words import listed
-from ...specs.contract import PackageSpec
-from ...specs.limits import Limit
+from ...specs.contract import Growth, PackageSpec, Terms
+from ...specs.limits import Limit, after_headroom
 from ...specs.target import Target
 from ..rules import NO_LIMITS
 from ..run import Run
+from .growth import allowance, base_faults, growth_fault, no_base, risers_of, unknown_growth
 from .rules import NO_MANIFEST, OVER, UNMEASURED
 
 _LARGEST = 5
@@ -31,6 +31,7 @@ class Built(NamedTuple):
     name: str
     package: Package
     before: Package | None  # At the base, if git has it.
+    faults_before: tuple[Diagnostic, ...]  # Why it does not.
 
 
 class _Part(NamedTuple):
@@ -40,18 +41,40 @@ class _Part(NamedTuple):
 
 
 def built_package(run: Run, spec: PackageSpec, root: Path) -> Built | None:
-    path, before = absolute(root, spec.path.text.replace("\\", "/")), None
+    path, before, faults = absolute(root, spec.path.text.replace("\\", "/")), None, ()
     if run.settings.staged and not run.source.exists(path):
         message = f"the package {run.source.name(path)} is not in git's index, so it was not checked"
         run.diagnostics.append(UNMEASURED.at(spec.path.place, message, help="Check it without `--staged`."))
         return None
-    with suppress(InputError):
+    try:
         before = run.base and read_package(run.base.source, run.base.finder, path)
-    return Built(spec, run.source.name(path), read_package(run.source, run.finder, path), before)
+    except InputError as error:
+        faults = error.diagnostics
+    return Built(spec, run.source.name(path), read_package(run.source, run.finder, path), before, faults)
 
 
-def check_package(run: Run, built: Built, target: Target | None, context: Mapping[str, object]) -> list[Usage]:
+def _growth(run: Run, built: Built, limit: Growth, context: Mapping[str, object]) -> Usage:
+    if built.before is None:
+        run.diagnostics += base_faults(run, built.faults_before, True) if run.base else [no_base("size", limit)]
+        return unknown_growth("size", limit)
+    now, then = (
+        {f"{built.name}/{n}": size for n, size in each.files.items()} for each in (built.package, built.before)
+    )
+    before = sum(then.values())
+    rise, allowed = sum(now.values()) - before, allowance(limit, before)
+    row = Usage("growth", "size", rise, allowed)
+    if rise > allowed:
+        run.diagnostics.append(growth_fault(run, row, limit, before, risers_of(now, then), context))
+    return row
+
+
+def check_package(
+    run: Run, built: Built, target: Target | None, terms: Terms | None, context: Mapping[str, object]
+) -> list[Usage]:
+    """`terms` are those of a contract with no other content, whose limits on `size` would otherwise hold nothing."""
     limits = _limits(built, target)
+    if terms and (whole := terms.total.get("size")):
+        limits["content"] = Limit(after_headroom(whole.number, "size", terms.headroom), whole.place)
     if not limits:
         advice = "Give it `main` or `total`, or check it for a target that has them, such as wechat-android."
         message = f"nothing limits the package {built.name}" + (f" on {target.name}" if target else "")
@@ -60,7 +83,7 @@ def check_package(run: Run, built: Built, target: Target | None, context: Mappin
         message = f"{built.name} has no {GAME}, so all of it counts as the main package"
         run.diagnostics.append(NO_MANIFEST.at(built.spec.path.place, message, subjects=[built.name]))
     earlier = {part.title: sum(part.files.values()) for part in _parts(built.before)} if built.before else {}
-    usage = []
+    usage = [_growth(run, built, terms.growth["size"], context)] if terms and "size" in terms.growth else []
     for part in _parts(built.package):
         size = sum(part.files.values())
         limit = min(
@@ -89,9 +112,7 @@ def _parts(package: Package) -> Iterator[_Part]:
     for each in package.subpackages:
         limited_by = ("subpackage", "independent_subpackage") if each.independent else ("subpackage",)
         yield _Part(f"subpackage {each.name}", limited_by, each.files)
-    yield _Part(
-        "total", ("total",), package.main | {n: size for s in package.subpackages for n, size in s.files.items()}
-    )
+    yield _Part("total", ("total", "content"), package.files)
 
 
 def _fault(name: str, part: _Part, size: int, limit: Limit, context: Mapping[str, object]) -> Diagnostic:

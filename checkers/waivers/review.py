@@ -1,5 +1,6 @@
 """What a run has learnt about one spec's faults, so that it can tell what is gone from what it did not look at."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,8 @@ from .grants import Grant
 if TYPE_CHECKING:
     from ..run import Run
 
+_PACKAGE_PART = re.compile(r"package (main|total|subpackage .*)")
+
 
 @dataclass(eq=False)
 class Review:
@@ -28,6 +31,7 @@ class Review:
     grants: Sequence[Grant] = ()
     usual: frozenset[str] = frozenset()  # The occasions of a run with no flags. Empty if they are not known.
     named: frozenset[tuple[str, ...]] | None = None  # The files that the command line put in place of its own.
+    skipped_package: bool = False
 
     judged: set[str] = field(default_factory=set)  # The occasions on which nothing was left unjudged.
     met: set[Grant] = field(default_factory=set)
@@ -53,6 +57,8 @@ class Review:
 
     def would_have_met(self, subject: tuple[str, ...], occasions: Iterable[str]) -> bool:
         """Whether a fault of this subject, on these occasions or with none on any, would have been found."""
+        if self.skipped_package and subject[:1] and _PACKAGE_PART.fullmatch(subject[0]):
+            return False
         needed = set(map(plain, filter(None, occasions))) or set(map(plain, self.usual))
         return bool(needed) and needed <= self.judged and (self.named is None or subject in self.named)
 

@@ -23,13 +23,19 @@ def _budget(result: BudgetResult) -> Html:
     return card(
         result.name,
         " ".join(places),
-        _VERDICTS.get(result.status, ("good", "Met, as locked" if result.locked else "Met")),
+        _verdict(result),
         _accounts(result),
         _list("Short", list(map(_shortfall, result.shortfall)), "account"),
         _list("Loans", list(map(_loan, result.ledger)), "loan"),
         _list(f"Given up · {_loss(result)}", list(map(_given_up, given_up)), "choice"),
         _list("Nearest miss", choices, "choice") if result.status == "infeasible" else None,
     )
+
+
+def _verdict(result: BudgetResult) -> tuple[str, str]:
+    if result.status == "infeasible" and result.ok:
+        return "near", "Over, by known faults only"
+    return _VERDICTS.get(result.status, ("good", "Met, as locked" if result.locked else "Met"))
 
 
 def _loss(result: BudgetResult) -> str:

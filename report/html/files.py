@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ..changes import compared_assets
 from ..figures import bare
 from ..model import Report
 from ..results import AssetResult, ContractResult
@@ -10,6 +11,7 @@ from .tags import Html, Section, table, tag
 from .widgets import COSTS, MOST_ROWS, card, change, left_out, name_of
 
 _NOTHING: Mapping[str, int] = dict.fromkeys(COSTS, 0)
+_Occasion = tuple[str | None, str | None]  # A contract and a target.
 
 
 class _Change(NamedTuple):
@@ -24,23 +26,27 @@ class _Change(NamedTuple):
 
 
 def change_sections(report: Report) -> Iterator[Section]:
-    contracts = report.results_of(ContractResult)
-    if report.base is None or not contracts:
+    if report.base is None:
         return
-    assets = report.results_of(AssetResult)
-    places: dict[tuple[tuple[object, ...], ...], tuple[list[_Change], list[ContractResult]]] = {}
-    for contract in contracts:  # Most changes are the same on every target.
-        if changes := _changes(contract, assets):
-            key = tuple((c.file, contract.name, *(c.now[n] - c.then[n] for n in COSTS)) for c in changes)
-            places.setdefault(key, (changes, []))[1].append(contract)
-    cards = [_change_card(changes, results) for changes, results in places.values()]
-    yield Section("changes", "Changes", tag("div.stack", cards) if cards else tag("p.quiet", "No file's cost changed."))
+    assets = compared_assets(report)
+    removed: dict[_Occasion, Mapping[str, Mapping[str, int]]] = {
+        (contract.name, contract.target): contract.removed for contract in report.results_of(ContractResult)
+    }
+    removed |= {(None, asset.target): {} for asset in assets if asset.contract is None}
+    places: dict[tuple[tuple[object, ...], ...], tuple[list[_Change], list[_Occasion]]] = {}
+    for occasion, gone in removed.items():  # Most changes are the same on every target.
+        if changes := _changes([asset for asset in assets if (asset.contract, asset.target) == occasion], gone):
+            key = tuple((c.file, occasion[0], *(c.now[n] - c.then[n] for n in COSTS)) for c in changes)
+            places.setdefault(key, (changes, []))[1].append(occasion)
+    cards = [_change_card(changes, occasions) for changes, occasions in places.values()]
+    if removed:
+        body = tag("div.stack", cards) if cards else tag("p.quiet", "No file's cost changed.")
+        yield Section("changes", "Changes", body)
 
 
-def _changes(contract: ContractResult, assets: Sequence[AssetResult]) -> list[_Change]:
-    own = (asset for asset in assets if (asset.contract, asset.target) == (contract.name, contract.target))
-    found = [_Change(a.file, "changed" if a.base else "new", _costs(a), a.base or _NOTHING) for a in own]
-    found += [_Change(file, "removed", _NOTHING, costs) for file, costs in contract.removed.items()]
+def _changes(assets: Sequence[AssetResult], removed: Mapping[str, Mapping[str, int]]) -> list[_Change]:
+    found = [_Change(a.file, "changed" if a.base else "new", _costs(a), a.base or _NOTHING) for a in assets]
+    found += [_Change(file, "removed", _NOTHING, costs) for file, costs in removed.items()]
     return sorted((c for c in found if any(c.now[n] != c.then[n] for n in COSTS)), key=lambda c: -c.weight)
 
 
@@ -48,7 +54,7 @@ def _costs(asset: AssetResult) -> dict[str, int]:
     return {name: getattr(asset, name) for name in COSTS}
 
 
-def _change_card(changes: Sequence[_Change], results: Sequence[ContractResult]) -> Html:
+def _change_card(changes: Sequence[_Change], occasions: Sequence[_Occasion]) -> Html:
     rows = (
         tag(
             "tr",
@@ -57,12 +63,14 @@ def _change_card(changes: Sequence[_Change], results: Sequence[ContractResult]) 
         )
         for each in changes[:MOST_ROWS]
     )
-    targets = ", ".join(result.target for result in results if result.target)
+    targets = ", ".join(target for _, target in occasions if target)
     body = table("files", ["File", *map(name_of, COSTS)], rows)
     caveat = tag(
         "p.quiet", "Each file is measured on its own here, so a shared image shows in every file that uses it."
     )
-    return card(results[0].name, targets and f"on {targets}", None, body, left_out(changes, "file"), caveat)
+    return card(
+        occasions[0][0] or "In no contract", targets and f"on {targets}", None, body, left_out(changes, "file"), caveat
+    )
 
 
 def file_sections(report: Report) -> Iterator[Section]:

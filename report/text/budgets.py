@@ -27,7 +27,7 @@ def budget_lines(result: BudgetResult) -> Iterator[Line]:
 
 def _verdict(result: BudgetResult) -> tuple[Span, str]:
     if result.status == "infeasible":
-        return Span("cannot be met", "red"), ""
+        return Span("over, by known faults only", "yellow") if result.ok else Span("cannot be met", "red"), ""
     if result.status == "unknown":
         return Span("undecided", "red"), ""
     means = [counted(len(result.ledger), "loan")] if result.ledger else []

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ..changes import compared_assets
 from ..model import Report
-from ..results import AssetResult, ContractResult
+from ..results import ContractResult
 from ..words import counted
 from .costs import change
 from .spans import Line, Span, heading, table
@@ -21,9 +22,9 @@ class _Change(NamedTuple):
 def change_lines(report: Report) -> Iterator[Line]:
     """A file that several contracts or targets cover is shown for the first."""
     changes: dict[str, _Change] = {}
-    for asset in report.results_of(AssetResult):
+    for asset in compared_assets(report):
         amounts = {name: getattr(asset, name) - (asset.base[name] if asset.base else 0) for name in _COLUMNS}
-        if asset.contract and any(amounts.values()):
+        if any(amounts.values()):
             changes.setdefault(asset.file, _Change("changed" if asset.base else "new", amounts))
     for contract in report.results_of(ContractResult):
         for file, figures in contract.removed.items():

@@ -13,12 +13,11 @@ from .spans import Line, Span
 
 if TYPE_CHECKING:
     from ..layouts import LayoutResult
-    from ..results import AssetResult, BudgetResult, Result
+    from ..results import AssetResult
 
 _LEAST_URGENT_FIRST = ("note", "warning", "error")
 _EXCUSES = {"waiver": "waived", "baseline": "in the baseline"}
-_BUDGET_WORDS = {"cannot be met": "over, by known faults only"}
-_ROUTE_WORDS = {"fails": "known"}
+_KNOWN = {"fails": "known"}
 # The writer of each kind of result, named as text so that only those in use are imported.
 _TABLES = {"target": "costs:target_lines", "owner": "ownership:owner_lines", "frozen": "ownership:frozen_lines"}
 _BLOCKS = {
@@ -45,7 +44,7 @@ def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
         module, _, function = name.partition(":")
         return getattr(import_module(f".{module}", __package__), function)
 
-    if report.base and any(result.kind == "contract" for result in report.results):
+    if report.base and any(result.kind in ("contract", "asset") for result in report.results):
         yield writer("changes:change_lines")(report)
     for kind, name in _TABLES.items():
         if rows := [result for result in report.results if result.kind == kind]:
@@ -55,7 +54,7 @@ def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
         yield writer("costs:loose_asset_lines")(loose, report.total)
     for result in (result for result in report.results if result.kind in _BLOCKS):
         lines = writer(_BLOCKS[result.kind])(result)
-        yield _with_excuses(lines, result, report)
+        yield _with_excuses(lines, cast("LayoutResult", result), report) if result.kind == "layout" else lines
     advice = [result for result in report.results if result.kind == "advice"]
     if advice and (lines := writer("advice:advice_lines")(advice)):
         yield lines
@@ -65,24 +64,11 @@ def _standing(diagnostic: Diagnostic) -> str:
     return next((excuse for excuse in _EXCUSES if excuse in diagnostic.data), diagnostic.severity)
 
 
-def _with_excuses(lines: Iterable[Line], result: "Result", report: Report) -> Iterable[Line]:
-    """Budgets and routes give what was measured. Where each fault of one is accepted, it must not read as failing."""
-    if result.kind == "budget":
-        budget = cast("BudgetResult", result)
-        own = {"budget": budget.name, "target": budget.target}
-        overs = [d for d in report.diagnostics if d.code == "budget/over" and own.items() <= d.data.items()]
-        overs = [d for d in overs if d.data["level"] in (None, budget.level)]
-        is_accepted, words = bool(overs) and all(d.severity == "note" for d in overs), _BUDGET_WORDS
-    else:
-        is_accepted = result.kind == "layout" and cast("LayoutResult", result).ok
-        name, words = getattr(result, "file", None), _ROUTE_WORDS
-        is_accepted = is_accepted and {_standing(d) for d in report.diagnostics if d.file == name} <= {
-            *_EXCUSES,
-            "note",
-        }
-    if not is_accepted:
+def _with_excuses(lines: Iterable[Line], layout: "LayoutResult", report: Report) -> Iterable[Line]:
+    """A route gives what was measured. Where each fault of its layout is accepted, it must not read as failing."""
+    if not (layout.ok and {_standing(d) for d in report.diagnostics if d.file == layout.file} <= {*_EXCUSES, "note"}):
         return lines
-    return ([Span(words.get(s.text, s.text), "yellow") if s.style == "red" else s for s in line] for line in lines)
+    return ([Span(_KNOWN.get(s.text, s.text), "yellow") if s.style == "red" else s for s in line] for line in lines)
 
 
 def _summary(report: Report, counts: Counter[str]) -> Line:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..results import Result, Usage
 
-_FAILING = ("infeasible", "unknown", "proposed", "none")  # The statuses of budgets and repairs.
+_FAILING = ("proposed", "none")  # The statuses of repairs.
 _NAMES = ("name", "file", "path", "sector", "branch")
 _SETTINGS = (("level", "in level"), ("target", "on"), ("agent", "for"))
 

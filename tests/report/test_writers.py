@@ -88,7 +88,7 @@ def budget(name="alley"):
     accounts = {"/": {"tri": Standing(1000, 900, 950)}, name: {"tri": Standing(100, 300)}}
     given_up, loans = (GivenUp(name, name, "fine", 3, f"{name} is full"),), (Loan("tri", "/", name, 200),)
     return BudgetResult(
-        name, None, name, name, "optimal", 3, 3, True, False, {}, given_up, accounts, loans, (), (), None
+        name, None, name, name, "optimal", 3, 3, True, False, {}, given_up, accounts, loans, (), (), None, True
     )
 
 

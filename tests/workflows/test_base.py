@@ -1,6 +1,7 @@
 """`me check --base` and `--staged`, on real repositories."""
 
 import hashlib
+import json
 import os
 
 import pytest
@@ -177,3 +178,56 @@ def test_staged_is_not_fooled_by_a_file_that_git_does_not_watch(repo):
     repo.git("update-index", "--assume-unchanged", "art/b.glb")
     repo.write({"art/b.glb": glb(51)})
     assert (repo.me("check", "--staged").status, totals(repo)) == (0, (40, 61))
+
+
+POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 900\n"
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_files_that_no_contract_covers_are_compared_too(repo, format):
+    repo.commit({"loose/old.glb": glb(100)})
+    repo.write({"loose/old.glb": glb(877), "loose/new.glb": glb(555)})
+    command = "check", "loose", "--target", "tier0", "--base", "HEAD"
+    assert [asset["base"] and asset["base"]["tri"] for asset in of_kind(repo.me(*command), "asset")] == [None, 100]
+    printed = repo.text(*command, "--format", format)[1]
+    assert "+777" in printed and "+555" in printed
+
+
+@pytest.mark.parametrize("path", ["art/b.glb", "loose.glb", "specs/b.yaml"])
+def test_a_file_that_cannot_be_read_at_the_base_is_reported_and_is_not_new(repo, path):
+    budget = "kind: budget\naccounts: {a: {limits: {tri: 60}, content: art/b.glb}}"
+    repo.commit({"art/b.glb": POINTER, "loose.glb": POINTER, "specs/b.yaml": budget})
+    repo.write({"art/b.glb": glb(37), "loose.glb": glb(37)})
+    command = "check", path, "--target", "tier0", "--base", "HEAD"
+    outcome = repo.me(*command)
+    assert (outcome.status, outcome.codes) == (0, ["base/unreadable"])
+    assert not any("+37" in repo.text(*command, "--format", format)[1] for format in ("text", "markdown", "html"))
+
+
+def test_a_package_that_is_all_the_content_has_its_growth_judged(repo):
+    repo.commit({"specs/c.yaml": "kind: contract\npackage: {path: out, total: 1MB}\ngrowth: {size: 10%}"})
+    repo.write({"out/game.js": bytes(100)})
+    unbuilt = repo.me("check", "--base", "HEAD")
+    assert (unbuilt.status, unbuilt.codes) == (2, ["base/unreadable"])
+    assert repo.me("check").codes == ["contract/unmeasured"]
+    repo.commit()
+    repo.write({"out/more.js": bytes(10)})
+    assert repo.me("check", "--base", "HEAD").codes == []
+    repo.write({"out/more.js": bytes(11)})
+    grown = repo.me("check", "--base", "HEAD")
+    assert (grown.status, grown.paths("growth")) == (1, ["out/more.js"])
+
+
+def test_a_path_through_a_link_to_the_working_directory_is_in_the_repository(repo, tmp_path):
+    (link := tmp_path / "link").symlink_to(repo.root, target_is_directory=True)
+    repo.write({"art/b.glb": glb(51)})
+    printed = repo.text("check", link, "--base", "main", "--format", "github", folder="art")[1]
+    assert printed.startswith("::error file=specs/c.yaml,") and "::b.glb has 51" in printed
+
+
+def test_staged_keeps_the_entries_of_a_lock_that_are_not_staged(repo):
+    repo.commit({"specs/b.yaml": "kind: budget\nlimits: {tri: 9}\naccounts: {a: {options: {x: {use: {tri: 1}}}}}"})
+    repo.me("check", "specs/b.yaml", "--write-lock", "--target", "tier0")
+    repo.me("check", "specs/b.yaml", "--write-lock", "--target", "tier1", "--staged")
+    lock = json.loads((repo.root / "specs/b.lock").read_text())
+    assert [entry["target"] for entry in lock["entries"]] == ["tier0", "tier1"]

@@ -14,6 +14,8 @@ def budget(result: BudgetResult, most: int) -> str:
 
 
 def _verdict(result: BudgetResult) -> str:
+    if result.status == "infeasible" and result.ok:
+        return "It is over, by known faults only."
     if result.status in ("infeasible", "unknown"):
         return "It cannot be met." if result.status == "infeasible" else "It is undecided."
     if not result.loss:

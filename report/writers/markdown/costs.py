@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ...changes import compared_assets
 from ...figures import bare, spelled
 from ...model import Report
 from ...results import AssetResult, ContractResult, Figure, Usage
@@ -67,13 +68,10 @@ def changed_files(report: Report, most: int) -> str:
 
 
 def _changes(report: Report) -> Iterator[Change]:
-    contracts = report.results_of(ContractResult)
-    compared = {(result.name, result.target) for result in contracts if result.base is not None}
-    for asset in report.results_of(AssetResult):
-        if asset.base is not None or (asset.contract, asset.target) in compared:
-            amounts = {name: getattr(asset, name) - (asset.base or {}).get(name, 0) for name in _RESOURCES}
-            yield Change(asset.file, "added" if asset.base is None else "", amounts)
-    for result in contracts:
+    for asset in compared_assets(report):
+        amounts = {name: getattr(asset, name) - (asset.base or {}).get(name, 0) for name in _RESOURCES}
+        yield Change(asset.file, "added" if asset.base is None else "", amounts)
+    for result in report.results_of(ContractResult):
         for file, costs in result.removed.items():
             yield Change(file, "removed", {name: -costs.get(name, 0) for name in _RESOURCES})
 

@@ -134,3 +134,16 @@ def claiming(size):
 def test_bad_input(check, files, words):
     report = check(files)
     assert (report.exit_status, report.results[0].ok) == (2, False) and words in report.diagnostics[0].message
+
+
+def test_a_git_lfs_pointer_in_a_folder_is_not_taken_for_a_small_file(check):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9000000\n"
+    report = check(FILES | {"music.ogg": pointer.encode()})
+    (fault,) = report.diagnostics
+    assert (report.exit_status, fault.code) == (2, "asset/lfs-pointer") and "music.ogg" in fault.message
+
+
+@pytest.mark.parametrize(("size", "status"), [(617, 0), (616, 1)])
+def test_the_total_size_of_a_contract_with_no_other_content_is_the_packages(check, size, status):
+    report = check(more=f"total: {{size: {size}}}")
+    assert (report.exit_status, parts(report)) == (status, PARTS)

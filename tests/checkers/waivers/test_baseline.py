@@ -213,3 +213,26 @@ def test_growth_is_waived_but_never_recorded(game, repo):
     assert game.check() == (0, ["warning contract/unmeasured"])
     repo.commit()
     assert game.check("--base", "HEAD") == (0, ["warning waiver/unused"])
+
+
+def test_staged_keeps_the_lines_that_are_not_staged(game, repo):
+    record(game)
+    repo.commit()
+    game.write({"art/stool.glb": 20, "art/chair.glb": 1})
+    repo.git("add", "art/chair.glb")
+    game.spec("contract", "content: art/couch.glb\neach: {tri: 5}", name="new")
+    chair = [line for line in game.entries() if "chair" in line]
+    lines = record(game)
+    game.baseline.write_text(game.baseline.read_text() + f"{chair[0]}\n")
+    game.check("--staged", "--write-baseline")
+    assert game.entries() == lines and len(lines) == 3
+
+
+def test_a_package_that_staged_skips_is_not_mended(game, repo):
+    game.write({".gitignore": "out", "out/game.js": b"too long"})
+    waiver = "rule: contract/over, subject: package total, ceiling: {size: 8}"
+    (line,) = record(game, "package: {path: out, main: 1, total: 1}", waiver)
+    repo.commit()
+    assert game.check("--staged") == (0, ["warning contract/unmeasured"])
+    game.check("--staged", "--write-baseline")
+    assert game.entries() == [line]
