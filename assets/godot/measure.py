@@ -82,7 +82,8 @@ def _members(group: Group) -> Iterator[tuple[Node, bool]]:
 def _groups(root: Node) -> list[Group]:
     """Each distinct group of siblings once, after all the groups below it."""
     top: Group = {"": root}, "Node", True
-    order, seen, trail = [], set(), [(top, _members(top))]
+    trail: list[tuple[Group, Iterator[tuple[Node, bool]]]] = [(top, _members(top))]
+    order, seen = [], set()
     while trail:
         for node, is_shown in trail[-1][1]:
             if node.children and (key := _key(group := _below(node, is_shown))) not in seen:

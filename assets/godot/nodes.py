@@ -21,7 +21,7 @@ class Below(NamedTuple):
     box: Box | None = None  # In the node's own space.
     world_box: Box | None = None  # Of the attached nodes that are `top_level`.
     detached_box: Box | None = None
-    count: int = 0
+    nodes: int = 0
 
 
 class Node(NamedTuple):
@@ -61,7 +61,7 @@ def summed(kind: str, children: Iterable[Node]) -> Below:
     detached_boxes: list[Box | None] = []
     for child in children:
         below = child.below
-        count += 1 + below.count
+        count += 1 + below.nodes
         detached.append(below.detached)
         detached_boxes.append(below.detached_box)
         if not child.visible:

@@ -80,7 +80,7 @@ class _Builder:
             if draft.changed:
                 changed = {name: child.node for name, child in draft.changed.items()}
                 node = draft.node = node.with_children({**node.children, **changed})
-            if node.below.count > MAX_PLACED:
+            if node.below.nodes > MAX_PLACED:
                 raise Fault(TOO_LARGE, f"places over {MAX_PLACED:,} nodes", "Place fewer scenes.", node.line)
             if draft.hidden_at and node.kind.endswith("3D") and (tri := node.drawn.cost.tri + node.below.attached.tri):
                 predicate = f"hides `{printable(node.name)}`, so its {tri:,} triangles are not counted"

@@ -1,0 +1,91 @@
+"""A Godot project from `me init` on: its contract, the cache and `--base`."""
+
+import time
+
+import pytest
+
+from magicengine.assets.library import Library
+from support.git import Repo, isolate
+from support.models import model, png
+
+
+def scene(*placed, uid=""):
+    links = [f'[ext_resource type="PackedScene" path="{path}" id="{n}"]' for n, path in enumerate(placed)]
+    nodes = [f'[node name="N{n}" parent="." instance=ExtResource("{n}")]' for n in range(len(placed))]
+    return "\n".join([f'[gd_scene format=3 uid="{uid}"]', *links, '[node name="R" type="Node3D"]', *nodes])
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    isolate(monkeypatch)
+    repo = Repo.init(tmp_path)
+    files = {
+        "project.godot": 'config_version=5\n[application]\nrun/main_scene="uid://main"\n',
+        "main.tscn": scene("res://art/tree.tscn", "res://art/tree.tscn", uid="uid://main"),
+        "art/tree.tscn": scene("res://art/tree.glb", uid="uid://tree"),
+        "art/tree.glb": model(5, "bark.png").glb(),
+        "art/bark.png": png(),
+        "addons/tool/dock.tscn": scene("res://gone.tscn"),
+    }
+    repo.commit(files)
+    return repo
+
+
+def checked(repo, *flags):
+    time.sleep(0.03)  # The cache trusts no file that is as new as the clock.
+    outcome = repo.me("check", *flags)
+    assert (outcome.status, outcome.diagnostics) == (0, [])
+    return next(result for result in outcome.results if result["kind"] == "contract")
+
+
+def test_a_placed_scene_is_not_counted_again(repo):
+    assert repo.text("init")[0] == 0
+    assert 'content: ["main.tscn"]' in (repo.root / "specs/contracts/content.yaml").read_text()
+    assert checked(repo)["total"]["tri"] == 10
+
+
+def test_top_scenes_are_levels_and_autoloads_are_in_each(repo):
+    settings = '[application]\nrun/main_scene="res://main.tscn"\n[autoload]\nHud="*res://hud.tscn"\n'
+    others = {name: scene("res://art/tree.tscn") for name in ("hud.tscn", "cave/main.tscn", "old/a.tscn")}
+    repo.write({"project.godot": settings, "old/.gdignore": "", **others})
+    repo.text("init")
+    assert {name: level["tri"] for name, level in checked(repo)["levels"].items()} == {
+        "main.tscn": 15,
+        "cave/main.tscn": 10,
+    }
+
+
+def test_scenes_that_place_each_other_are_not_left_out(repo):
+    repo.write({"a.tscn": scene("res://b.tscn"), "b.tscn": scene("res://a.tscn")})
+    repo.text("init")
+    outcome = repo.me("check")
+    assert (outcome.status, outcome.codes) == (2, ["asset/scene-cycle"])
+
+
+@pytest.mark.parametrize(
+    ("change", "resource", "before", "after"),
+    [
+        ({"art/tree.glb": model(7, "bark.png").glb()}, "tri", 10, 14),
+        ({"art/tree.tscn": scene("res://art/tree.glb", "tree.glb")}, "tri", 10, 20),
+        ({"art/bark.png.import": '[remap]\nimporter="texture"\n[params]\ncompress/mode=2'}, "tex", 84, 8),
+    ],
+)
+def test_the_cache_and_a_base_follow_all_that_a_scene_names(repo, monkeypatch, change, resource, before, after):
+    repo.text("init")
+    repo.commit()
+    first = checked(repo)
+    with monkeypatch.context() as patch:
+        patch.delattr(Library, "_attempt")  # Nothing can be read afresh.
+        assert checked(repo) == first
+    repo.write(change)
+    result = checked(repo, "--base", "main")
+    assert (result["base"][resource], result["total"][resource]) == (before, after)
+    assert checked(repo) == checked(repo, "--no-cache")
+
+
+def test_a_search_for_a_uid_is_never_cached(repo):
+    repo.write({"main.tscn": scene("uid://tree", uid="uid://main")})
+    repo.text("init")
+    assert checked(repo)["total"]["tri"] == 5
+    repo.write({"nearer.tscn": scene(uid="uid://tree")})
+    assert checked(repo)["total"]["tri"] == 0
