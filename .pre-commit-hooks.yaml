@@ -6,7 +6,7 @@
   language: python
   always_run: true
   pass_filenames: false
-  stages: [pre-commit, pre-push, manual]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 
 - id: me-own-contracts
@@ -16,7 +16,7 @@
   language: python
   always_run: true
   pass_filenames: false
-  stages: [pre-commit, pre-push, manual]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 
 - id: me-check

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.results import ContractResult, Usage
@@ -33,8 +33,6 @@ from .unmeasured import unmeasured_file
 if TYPE_CHECKING:
     from ...specs.budget import Budget
     from .package import Built
-
-T = TypeVar("T")
 
 
 def budget_of(run: Run, contract: Contract) -> "Budget | None":
@@ -135,13 +133,15 @@ def _check_on_target(
     unreadable = [fault for item, own in doubtful for fault in unmeasured_file(item, {*own.each, *pooled})]
     run.diagnostics += unreadable
     usage = check_each(run, items, terms, context)
-    if content.built:
-        from .package import check_package
+    if contract.package:
+        from .package import check_package, idle_limits
 
-        is_alone = not (contract.all_content or budget)
-        usage += check_package(run, content.built, target, overall if is_alone else None, context)
+        is_alone = not (contract.all_content or budget or items)
+        if content.built:
+            usage += check_package(run, content.built, target, overall if is_alone else None, context)
         if is_alone:
-            overall = replace(overall, total=_without_size(overall.total), growth=_without_size(overall.growth))
+            run.diagnostics += idle_limits(run, overall, judged={"size"} if content.built else set())
+            overall = replace(overall, total={}, growth={})
 
     totals = content.totals_on(target, items, overall, scope.complete and not unreadable)
     past = before and _past(before, target, terms_for, items)
@@ -180,10 +180,6 @@ def _past(
     items, first_result = {path: priced.get(path) or today[path] for path in assets}, len(run.results)
     totals = before.totals_on(target, items, terms_for(None), complete=True)
     return Past(items, totals, run.results[first_result:], [fault for fault in before.faults if fault._unjudged])
-
-
-def _without_size(limits: Mapping[str, T]) -> dict[str, T]:
-    return {resource: limit for resource, limit in limits.items() if resource != "size"}
 
 
 def _row_order(row: Usage) -> tuple[int, int]:

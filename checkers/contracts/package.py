@@ -95,6 +95,19 @@ def check_package(
     return usage
 
 
+def idle_limits(run: Run, terms: Terms, judged: set[str]) -> Iterator[Diagnostic]:
+    """Those of a contract whose only content is a package, of which no more than the size is known."""
+    for key, limits in (("each", terms.each), ("total", terms.total), ("growth", terms.growth)):
+        for resource in (resource for resource in limits if key == "each" or resource not in judged):
+            yield UNMEASURED.at(
+                limits[resource].place,
+                f"`{key}` limits `{resource}`, and there is no content to measure it on",
+                data={"resource": resource},
+                help="List the models and images under `content`.",
+                severity="error" if key == "growth" and run.base else None,
+            )
+
+
 def _limits(built: Built, target: Target | None) -> dict[str, Limit]:
     """The contract's come before the target's."""
     default = (

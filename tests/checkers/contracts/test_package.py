@@ -78,6 +78,11 @@ def test_limits_default_to_the_targets(check):
     assert [found.code for found in check(unsplit, "").diagnostics] == ["check/no-limits"]
 
 
+def test_a_limit_that_a_package_cannot_give_a_figure_for_is_a_warning(check):
+    report = check(more="total: {size: 1MB, tri: 5}")
+    assert [(found.code, found.data["resource"]) for found in report.diagnostics] == [("contract/unmeasured", "tri")]
+
+
 def test_a_part_can_be_waived(check):
     waiver = (
         "waivers: [{rule: contract/over, subject: package main, ceiling: {size: 257}, reason: Why, approver: Lead}]"
