@@ -18,11 +18,12 @@ _QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), 
 _FACES = [triangle for a, b, c, d in _QUADS for triangle in ((a, b, c), (a, c, d))]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Model:
     """An asset's triangles in metres. It is sliced once for all the placements that stand at one height."""
 
     triangles: np.ndarray
+    coarseness: float = 0  # The largest grid cell that has stood in for a slice of it.
     _slices: dict[tuple[float, float], list[np.ndarray]] = field(default_factory=dict)
 
     @cached_property
@@ -34,15 +35,26 @@ class Model:
         return hashlib.sha256(self.triangles.astype("<f8").tobytes()).hexdigest()
 
     def slice(self, low: float, high: float) -> list[np.ndarray]:
-        from .meshes.slicing import slice_pieces
-
         band = (
             -math.inf if low < self.box[0][1] else round(low, 9),
             math.inf if high > self.box[1][1] else round(high, 9),
         )
         if band not in self._slices:
-            self._slices[band] = slice_pieces(self.triangles, *band)
+            self._slices[band] = self.slice_of(self.triangles, *band)
         return self._slices[band]
+
+    def slice_of(self, triangles: np.ndarray, low: float, high: float) -> list[np.ndarray]:
+        """Of its triangles, in any pose."""
+        from .meshes.coarse import coarse_pieces
+        from .meshes.overlap import TooTangled
+        from .meshes.slicing import slice_pieces
+
+        try:
+            return slice_pieces(triangles, low, high)
+        except TooTangled:
+            pieces, cell = coarse_pieces(triangles, low, high)
+            self.coarseness = max(self.coarseness, cell)
+            return pieces
 
 
 @dataclass(eq=False)
@@ -99,9 +111,7 @@ class Body:
         if self.model is None:
             return [self.footprint if self.is_upright else self._box_between(low, high)]
         if not self.is_upright:
-            from .meshes.slicing import slice_pieces
-
-            return [piece.tolist() for piece in slice_pieces(self.triangles, low, high)]
+            return [piece.tolist() for piece in self.model.slice_of(self.triangles, low, high)]
         rows = np.array(self.matrix).reshape(3, 4)
         band = sorted((height - rows[1, 3]) / rows[1, 1] for height in (low, high))
         return [(piece @ rows[::2, :3:2].T + rows[::2, 3]).tolist() for piece in self.model.slice(*band)]

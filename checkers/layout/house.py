@@ -20,10 +20,11 @@ from .openings import (
     on_wall,
     open_passages,
     opening_of,
-    passage_through,
+    passages_through,
+    share_a_level,
     standing_jambs,
 )
-from .plane import Point2, Segment, Shape, heading, hulls, in_plan, metres, normal, stepped, union
+from .plane import Point2, Segment, Shape, heading, hulls, in_plan, metres, normal, shared_length, stepped, union
 from .rooms import Room, Stretch, polygon, room_of, walls_left
 from .rules import BAD_GEOMETRY
 
@@ -85,6 +86,17 @@ class House:
             spaces |= dict.fromkeys(rooms, Space(rooms, union(parts) if parts[1:] else parts[0]))
         return spaces
 
+    def rooms_within(self, space: Space) -> list[Room]:
+        """Those that stand on its floor, as a closet or a stage does."""
+        return [
+            other
+            for other in self.rooms_near(space.floor)
+            if other not in space.rooms
+            and share_a_level(other, space.rooms[0])
+            and other.floor.area < space.floor.area - 1e-6
+            and shapely.covers(shapely.buffer(space.floor, ON_WALL), other.floor)
+        ]
+
     def rooms_near(self, shape: Shape, distance: float = 0) -> list[Room]:
         rooms, tree = self._index
         return [rooms[index] for index in sorted(tree.query(shape, "dwithin", distance).tolist())]
@@ -144,8 +156,8 @@ def house_of(layout: Layout, matrices: Mapping[str, Matrix]) -> House:
     if faults:
         raise InputError(*sorted(faults, key=lambda fault: fault.line or 0))
     for door in house.doors.values():
-        if passage := passage_through(door, house.rooms_near(shapely.LineString(door.edge), THICKEST_WALL + 1e-6)):
-            house.passages.append(passage)
+        nearby = house.rooms_near(shapely.LineString(door.edge), THICKEST_WALL + 1e-6)
+        house.passages.extend(passages_through(door, nearby))
     walls.update(_walls(house))
     return house
 
@@ -178,12 +190,14 @@ def _flight(spec: FlightSpec, rooms: Mapping[str, Room]) -> Flight:
 
 def _walls(house: House) -> dict[Room, list[Segment]]:
     cuts: dict[Room, list[Stretch]] = defaultdict(list)
-    landings = [
-        on_wall(*end) for flight in house.flights.values() for end in zip(flight.rooms, flight.edges, strict=True)
-    ]
-    for made in (*(part.cuts for part in (*house.doors.values(), *house.passages)), *landings):
-        for cut in made:
-            cuts[cut.room].append(cut)
+    for cut in (cut for part in (*house.doors.values(), *house.passages) for cut in part.cuts):
+        cuts[cut.room].append(cut)
+    doorways = [*house.doors.values(), *(passage for passage in house.passages if passage.door)]
+    for flight in house.flights.values():
+        for room, edge in zip(flight.rooms, flight.edges, strict=True):
+            there = (cut.ends for doorway in doorways for cut in doorway.cuts if cut.room is room)
+            if all(shared_length(edge, ends, ON_WALL) < 2 * ON_WALL for ends in there):  # A flight widens no door.
+                cuts[room] += on_wall(room, edge)
     walls = {room: list(walls_left(room, cuts[room])) for room in house.rooms.values()}
     for room, jamb in standing_jambs(house.passages):
         walls[room].append(jamb)

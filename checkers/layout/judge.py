@@ -6,13 +6,14 @@ from ...report.diagnostic import Diagnostic
 from ...specs.layout import Pair
 from ...specs.layout_rules import Rules
 from .arrangement import arrangement_faults
+from .bounds import bounds_faults, overlapping_rooms
 from .clearances import opening_faults
 from .flights import flight_faults, is_meant_for
 from .navigator import Navigator, Route, Stop
 from .routes import turning_faults, unreachable
 from .rules import NO_ENTRY
 from .slots import Visit, visit
-from .solids import bounds_faults, collision_faults, overlapping_rooms
+from .solids import coarse_shapes, collision_faults
 from .stances import slot_of
 from .world import World
 
@@ -65,4 +66,5 @@ def judge(world: World, rules: Rules, with_paths: bool = True) -> Judgement:
         else:
             diagnostics.append(unreachable(navigator, route, pathway.first, pathway.second, pathway.place))
     diagnostics += turning_faults(navigator, arrivals)
+    diagnostics += coarse_shapes(world)
     return Judgement(world, rules, navigator, entry, diagnostics, routes, visits)

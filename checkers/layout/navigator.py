@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from ...specs.layout_rules import Rules
 from .house import Flight
-from .plane import HAIR, Point2, Point3, between, lifted
+from .plane import Point2, Point3, between, lifted
 from .rooms import Room
-from .storey import Leg, Storey, storey_of, walkable_sets
+from .storey import Leg, Storey
+from .survey import storey_of, walkable_sets
 from .walking.gap import Gap
-from .walking.obstacles import LEEWAY, End
+from .walking.obstacles import LEEWAY, End, Gate
 from .world import World
 
 
@@ -61,7 +62,8 @@ class Navigator:
         if name in house.points:
             return self.stop_at(name, *house.points[name])
         door = house.doors[name]
-        return Stop(door.room, self.storey(door.room).doors.get(name) or End(name, between(*door.edge)))
+        inner = End(name, between(*door.edge), Gate(frozenset(), door.edge, None))
+        return Stop(door.room, self.storey(door.room).doors.get(name, inner))
 
     def stop_at(self, name: str, room: Room, at: Point2) -> Stop:
         return Stop(room, End(name, at))
@@ -89,7 +91,7 @@ class Navigator:
 
     def _low_door(self, stop: Stop) -> Route | None:
         door = self.world.house.doors.get(stop.end.name)
-        if door and door.top - door.bottom < self.rules.agent.height - HAIR:
+        if door and not door.admits(self.rules.agent.height):
             return Route(Gap(0, (door.name, door.name), door.edge), self._diameter, stop.room.y)
         return None
 

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import shapely
 
 from ...specs.layout import OpeningSpec, Pair
-from .plane import Point2, Segment, along, between, dot, heading, in_plan, metres, normal, stepped
+from .plane import HAIR, Point2, Segment, along, between, dot, heading, in_plan, metres, normal, stepped
 from .rooms import SLIVER, Room, Stretch, stretches
 from .rules import BAD_GEOMETRY
 
@@ -32,6 +33,9 @@ class Opening:
     @property
     def width(self) -> float:
         return math.dist(*self.edge)
+
+    def admits(self, height: float) -> bool:
+        return self.top - self.bottom >= height - HAIR
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,24 +73,37 @@ def on_wall(room: Room, line: Segment) -> list[Stretch]:
     return stretches(room, line, normal(heading(*line)), -ON_WALL, ON_WALL)
 
 
-def passage_through(door: Opening, nearby: Sequence[Room]) -> Passage | None:
-    """None if the door leads outside."""
+def passages_through(door: Opening, nearby: Sequence[Room]) -> list[Passage]:
+    """One for each room that lies beyond the door, and none if it leads outside."""
     outward = -door.inward[0], -door.inward[1]
     others = [room for room in nearby if room is not door.room and share_a_level(room, door.room)]
-    found = [cuts for room in others if (cuts := _facing(room, door.edge, outward))]
-    if found := [cuts for cuts in found if sum(cut.length for cut in cuts) >= door.width / 4]:
-        cuts = min(found, key=lambda cuts: _rank(door, cuts, outward))
-        outline = [door.edge[0], *(point for cut in cuts for point in cut.ends), door.edge[1]]
+    if not (beyond := _walls_beyond(door, others, outward)):
+        outside = stepped(between(*door.edge), outward, ON_WALL)
+        around = [room for room in others if shapely.contains_xy(room.floor, *outside)]
+        return [Passage(door, (door.room, room), door.edge, door.cuts, [], list(door.edge)) for room in around[:1]]
+    splits = [(before[-1].span[1] + after[0].span[0]) / 2 / door.width for before, after in pairwise(beyond)]
+    shares = pairwise([door.edge[0], *(between(*door.edge, split) for split in splits), door.edge[1]])
+    passages = []
+    for edge, cuts in zip(shares, beyond, strict=True):
+        outline = [edge[0], *(point for cut in cuts for point in cut.ends), edge[1]]
         jambs = list(zip(outline[::2], outline[1::2], strict=True))
-        return Passage(door, (door.room, cuts[0].room), door.edge, door.cuts + cuts, jambs, outline)
-    beyond = stepped(between(*door.edge), outward, ON_WALL)
-    around = next((room for room in others if shapely.contains_xy(room.floor, *beyond)), None)
-    return around and Passage(door, (door.room, around), door.edge, door.cuts, [], list(door.edge))
+        passages.append(Passage(door, (door.room, cuts[0].room), edge, door.cuts + cuts, jambs, outline))
+    return passages
 
 
-def _rank(door: Opening, cuts: list[Stretch], outward: Point2) -> tuple[bool, float]:
-    """The nearest of the rooms that take up most of the doorway comes first."""
-    return sum(cut.length for cut in cuts) < door.width / 2, along(cuts[0].ends[0], door.edge[0], outward)
+def _walls_beyond(door: Opening, rooms: Sequence[Room], outward: Point2) -> list[list[Stretch]]:
+    """Room by room, in order along the door. A room that is behind another, or barely in the doorway, has none."""
+
+    def takes(cuts: list[Stretch], share: float) -> bool:
+        return sum(cut.length for cut in cuts) > share * door.width - SLIVER
+
+    found = [cuts for room in rooms if takes(cuts := _facing(room, door.edge, outward), 1 / 4)]
+    found.sort(key=lambda cuts: (not takes(cuts, 1 / 2), round(along(cuts[0].ends[0], door.edge[0], outward), 6)))
+    kept: list[list[Stretch]] = []
+    for cuts in found:
+        if all(min(cuts[-1].span[1], k[-1].span[1]) - max(cuts[0].span[0], k[0].span[0]) < SLIVER for k in kept):
+            kept.append(cuts)
+    return sorted(kept, key=lambda cuts: cuts[0].span)
 
 
 def open_passages(pair: Pair, room: Room, other: Room) -> list[Passage]:
@@ -108,19 +125,21 @@ def _shared_walls(room: Room, other: Room) -> Iterator[Passage]:
 
 
 def standing_jambs(passages: Sequence[Passage]) -> list[tuple[Room, Segment]]:
-    """Where two open stretches meet, each has a jamb there, and neither stands."""
+    """Where two passages meet side by side, each has a jamb there, and neither stands."""
     jambs = [(p, jamb) for p in passages for jamb in p.jambs if math.dist(*jamb) > SLIVER]
     if not jambs:
         return []
     middles = shapely.points([between(*jamb) for _, jamb in jambs])
     pairs = shapely.STRtree(middles).query(middles, "dwithin", ON_WALL).T.tolist()  # pyright: ignore
-    fallen = {a for a, b in pairs if jambs[a][0] is not jambs[b][0] and _side_by_side(jambs[a][0], jambs[b][0])}
+    sides = [_side_of(jamb, passage) for passage, jamb in jambs]
+    fallen = {a for a, b in pairs if dot(sides[a], sides[b]) < 0}
     return [(passage.rooms[0], jamb) for index, (passage, jamb) in enumerate(jambs) if index not in fallen]
 
 
-def _side_by_side(one: Passage, other: Passage) -> bool:
-    middles = (between(passage.footprint[0], passage.footprint[-1]) for passage in (one, other))
-    return one.door is None and other.door is None and math.dist(*middles) > SLIVER
+def _side_of(jamb: Segment, passage: Passage) -> Point2:
+    """The direction from a jamb into its passage."""
+    x, z = across = normal(heading(*jamb))
+    return across if along(between(*passage.edge), between(*jamb), across) > 0 else (-x, -z)
 
 
 def _facing(room: Room, line: Segment, outward: Point2) -> list[Stretch]:

@@ -68,6 +68,15 @@ def between(start: Point2, end: Point2, part: float = 0.5) -> Point2:
     return start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
 
 
+def shared_length(line: Segment, other: Segment, within: float) -> float:
+    """For how far `other` runs along `line`. It is negative if they are apart, or not in line to `within`."""
+    direction = heading(*line)
+    if any(abs(along(end, line[0], normal(direction))) > within for end in other):
+        return -math.inf
+    first, last = sorted(along(end, line[0], direction) for end in other)
+    return min(last, math.dist(*line)) - max(first, 0)
+
+
 def yaw_of(direction: Point2) -> float:
     """In degrees: 0 faces +Z and 90 faces +X."""
     return math.degrees(math.atan2(*direction))
@@ -105,7 +114,9 @@ def overhang(shape: Shape, bounds: Shape) -> tuple[float, Point2]:
     """How far `shape` reaches out of `bounds`, and where."""
     outside = shapely.get_parts(shapely.difference(shape, bounds))
     # Over a notch in `bounds`, the farthest point is no corner: it is on an edge, or in the middle.
-    samples = points_of(shapely.segmentize(outside, np.maximum(shapely.length(outside) / 400, 1e-4)))
+    # As lines: GEOS mends a polygon that it has split, and may then lose most of one that has a thin tail.
+    edges = np.where(shapely.get_dimensions(outside) == 2, shapely.boundary(outside), outside)
+    samples = points_of(shapely.segmentize(edges, np.maximum(shapely.length(outside) / 400, 1e-4)))
     samples += points_of(shapely.maximum_inscribed_circle(outside[shapely.area(outside) > 1e-6]))
     if not samples:
         return 0, points_of(shape)[0]

@@ -6,7 +6,7 @@ import shapely
 
 from ...report.diagnostic import Diagnostic, Place, Severity
 from .navigator import Navigator, Route, Stop
-from .plane import between, lifted, metres, points_of, tidied, tidy, union
+from .plane import HAIR, between, lifted, metres, points_of, tidied, tidy, union
 from .rules import TURNING_SPACE, UNREACHABLE
 from .walking.standing import places
 
@@ -37,6 +37,8 @@ def _explained(navigator: Navigator, route: Route, ends: tuple[str, str]) -> tup
             f"It takes steps up to {metres(rules.agent.step)}, and doors and rooms {metres(rules.agent.height)} high."
         )
         return f"nothing that it can pass joins `{one}` to `{other}`", advice
+    if (room := world.house.rooms.get(other)) and not width and room.ceiling - room.y < rules.agent.height - HAIR:
+        return f"`{other}` is {metres(room.ceiling - room.y)} high, and it needs {metres(rules.agent.height)}", None
     if one == other and (one in world.house.doors or one in world.house.flights):
         return f"`{one}` is {metres(width)} wide, {short}" if width else f"it cannot use `{one}`", None
     if one in ends and one not in world.house.doors and one not in world.house.flights:

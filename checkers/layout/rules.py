@@ -121,3 +121,11 @@ ROOMS_OVERLAP = Rule(
     "wholly inside another is allowed.",
     severity="warning",
 )
+COARSE_SHAPE = Rule(
+    "layout/coarse-shape",
+    "A model is too intricate to outline exactly",
+    "In plan it has over 10,000 loose edges or 2,000 convex pieces, as foliage does, so the cells of a grid that it "
+    "touches stand in for it. That errs toward a blocked way. Collisions still use its triangles. Give the placement a "
+    "`size`, or use a simpler model.",
+    severity="warning",
+)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -10,10 +10,11 @@ import shapely
 from ...report.diagnostic import Diagnostic, Rule
 from ...report.words import counted
 from .navigator import Navigator, Route, Stop
-from .plane import Point2, Point3, Shape, dot, flat, heading, in_plan, lifted, metres, points_of, tidied, tidy, union
+from .plane import Point2, Shape, flat, lifted, metres, tidied, tidy, union
 from .routes import unreachable
 from .rules import EXHAUSTED, NO_STANCE, OUT_OF_REACH
 from .stances import Slot
+from .touching import facing_at, stretch_to_touch, touch_trouble
 from .walking.obstacles import LEEWAY
 from .walking.standing import free_parts, has_room, places
 
@@ -31,6 +32,9 @@ class Visit:
 
 def visit(navigator: Navigator, slot: Slot, entry: Stop | None, with_path: bool = True) -> Visit:
     storey, radius = navigator.storey(slot.room), navigator.rules.agent.radius
+    # An open plan may go on to a floor that is too far up or down to step to.
+    if others := [room.floor for room in navigator.world.house.spaces[slot.room].rooms if room not in storey.rooms]:
+        slot = replace(slot, region=shapely.difference(slot.region, union(others)))
 
     def stop_at(at: Point2) -> Stop:
         return navigator.stop_at(slot.spec.name, storey.room_at(at), at)
@@ -41,13 +45,13 @@ def visit(navigator: Navigator, slot: Slot, entry: Stop | None, with_path: bool 
     blocked: list[tuple[Point2, Route]] = []
     failed: list[tuple[Point2, tuple[str, dict[str, object]]]] = []
     for at in _candidates(navigator, slot, radius):
-        trouble = _trouble(navigator, slot, lifted(at, storey.height_at(at)))
+        trouble = touch_trouble(navigator, slot, lifted(at, storey.height_at(at)))
         if trouble and failed:  # One reachable place is enough to show that the way is not the problem.
             failed.append((at, trouble))
         elif (route := route_to(at)) and not route.is_open:
             blocked.append((at, route))
         elif not trouble:
-            return Visit(slot, stop_at(at), _facing(slot, at), route_to(at, with_path))
+            return Visit(slot, stop_at(at), facing_at(slot, at), route_to(at, with_path))
         else:
             failed.append((at, trouble))
             if not slot.spec.area:
@@ -55,7 +59,7 @@ def visit(navigator: Navigator, slot: Slot, entry: Stop | None, with_path: bool 
     if failed:
         at = failed[0][0]
         fault = _out_of_reach(navigator, slot, at, *failed[0][1], len(failed))
-        return Visit(slot, stop_at(at), _facing(slot, at), route_to(at, with_path), fault)
+        return Visit(slot, stop_at(at), facing_at(slot, at), route_to(at, with_path), fault)
     if blocked and entry:
         at, route = max(blocked, key=lambda found: round(found[1].gap.width, 6))
         severity = "error" if slot.spec.required else "warning"
@@ -71,7 +75,10 @@ def _candidates(navigator: Navigator, slot: Slot, radius: float) -> Iterator[Poi
         return
     if shapely.intersects_xy(slot.region, *slot.target) and has_room(obstacles, slot.target, radius):
         yield slot.target
-    yield from places(obstacles, slot.region, slot.target, radius)
+    farthest = math.inf if slot.spec.area else slot.spec.tolerance + LEEWAY
+    yield from (
+        at for at in places(obstacles, slot.region, slot.target, radius) if math.dist(at, slot.target) <= farthest
+    )
     if slot.spec.area and slot.touch:
         samples = places(obstacles, slot.region, flat(slot.touch), radius)
         samples += [at for part in free_parts(obstacles, slot.region, radius)[:8] for at in _grid(part)]
@@ -84,54 +91,6 @@ def _grid(part: Shape) -> list[Point2]:
     x, z = (axis.ravel() for axis in np.meshgrid(np.linspace(x0, x1, _SAMPLES), np.linspace(z0, z1, _SAMPLES)))
     inside = shapely.intersects_xy(part, x, z)
     return list(zip(x[inside].tolist(), z[inside].tolist(), strict=True))
-
-
-def _facing(slot: Slot, at: Point2) -> Point2:
-    if (yaw := slot.spec.facing) is None:
-        way = heading(at, flat(slot.touch or slot.body.centre))
-        return way if any(way) else heading((0, 0), slot.body.front)
-    ahead = math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
-    return heading(in_plan(slot.body.matrix, (0, 0)), in_plan(slot.body.matrix, ahead))
-
-
-def _stretch(navigator: Navigator, slot: Slot, y: float, across: float) -> float:
-    """From the agent's axis to the touch point."""
-    height = (slot.touch or (0, 0, 0))[1] - y
-    return math.hypot(across, max(0, -height, height - navigator.rules.agent.height))
-
-
-def _trouble(navigator: Navigator, slot: Slot, foot: Point3) -> tuple[str, dict[str, object]] | None:
-    """What keeps the agent from the touch point, as the end of a sentence, and its figures."""
-    if slot.touch is None:
-        return None
-    at, touch, reach = flat(foot), flat(slot.touch), slot.spec.reach
-    distance = _stretch(navigator, slot, foot[1], math.dist(at, touch))
-    if reach is not None and distance > reach + LEEWAY:
-        figures = {"distance": tidy(distance), "reach": reach}
-        return f"is {metres(distance)} from the agent's axis, and the reach is {metres(reach)}", dict(figures)
-    if dot(_facing(slot, at), heading(at, touch)) < -LEEWAY:
-        return "is behind the agent, which faces away from it", {"behind": True}
-    if screen := _screen(navigator, slot, lifted(at, foot[1] + navigator.rules.agent.eye), slot.touch):
-        return f"is hidden by `{screen}`", {"hidden_by": screen}
-    return None
-
-
-def _screen(navigator: Navigator, slot: Slot, eye: Point3, touch: Point3) -> str | None:
-    from .meshes.contact import crosses
-
-    world, length = navigator.world, math.dist(flat(eye), flat(touch))
-    # A switch or a picture may be set into its wall, so the last of the way is not looked at.
-    short = max(0, length - max(slot.body.spec.embed, 0.001)) / (length or 1)
-    sight = shapely.LineString([flat(eye), flat(touch)])
-    open_sight = shapely.LineString([flat(eye), points_of(sight.interpolate(short, normalized=True))[0]])
-    for room in navigator.storey(slot.room).rooms:
-        if any(open_sight.crosses(shapely.LineString(wall)) for wall in world.house.walls[room]):
-            return room.name
-    for body in world.bodies_near(sight if length else shapely.Point(flat(eye))):
-        is_own = body is slot.body or world.may_overlap(body, slot.body)
-        if body.spec.solid and not is_own and crosses(body.triangles, np.array(eye), np.array(touch)):
-            return body.name
-    return None
 
 
 def _fault(
@@ -149,7 +108,9 @@ def _out_of_reach(
     if slot.spec.area and slot.touch:
         storey = navigator.storey(slot.room)
         free = union(free_parts(storey.obstacles, slot.region, navigator.rules.agent.radius))
-        nearest = _stretch(navigator, slot, storey.height_at(at), free.distance(shapely.Point(flat(slot.touch))))
+        nearest = stretch_to_touch(
+            navigator, slot, storey.height_at(at), free.distance(shapely.Point(flat(slot.touch)))
+        )
         if slot.spec.reach is None or nearest <= slot.spec.reach + LEEWAY:
             message = f"{who} could not use `{name}` from any of the {counted(tried, 'place')} tried in its area"
             advice = f"From the first, the touch point {cause}.\nThis proves nothing about the rest of the area."
@@ -167,7 +128,9 @@ def _no_stance(navigator: Navigator, slot: Slot) -> Diagnostic:
     target = "middle" if spec.area else "foot point"
     advice = f"Its {target} is {metres(clearance)} from `{nearest}`, and the agent's radius is {metres(radius)}."
     if slot.region.is_empty or clearance >= radius:
-        advice = "It is behind a wall" + (f", or not on the object's {spec.side} side." if spec.side else ".")
+        advice = "It is behind a wall or on another floor" + (
+            f", or not on the object's {spec.side} side." if spec.side else "."
+        )
     message = f"{navigator.rules.name} cannot use `{spec.name}`: there is no room to stand {where}"
     return _fault(
         navigator,

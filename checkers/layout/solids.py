@@ -1,6 +1,5 @@
-"""Objects against their rooms, and against each other."""
+"""Objects against each other, and those whose shapes are not exact."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,88 +8,11 @@ import shapely
 from ...report.diagnostic import Diagnostic
 from ...specs.layout_rules import Rules
 from .bodies import Body
-from .house import Space
-from .openings import share_a_level
-from .plane import (
-    HAIR,
-    Point2,
-    Segment,
-    along,
-    between,
-    heading,
-    lifted,
-    metres,
-    normal,
-    overhang,
-    points_of,
-    stepped,
-    tidied,
-    tidy,
-)
-from .rules import COLLISION, OUT_OF_BOUNDS, ROOMS_OVERLAP
+from .plane import HAIR, lifted, metres, points_of, tidied, tidy
+from .rules import COARSE_SHAPE, COLLISION
 from .world import World
 
 _MOST_COLLISIONS = 1000  # A heap of n objects has n²/2, and nobody reads past the first few.
-
-
-def bounds_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
-    members: dict[Space, list[int]] = defaultdict(list)
-    for index, body in enumerate(world.listed):
-        members[world.house.spaces[world.room_of(body)]].append(index)
-    for space, indices in members.items():
-        shapely.prepare(padded := shapely.buffer(space.floor, rules.tolerance))
-        partitions = _partitions(world, space)
-        for index, is_inside in zip(indices, shapely.covers(padded, world.footprints[indices]), strict=True):
-            body = world.listed[index]
-            passes = [*_past_floor_or_ceiling(world, body, space, rules), *_past_partitions(body, partitions)]
-            passes += [] if is_inside else [(*overhang(body.outline, space.floor), "a wall")]
-            if (worst := max(passes))[0] > max(rules.tolerance, body.spec.embed) + HAIR:
-                yield _out_of_bounds(world, body, *worst)
-
-
-def _past_floor_or_ceiling(world: World, body: Body, space: Space, rules: Rules) -> Iterator[tuple[float, Point2, str]]:
-    rooms = [world.room_of(body)]
-    if space.rooms[1:]:
-        core = shapely.buffer(body.outline, -max(rules.tolerance, body.spec.embed))
-        rooms = [
-            room for room in space.rooms if room.floor.intersects(body.outline if core.is_empty else core)
-        ] or rooms
-    at = body.matrix[3], body.matrix[11]
-    for room in rooms:
-        yield room.y - body.bottom, at, "the floor"
-        yield body.top - room.ceiling, at, "the ceiling"
-
-
-def _partitions(world: World, space: Space) -> list[Segment]:
-    """The walls that still stand inside an open plan, between rooms that are open only to a third."""
-    walls = [wall for room in space.rooms for wall in world.house.walls[room]] if space.rooms[2:] else []
-    beyond = ([stepped(between(*wall), normal(heading(*wall)), side) for side in (-0.01, 0.01)] for wall in walls)
-    return [wall for wall, points in zip(walls, beyond, strict=True) if shapely.contains_xy(space.floor, points).all()]
-
-
-def _past_partitions(body: Body, partitions: list[Segment]) -> Iterator[tuple[float, Point2, str]]:
-    for wall in partitions:
-        if (crossed := shapely.intersection(body.outline, shapely.LineString(wall))).length > 0:
-            offsets = [along(point, wall[0], normal(heading(*wall))) for point in points_of(body.outline)]
-            yield min(max(offsets), -min(offsets), crossed.length), points_of(crossed.centroid)[0], "a wall"
-
-
-def _out_of_bounds(world: World, body: Body, amount: float, at: Point2, surface: str) -> Diagnostic:
-    room = world.room_of(body)
-    advice = f"Move it, or if it is set in on purpose, give it `embed: {np.ceil(amount * 1000 - 1e-6) / 1000:g}`."
-    size = np.ptp(body.corners, axis=0).max()
-    space = max(room.ceiling - room.y, *np.ptp(points_of(room.floor), axis=0))
-    if size > 3 * space and size / 1000 < space:
-        unit, name = ("cm", "centimetres") if size / 100 < space else ("mm", "millimetres")
-        cure = f"Give it `units: {unit}`." if body.model else "`size` is in metres."
-        advice = f"It is {metres(size)} across, so it was probably made in {name}. {cure}"
-    return OUT_OF_BOUNDS.at(
-        body.spec.place,
-        f"`{body.name}` passes {surface} of `{room.name}` by {metres(amount)}",
-        subjects=[body.name, room.name],
-        data={"overhang": tidy(amount), "surface": surface.split()[1], "at": tidied(lifted(at, room.y))},
-        help=advice,
-    )
 
 
 def collision_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
@@ -148,13 +70,10 @@ def _depths(axes: np.ndarray, halves: np.ndarray, apart: np.ndarray) -> np.ndarr
     return np.where(is_axis, (reach - np.abs(normals @ apart[..., None]))[..., 0], np.inf).min(axis=1)
 
 
-def overlapping_rooms(world: World) -> Iterator[Diagnostic]:
-    for room in world.house.rooms.values():
-        for other in world.house.rooms_near(room.floor):
-            if room.name < other.name and share_a_level(room, other):
-                common = shapely.intersection(room.floor, other.floor)
-                smaller, larger = sorted((room.floor.area, other.floor.area))
-                is_nested = common.area > smaller - 1e-6 and smaller < larger - 1e-6
-                if not is_nested and not shapely.buffer(common, -0.03).is_empty:
-                    message = f"the floors of `{room.name}` and `{other.name}` overlap by {common.area:.2f} m²"
-                    yield ROOMS_OVERLAP.at(other.spec.place, message, subjects=[room.name, other.name])
+def coarse_shapes(world: World) -> Iterator[Diagnostic]:
+    """One for each model. They are sliced as they are needed, so this is known only after the other checks."""
+    for model, body in {body.model: body for body in reversed(world.listed)}.items():
+        if model and model.coarseness:
+            message = f"the model of `{body.name}` is too intricate to outline exactly, so its gaps may seem narrower"
+            advice = f"Cells of {metres(model.coarseness)} stand in for it. To choose its shape, give it a `size`."
+            yield COARSE_SHAPE.at(body.spec.table.place("asset"), message, subjects=[body.name], help=advice)

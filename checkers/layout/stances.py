@@ -12,6 +12,8 @@ from .rooms import Room, polygon
 from .world import World
 
 _SIDES = {"left": (0, 1), "right": (0, 0), "front": (1, 1), "back": (1, 0)}  # The plan axis, and which end of it.
+_QUARTER = 64
+_ROUND = 1 / math.cos(math.pi / (4 * _QUARTER))  # Puts a polygon round its circle, so that no turn of it loses a place.
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,23 @@ def slot_of(world: World, body: Body, spec: SlotSpec) -> Slot:
     else:
         target = in_plan(body.matrix, spec.foot or (0, 0))
         region = shapely.Point(target)
-        region = shapely.buffer(region, spec.tolerance + 1e-7, quad_segs=64) if spec.tolerance else region
+        region = (
+            shapely.buffer(region, (spec.tolerance + 1e-7) * _ROUND, quad_segs=_QUARTER) if spec.tolerance else region
+        )
     if spec.side:
         region = shapely.intersection(region, _beyond(body, spec.side, region))
     room = world.room_of(body)
     space = world.house.spaces[room]
-    region = shapely.intersection(region, space.floor)
+    floor, inner_rooms = space.floor, world.house.rooms_within(space)
+    for inner in (inner for inner in inner_rooms if not shapely.contains_xy(inner.floor, *flat(body.centre))):
+        floor = shapely.difference(floor, inner.floor)
+    region = shapely.intersection(region, floor)
     # Seen from the object itself, because its foot point may already be behind a wall.
-    inside = shapely.intersection(body.outline, shapely.buffer(space.floor, -0.001))
+    inside = shapely.intersection(body.outline, shapely.buffer(floor, -0.001))
     if not inside.is_empty and not region.is_empty:
         base = points_of(shapely.shortest_line(inside, shapely.Point(target)))[0]
         view = shapely.convex_hull(shapely.union(region, shapely.Point(base)))
-        walls = [wall for each in space.rooms for wall in world.house.walls[each]]
+        walls = [wall for each in (*space.rooms, *inner_rooms) for wall in world.house.walls[each]]
         for wall in (wall for wall in walls if view.intersects(shapely.LineString(wall))):
             region = shapely.difference(region, _shadow(wall, base, view.length))
     return Slot(spec, body, room, target, region, spec.touch and placed(body.matrix, *spec.touch))
@@ -53,7 +60,7 @@ def slot_of(world: World, body: Body, spec: SlotSpec) -> Slot:
 def _beyond(body: Body, side: str, region: Shape) -> Shape:
     """The half of the plan that lies beyond one face, for as far as `region` reaches."""
     axis, end = _SIDES[side]
-    face, centre = body.box[end][2 * axis], flat(body.centre)
+    face, centre = body.box[end][2 * axis] + (-1e-7 if end else 1e-7), flat(body.centre)  # In line with it counts.
     first, second = (in_plan(body.matrix, (across, face) if axis else (face, across)) for across in (0, 1))
     out = in_plan(body.matrix, (0, face + 2 * end - 1) if axis else (face + 2 * end - 1, 0))
     reach = 100 * (1 + shapely.hausdorff_distance(region, shapely.Point(centre)) + math.dist(first, centre))

@@ -1,6 +1,5 @@
-"""Rooms that one agent can walk between without stairs, and all that is in its way there."""
+"""Rooms that one agent can walk between without stairs, and the ways across them."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,19 +7,18 @@ from typing import NamedTuple
 
 import shapely
 
-from ...specs.layout_rules import Agent, Rules
-from .house import Flight, joined
+from ...specs.layout_rules import Rules
+from .house import Flight
 from .openings import Passage
-from .plane import HAIR, Piece, Point2, Segment, between, points_of, stepped
+from .plane import Point2
 from .rooms import Room
 from .walking.gap import Gap, narrowest_gap
-from .walking.obstacles import LEEWAY, End, Gate, Obstacles, gates_of
+from .walking.obstacles import LEEWAY, End, Obstacles, gates_of
 from .walking.path import shortest_path
 from .walking.pinches import long_pinches
 from .walking.rays import Rays
 from .walking.standing import has_room, places
 from .walking.thresholds import roomiest_points
-from .world import World
 
 
 class Leg(NamedTuple):
@@ -66,7 +64,7 @@ class Storey:
 
     def room_at(self, point: Point2) -> Room:
         at = shapely.Point(point)
-        return min(self.rooms, key=lambda room: (at.distance(room.floor), room.floor.area))
+        return min(self.rooms, key=lambda room: (round(at.distance(room.floor), 7), round(room.floor.area, 6)))
 
     def _path(self, obstacles: Obstacles, start: End, goal: End) -> list[Point2]:
         opened, radius = gates_of(start, goal), self.rules.agent.radius
@@ -109,90 +107,3 @@ class Storey:
             return []
         gates = set(gates_of(*self.doors.values(), *self.landings.values()))
         return long_pinches(self.obstacles, diameter, rules.route_width, rules.pinch, gates)
-
-
-def is_passable(passage: Passage, agent: Agent) -> bool:
-    low, high = sorted(room.y for room in passage.rooms)
-    overhead = min(*(room.ceiling for room in passage.rooms), passage.door.top if passage.door else math.inf)
-    return high - low <= agent.step + HAIR and overhead - high >= agent.height - HAIR
-
-
-def walkable_sets(world: World, agent: Agent) -> list[list[Room]]:
-    return joined(world.house.rooms.values(), (p for p in world.house.passages if is_passable(p, agent)))
-
-
-def storey_of(world: World, rooms: list[Room], rules: Rules) -> Storey:
-    house, agent, members = world.house, rules.agent, set(rooms)
-    obstacles = Obstacles([], [])
-
-    def add(name: str, *pieces: Piece) -> None:
-        obstacles.pieces.extend(pieces)
-        obstacles.names.extend([name] * len(pieces))
-
-    def gate(name: str, edge: Segment, inward: Point2) -> End:
-        add(name, edge)
-        return End(name, between(*edge), Gate(len(obstacles.pieces) - 1, edge, inward))
-
-    for room in rooms:
-        add(room.name, *house.walls[room])
-    passages = [passage for passage in house.passages if not members.isdisjoint(passage.rooms)]
-    doors = {door.name: gate(door.name, door.edge, door.inward) for door in house.outside_doors if door.room in members}
-    landings = {}
-    for flight in house.flights.values():
-        for end in (end for end in (0, 1) if flight.rooms[end] in members):
-            away = flight.up if end else (-flight.up[0], -flight.up[1])
-            edge, depth = flight.edges[end], flight.well if end else flight.run
-            far = [stepped(corner, away, -max(depth, 0.01)) for corner in edge]
-            add(flight.name, (edge[0], far[0]), far, (edge[1], far[1]))
-            landings[flight, end] = gate(flight.name, edge, away)
-    for passage in (passage for passage in passages if not is_passable(passage, agent)):
-        for room in members.intersection(passage.rooms):
-            add(passage.door.name if passage.door else room.name, *_closed(world, passage, room))
-    for room in rooms:
-        for other, pieces in _intruding(world, room, members, agent):
-            add(other.name, *pieces)
-    for name, pieces in _furniture(world, rooms, agent):
-        add(name, *pieces)
-    return Storey(rooms, rules, obstacles, doors, landings, passages)
-
-
-def _closed(world: World, passage: Passage, room: Room) -> list[Piece]:
-    """What shuts a passage on one room's side, but for where a flight lands in it."""
-    edges = [cut.ends for cut in passage.cuts if cut.room is room] or [passage.edge]
-    landings = [f.edges[end] for f in world.house.flights.values() for end in (0, 1) if f.rooms[end] is room]
-    if not landings:
-        return list(edges)
-    taken = shapely.buffer(shapely.multilinestrings(landings), 1e-4, cap_style="flat")
-    rest = shapely.get_parts(shapely.difference(shapely.multilinestrings(edges), taken))
-    return [points_of(part) for part in rest if part.length > 1e-4]
-
-
-def _intruding(world: World, room: Room, members: set[Room], agent: Agent) -> Iterator[tuple[Room, list[Piece]]]:
-    """The rooms that take up space in this one: a platform, a low gallery, or itself if its ceiling is too low."""
-    low, high = room.y + agent.step, room.y + agent.height
-    others = world.house.rooms_near(room.floor) if len(members) < len(world.house.rooms) else []
-    others = [o for o in others if o not in members and o.y < high - HAIR and o.ceiling > low]
-    for other in [*others, room] if room.ceiling < high - HAIR else others:
-        if shapely.intersection(room.floor, other.floor).area > 1e-6:
-            if other is room or other.y > low:
-                yield (
-                    other,
-                    [points_of(t) for t in shapely.get_parts(shapely.constrained_delaunay_triangles(other.floor))],
-                )
-            else:
-                yield other, list(other.edges)
-
-
-def _furniture(world: World, rooms: list[Room], agent: Agent) -> Iterator[tuple[str, list[Piece]]]:
-    """An object that spans floors of several heights blocks what it would on any of them."""
-    if len(world.house.rooms) == 1:
-        bands = dict.fromkeys(world.listed, (rooms[0].y, rooms[0].y))
-    else:
-        bands = {}
-        for room in rooms:
-            for body in world.bodies_near(room.floor, 0.25):
-                lowest, highest = bands.get(body, (room.y, room.y))
-                bands[body] = min(lowest, room.y), max(highest, room.y)
-    for body, (lowest, highest) in bands.items():
-        if body.spec.solid:
-            yield body.name, body.pieces(lowest + agent.step, highest + agent.height)

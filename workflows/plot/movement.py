@@ -42,7 +42,7 @@ def draw_routes(sheet: Sheet, level: Level) -> None:
         if room in level:
             sheet.ink(dot := disc(sheet.point(at), 3.5), styles.POINT)
             sheet.taken.append(dot)
-    if (entry := entry_of(judgement)) and entry.room in level and (gate := entry.end.gate):
+    if (entry := entry_of(judgement)) and entry.room in level and (gate := entry.end.gate) and gate.inward:
         tip = stepped(sheet.point(entry.end.at), gate.inward, -3)
         sheet.taken.append(sheet.arrowhead(tip, gate.inward, 12, styles.BLUE))
 

@@ -52,11 +52,11 @@ def penetration(a: Triangles, b: Triangles, tolerance: float = 0.001) -> float:
 def distance(a: Triangles, b: Triangles, within: float) -> float:
     """The least distance between two surfaces: 0 if they touch or cross, and infinity if it is over `within`.
 
-    It is exact. Its time grows with the pairs of triangles that are about as near as the nearest.
+    It is exact unless millions of pairs of triangles are about as near as the nearest. Then it is the least found.
     """
     origin = a[0, 0] if len(a) else 0
     first, second = Soup(a - origin), Soup(b - origin)
-    least = math.inf
+    least, compared = math.inf, 0
     for margin in (within / 64, within / 16, within / 4, within):  # Most pairs are far, so look nearby first.
         for ones, others in near_pairs(first.boxes, second.boxes, margin + TOUCHING):
             limit = min(least - TOUCHING, margin + TOUCHING)
@@ -69,6 +69,8 @@ def distance(a: Triangles, b: Triangles, within: float) -> float:
             least = min(least, float(gaps.min(initial=math.inf)))
             if least <= TOUCHING:
                 return 0.0
+            if (compared := compared + len(ones)) > _MOST_PAIRS:
+                return least if least <= within + TOUCHING else math.inf
         if least <= margin + TOUCHING:
             return least
     return math.inf

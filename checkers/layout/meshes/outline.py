@@ -33,18 +33,24 @@ def simplified(polygons: Shapes, strokes: Shapes) -> list[shapely.Polygon]:
     return [_simplified(polygon, number, shapes) for number, polygon in enumerate(polygons)]
 
 
-def _fewer(polygons: Shapes) -> Shapes:
-    """Polygons with the same union. Most edges of a mesh have a neighbour on each side, and so can bound nothing."""
+def loose_edges(polygons: Shapes) -> Floats:
+    """Those that may bound the union. Most edges of a mesh have a neighbour on each side, and so cannot."""
     rings = shapely.get_rings(shapely.orient_polygons(polygons))
     points, owners = shapely.get_coordinates(rings, return_index=True)
     places, numbers = np.unique(np.round(points / GRID) @ (GRID, GRID * 1j), return_inverse=True)
     starts, ends = (side[owners[:-1] == owners[1:]] for side in (numbers[:-1], numbers[1:]))
     edges, which = np.unique(np.minimum(starts, ends) * len(places) + np.maximum(starts, ends), return_inverse=True)
     unpaired = edges[np.bincount(which, np.sign(ends - starts)) != 0]
-    if not 0 < len(unpaired) < len(starts) / 4:
-        return polygons
     borders = places[np.stack(np.divmod(unpaired, len(places)), axis=1)]
-    lines = shapely.union_all(shapely.linestrings(np.stack([borders.real, borders.imag], axis=2)), grid_size=GRID)
+    return np.stack([borders.real, borders.imag], axis=2, dtype=np.float64)
+
+
+def _fewer(polygons: Shapes) -> Shapes:
+    """Polygons with the same union."""
+    borders = loose_edges(polygons)
+    if not 0 < len(borders) < (shapely.get_num_coordinates(polygons) - 1).sum() / 4:
+        return polygons
+    lines = shapely.union_all(shapely.linestrings(borders), grid_size=GRID)
     cells = shapely.get_parts(shapely.polygonize([lines]))
     covered = shapely.STRtree(polygons).query(shapely.point_on_surface(cells), "dwithin", GRID)[0]
     return cells[np.unique(covered)]

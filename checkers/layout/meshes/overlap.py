@@ -18,7 +18,7 @@ _RAYS_AT_ONCE = 1 << 18
 
 
 class TooTangled(Exception):
-    """More pairs of triangles lie close together than there is time to compare."""
+    """A mesh has more detail than there is time to work through."""
 
 
 @dataclass

@@ -5,9 +5,13 @@ import shapely
 
 from ....assets.mesh import Floats, Triangles
 from .convex import convex_pieces
-from .outline import CRACK, GRID, NOISE, Shapes, mended, simplified
+from .outline import CRACK, GRID, NOISE, Shapes, loose_edges, mended, simplified
+from .overlap import TooTangled
 from .soup import Soup
 from .strokes import merged_strokes
+
+_MOST_PIECES = 2_000  # A route compares each with all that are within a metre.
+_MOST_LOOSE_EDGES = 10_000
 
 
 def slice_pieces(triangles: Triangles, low: float, high: float) -> list[Floats]:
@@ -16,24 +20,32 @@ def slice_pieces(triangles: Triangles, low: float, high: float) -> list[Floats]:
     A piece may be a segment or a point. Flat sides of 2 cm or more are exact to 1 µm, and the rest is within 0.2 mm.
     What reaches under 1 µm into the band is outside it, since 32-bit vertices cannot say a height more exactly.
     A tube that rises past the band is filled even if it has no ends, since modellers leave out the ends of legs.
+    It raises `TooTangled` if the shape has too many loose edges, or takes too many pieces.
     """
-    heights = triangles[:, :, 1]
-    in_band = (heights.max(axis=1) > low + NOISE) & (heights.min(axis=1) < high - NOISE)
-    if low >= high or not in_band.any():
+    if low >= high or not len(in_band(triangles, low, high)):
         return []
     origin = triangles[0, 0] * (1, 0, 1)  # Far from the origin, GEOS has too few digits left for thin shapes.
     triangles = triangles - origin
-    shadows = _shadows(triangles[in_band], low, high)
+    shadows = shadows_of(in_band(triangles, low, high), low, high)
     is_thin = 4 * shapely.area(shadows) <= NOISE * shapely.length(shadows)
+    if len(loose_edges(shadows[~is_thin])) > _MOST_LOOSE_EDGES:
+        raise TooTangled
     # A vertical line through the solid either meets its surface within the band, or is inside it all the way up.
-    solid = _section(triangles, high - NOISE) if high - NOISE < heights.max() else []
+    solid = _section(triangles, high - NOISE) if high - NOISE < triangles[..., 1].max() else []
     area = mended(np.concatenate([shadows[~is_thin], solid]))
     strokes = merged_strokes(shadows[is_thin], area)
     pieces = [piece for polygon in simplified(area, strokes) for piece in convex_pieces(polygon)]
+    if len(pieces) + len(strokes) > _MOST_PIECES:
+        raise TooTangled
     return [piece + origin[::2] for piece in (*pieces, *map(_corners, strokes))]
 
 
-def _shadows(triangles: Triangles, low: float, high: float) -> Shapes:
+def in_band(triangles: Triangles, low: float, high: float) -> Triangles:
+    heights = triangles[:, :, 1]
+    return triangles[(heights.max(axis=1) > low + NOISE) & (heights.min(axis=1) < high - NOISE)]
+
+
+def shadows_of(triangles: Triangles, low: float, high: float) -> Shapes:
     """What is left of each triangle between the heights, seen from above."""
     bottom, top = _rising_edges(triangles)
     points = np.stack([_at_height(bottom, top, low, bottom), _at_height(bottom, top, high, top)], axis=2)

@@ -66,11 +66,12 @@ def _room_at(obstacles: Obstacles, end: End, *ends: End) -> Gap:
     if end.gate:  # A post is as near as whatever narrows the way. Walls come first, so the last is the one to name.
         piece = obstacles.near(shapely.Point(end.at), distance + LEEWAY, *ends)[-1]
     touching = points_of(shapely.shortest_line(obstacles.shapes[piece], shapely.Point(end.at)))[0]
-    return Gap(2 * distance, (end.name, obstacles.names[piece]), (between(touching, end.at, 2), touching))
+    width = 2 * distance if 2 * distance > LEEWAY else 0.0
+    return Gap(width, (end.name, obstacles.names[piece]), (between(touching, end.at, 2), touching))
 
 
 def _inside(end: End) -> Point2:
-    return stepped(end.at, end.gate.inward, 10 * HAIR) if end.gate else end.at
+    return stepped(end.at, end.gate.inward, 10 * HAIR) if end.gate and end.gate.inward else end.at
 
 
 def _pairs(obstacles: Obstacles, members: np.ndarray, reach: float) -> tuple[np.ndarray, ...]:

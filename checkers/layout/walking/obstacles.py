@@ -13,14 +13,15 @@ LEEWAY = 1e-6  # A gap this much under the agent's diameter still passes.
 
 
 class Gate(NamedTuple):
-    """A threshold that leads off this floor: an outside door, or one end of a flight.
+    """A threshold, which a route may start or end anywhere along.
 
-    It is a piece like any other, except to a route that starts or ends at it.
+    One that leads off this floor, at an outside door or the end of a flight, is shut by pieces like any others, except
+    to a route that starts or ends at it. A door between two rooms has no pieces and no `inward`.
     """
 
-    piece: int
+    pieces: frozenset[int]
     edge: Segment
-    inward: Point2
+    inward: Point2 | None
 
 
 class End(NamedTuple):
@@ -62,4 +63,4 @@ class Obstacles:
 
 
 def gates_of(*ends: End) -> frozenset[int]:
-    return frozenset(end.gate.piece for end in ends if end.gate)
+    return frozenset(piece for end in ends if end.gate for piece in end.gate.pieces)

@@ -44,16 +44,17 @@ def shortest_path(rays: Rays, start: End, goal: Point2) -> list[Point2] | None:
 
 class _Search:
     def __init__(self, rays: Rays, start: End, goal: Point2) -> None:
-        self.rays, self.start, self.goal, self.radius = rays, start, goal, rays.radius
+        self.rays, self.start, self.goal, self.radius = rays, start.at, goal, rays.radius
+        self.inward = start.gate and start.gate.inward
         self.queue: list[tuple[float, int, float, _Stop]] = []
         self.tickets = count()
         self.reached: dict[tuple[Point2, int], list[_Stop]] = {}
 
     def run(self) -> _Stop | None:
-        first = _Stop(self.start.at, 0, 0, 0, None)
+        first = _Stop(self.start, 0, 0, 0, None)
         self._offer(first, self.goal, 0)
-        if gate := self.start.gate:  # It may only set off inward, so the threshold bounds its view.
-            x, z = normal(gate.inward)
+        if self.inward:  # It may only set off inward, so the threshold bounds its view.
+            x, z = normal(self.inward)
             for sign in (1, -1):
                 self._look_round(first, self.rays.first_hit(*first.corner, sign * x, sign * z)[1])
         while self.queue:
@@ -109,7 +110,7 @@ class _Search:
                 return
         course = math.atan2(dz, dx)
         turn = stop.turn_to(course)
-        if turn > stop.free or (not stop.sense and self.start.gate and dot((dx, dz), self.start.gate.inward) < -1e-9):
+        if turn > stop.free or (not stop.sense and self.inward and dot((dx, dz), self.inward) < -1e-9):
             return
         travelled, offset = stop.travelled + turn * self.radius + length, sense * self.radius
         estimate = travelled + math.dist((x + offset * dz, z - offset * dx), self.goal)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from ..plane import Point2, Shape, points_of, union
+from ..plane import Point2, Shape, heading, points_of, stepped, union
 from .obstacles import LEEWAY, End, Obstacles
 
 _QUARTER = 48
@@ -33,6 +33,17 @@ def free_parts(obstacles: Obstacles, region: Shape, radius: float, *ends: End) -
 def places(obstacles: Obstacles, region: Shape, wish: Point2, radius: float, *ends: End) -> list[Point2]:
     """In each connected part of `region` that has room, the place nearest to `wish`. The nearest comes first."""
     lines = shapely.shortest_line(np.array(free_parts(obstacles, region, radius, *ends)), shapely.Point(wish))
-    found = [point for point in dict.fromkeys(points_of(lines)[::2]) if has_room(obstacles, point, radius, *ends)]
+    proposed = dict.fromkeys([*_pushed_clear(obstacles, region, wish, radius, *ends), *points_of(lines)[::2]])
+    found = [point for point in proposed if has_room(obstacles, point, radius, *ends)]
     found.sort(key=lambda point: math.dist(point, wish))
     return [point for index, point in enumerate(found) if all(math.dist(point, p) > 0.001 for p in found[:index])]
+
+
+def _pushed_clear(obstacles: Obstacles, region: Shape, wish: Point2, radius: float, *ends: End) -> list[Point2]:
+    """Straight away from the nearest piece. Round a corner, a buffer's chords miss that place by millimetres."""
+    distance, piece = obstacles.nearest(wish, *ends)
+    if not 0 < distance < radius:
+        return []
+    touching = points_of(shapely.shortest_line(obstacles.shapes[piece], shapely.Point(wish)))[0]
+    pushed = stepped(touching, heading(touching, wish), radius)
+    return [pushed] if shapely.intersects_xy(region, *pushed) else []

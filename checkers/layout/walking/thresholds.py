@@ -16,9 +16,9 @@ def roomiest_points(obstacles: Obstacles, end: End, *ends: End) -> list[Point2]:
     if end.gate is None:
         return [end.at]
     edge, half = end.gate.edge, math.dist(*end.gate.edge) / 2
-    if not obstacles.near(shapely.Point(end.at), half - HAIR, *ends):
-        return [end.at]
-    shapes = obstacles.shapes[obstacles.near(obstacles.shapes[end.gate.piece], half, *ends)]
+    if not obstacles.near(shapely.Point(between(*edge)), half - HAIR, *ends):
+        return [between(*edge)]
+    shapes = obstacles.shapes[obstacles.near(shapely.LineString(edge), half, *ends)]
 
     def clearances(parts: np.ndarray) -> np.ndarray:
         points = shapely.points(np.add(edge[0], np.outer(parts, np.subtract(edge[1], edge[0]))))

@@ -7,6 +7,7 @@ import shapely
 from pytest import approx
 
 from magicengine.checkers.layout.meshes import contact
+from magicengine.checkers.layout.meshes.coarse import coarse_pieces
 from magicengine.checkers.layout.meshes.contact import crosses, distance, penetration
 from magicengine.checkers.layout.meshes.slicing import slice_pieces
 
@@ -247,3 +248,15 @@ def test_distance(place, other, gap):
 )
 def test_crosses(place, start, end, hidden):
     assert crosses(place(CUBE), place(start), place(end)) == crosses(place(CUBE), place(end), place(start)) == hidden
+
+
+def test_a_coarse_shape_is_solid_where_the_mesh_is():
+    pieces, _ = coarse_pieces(box(0, 0, 0, 1, 3, 2), 0.2, 1.8)
+    assert sum(shapely.Polygon(piece).area for piece in pieces) == approx(2)
+
+
+def test_a_distance_that_runs_out_of_work_is_never_too_small(monkeypatch):
+    inner, outer = ball(0.5, 12), ball(0.7, 12)
+    exact = distance(inner, outer, 0.25)
+    monkeypatch.setattr(contact, "_MOST_PAIRS", 0)
+    assert distance(inner, outer, 0.25) > exact

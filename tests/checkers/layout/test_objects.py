@@ -170,3 +170,17 @@ def test_constraints(limits, expected):
 
 def test_floors_that_overlap_are_a_warning():
     assert codes(checked(hall(rooms={"den": floor(5.8, 0, 9, 4)}))) == ["rooms-overlap"]
+
+
+@pytest.mark.parametrize("y, subjects", [(0, [("chest", "closet")]), (0.4, [("chest", "closet")]), (1, [])])
+def test_the_walls_of_a_room_within_a_room_bound_its_objects(y, subjects):
+    closet = floor(3, 2.8, 4.5, 4, position=[0, y, 0])
+    report = checked(hall({"chest": box(2.5, 3, 3.5, 3.5)}, rooms={"closet": closet}))
+    assert [tuple(fault.subjects) for fault in report.diagnostics] == subjects
+
+
+def test_the_overhang_of_an_object_that_also_lies_along_a_wall():
+    room = floor(0, 0, 4, 4.1, yaw=223.54049189813378, position=[10_000, 3.3, 5], scale=[-1, 1, 1])
+    chest = {"parent": "hall", "size": [0.3, 2, 1], "position": [3.85, 0, 3.9]}
+    (fault,) = checked(hall({"chest": chest}, b=(2, 2), rooms={"hall": room})).diagnostics
+    assert fault.data["overhang"] == approx(0.3)

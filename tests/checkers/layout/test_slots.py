@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from pytest import approx
 
@@ -101,3 +103,32 @@ def test_the_entry_is_the_first_outside_door_and_a_pathway_may_end_at_a_slot():
     placements = {"desk": box(2.5, 0, 3.5, 1, slots={"use": {"foot": [0, 0.7], "tolerance": 0.3}})}
     (result,) = checked(hall(placements, doors=doors, pathways=[{"from": "side", "to": "desk.use"}])).results
     assert (result.slots[0].path[0], result.routes[0].path[-1]) == ((6, 0, 1.5), result.slots[0].foot)
+
+
+@pytest.mark.parametrize("yaw", [0, 4.45, 37, 223.4])
+@pytest.mark.parametrize("foot, stance", [([0, 0.7], (0, 0.9)), ([0.62, 0.66], (0.74, 0.82))], ids=["side", "corner"])
+def test_a_tolerance_that_just_reaches_does_so_at_any_angle(yaw, foot, stance):
+    placements = {"desk": box(2.5, 0, 3.5, 1, slots={"use": {"foot": foot, "tolerance": 0.2}})}
+    report = checked(hall(placements, rooms={"hall": floor(0, 0, 6, 4, yaw=yaw)}, entry="a"))
+    (slot,) = report.results[0].slots
+    assert (codes(report), slot.offset) == ([], approx(0.2, abs=1e-6))
+    assert math.dist(slot.foot, report.results[0].objects["desk"].position) == approx(math.hypot(*stance), abs=1e-6)
+
+
+@pytest.mark.parametrize("y, expected", [(-0.5, ["no-stance"]), (0.5, ["no-stance"]), (0.1, [])])
+def test_a_stance_is_on_no_floor_that_is_more_than_a_step_away(y, expected):
+    placements = {"desk": box(5.5, 0, 6, 1, slots={"use": {"foot": [1, 0.5]}})}
+    spec = hall(placements, rooms={"den": floor(6, 0, 9, 4, position=[0, y, 0])}, open=[["hall", "den"]], entry="a")
+    assert codes(checked(spec)) == expected
+
+
+def test_a_stance_is_not_inside_a_closet_that_stands_in_the_room():
+    placements = {"desk": box(2.5, 0, 3, 0.5, slots={"use": {"foot": [1, 0.25]}})}
+    rooms, doors = {"closet": floor(3, 0, 4.5, 1.2)}, {"door": door([3.2, 1.2], [4.2, 1.2], "closet")}
+    assert codes(checked(hall(placements, rooms=rooms, doors=doors, entry="a"))) == ["no-stance"]
+
+
+def test_nothing_is_seen_through_the_joint_of_two_walls():
+    spec = hall({"desk": box(5.5, 1.5, 6, 2.5, slots={"use": {"foot": [-1, 0], "touch": [1, 1, 0]}})}, entry="a")
+    spec["rooms"]["hall"]["floor"].insert(2, [6, 2])
+    assert [fault.data["hidden_by"] for fault in checked(spec).diagnostics] == ["hall"]
