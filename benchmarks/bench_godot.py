@@ -1,5 +1,6 @@
 """Godot scenes: ten times the nodes, and a billion placements of one scene."""
 
+import gc
 import statistics
 import tempfile
 import time
@@ -33,6 +34,8 @@ def scene(placed: str, count: int, overrides: bool = False) -> str:
 
 def reading_seconds(path: Path, count: int) -> float:
     """Processor time without start-up, which would flatter the ratio."""
+    gc.set_threshold(2_000_000, 50, 50)  # As `me` does.
+    gc.collect()
     start = time.process_time()
     assert Library(DiskSource(path.parent)).measure(path).tri == 12 * count
     return time.process_time() - start
