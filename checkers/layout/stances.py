@@ -35,26 +35,31 @@ def slot_of(world: World, body: Body, spec: SlotSpec) -> Slot:
     else:
         target = in_plan(body.matrix, spec.foot or (0, 0))
         region = shapely.Point(target)
-        region = (
-            shapely.buffer(region, (spec.tolerance + 1e-7) * _ROUND, quad_segs=_QUARTER) if spec.tolerance else region
-        )
+        if spec.tolerance:
+            region = shapely.buffer(region, (spec.tolerance + 1e-7) * _ROUND, quad_segs=_QUARTER)
     if spec.side:
         region = shapely.intersection(region, _beyond(body, spec.side, region))
-    room = world.room_of(body)
-    space = world.house.spaces[room]
+    region = _this_side_of_walls(world, body, region, target)
+    return Slot(spec, body, world.room_of(body), target, region, spec.touch and placed(body.matrix, *spec.touch))
+
+
+def _this_side_of_walls(world: World, body: Body, region: Shape, target: Point2) -> Shape:
+    space = world.house.spaces[world.room_of(body)]
     floor, inner_rooms = space.floor, world.house.rooms_within(space)
     for inner in (inner for inner in inner_rooms if not shapely.contains_xy(inner.floor, *flat(body.centre))):
         floor = shapely.difference(floor, inner.floor)
     region = shapely.intersection(region, floor)
+    walls = [wall for each in (*space.rooms, *inner_rooms) for wall in world.house.walls[each]]
     # Seen from the object itself, because its foot point may already be behind a wall.
     inside = shapely.intersection(body.outline, shapely.buffer(floor, -0.001))
+    if flush := [wall for wall in walls if shapely.dwithin(inside, shapely.LineString(wall), 0.0005)]:
+        inside = shapely.difference(inside, shapely.buffer(shapely.MultiLineString(flush), 0.001))  # Partitions.
     if not inside.is_empty and not region.is_empty:
         base = points_of(shapely.shortest_line(inside, shapely.Point(target)))[0]
         view = shapely.convex_hull(shapely.union(region, shapely.Point(base)))
-        walls = [wall for each in (*space.rooms, *inner_rooms) for wall in world.house.walls[each]]
         for wall in (wall for wall in walls if view.intersects(shapely.LineString(wall))):
             region = shapely.difference(region, _shadow(wall, base, view.length))
-    return Slot(spec, body, room, target, region, spec.touch and placed(body.matrix, *spec.touch))
+    return region
 
 
 def _beyond(body: Body, side: str, region: Shape) -> Shape:

@@ -33,5 +33,7 @@ def _narrow_stretch(obstacles: Obstacles, first: int, second: int, ends: Segment
     corners = points_of(obstacles.shapes[first])
     swept = hulls([[*corners, *(stepped(corner, across, wanted) for corner in corners)]])[0]
     facing = points_of(shapely.intersection(swept, obstacles.shapes[second]))
-    offsets = [0, *(along(point, middle, normal(across)) for point in facing)]
+    # A wall that is seen end on sweeps a mere sliver, and GEOS may then return all of the other piece.
+    extent = [along(corner, middle, normal(across)) for corner in corners]
+    offsets = [0, *(min(max(along(point, middle, normal(across)), min(extent)), max(extent)) for point in facing)]
     return stepped(middle, normal(across), min(offsets)), stepped(middle, normal(across), max(offsets))
