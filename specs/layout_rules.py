@@ -49,8 +49,8 @@ class Rules:
         return agents is None or self.name in agents
 
 
-def read_rules(spec: Spec) -> Rules:
-    """What `agent` leaves out is an adult's."""
+def read_rules(spec: Spec, replaced: Rules | None = None) -> Rules:
+    """What `agent` leaves out is an adult's. How exactly a layout is built carries over from the `replaced` rules."""
     table = spec.table
     given = {"radius": 0.4, "height": 1.8, "step": 0.2} | table.get("agent", {})
     radius, height, step = (float(given[key]) for key in ("radius", "height", "step"))
@@ -70,8 +70,8 @@ def read_rules(spec: Spec) -> Rules:
     return Rules(
         name=spec.name,
         agent=agent,
-        tolerance=float(table.get("tolerance", 0.001)),
-        anchor_gap=float(table.get("anchor_gap", 0.02)),
+        tolerance=float(table.get("tolerance", replaced.tolerance if replaced else 0.001)),
+        anchor_gap=float(table.get("anchor_gap", replaced.anchor_gap if replaced else 0.02)),
         route_width=float(width),
         pinch=float(route.get("pinch", 0)),
         door_width=float(table.get("door_width", 0)),

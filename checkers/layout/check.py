@@ -20,7 +20,7 @@ from .navigator import Route
 from .plane import lifted, tidied, tidy, yaw_of
 from .rules import COLLISION
 from .slots import Visit
-from .solids import _MOST_COLLISIONS
+from .solids import MOST_COLLISIONS
 from .world import World, world_of
 
 
@@ -29,7 +29,7 @@ def load_layout(run: Run, spec: Spec) -> tuple[World, list[Rules]]:
     layout, project = read_layout(spec), run.names_root(spec.root)
     own = rules_of(run.catalog, layout, project)
     known = {*run.catalog.names(KIND, project), *(rules.name for rules in own)}
-    named = [read_rules(run.catalog.find(KIND, name, project, run.source.cwd)) for name in run.settings.rules]
+    named = [read_rules(run.catalog.find(KIND, name, project, run.source.cwd), own[0]) for name in run.settings.rules]
     if faults := list(_unknown_agents(layout, known | {rules.name for rules in named})):
         raise InputError(*faults)
     return world_of(layout, run.library.triangles), list(dict.fromkeys(named)) or own
@@ -51,7 +51,7 @@ def check_layout(run: Run, spec: Spec) -> None:
     for rules in agents:
         start, judgement = len(run.diagnostics), judge(world, rules)
         run.diagnostics += judgement.diagnostics
-        is_heap = sum(found.code == COLLISION.code for found in judgement.diagnostics) >= _MOST_COLLISIONS
+        is_heap = sum(found.code == COLLISION.code for found in judgement.diagnostics) >= MOST_COLLISIONS
         excuse(run, review, start, rules.name, has_more=COLLISION.code if is_heap else None)
         run.results.append(layout_result(judgement, run.source.name(spec.path), not run.failed_since(start)))
         run.layouts.append(judgement)

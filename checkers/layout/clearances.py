@@ -45,7 +45,9 @@ def leaf_of(door: Opening) -> tuple[Point2, Point2]:
 
 def _in_sweep(world: World, door: Opening, band: tuple[float, float], tolerance: float) -> Iterator[Diagnostic]:
     hinge, direction = leaf_of(door)
-    for body, part in _standing_in(world, strip(door.edge, direction, door.width, tolerance), band):
+    square = strip(door.edge, direction, door.width, tolerance)
+    square = _this_side_of_walls(world, door, square, tolerance) if door.spec.swing == "in" else square
+    for body, part in _standing_in(world, square, band):
         nearest = points_of(shapely.shortest_line(part, shapely.Point(hinge)))[0]
         if (depth := door.width - math.dist(nearest, hinge)) > tolerance + HAIR:
             message = f"`{body.name}` stands {metres(depth)} inside the sweep of `{door.name}`"

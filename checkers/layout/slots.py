@@ -42,9 +42,15 @@ def visit(navigator: Navigator, slot: Slot, entry: Stop | None, with_path: bool 
     def route_to(at: Point2, with_path: bool = False) -> Route | None:
         return entry and navigator.route(entry, stop_at(at), with_path)
 
+    def is_plain_walk(start: Point2, end: Point2) -> bool:
+        """Then both can be reached or neither can, and asking costs far less than a route."""
+        return not storey.obstacles.near(shapely.LineString([start, end]), navigator.rules.route_width / 2)
+
     blocked: list[tuple[Point2, Route]] = []
     failed: list[tuple[Point2, tuple[str, dict[str, object]]]] = []
     for at in _candidates(navigator, slot, radius):
+        if slot.spec.area and any(is_plain_walk(at, other) for other, _ in blocked[-8:]):
+            continue
         trouble = touch_trouble(navigator, slot, lifted(at, storey.height_at(at)))
         if trouble and failed:  # One reachable place is enough to show that the way is not the problem.
             failed.append((at, trouble))

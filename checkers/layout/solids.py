@@ -12,7 +12,7 @@ from .plane import HAIR, lifted, metres, points_of, tidied, tidy
 from .rules import COARSE_SHAPE, COLLISION
 from .world import World
 
-_MOST_COLLISIONS = 1000  # A heap of n objects has n²/2, and nobody reads past the first few.
+MOST_COLLISIONS = 1000  # A heap of n objects has n²/2, and nobody reads past the first few.
 
 
 def collision_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
@@ -34,7 +34,7 @@ def collision_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
                 data={"depth": tidy(depth), "at": tidied(at)},
                 help=f"Move them apart, or if it is meant, give `{one.name}` `overlaps: [{other.name}]`.",
             )
-            if (found := found + 1) == _MOST_COLLISIONS:
+            if (found := found + 1) == MOST_COLLISIONS:
                 return
 
 

@@ -59,7 +59,7 @@ class World:
     def may_overlap(self, one: Body, other: Body) -> bool:
         pairs = ((a, b) for a, b in ((one, other), (other, one)) if a.spec.overlaps)
         return any(
-            node.name in a.spec.overlaps and (node is b.spec or not isinstance(node, Placement))
+            node.name in a.spec.overlaps and (node.name == b.name or not isinstance(node, Placement))
             for a, b in pairs
             for node in self.lineage(b.name)
         )

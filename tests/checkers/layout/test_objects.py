@@ -168,6 +168,17 @@ def test_constraints(limits, expected):
     assert codes(checked(hall(placements, constraints=[{"from": "sofa", "to": "tv", **limits}]))) == expected
 
 
+def test_another_agent_keeps_the_layouts_tolerance():
+    spec = hall({"p": box(2, 0, 3, 0.5), "q": box(2.99, 0, 4, 0.5)}, rules={"tolerance": 0.02})
+    assert codes(checked(spec, rules=("wheelchair",))) == []
+
+
+def test_a_leaf_does_not_sweep_what_is_behind_a_wall():
+    rooms = {"lobby": floor(0, -0.9, 6, 0)}
+    doors = {"d": door([2, -0.9], [3.2, -0.9], "lobby", swing="in")}
+    assert codes(checked(hall({"shelf": box(2, 0, 3, 0.4)}, rooms=rooms, doors=doors))) == []
+
+
 def test_floors_that_overlap_are_a_warning():
     assert codes(checked(hall(rooms={"den": floor(5.8, 0, 9, 4)}))) == ["rooms-overlap"]
 
