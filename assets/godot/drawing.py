@@ -34,7 +34,7 @@ def added(costs: Iterable[Cost]) -> Cost:
 class Drawn(NamedTuple):
     cost: Cost = Cost()
     box: Box | None = None
-    meshes: tuple[Resource, ...] = ()
+    meshes: tuple[tuple[Resource, int], ...] = ()  # With the copies of each.
     materials: tuple[Resource, ...] = ()
 
 
@@ -70,7 +70,8 @@ def _mesh(mesh: Resource, node: Fields, is_3d: bool) -> Drawn:
     tri = sum(surface.tri * times for surface, times in zip(mesh.surfaces, passes, strict=True))
     deforms = mesh.morphs or node.resource("skin") is not None
     cost = Cost(tri, sum(passes), skinned_nodes=int(deforms), static_nodes=int(not deforms))
-    return Drawn(cost, mesh.box if is_3d else None, (mesh,), tuple(filter(None, (*materials, overlay))))
+    meshes = (mesh.repeats or (mesh, 1),)
+    return Drawn(cost, mesh.box if is_3d else None, meshes, tuple(filter(None, (*materials, overlay))))
 
 
 def _sprite(texture: Resource, node: Fields, is_3d: bool) -> Drawn:
@@ -110,7 +111,8 @@ def _grid_map(node: Fields) -> Drawn:
         costs += (Cost(tri * _passes(m) * len(places), _passes(m) * octants) for tri, m in mesh.surfaces)
     box = union([_cells_box(node, mesh.box, places) for mesh, places in used if mesh.box])
     materials = tuple(surface.material for mesh, _ in used for surface in mesh.surfaces if surface.material)
-    return Drawn(added([*costs, Cost(static_nodes=int(bool(costs)))]), box, tuple(mesh for mesh, _ in used), materials)
+    meshes = tuple((mesh, len(places)) for mesh, places in used)
+    return Drawn(added([*costs, Cost(static_nodes=int(bool(costs)))]), box, meshes, materials)
 
 
 def _short(bits: int) -> int:

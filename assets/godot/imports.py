@@ -12,7 +12,7 @@ NOTHING = Fields({}, 1)
 
 class Import(NamedTuple):
     path: Path
-    importer: str = ""  # Empty if there is no such file.
+    importer: str = ""  # Empty if there is no such file. Settings that name none are taken for a texture's.
     params: Fields = NOTHING
 
 
@@ -42,4 +42,5 @@ def _read_import(reading: Reading) -> Import:
         for name in group.values:
             for key in ("use_external/path", "use_external/fallback_path"):
                 group.table(name).text(key)
-    return Import(reading.file.path, settings.get("remap", NOTHING).text("importer"), params)
+    importer = settings.get("remap", NOTHING).text("importer", "texture" if params.values else "")
+    return Import(reading.file.path, importer, params)

@@ -119,12 +119,13 @@ def _named(reading: Reading, loaded: Loaded) -> dict[str, Resource]:
 
 def _missing(reading: Reading, name: str, link: Link) -> Diagnostic:
     root, help = project_root(reading.files, reading.file.path), "Restore the file, or correct the path in Godot."
+    rule = MISSING_SCRIPT if _OPTIONAL.fullmatch(link.kind) else MISSING_FILE
     if root is None:
         help = f"Paths start at the folder that holds {PROJECT}, and there is none above this file."
-    elif link.written.startswith("res://") and link.written.isprintable():
+    elif rule is MISSING_FILE and link.written.startswith("res://") and link.written.isprintable():
+        # A search keeps the scene out of the cache, which is too dear for a warning.
         advice = reading.files.missing(root, link.written.removeprefix("res://").lstrip("/")).help
         help = advice if "letter case" in advice else help
-    rule = MISSING_SCRIPT if _OPTIONAL.fullmatch(link.kind) else MISSING_FILE
     message = f"{name} names {printable(link.written)}, which does not exist"
     return rule.at(Place(name, link.line), message, subjects=[name], help=help)
 
@@ -176,7 +177,11 @@ def _other(reading: Reading, loaded: Loaded, external: dict[str, Resource]) -> R
         if suffix in BINARY_SUFFIXES:
             loaded.doubt = "is binary, so only its size is counted", "Save it as .tres or .tscn."
         else:
-            loaded.doubt = "cannot be measured, so only its size is counted", "Export it to a format that can."
+            advice = asset.warnings[0].help if asset and asset.warnings else None
+            loaded.doubt = (
+                "cannot be measured, so only its size is counted",
+                advice or "Export it to a format that can.",
+            )
         return Resource(loaded.name, root=Node(path.stem, "Node3D"))
     loaded.take(asset)
     if suffix in _GLTF:

@@ -1,5 +1,6 @@
 """What a Godot scene or resource costs, in all and by node."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ from ..fault import printable
 from ..model import Asset, Image
 from ..reading import Reading
 from ..tree import Branch
-from .drawing import NOTHING, drawn_by
+from .drawing import NOTHING, Drawn, drawn_by
 from .fields import Fields
 from .load import load_all
 from .nodes import Node, follows, whole
@@ -25,7 +26,11 @@ def measure_godot(reading: Reading) -> Asset:
         cost, bounds = whole(root)
     except OverflowError as error:
         raise broken("its transforms carry it beyond the range of numbers", root.line) from error
-    shown = [node.drawn for group in _groups(root) for node, is_shown in _members(group) if is_shown]
+    shown, copies = list(_shown(root)), Counter[Resource]()
+    for drawn, times in shown:
+        for mesh, count in drawn.meshes:
+            copies[mesh] += count * times
+    heaviest = max(copies, key=lambda mesh: mesh.tri * copies[mesh], default=Resource(""))
     warnings = {thing: warning for file in reversed(files) for thing, warning in file.warnings.items()}
     return replace(
         reading.asset(**cost._asdict()),
@@ -33,8 +38,11 @@ def measure_godot(reading: Reading) -> Asset:
         images=_distinct(image for file in files for image in file.images),
         data={key: size for file in files for key, size in file.data.items()},
         bounds=bounds,
-        meshes=len({mesh for drawn in shown for mesh in drawn.meshes}),
-        materials=len(_with_next_passes({material for drawn in shown for material in drawn.materials})),
+        meshes=len(copies),
+        materials=len(_with_next_passes({material for drawn, _ in shown for material in drawn.materials})),
+        heaviest_name=heaviest.name,
+        heaviest_tri=heaviest.tri,
+        heaviest_copies=copies[heaviest],
         warnings=tuple(sorted(warnings.values(), key=lambda found: (found.file or "", found.line or 0))),
     )
 
@@ -93,6 +101,18 @@ def _groups(root: Node) -> list[Group]:
         else:
             order.append(trail.pop()[0])
     return order
+
+
+def _shown(root: Node) -> Iterator[tuple[Drawn, int]]:
+    """What each distinct visible node draws, and how often that node is placed."""
+    placed = Counter[Hashable]()
+    for group in reversed(_groups(root)):
+        times = placed[_key(group)] or 1  # Nothing places the root.
+        for node, is_shown in _members(group):
+            if node.children:
+                placed[_key(_below(node, is_shown))] += times
+            if is_shown and node.drawn is not NOTHING:
+                yield node.drawn, times
 
 
 def _resource(value: Any) -> Resource | None:

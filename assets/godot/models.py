@@ -8,6 +8,7 @@ from functools import cache
 from ...project.source import absolute
 from ..blob import Blob
 from ..box import IDENTITY, Matrix, compose, multiply, transform
+from ..fault import printable
 from ..gltf.bounds import scene_bounds
 from ..gltf.document import Document, read_document
 from ..gltf.document import Node as GltfNode
@@ -19,7 +20,7 @@ from .drawing import Cost, Drawn
 from .fields import Fields
 from .gltf_nodes import gltf_root, name_in
 from .imports import import_of
-from .nodes import Node
+from .nodes import Node, whole
 from .parts import Loaded, Resource, Surface
 from .project import locate
 from .textures import as_imported, encoded
@@ -69,13 +70,28 @@ def gltf_scene(reading: Reading, loaded: Loaded, external: Mapping[str, Resource
                 "ArrayMesh",
                 tuple(surface.material for surface in surfaces if surface.material),
                 surfaces=surfaces,
+                name=f"{loaded.name}#{printable(name_in(document, 'meshes', node.mesh or 0), 80) or node.mesh}",
                 box=scene_bounds(reading, document, Scene([(node, IDENTITY)], joints)),
                 morphs=any(each.targets for each in primitives),
             )
         return meshes[key]
 
-    root = gltf_root(document, scene, reading.file.path.stem, params, mesh_of)
-    return Resource(loaded.name, root=_scaled(root, params))
+    root = _scaled(gltf_root(document, scene, reading.file.path.stem, params, mesh_of), params)
+    return _as_one_mesh(loaded.name, root)
+
+
+def _as_one_mesh(name: str, root: Node) -> Resource:
+    """A scene may name a model where a mesh belongs, and then it draws all that the model does."""
+    meshes = [mesh for node in _parents_first(root) for mesh, _ in node.drawn.meshes]
+    surfaces = tuple(surface for mesh in meshes for surface in mesh.surfaces)
+    return Resource(name, tuple(meshes), surfaces=surfaces, name=name, box=whole(root)[1], root=root)
+
+
+def _parents_first(root: Node) -> list[Node]:
+    order = [root]
+    for node in order:
+        order += node.children.values()
+    return order
 
 
 def _gltf_image(
@@ -110,11 +126,19 @@ def whole_model(reading: Reading, loaded: Loaded, asset: Asset, external: Mappin
     surfaces = tuple(Surface(share + (n < rest), materials[n] if materials[n:] else None) for n in range(asset.draw))
     matrix = compose(params.vector("offset_mesh", 0, 0, 0), _UNTURNED, params.vector("scale_mesh", 1, 1, 1))
     box = asset.bounds and transform(asset.bounds, matrix)
-    mesh = Resource(loaded.name, tuple(external.values()), images, surfaces=surfaces, box=box)
+    mesh = Resource(loaded.name, tuple(external.values()), images, surfaces=surfaces, name=loaded.name, box=box)
     cost = Cost(*(getattr(asset, name) for name in Cost._fields))
-    drawn = Drawn(cost, box, tuple(Resource("ArrayMesh") for _ in range(asset.meshes)), materials)
+    drawn = Drawn(cost, box, _meshes_within(asset, mesh), materials)
     body = Node(asset.path.stem, "Model", values={"mesh": mesh}, drawn=drawn)
     return replace(mesh, root=_scaled(Node(asset.path.stem, "Node3D").with_children({"/": body}), params))
+
+
+def _meshes_within(asset: Asset, as_one: Resource) -> tuple[tuple[Resource, int], ...]:
+    """Of all but the heaviest, only their number is known."""
+    name, surface = f"{as_one.name}#{asset.heaviest_name}", Surface(asset.heaviest_tri, None)
+    named = Resource("ArrayMesh", surfaces=(surface,), name=name), asset.heaviest_copies
+    others = ((Resource("ArrayMesh"), 1) for _ in range(asset.meshes - 1))
+    return (named if asset.heaviest_tri else (as_one, 1), *others) if asset.meshes else ()
 
 
 def _scaled(root: Node, params: Fields) -> Node:
@@ -129,16 +153,13 @@ def _scaled(root: Node, params: Fields) -> Node:
 
 def _grown(root: Node, matrix: Matrix, scale: float) -> Node:
     """Meshes and positions are scaled, and the nodes themselves are not."""
-    order = [root]
-    for node in order:
-        order += node.children.values()
     made: dict[int, Node] = {}
     meshes: dict[Resource, Resource] = {}
-    for node in reversed(order):
+    for node in reversed(_parents_first(root)):
         values, drawn = dict(node.values), node.drawn
         if mesh := values.get("mesh"):
             values["mesh"] = meshes.setdefault(mesh, replace(mesh, box=mesh.box and transform(mesh.box, matrix)))
-            drawn = drawn._replace(meshes=tuple(meshes.get(each, each) for each in drawn.meshes))
+            drawn = drawn._replace(meshes=tuple((meshes.get(each, each), n) for each, n in drawn.meshes))
         drawn = drawn._replace(box=drawn.box and transform(drawn.box, matrix))
         moved = tuple(value * scale if index % 4 == 3 else value for index, value in enumerate(node.matrix))
         children = {name: made[id(child)] for name, child in node.children.items()}

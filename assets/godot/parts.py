@@ -26,6 +26,8 @@ class Resource:
     images: tuple[Image, ...] = ()  # Its own, without those of what it uses.
     bytes: int = 0  # Of geometry, animation or sound that is written in it.
     surfaces: tuple[Surface, ...] = ()  # Of a mesh.
+    name: str = ""  # Of a mesh, as reports spell it.
+    repeats: "tuple[Resource, int] | None" = None  # Of a MultiMesh: its mesh, and how many copies are shown.
     box: Box | None = None
     morphs: bool = False
     next_pass: "Resource | None" = None  # Of a material.
@@ -33,6 +35,10 @@ class Resource:
     pixels: tuple[float, float] = (0, 0)  # Of a texture, or the largest that it holds.
     items: Mapping[int, "Resource"] = field(default_factory=dict)  # Of a mesh library.
     root: "Node | None" = None  # Of a scene.
+
+    @property
+    def tri(self) -> int:
+        return sum(surface.tri for surface in self.surfaces)
 
 
 @dataclass(eq=False)

@@ -13,7 +13,15 @@ from .parts import Loaded, Resource, Surface
 from .shapes import SHAPES
 from .syntax import Section
 
-SPAWNS = re.compile(r"^[^#\n]*?\b(?:add_?child|add_?sibling|instantiate|(?:pre)?load)\b *[(<]", re.I | re.M)
+SPAWNS = re.compile(
+    r"""^[^#\n]*?\b(?:
+        (?:instantiate|(?:pre)?load)[ ]*[(<]
+      | add_?(?:child|sibling)\b  # Often deferred, and so with no bracket after it.
+      | (?:\w+Mesh|SurfaceTool)\.new\b | new[ ]+(?:\w+Mesh|SurfaceTool)\b
+      | instance_?count[ ]*\+?=(?!=) | set_?cell_?item\b
+    )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
 LEAVE_ROOM = "Leave room for it under your limits."
 
 _TRIANGLES, _STRIP = 3, 4
@@ -34,13 +42,14 @@ def read_resource(loaded: Loaded, kind: str, key: str, section: Section) -> Reso
     """All that it refers to has been read already. `key` names it uniquely."""
     fields = Fields.of(section)
     uses = tuple(reference.target for reference in section.references if reference.target)
-    resource = Resource(kind, uses, pixels=largest(uses))
+    id = printable(key.rpartition("::")[2])
+    name = f"{loaded.name}#{id}" if id else loaded.name
+    resource = Resource(kind, uses, name=name, pixels=_largest(uses))
     if kind in SHAPES:
         shape = SHAPES[kind](fields)
         surface = Surface(shape.tri, fields.resource("material"))
         resource = replace(resource, surfaces=(surface,), box=shape.box, bytes=shape.bytes)
     elif kind in _GENERATED or kind == "Image":
-        name = f"{loaded.name}#{printable(key.rpartition('::')[2])}"
         image = (
             _written_out(key, name, fields.table("data")) if kind == "Image" else _generated(kind, key, name, fields)
         )
@@ -57,7 +66,7 @@ def read_resource(loaded: Loaded, kind: str, key: str, section: Section) -> Reso
     return resource
 
 
-def largest(resources: tuple[Resource, ...]) -> tuple[float, float]:
+def _largest(resources: tuple[Resource, ...]) -> tuple[float, float]:
     return max((r.pixels[0] for r in resources), default=0), max((r.pixels[1] for r in resources), default=0)
 
 
@@ -107,7 +116,8 @@ def _multimesh(resource: Resource, fields: Fields) -> Resource:
         buffer = fields.numbers("buffer")
         matrices = [tuple(buffer[at : at + 12]) for at in range(0, min(len(buffer) - 11, shown * stride), stride)]
         box = union([transform(mesh.box, matrix) for matrix in matrices or [IDENTITY]])
-    return replace(resource, surfaces=tuple(s._replace(tri=s.tri * shown) for s in mesh.surfaces), box=box)
+    surfaces = tuple(surface._replace(tri=surface.tri * shown) for surface in mesh.surfaces)
+    return replace(resource, surfaces=surfaces, repeats=(mesh, shown), box=box)
 
 
 def _mesh_library(resource: Resource, fields: Fields) -> Resource:

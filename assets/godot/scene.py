@@ -11,6 +11,7 @@ from .drawing import drawn_by
 from .fields import Fields
 from .nodes import Node
 from .parts import Loaded
+from .pose import POSE, posed
 from .resources import LEAVE_ROOM
 from .rules import HIDDEN_NODE, UNCOUNTED, UNMATCHED_NODE
 from .syntax import Section, broken
@@ -123,6 +124,8 @@ class _Builder:
         node = draft.node
         if "transform" in fields.values and len(fields.numbers("transform")) != 6:  # Six make a Transform2D.
             node = node._replace(matrix=fields.matrix("transform"))
+        if node.kind.endswith(("3D", "GridMap")) and not POSE.isdisjoint(fields.values):
+            node = node._replace(matrix=posed(node.matrix, fields))
         if "visible" in fields.values or "top_level" in fields.values:
             visible, top_level = fields.flag("visible", node.visible), fields.flag("top_level", node.top_level)
             draft.hidden_at = fields.line_of("visible") if node.visible and not visible else None
