@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ..assets.godot.project import PROJECT
 from ..assets.model import Asset
 from ..checkers.contracts.content import files_in, is_private
 from ..checkers.contracts.device import device_faults
@@ -21,7 +20,7 @@ from ..report.figures import bare
 from ..specs.catalog import is_spec_file
 from ..specs.schema import schema_for
 from ..specs.target import Target
-from .init_godot import Scenes, godot_scenes
+from .init_godot import Scenes, godot_project, godot_scenes
 
 _TIERS = ("tier0", "tier1", "tier2", "tier3", "tier4")
 _ROOM = 1.2  # Limits start this far above today's figures.
@@ -34,7 +33,7 @@ def init(run: Run, root: Path) -> tuple[Path, int]:
     name = run.source.name(path)
     if run.source.is_file(path):
         raise EXISTS.error(Place(name), f"{name} is already there", help="Edit it, or run `me check`.")
-    scenes = godot_scenes(run, root) if run.source.is_file(root / PROJECT) else None
+    scenes = godot_scenes(run, project) if (project := godot_project(run, root)) else None
     if scenes and scenes.paths:
         assets = run.measure(found := scenes.paths)
         content = _scene_lines(root, scenes)

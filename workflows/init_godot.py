@@ -25,6 +25,14 @@ class Scenes(NamedTuple):
         return [*self.always, *self.levels.values()]
 
 
+def godot_project(run: Run, root: Path) -> Path | None:
+    """The root itself, or the only folder in it that is a project, since repositories often keep the game in one."""
+    if run.source.is_file(root / PROJECT):
+        return root
+    found = list(run.finder.find(Glob(root, f"*/{PROJECT}"), is_private))
+    return found[0].parent if len(found) == 1 else None
+
+
 def godot_scenes(run: Run, root: Path) -> Scenes:
     """A level is the main scene, or one that no other places. Editor plugins and ignored folders have none."""
     ignored = {root / "addons", *(path.parent for path in run.finder.find(Glob(root, "**/.gdignore")))}

@@ -27,6 +27,7 @@ MAX_NESTING = 100
 
 _GLTF = (".glb", ".gltf", ".vrm")
 _OPTIONAL = re.compile(r"\w*Script|\w*Font\w*|Shader\w*")
+_OPTIONAL_SUFFIXES = (".gd", ".cs", ".gdshader", ".gdshaderinc", ".ttf", ".otf", ".woff", ".woff2", ".fnt")
 _COSTS_NOTHING = re.compile(
     r"\w*Script|\w*Font\w*|Shader\w*|\w+Shape[23]D|Navigation\w+|\w*Occluder3D|Translation|JSON"
 )
@@ -119,10 +120,11 @@ def _named(reading: Reading, loaded: Loaded) -> dict[str, Resource]:
 
 def _missing(reading: Reading, name: str, link: Link) -> Diagnostic:
     root, help = project_root(reading.files, reading.file.path), "Restore the file, or correct the path in Godot."
-    rule = MISSING_SCRIPT if _OPTIONAL.fullmatch(link.kind) else MISSING_FILE
+    is_optional = _OPTIONAL.fullmatch(link.kind) or link.written.lower().endswith(_OPTIONAL_SUFFIXES)
+    rule = MISSING_SCRIPT if is_optional else MISSING_FILE
     if root is None:
         help = f"Paths start at the folder that holds {PROJECT}, and there is none above this file."
-    elif rule is MISSING_FILE and link.written.startswith("res://") and link.written.isprintable():
+    elif not is_optional and link.written.startswith("res://") and link.written.isprintable():
         # A search keeps the scene out of the cache, which is too dear for a warning.
         advice = reading.files.missing(root, link.written.removeprefix("res://").lstrip("/")).help
         help = advice if "letter case" in advice else help

@@ -92,6 +92,8 @@ def _generated(kind: str, key: str, name: str, fields: Fields) -> Image:
 def _array_mesh(resource: Resource, fields: Fields) -> Resource:
     surfaces, boxes, size = [], [], 0
     for surface in fields.tables("_surfaces"):
+        if "index_count" not in surface.values and "vertex_count" not in surface.values:
+            raise surface.expected("vertex_count", "given for each surface")
         corners = surface.count("index_count") or surface.count("vertex_count")
         tri = {_TRIANGLES: corners // 3, _STRIP: max(0, corners - 2)}.get(surface.count("primitive", _TRIANGLES), 0)
         surfaces.append(Surface(tri, surface.resource("material")))

@@ -89,3 +89,12 @@ def test_a_search_for_a_uid_is_never_cached(repo):
     assert checked(repo)["total"]["tri"] == 5
     repo.write({"nearer.tscn": scene(uid="uid://tree")})
     assert checked(repo)["total"]["tri"] == 0
+
+
+def test_a_project_is_found_in_a_folder_of_the_repository(repo):
+    (game := repo.root / "game").mkdir()
+    for path in set(repo.root.glob("[!.]*")) - {game}:
+        path.rename(game / path.name)
+    assert repo.text("init")[0] == 0
+    assert 'content: ["game/main.tscn"]' in (repo.root / "specs/contracts/content.yaml").read_text()
+    assert checked(repo)["total"]["tri"] == 10

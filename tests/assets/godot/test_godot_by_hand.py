@@ -98,3 +98,13 @@ def test_the_heaviest_mesh_of_a_multimesh_is_the_one_that_it_repeats(game):
     many = '[sub_resource type="MultiMesh" id="many"]\ninstance_count = 50\nmesh = SubResource("box")\n'
     asset = game.measure(f'{BOX}{many}[node name="R" type="MultiMeshInstance3D"]\nmultimesh = SubResource("many")')
     assert heaviest(asset) == ("main.tscn#box", 12, 50)
+
+
+@pytest.mark.parametrize("name", ["a.gd", "a.ttf"])
+def test_a_missing_script_or_font_is_known_by_its_suffix_too(game, name):
+    assert game.warnings(game.measure(link("Resource", name) + ROOT)) == [("missing-script", "main.tscn", 2)]
+
+
+def test_a_surface_that_states_no_count_is_refused(game):
+    found = game.refusal(game.scene('[sub_resource type="ArrayMesh" id="1"]\n_surfaces = [{"primitive": 3}]\n' + ROOT))
+    assert ("`vertex_count`" in found.message, found.line) == (True, 3)
