@@ -186,6 +186,8 @@ def _other(reading: Reading, loaded: Loaded, external: dict[str, Resource]) -> R
             )
         return Resource(loaded.name, root=Node(path.stem, "Node3D"))
     loaded.take(asset)
+    if asset.draw and import_of(reading, path).params.values.get("import_script/path"):
+        loaded.doubt = "is changed by an import script, and is counted as it is without that", LEAVE_ROOM
     if suffix in _GLTF:
         return gltf_scene(reading, loaded, external)
     if asset.draw or not asset.images:

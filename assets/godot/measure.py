@@ -9,6 +9,7 @@ from ..fault import printable
 from ..model import Asset, Image
 from ..reading import Reading
 from ..tree import Branch
+from .autoloads import autoload_warnings
 from .drawing import NOTHING, Drawn, drawn_by
 from .fields import Fields
 from .load import load_all
@@ -32,6 +33,7 @@ def measure_godot(reading: Reading) -> Asset:
             copies[mesh] += count * times
     heaviest = max(copies, key=lambda mesh: mesh.tri * copies[mesh], default=Resource(""))
     warnings = {thing: warning for file in reversed(files) for thing, warning in file.warnings.items()}
+    warnings |= {warning: warning for warning in autoload_warnings(reading)}
     return replace(
         reading.asset(**cost._asdict()),
         files={path: size for file in files for path, size in file.files.items()},

@@ -29,7 +29,7 @@ def locate(reading: Reading, written: str, uid: str = "") -> Path | None:
     root = project_root(files, reading.file.path)
     uid, written = (written, "") if written.startswith("uid://") else (uid, written)
     path = _by_path(reading, root, written) if written and written.isprintable() else None
-    if root and uid and (path is None or _uid_of(files, path) not in (uid, None)):
+    if root and uid and (path is None or uid_of(files, path) not in (uid, None)):
         return reading.library.read(root / PROJECT, _read_uids).get(uid, path)
     return path
 
@@ -44,7 +44,7 @@ def _by_path(reading: Reading, root: Path | None, written: str) -> Path | None:
     return next(filter(reading.files.has, (absolute(up, relative) for up in reading.file.path.parents)), None)
 
 
-def _uid_of(files: Files, path: Path) -> str | None:
+def uid_of(files: Files, path: Path) -> str | None:
     with suppress(Fault):  # It is reported if the file is used.
         if path.suffix in BINARY_SUFFIXES:
             return _binary_uid(files.get(path).blob.peek(0, 512))
@@ -86,7 +86,7 @@ def _read_uids(reading: Reading) -> dict[str, Path]:
                 if entries[name]:
                     folders.append(folder / name)
                 elif (is_marked or name.endswith(TEXT_SUFFIXES + BINARY_SUFFIXES)) and (
-                    uid := _uid_of(files, folder / name)
+                    uid := uid_of(files, folder / name)
                 ):
                     uids.setdefault(uid, folder / name)
     return uids

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ...report.diagnostic import Rule
 from ..fault import Fault, printable
 from ..rules import TOO_LARGE
+from .classes import is_engine_node
 from .document import attributes
 from .drawing import drawn_by
 from .fields import Fields
@@ -147,6 +148,9 @@ class _Builder:
             self._warn(line, f"has the {printable(kind)} `{name}`, and `tri` and `draw` leave out {what}", help)
         elif _TWO_DIMENSIONAL.fullmatch(kind) and not kind.startswith(("TextureButton", "TouchScreen")):
             predicate = f"has {printable(kind)} nodes, such as `{name}`, whose triangles and draws are not counted"
+            self._loaded.warn((self._loaded.name, kind), line, predicate, LEAVE_ROOM)
+        elif kind and not is_engine_node(kind):
+            predicate = f"has `{name}` of the unknown class {printable(kind)}, and whatever that draws is not counted"
             self._loaded.warn((self._loaded.name, kind), line, predicate, LEAVE_ROOM)
 
     def _unmatched(self, path: str, line: int, verb: str) -> None:

@@ -74,6 +74,19 @@ def test_a_script_that_makes_things_is_named(game, line, warns):
     assert game.warnings(game.measure(link("Script", "a.gd") + ROOT)) == warns * [("uncounted", "main.tscn", 2)]
 
 
+def test_an_autoload_that_spawns_is_named_for_the_main_scene(game):
+    settings = '[application]\nrun/main_scene="res://main.tscn"\n[autoload]\nQuiet="*res://q.gd"\nPool="*res://p.gd"\n'
+    game.write({"project.godot": settings, "q.gd": "pass", "p.gd": "add_child(x)"})
+    assert game.warnings(game.measure(ROOT)) == [("uncounted", "project.godot", 5)]
+    assert game.warnings(game.measure(ROOT, "other.tscn")) == []
+
+
+def test_a_model_that_an_import_script_changes_is_named(game):
+    game.write({"m.glb": model(2).glb(), "m.glb.import": '[params]\nimport_script/path="res://fix.gd"\n'})
+    asset = game.measure(link("PackedScene", "m.glb") + ROOT + placing(1))
+    assert (asset.tri, game.warnings(asset)) == (2, [("uncounted", "main.tscn", 2)])
+
+
 def test_an_fbx_without_its_extra_says_how_to_install_it(game, monkeypatch):
     monkeypatch.setattr("magicengine.assets.fbx.measure.find_spec", lambda _: None)
     game.write({"m.fbx": "unread"})

@@ -1,0 +1,24 @@
+"""Tells Godot's own node classes from those of extensions, which may draw anything."""
+
+import re
+
+_SPATIAL = (
+    r"Node|(Animatable|Character|Rigid|Soft|Static|Vehicle)Body|VehicleWheel|Area|Collision(Shape|Polygon)|(Ray|Shape)Cast"
+    r"|(ConeTwist|DampedSpring|Generic6DOF|Groove|Hinge|Pin|Slider)Joint|(Multi|Importer)?MeshInstance|(Animated)?Sprite"
+    r"|(Area|Directional|Omni|Point|Spot)Light|(Light)?Occluder(Instance)?|[CG]PUParticles\w*|CSG\w+|Label|Line|Polygon"
+    r"|Camera|Marker|Path(Follow)?|Parallax|RemoteTransform|SpringArm|AudioListener|AudioStreamPlayer|Navigation\w+"
+    r"|VisibleOnScreen\w+|Skeleton\w*|\w*Bone\w*|\w+Modifier|\w*IK|(Aim|Convert|Copy)\w+|(Open)?XR\w+"
+)
+_OTHERS = (
+    r"Node|Timer|HTTPRequest|ResourcePreloader|InstancePlaceholder|ShaderGlobalsOverride|StatusIndicator|Multiplayer\w+"
+    r"|Animation(Player|Tree|Mixer)|RootMotionView|AudioStreamPlayer|VideoStreamPlayer|WorldEnvironment|GridMap|Decal"
+    r"|FogVolume|VoxelGI|Lightmap(GI|Probe)|ReflectionProbe|OpenXR\w+|Canvas(Layer|Group|Modulate)|BackBufferCopy"
+    r"|Parallax(Background|Layer)|TileMap(Layer)?|SubViewport|Window|Popup(Menu|Panel)?|\w+Dialog|Control|\w*Container"
+    r"|\w*(Label|Button|Edit|Bar|Slider|Separator)|(Color|NinePatch|Reference|Texture)Rect|Panel|CheckBox|SpinBox|Range"
+    r"|ItemList|Tree|ColorPicker|Graph(Element|Frame|Node)"
+)
+_ENGINE_NODE = re.compile(f"({_SPATIAL})[23]D|{_OTHERS}")
+
+
+def is_engine_node(kind: str) -> bool:
+    return _ENGINE_NODE.fullmatch(kind) is not None
