@@ -100,7 +100,7 @@ class _Search:
         walk = Walk(self.network, self.goal, taken)
         walk.mend(self.order)
         if not self.question.any_will_do:
-            walk.improve(self.order)
+            walk.improve(self.order, enough=self.bound * (1 + self.gap / 10))
         if walk.is_valid and (self.best is None or walk.score < self.best.score):
             self.best = walk
 

@@ -51,8 +51,8 @@ class Walk:
                 if self.is_valid:
                     return
 
-    def improve(self, order: Sequence[int]) -> None:
-        """Takes each pick of `order` that scores better and breaks nothing."""
+    def improve(self, order: Sequence[int], enough: float) -> None:
+        """Takes each pick of `order` that scores better and breaks nothing, until the score is down to `enough`."""
         costs, menu_of, is_fined = self._goal.costs, self._network.menu_of, any(self._goal.fines)
         before = None
         while self.is_valid and before != self.score:
@@ -60,6 +60,8 @@ class Walk:
             for pick in order:
                 if is_fined or costs[pick] < costs[self.taken[menu_of[pick]]]:
                     self._try(pick)
+                    if self.score <= enough:
+                        return
 
     def _strained(self) -> set[int]:
         """The broken nodes, and those under them."""
