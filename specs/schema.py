@@ -60,7 +60,7 @@ def _generated() -> Schema:
     measures = _table(MEASURES, _plain)
     measures["properties"]["extent"] |= {"type": ["number", "string", "array"], "minItems": 3, "maxItems": 3}
     measures["properties"]["extent"]["items"] = definitions["length"]
-    package = _table(PACKAGE_LIMITS, _plain) | {"required": ["path"]}
+    package: Schema = _table(PACKAGE_LIMITS, _plain) | {"required": ["path"]}
     package["properties"]["path"] = {"$ref": "#/definitions/text"}
     capabilities = {name: {"type": "boolean", "description": meaning} for name, meaning in CAPABILITIES.items()}
     return definitions | {
