@@ -26,6 +26,10 @@ def bare(resource: str, amount: float) -> str:
     return f"{amount:,}"
 
 
+def signed(resource: str, amount: float) -> str:
+    return f"{'+' if amount > 0 else '−'}{bare(resource, abs(amount))}" if round(amount, 6) else "0"
+
+
 def spelled(resource: str, amount: float) -> str:
     """`12,400 triangles`, `5.33 MB of texture memory` or `0.9 ms of frame time`."""
     if resource in _COUNTED:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..figures import bare
+from ..figures import bare, signed
 from ..model import Report
 from ..results import ContractResult, Usage
 from ..words import counted
 from .tags import Html, Section, tag
-from .widgets import card, change, gauge, name_of, percent, signed, tone_of
+from .widgets import card, change, gauge, name_of, percent, tone_of
 
 _SCOPES = {"total": "All together", "growth": "Growth", "each": "Each file", "package": "Built package"}
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from ..figures import bare
+from ..figures import bare, signed
 from ..words import counted
 from .tags import Content, Html, tag
 
@@ -50,10 +50,6 @@ def gauge(use: float, limit: float, base: float | None = None, tone: str | None 
     if base is not None and base != use:
         marks.append(tag("line.notch", x1=at(base), x2=at(base), y1=0, y2="100%"))
     return tag(f"svg.gauge.{tone or tone_of(use, limit)}", marks, aria_hidden="true")
-
-
-def signed(resource: str, amount: float) -> str:
-    return f"{'−' if amount < 0 else '+'}{bare(resource, abs(amount))}"
 
 
 def change(resource: str, use: float | None, base: float | None) -> Content:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from ...figures import bare
+from ...figures import signed
 from ...markup import code, escaped
 from ...results import Figure, Result
 from ..verdicts import passed, title_parts
@@ -32,10 +32,6 @@ def sentence(text: str, subjects: Iterable[str] = ()) -> str:
 
 def _clipped(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[: longest // 2]}…{text[-longest // 2 + 1 :]}"
-
-
-def signed(resource: str, amount: Figure) -> str:
-    return f"{'+' if amount > 0 else '−'}{bare(resource, abs(amount))}" if round(amount, 6) else "0"
 
 
 def change(resource: str, now: Figure | None, base: Figure | None) -> str:

@@ -1,9 +1,9 @@
 """A budget: what was lent and given up to meet it, with its accounts folded away."""
 
-from ...figures import bare, spelled
+from ...figures import bare, signed, spelled
 from ...results import BudgetResult, GivenUp, Loan, Standing
 from ...words import counted
-from .blocks import bullets, cell, folded, heading, joined, name, sentence, signed, table
+from .blocks import bullets, cell, folded, heading, joined, name, sentence, table
 
 
 def budget(result: BudgetResult, most: int) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...changes import compared_assets
-from ...figures import bare, spelled
+from ...figures import bare, signed, spelled
 from ...model import Report
 from ...results import AssetResult, ContractResult, Figure, Usage
 from ...text.costs import gauge
 from ...words import counted, listed
 from ..verdicts import is_over
-from .blocks import cell, change, heading, joined, signed, table
+from .blocks import cell, change, heading, joined, table
 
 _RESOURCES = ("tri", "draw", "tex", "mem", "size")
 _MOST_FILES = 10

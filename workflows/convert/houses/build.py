@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ....checkers.layout.plane import points_of
 from ..notes import Notes
 from ..rules import GUESSED, LEFT_OUT
 from .marks import TOLERANCE, Marks, find_marks
 from .model import SAME_FLOOR, Flight, House, Names, Piece, Room, after, degrees, rotated, turn
 from .openings import Fitted, fit_openings
-from .plan import points_of
 from .routes import entry_of, stance_in
 from .spaces import find_spaces, partitions
 

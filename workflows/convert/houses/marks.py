@@ -8,12 +8,13 @@ from itertools import pairwise
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ....checkers.layout.plane import points_of
 from ..notes import Notes
 from ..rules import MARKED
 from .kinds import BLOCK, FITTED, FITTING, MOUNTED, PIPE, SOFT, core_of
 from .model import Piece, Room
 from .overlaps import depth_of, neighbours, why_meant
-from .plan import Axis, parts_of, points_of
+from .plan import Axis, parts_of
 from .spaces import Spaces
 
 TOLERANCE = 0.02  # Things set side by side with a mouse, or a handle on a box, overlap by this much.

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 import shapely
 from shapely import Polygon
 
+from ....checkers.layout.plane import points_of
 from ..rules import TOO_LARGE
 from .kinds import BLOCK, FITTED, FITTING, L_SHAPED, ORNAMENT, PIPE, SCREEN, SEAT, TABLE, core_of, rests_in
 from .model import Piece
-from .plan import edges_of, points_of
+from .plan import edges_of
 
 _MOST_PAIRS = 100_000
 _SLAB = 0.1  # A worktop, a shelf or a panel is no thicker.

@@ -9,6 +9,7 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from ....checkers.layout.plane import points_of
 from .model import Plan
 
 _PARALLEL = math.cos(math.radians(10))
@@ -58,10 +59,6 @@ class Axis:
 
 def parts_of(shape: BaseGeometry) -> list[Any]:
     return [part for part in shapely.get_parts(shapely.get_parts(shape)) if not part.is_empty]
-
-
-def points_of(shape: BaseGeometry) -> list[Plan]:
-    return [(x, z) for x, z in shapely.get_coordinates(shape).tolist()]
 
 
 def edges_of(floor: Polygon) -> list[Axis]:

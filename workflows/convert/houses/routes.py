@@ -6,11 +6,12 @@ import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
+from ....checkers.layout.plane import points_of
 from ..notes import Notes
 from ..rules import GUESSED
 from .model import HEAD, RADIUS, STEP, Flight, Piece, Plan, Room
 from .openings import Fitted
-from .plan import largest, parts_of, points_of
+from .plan import largest, parts_of
 
 _POCKET = 1 / 3  # Of the largest stretch of free floor.
 _WHEELCHAIR_STEP, _WHEELCHAIR_HEAD, _WHEELCHAIR_RADIUS = 0.013, 2.03, 0.4075

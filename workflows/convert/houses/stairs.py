@@ -6,10 +6,11 @@ from itertools import product
 
 from shapely import LineString, Point
 
+from ....checkers.layout.plane import points_of
 from ..notes import Notes
 from ..rules import GUESSED, LEFT_OUT
 from .model import RADIUS, SAME_FLOOR, Flight, House, Piece, Plan, Room, Wall, placed
-from .plan import Axis, points_of
+from .plan import Axis
 
 _WIDEST_TURN = 1.2
 _SLIT = 0.02  # Between treads and a wall, this takes nothing from the room to pass.
