@@ -22,7 +22,7 @@ _SOURCES = {
     ),
     "mesh": (
         "compiler/jobs/lods.py",
-        "compiler/jobs/simplifier.py",
+        "reduction/simplifier.py",
         "geometry/collapse.py",
         "geometry/hausdorff.py",
         "geometry/vectors.py",

@@ -42,7 +42,7 @@ class SimplifyMesh:
 
 def _levels(geometry: Geometry) -> tuple[list[np.ndarray], list[float]]:
     from ...geometry.hausdorff import Surface, distance_between
-    from .simplifier import Simplifier
+    from ...reduction.simplifier import Simplifier
 
     used = geometry.positions[geometry.indices].astype(np.float64)
     low, diagonal = used.min(axis=0), math.dist(used.min(axis=0), used.max(axis=0))

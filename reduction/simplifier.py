@@ -9,8 +9,8 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
-from ...assets.arrays import Geometry
-from ...geometry.collapse import Collapser
+from ..assets.arrays import Geometry
+from ..geometry.collapse import Collapser
 
 Indices = NDArray[np.uint32]
 
