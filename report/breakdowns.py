@@ -48,3 +48,11 @@ class Plan(NamedTuple):
     agent: str
     panels: Sequence[Panel]
     mend: Mend | None = None
+
+
+class Preview(NamedTuple):
+    """A file that `me fit` changed, as two PNG pictures of one size."""
+
+    file: str
+    before: bytes
+    after: bytes

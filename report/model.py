@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from .diagnostic import Diagnostic
 
 if TYPE_CHECKING:
-    from .breakdowns import Breakdown, Plan
+    from .breakdowns import Breakdown, Plan, Preview
     from .results import Result
 
 R = TypeVar("R")
@@ -25,6 +25,7 @@ class Report:
     # Only the HTML page calls these, so no other run pays for them.
     _breakdowns: "Callable[[], Sequence[Breakdown]]" = field(default=tuple, repr=False, compare=False)
     _plans: "Callable[[], Sequence[Plan]]" = field(default=tuple, repr=False, compare=False)
+    _previews: "Callable[[], Sequence[Preview]]" = field(default=tuple, repr=False, compare=False)
 
     @property
     def exit_status(self) -> int:

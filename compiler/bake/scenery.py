@@ -44,7 +44,7 @@ class ShrinkTexture:
 
     def run(self) -> Arrays:
         from ...assets.decoded.pixels import decode_pixels
-        from ..jobs.mips import mip_chain
+        from ...reduction.mips import mip_chain
 
         pixels = decode_pixels(self.picture.data, srgb=self.role == "color")
         if self.opaque:

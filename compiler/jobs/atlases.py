@@ -34,8 +34,8 @@ class EncodePage:
         return self.page.size[0] * self.page.size[1] * _SECONDS
 
     def run(self) -> Arrays:
+        from ...reduction.mips import mip_chain
         from .encoders import encoder_for
-        from .mips import mip_chain
 
         levels = islice(mip_chain(drawn_page(self.page), "data" if self.page.has_glyphs else "color", 0), PAGE_LEVELS)
         return {"blocks": np.frombuffer(b"".join(map(encoder_for(self.page.format, color=True), levels)), np.uint8)}

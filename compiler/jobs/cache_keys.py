@@ -12,7 +12,7 @@ _ROOT = Path(__file__).parents[2]
 _SOURCES = {
     "texture": (
         "compiler/jobs/textures.py",
-        "compiler/jobs/mips.py",
+        "reduction/mips.py",
         "compiler/jobs/encoders.py",
         "assets/decoded/pixels.py",
         "assets/decoded/gpu_images.py",

@@ -46,8 +46,8 @@ class EncodeTexture:
         return _megatexels(self.picture) * (_SECONDS_TO_FILTER + encoding)
 
     def run(self) -> Arrays:
+        from ...reduction.mips import mip_chain
         from .encoders import encoder_for
-        from .mips import mip_chain
 
         pixels = _pixels(self.picture, self.role, self.opaque or self.format in _WITHOUT_ALPHA)
         levels = islice(mip_chain(pixels, self.role, self.halvings), None if self.mipmapped else 1)
@@ -76,7 +76,7 @@ class MeasureTexture:
         return _megatexels(self.picture) * _SECONDS_TO_MEASURE
 
     def run(self) -> Arrays:
-        from .mips import magnified_error, mip_chain
+        from ...reduction.mips import magnified_error, mip_chain
 
         pixels = _pixels(self.picture, self.role, self.opaque)
         count = sum(max(pixels.shape[:2]) >> halvings >= SMALLEST_SIDE for halvings in range(1, MOST_HALVINGS + 1))
