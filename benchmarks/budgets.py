@@ -118,6 +118,28 @@ def colliding(leaves: int, seed: int = 0) -> Problem:
     return _assemble({"tri": int(_sum(costs)["tri"] * 0.4), "draw": _sum(costs)["draw"]}, groups)
 
 
+def fitting(files: int, seed: int = 0, level: float | None = 0.3, whole: float | None = 0.25) -> Problem:
+    """As `me fit` poses it: every limit is a resource of its own at the root. Each file has one, each level of fifty
+    files allows `level` of their triangles, and the project allows `whole` of its bytes."""
+    rng = random.Random(seed)
+    accounts, limits = [], Counter[str]()
+    for file in range(files):
+        tri, size, weight = rng.randint(500, 50_000), rng.randint(10**4, 10**7), 10 ** rng.uniform(3, 6)
+        steps, own, its_level = rng.randint(5, 40), f"file{file}", f"level{file // 50}"
+        options = []
+        for step in range(steps):
+            kept = 0.05 ** (step / (steps - 1))
+            use = {own: int(tri * kept), its_level: int(tri * kept), "size": int(size * kept * rng.uniform(0.8, 1))}
+            options.append(Option(use, int(weight * (1 / kept - 1) ** 1.5)))
+        accounts.append(Account(0, options=tuple(options)))
+        limits[own] = 10_000
+        if level:
+            limits[its_level] += int(tri * level)
+        if whole:
+            limits["size"] += int(size * whole)
+    return Problem((Account(None, _terms(limits)), *accounts), tuple(limits))
+
+
 def as_spec(problem: Problem) -> dict[str, Any]:
     """The same budget as a user would write it. Shared costs and ties are left out."""
     specs: list[dict[str, Any]] = []

@@ -1,9 +1,28 @@
 """The budget rule in one pass over the tree. `rule.py` states it for Z3, and the tests hold this to that."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .problem import Cap, Choices, Problem, Terms
+from .problem import Account, Cap, Choices, Problem, Terms
+
+
+class Payers(dict[int, int]):
+    """For an account: itself if it counts, else the nearest above that does. Most never touch a given resource, so
+    each is found when it is asked for."""
+
+    def __init__(self, accounts: Sequence[Account], counting: Mapping[int, Terms]) -> None:
+        super().__init__({account: account for account in (0, *counting)})
+        self._accounts = accounts
+
+    def __missing__(self, account: int) -> int:
+        passed = []
+        while account not in self:
+            passed.append(account)
+            account = self._accounts[account].parent or 0
+        payer = self[account]
+        for below in passed:
+            self[below] = payer
+        return payer
 
 
 @dataclass(frozen=True)
@@ -11,7 +30,7 @@ class Tree:
     """The accounts that count for one resource: the root, and those with a limit on it."""
 
     resource: str
-    payer: list[int]  # For every account: itself if it counts, else the nearest above that does.
+    payer: Payers
     above: dict[int, int]
     children: dict[int, list[int]]  # Parents come first.
     terms: dict[int, Terms]  # The root is missing if it states no limit.
@@ -38,32 +57,32 @@ Books = Mapping[str, Book]
 
 def trees(problem: Problem) -> list[Tree]:
     """One for each resource that anything limits."""
-    return [tree for resource in problem.resources if (tree := _tree(problem, resource)).terms]
+    return [_tree(problem, resource, terms) for resource, terms in problem.limits.items()]
 
 
-def _tree(problem: Problem, resource: str) -> Tree:
-    tree = Tree(resource, [], {}, {0: []}, {})
-    for index, account in enumerate(problem.accounts):
-        above = 0 if account.parent is None else tree.payer[account.parent]
-        terms = account.terms.get(resource)
-        tree.payer.append(above if terms is None else index)
-        if terms is not None:
-            tree.terms[index] = terms
-            if index:
-                tree.above[index], tree.children[index] = above, []
-                tree.children[above].append(index)
+def _tree(problem: Problem, resource: str, terms: dict[int, Terms]) -> Tree:
+    tree = Tree(resource, Payers(problem.accounts, terms), {}, {0: []}, terms)
+    for account in terms:
+        if (parent := problem.accounts[account].parent) is not None:
+            tree.above[account], tree.children[account] = tree.payer[parent], []
+            tree.children[tree.payer[parent]].append(account)
     return tree
 
 
 def settle(problem: Problem, choices: Choices, forest: list[Tree] | None = None) -> Books:
+    forest = trees(problem) if forest is None else forest
     costs = [(index, account.use) for index, account in enumerate(problem.accounts) if account.use]
     costs += [(pick[0], problem.option(pick).use) for pick in choices.items()]
     costs += [(s.payer, s.use) for s in problem.shared if any(choices.get(a) == option for a, option in s.picks)]
+    payers = {tree.resource: tree.payer for tree in forest}
+    owns = {tree.resource: dict.fromkeys(tree.children, 0) for tree in forest}
+    for account, use in costs:
+        for resource, amount in use.items():
+            if resource in owns:
+                owns[resource][payers[resource][account]] += amount
     books = {}
-    for tree in trees(problem) if forest is None else forest:
-        own = dict.fromkeys(tree.children, 0)
-        for account, use in costs:
-            own[tree.payer[account]] += use.get(tree.resource, 0)
+    for tree in forest:
+        own = owns[tree.resource]
         need = dict(own)
         for account, above in reversed(tree.above.items()):
             need[above] += max(need[account], tree.terms[account].reserve)

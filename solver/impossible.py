@@ -5,10 +5,11 @@ from typing import TypeVar
 
 from .books import Books, overruns, settle
 from .problem import Cap, Choices, Pick, Problem
-from .question import Answer, Engine, Question
+from .question import Engine, Question
 
 T = TypeVar("T")
 _MENUS_TIGHTENED_PER_EFFORT = 2  # With more, some choices are nearly always a hair closer, and too hard to find.
+_PICKS_SEARCHED_PER_EFFORT = 10_000  # To shrink a conflict, over all the questions that it asks.
 
 
 def shrunk(core: list[T], refute: Callable[[list[T]], list[T] | None]) -> list[T]:
@@ -27,19 +28,23 @@ def shrunk(core: list[T], refute: Callable[[list[T]], list[T] | None]) -> list[T
     return needed
 
 
-def conflict(engine: Engine, core: list[Cap], effort: int) -> tuple[list[Cap], bool]:
+def conflict(problem: Problem, engine: Engine, core: list[Cap], effort: int) -> tuple[list[Cap], bool]:
     """Caps that cannot hold together, and whether each was shown to be needed."""
-    answers = [Answer(core=core)]
+    undecided, asked = 0, 0
+    most_asked = max(4, effort * _PICKS_SEARCHED_PER_EFFORT // len(problem.picks))
 
     def refute(caps: list[Cap]) -> list[Cap] | None:
-        if sum(not answer.is_decided for answer in answers) > effort // 25:  # Each of those cost a full search.
+        nonlocal undecided, asked
+        if undecided > effort // 25 or asked >= most_asked:  # Each undecided one cost a full search.
+            undecided += 1
             return None
-        answers.append(engine(Question(dict.fromkeys(caps, 0), effort, any_will_do=True)))
-        return answers[-1].core
+        answer = engine(Question(dict.fromkeys(caps, 0), effort, any_will_do=True))
+        undecided, asked = undecided + (not answer.is_decided), asked + 1
+        return answer.core
 
     # The root goes first, so that where an account is hopeless on its own, it is the one named.
     caps = shrunk(sorted(core, key=lambda cap: cap.account), refute)
-    return caps, all(answer.is_decided for answer in answers)
+    return caps, not undecided
 
 
 def nearest_miss(problem: Problem, engine: Engine, allowed: Choices, effort: int) -> tuple[Choices, bool]:

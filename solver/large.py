@@ -1,35 +1,37 @@
 """Answers questions on budgets too large for Z3: price the caps, round, search nearby, and branch if a gap remains."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from .highs import Fractional, Highs
 from .network import Network
 from .problem import Cap
 from .program import UNIT, Goal, Program, goal_of, program_of, relaxed
-from .question import Answer, Engine, Question
+from .question import Answer, Engine, Question, usual_gap
 from .walk import Walk
 
 # What one unit of effort buys.
-_MENUS_SOLVED_EXACTLY = 2
 _PIVOTS_PER_HUNDRED_COLUMNS = 5
 _BRANCHES_TIMES_MENUS = 20_000
 _WINDOW = 60  # Menus that are branched on together, while the others stay as they are.
 
 
-def large_engine(network: Network) -> Engine:
+def large_engine(network: Network, least_gap: float) -> Engine:
     program = program_of(network)
-    highs = Highs(program)
-    return lambda question: _Search(network, program, highs, question, goal_of(program, question)).answer()
+    highs = cache(lambda: Highs(program))
+    return lambda question: _Search(network, program, highs, question, goal_of(network, question), least_gap).answer()
 
 
 @dataclass
 class _Search:
     network: Network
     program: Program
-    highs: Highs
+    highs: Callable[[], Highs]
     question: Question
     goal: Goal
+    least_gap: float
     best: Walk | None = None
     bound: int = 0
     order: list[int] = field(default_factory=list)  # The picks, from the most promising.
@@ -39,8 +41,7 @@ class _Search:
         """How far above the bound a score may stay: 1% for a large budget, at the default effort."""
         if self.question.any_will_do:
             return math.inf
-        effort = self.question.effort
-        return 0 if len(self.network.menus) <= effort * _MENUS_SOLVED_EXACTLY else 1 / effort
+        return max(self.least_gap, usual_gap(len(self.network.menus), self.question.effort))
 
     def is_within(self, gap: float) -> bool:
         return self.best is not None and self.best.score - self.bound <= max(self.bound, 1e-9) * gap
@@ -49,6 +50,9 @@ class _Search:
         network, start = self.network, self.question.start
         if hopeless := [node.cap for node, most in zip(network.nodes, self.goal.most, strict=True) if most < 0]:
             return Answer(core=hopeless[-1:])
+        for menu in network.menus:
+            if not any(self.goal.upper[menu.start : menu.stop]):
+                return Answer(core=self._barring(menu))
         mixed = self._relax(self.goal.costs, self.goal.upper)
         if mixed is None and (core := self._refute()) is not None:
             return Answer(core=core)
@@ -64,18 +68,20 @@ class _Search:
             return Answer(bound=self.bound)
         return Answer(network.choices(self.best.taken), min(self.bound, self.best.score))
 
+    def _barring(self, picks: Iterable[int]) -> list[Cap]:
+        return list(dict.fromkeys(self.network.nodes[self.goal.barred[pick]].cap for pick in picks))
+
     def _relax(self, costs: list[int], upper: list[int]) -> Fractional | None:
-        return self.highs.relax(
+        return self.highs().relax(
             costs, upper, self.question.effort * _PIVOTS_PER_HUNDRED_COLUMNS * (len(costs) // 100 + 1)
         )
 
     def _price(self, mixed: Fractional | None) -> None:
         network, goal = self.network, self.goal
-        bound, reduced = relaxed(self.program, goal.costs, goal.upper, mixed.prices if mixed else [])
+        bound, reduced, least = relaxed(self.program, goal.costs, goal.upper, mixed.prices if mixed else [])
         self._raise_bound(goal.offset - (-bound // UNIT))
-        least = [min(reduced[menu.start : menu.stop]) for menu in network.menus]
         regret = [reduced[pick] - least[menu] for pick, menu in enumerate(network.menu_of)]
-        self.order = sorted(range(len(regret)), key=regret.__getitem__)
+        self.order = sorted(filter(goal.upper.__getitem__, range(len(regret))), key=regret.__getitem__)
 
     def _raise_bound(self, bound: int) -> None:
         step = 1 if self.question.fines else math.gcd(*self.network.loss) or 1
@@ -90,11 +96,17 @@ class _Search:
                 upper[program.held(index)] += upper[program.overrun(index)]
                 upper[program.overrun(index)] = node.span
                 costs[program.overrun(index)] = self.network.scale // node.scale
-        if (mixed := self._relax(costs, upper)) is None:
+        mixed = self._relax(costs, upper)
+        return None if mixed is None else self._core(mixed.prices)
+
+    def _core(self, prices: list[int]) -> list[Cap] | None:
+        program, network, goal = self.program, self.network, self.goal
+        bound, reduced, least = relaxed(program, [0] * len(goal.costs), goal.upper, prices)
+        if bound <= 0:
             return None
-        bound, reduced = relaxed(program, [0] * len(costs), self.goal.upper, mixed.prices)
-        priced = [node.cap for index, node in enumerate(nodes) if reduced[program.held(index)] < 0]
-        return [cap for cap in priced if cap in self.question.caps] if bound > 0 else None
+        priced = [node.cap for index, node in enumerate(network.nodes) if reduced[program.held(index)] < 0]
+        barring = self._barring(pick for pick in goal.barred if reduced[pick] < least[network.menu_of[pick]])
+        return [cap for cap in dict.fromkeys(priced + barring) if cap in self.question.caps]
 
     def _consider(self, taken: list[int]) -> None:
         walk = Walk(self.network, self.goal, taken)
@@ -120,9 +132,9 @@ class _Search:
     def _branch_on(self, menus: set[int], taken: list[int]) -> None:
         upper = list(self.goal.upper)
         for pick, menu in enumerate(self.network.menu_of):
-            upper[pick] = int(menu in menus or pick == taken[menu])
+            upper[pick] &= int(menu in menus or pick == taken[menu])
         gap, start = (1 if self.question.any_will_do else 0), (taken if self.best else None)
-        if proposed := self.highs.branch(self.goal, upper, [], start, gap, self.question.effort // 5).taken:
+        if proposed := self.highs().branch(self.goal, upper, [], start, gap, self.question.effort // 5).taken:
             self._consider(proposed)
 
     def _branch(self) -> bool:
@@ -131,7 +143,7 @@ class _Search:
         for _ in range(effort // 5 + 1):
             branches = effort * _BRANCHES_TIMES_MENUS // (len(self.network.menus) * (len(cuts) + 1))
             start = self.best.taken if self.best else None
-            proposal = self.highs.branch(self.goal, self.goal.upper, cuts, start, min(self.gap, 1), branches)
+            proposal = self.highs().branch(self.goal, self.goal.upper, cuts, start, min(self.gap, 1), branches)
             if proposal.bound is None:
                 return self.best is not None
             self._raise_bound(proposal.bound)

@@ -4,8 +4,9 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from .books import Tree, trees
+from .books import Book, settle
 from .problem import Amounts, Cap, Choices, Pick, Problem
 
 Charges = list[tuple[int, int]]  # Nodes, and what each pays.
@@ -23,6 +24,7 @@ class Node:
     span: int = 0  # No choices need more.
     grain: int = 0  # Every possible need is a multiple of this.
     scale: int = 1  # The largest single charge at or below it.
+    sole: range | None = None  # The picks of one menu, if nothing else bears on this cap, nor it on any other.
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,14 @@ class Network:
         """A choice that can never be taken gives way to the first that can."""
         wanted = set(choices.items())
         return [next((column for column in menu if self.picks[column] in wanted), menu[0]) for menu in self.menus]
+
+
+class _Spender(NamedTuple):
+    """A menu, or a shared cost."""
+
+    account: int
+    columns: range
+    is_shared: bool
 
 
 def usable_picks(problem: Problem) -> list[Pick]:
@@ -91,22 +101,33 @@ def network_of(problem: Problem) -> Network | None:
         for pick in filter(column_of.__contains__, shared.picks):
             network.triggers[column_of[pick]].append(column)
     uses = [option.use for option in options] + [shared.use for shared in problem.shared]
-    for tree in trees(problem):
-        _add_nodes(network, problem, tree, uses)
+    spenders = [_Spender(picks[menu.start].account, menu, False) for menu in menus]
+    spenders += [_Spender(s.payer, range(c, c + 1), True) for c, s in enumerate(problem.shared, len(picks))]
+    spenders_of: dict[str, list[_Spender]] = defaultdict(list)
+    for spender in spenders:
+        for resource in set().union(*uses[spender.columns.start : spender.columns.stop]):
+            spenders_of[resource].append(spender)
+    for book in settle(problem, {}).values():
+        _add_nodes(network, book, spenders_of[book.tree.resource], uses)
     return network
 
 
-def _add_nodes(network: Network, problem: Problem, tree: Tree, uses: list[Amounts]) -> None:
-    resource, nodes = tree.resource, network.nodes
+def _add_nodes(network: Network, book: Book, spenders: list[_Spender], uses: list[Amounts]) -> None:
+    """`book` has the costs that depend on no choice."""
+    tree, resource, nodes = book.tree, book.tree.resource, network.nodes
     number = {account: index for index, account in enumerate(tree.children, len(nodes))}
-    nodes += [Node(Cap(account, resource), number[tree.above[account]] if account else None) for account in number]
+    for account in number:
+        floor = book.own[account] if account in tree.terms else 0
+        nodes.append(Node(Cap(account, resource), number[tree.above[account]] if account else None, floor))
+    if len(number) == len(spenders) == 1 and not spenders[0].is_shared:
+        nodes[-1].sole = spenders[0].columns
 
-    def charge(account: int, columns: range, may_take_none: bool = False) -> None:
+    for account, columns, is_shared in spenders:
         payer = tree.payer[account]
         if payer not in tree.terms:  # A root with no limit has an empty pool, whatever it spends itself.
-            return
+            continue
         amounts = [uses[column].get(resource, 0) for column in columns]
-        least, most, index = 0 if may_take_none else min(amounts), max(amounts), number[payer]
+        least, most, index = 0 if is_shared else min(amounts), max(amounts), number[payer]
         node = nodes[index]
         node.floor += least
         node.span += most - least
@@ -114,15 +135,8 @@ def _add_nodes(network: Network, problem: Problem, tree: Tree, uses: list[Amount
         for column, amount in zip(columns, amounts, strict=True):
             if amount > least:
                 network.charges[column].append((index, amount - least))
-                node.grain = math.gcd(node.grain, amount - least)
-
-    for account, payer in zip(problem.accounts, tree.payer, strict=True):
-        if payer in tree.terms:
-            nodes[number[payer]].floor += account.use.get(resource, 0)
-    for menu in network.menus:
-        charge(network.picks[menu[0]].account, menu)
-    for column, shared in enumerate(problem.shared, len(network.picks)):
-        charge(shared.payer, range(column, column + 1), may_take_none=True)
+                if node.grain != 1:
+                    node.grain = math.gcd(node.grain, amount - least)
 
     for account in reversed(number):
         node, terms = nodes[number[account]], tree.terms.get(account)

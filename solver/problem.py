@@ -86,15 +86,19 @@ class Problem:
         return [Pick(index, n) for index in self.menus for n in range(len(self.accounts[index].options))]
 
     @cached_property
+    def limits(self) -> dict[str, dict[int, Terms]]:
+        """For each resource that anything limits, the accounts that do."""
+        limits: dict[str, dict[int, Terms]] = {name: {} for name in self.resources}
+        for index, account in enumerate(self.accounts):
+            for name, terms in account.terms.items():
+                if name in limits:
+                    limits[name][index] = terms
+        return {name: terms for name, terms in limits.items() if terms}
+
+    @cached_property
     def caps(self) -> list[Cap]:
         """The root has one on every resource that anything limits."""
-        limited = [name for name in self.resources if any(name in account.terms for account in self.accounts)]
-        return [
-            Cap(n, name)
-            for name in limited
-            for n, account in enumerate(self.accounts)
-            if not n or name in account.terms
-        ]
+        return [Cap(account, name) for name, terms in self.limits.items() for account in dict.fromkeys((0, *terms))]
 
     def pinned(self, choices: Choices) -> "Problem":
         """The same problem, in which these accounts have no other option."""

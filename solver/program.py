@@ -5,7 +5,8 @@ holds past its cap. So a question changes only the columns' costs and upper boun
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 from .network import Network
@@ -42,11 +43,13 @@ class Goal:
     costs: list[int]
     upper: list[int]
     offset: int  # The part of the score that no choices avoid.
+    barred: dict[int, int]  # Picks that break a cap whatever else is taken, and the node of that cap.
 
 
 class Relaxation(NamedTuple):
     bound: int  # In multiples of 1 / UNIT.
     reduced: list[int]  # What each column costs, with its rows priced in.
+    least: list[int]  # For each menu, the least of that among the picks that may be taken.
 
 
 def program_of(network: Network) -> Program:
@@ -75,23 +78,37 @@ def program_of(network: Network) -> Program:
     return program
 
 
-def goal_of(program: Program, question: Question) -> Goal:
-    network = program.network
-    goal = Goal([], [], [0] * len(network.charges), [1] * len(network.charges), 0)
+def goal_of(network: Network, question: Question) -> Goal:
+    goal = Goal([], [], [0] * len(network.charges), [1] * len(network.charges), 0, {})
     if not (question.fines or question.any_will_do):
         goal.costs[: len(network.loss)] = network.loss
     offset = 0
-    for node in network.nodes:
+    for index, node in enumerate(network.nodes):
         most = min(node.span, node.room + question.caps[node.cap]) if node.cap in question.caps else node.span
         most -= most % node.grain if node.grain and most > 0 else 0  # So that a near miss is a clear one.
         fine, within = question.fines.get(node.cap, 0), max(0, min(most, node.room))
+        offset += fine * max(0, -node.room)
+        if node.sole and (fine or most < node.span):
+            _fold(network, goal, index, most, fine)
+            most, fine = node.span if most >= 0 else most, 0
         goal.most.append(most)
         goal.fines.append(fine)
         # With nothing else to minimise, aim away from the caps: that leaves the most room for rounding.
         goal.costs.extend((network.scale // node.scale if question.any_will_do and most < node.span else 0, fine))
         goal.upper.extend((max(0, within - node.reserve), max(0, most - max(within, node.reserve))))
-        offset += fine * max(0, -node.room)
-    return Goal(goal.most, goal.fines, goal.costs, goal.upper, offset)
+    return replace(goal, offset=offset)
+
+
+def _fold(network: Network, goal: Goal, index: int, most: int, fine: int) -> None:
+    """Puts a cap that only one menu bears on into that menu's picks. As a row, a mix of them could slip under it."""
+    node = network.nodes[index]
+    for pick in node.sole or ():
+        for charged, amount in network.charges[pick]:
+            if charged == index:
+                goal.costs[pick] += fine * max(0, amount - max(0, node.room))
+                if amount > most:
+                    goal.upper[pick] = 0
+                    goal.barred.setdefault(pick, index)
 
 
 def relaxed(program: Program, costs: list[int], upper: list[int], prices: list[int]) -> Relaxation:
@@ -105,6 +122,7 @@ def relaxed(program: Program, costs: list[int], upper: list[int], prices: list[i
             bound -= price * row.most
             for column, weight in row.weights.items():
                 reduced[column] += price * weight
-    bound += sum(min(reduced[menu.start : menu.stop]) for menu in program.network.menus)
+    least = [min(compress(reduced[m.start : m.stop], upper[m.start : m.stop])) for m in program.network.menus]
     free = range(len(program.network.picks), len(costs))
-    return Relaxation(bound + sum(reduced[column] * upper[column] for column in free if reduced[column] < 0), reduced)
+    bound += sum(least) + sum(reduced[column] * upper[column] for column in free if reduced[column] < 0)
+    return Relaxation(bound, reduced, least)

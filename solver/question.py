@@ -6,6 +6,12 @@ from dataclasses import dataclass, field
 from .books import overruns, settle
 from .problem import Cap, Choices, Problem
 
+_MENUS_SOLVED_EXACTLY = 2  # For each unit of effort.
+
+
+def usual_gap(menus: int, effort: int) -> float:
+    return 0 if menus <= effort * _MENUS_SOLVED_EXACTLY else 1 / max(effort, 1)
+
 
 @dataclass(frozen=True)
 class Question:

@@ -1,17 +1,15 @@
 """The solver's one entry point."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from . import DEFAULT_EFFORT
 from .books import Books, overruns, settle
+from .engines import Engines
 from .ledger import Loan, ledger
+from .parts import Part, parts_of
 from .problem import Cap, Choices, Pick, Problem
-
-if TYPE_CHECKING:
-    from .question import Engine
+from .question import Answer, Engine, Question, usual_gap
 
 ALWAYS_CERTIFIED = 100  # Accounts, besides the root. Z3 needs about 30 ms for that many.
 
@@ -40,10 +38,29 @@ def solve(
     prove: bool = False,
     locked: Choices | None = None,
     engine: Engine | None = None,
+    certify: bool = True,
+    gap: float = 0,
 ) -> Solution:
-    """`locked` choices are kept if the budget can be met with them. They may leave accounts out."""
-    solution = _choose(problem, engine, effort, locked or {}) if problem.menus else _settle(problem)
-    if solution.choices is None or not (prove or len(problem.accounts) <= ALWAYS_CERTIFIED + 1):
+    """`locked` choices are kept if the budget can be met with them. They may leave accounts out.
+
+    A caller that checks the answer in its own way can do without `certify`, and so without Z3. One that gives a `gap`
+    is content with a loss that is about that part above the bound, however small the budget.
+    """
+    if not problem.menus:
+        solution = _settle(problem)
+    elif engine or locked or len(parts := parts_of(problem)) < 2:
+        engine = engine or Engines(problem, with_z3=certify, least_gap=gap)
+        solution = _choose(problem, engine, effort, locked or {})
+    else:
+        gap = max(gap, usual_gap(len(problem.menus), effort))
+        solution = _choose_in_parts(problem, parts, effort, gap, with_z3=certify and not gap)
+    if certify and (prove or len(problem.accounts) <= ALWAYS_CERTIFIED + 1):
+        return _certified(problem, solution, effort)
+    return solution
+
+
+def _certified(problem: Problem, solution: Solution, effort: int) -> Solution:
+    if solution.choices is None:
         return solution
     if not (problem.caps or problem.menus):  # With no limit and no choice, there is no claim for Z3 to check.
         return replace(solution, certified=True)
@@ -62,11 +79,31 @@ def _settle(problem: Problem) -> Solution:
     return Solution("optimal", {}, books, bound=0, loans=ledger(problem, books), least_loss=0)
 
 
-def _choose(problem: Problem, engine: Engine | None, effort: int, locked: Choices) -> Solution:
-    from .engines import Engines
-    from .question import Answer, Question
+def _choose_in_parts(problem: Problem, parts: list[Part], effort: int, gap: float, with_z3: bool) -> Solution:
+    choices, bound, missed, is_decided = {}, 0, [], True
+    for part in parts:
+        engine = Engines(part.problem, with_z3=with_z3, least_gap=gap)
+        found = _choose(part.problem, engine, effort, {}) if part.problem.menus else _settle(part.problem)
+        if found.clash:
+            clash = [Pick(part.accounts[account], option) for account, option in found.clash]
+            return replace(found, books=settle(problem, {}), clash=clash)
+        choices |= {part.accounts[account]: option for account, option in (found.choices or {}).items()}
+        bound += found.bound or 0
+        is_decided &= found.choices is not None
+        if found.status == "infeasible":
+            missed.append(found)
+    if not is_decided:
+        return Solution("unknown", None, settle(problem, {}), bound)
+    choices = dict(sorted(choices.items()))
+    books, loss = settle(problem, choices), problem.loss(choices)
+    if missed:
+        conflict, minimal = missed[0].conflict, all(found.minimal for found in missed)
+        return Solution("infeasible", choices, books, conflict=conflict, shortfall=overruns(books), minimal=minimal)
+    return Solution("optimal" if loss == bound else "feasible", choices, books, bound, least_loss=loss)
 
-    engine, finest = engine or Engines(problem), _finest(problem)
+
+def _choose(problem: Problem, engine: Engine, effort: int, locked: Choices) -> Solution:
+    finest = _finest(problem)
     question = Question(dict.fromkeys(problem.caps, 0), effort, start={**finest, **locked} if locked else None)
     floor = problem.loss(finest)
     answer = Answer(finest, floor) if question.score(problem, finest) is not None else engine(question)
@@ -93,9 +130,6 @@ def _finest(problem: Problem) -> Choices:
 
 def _completed(problem: Problem, locked: Choices, effort: int) -> Choices | None:
     """Choices that include the locked ones and meet the budget."""
-    from .engines import Engines
-    from .question import Question
-
     question = Question(dict.fromkeys(problem.caps, 0), effort)
     if len(locked) == len(problem.menus):
         return None if question.score(problem, locked) is None else locked
@@ -110,7 +144,7 @@ def _explain(problem: Problem, engine: Engine, effort: int, finest: Choices, cor
         return Solution(
             "infeasible" if clash else "unknown", None, settle(problem, {}), clash=clash, minimal=bool(clash)
         )
-    caps, is_minimal = conflict(engine, core, effort)
+    caps, is_minimal = conflict(problem, engine, core, effort)
     choices, is_nearest = nearest_miss(problem, engine, allowed, effort)
     books = settle(problem, choices)
     if not (shortfall := overruns(books)):

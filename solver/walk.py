@@ -20,11 +20,12 @@ class Walk:
             for pick, other in pairs:
                 for menu in {network.menu_of[pick], network.menu_of[other]}:
                     self._ties[menu].append((pick, other, wanted))
-        self.taken = list(taken)
+        menus = zip(network.menus, taken, strict=True)
+        self.taken = [pick if goal.upper[pick] else next(filter(goal.upper.__getitem__, menu)) for menu, pick in menus]
         self.need = [0] * len(network.nodes)
         self._users = [0] * len(network.charges)
         self._excess, self.score = 0, goal.offset
-        for pick in taken:
+        for pick in self.taken:
             self._add(pick, 1)
         self._clashes = len({tie for menu in self._ties for tie in self._broken_ties(menu)})
 
@@ -92,7 +93,8 @@ class Walk:
         """Moves to a pick, and to those that it requires. Returns the picks that they replaced."""
         undo, menu = [self._move(pick)], self._network.menu_of[pick]
         if menu in self._ties:
-            undo += [self._move(other) for own, other, wanted in self._broken_ties(menu) if wanted and own == pick]
+            required = [other for own, other, wanted in self._broken_ties(menu) if wanted and own == pick]
+            undo += [self._move(other) for other in required if self._goal.upper[other]]
         return undo
 
     def _move(self, pick: int) -> int:

@@ -52,12 +52,38 @@ def test_each_engine_agrees_with_brute_force(path, problem):
     assert_right(problem, solve(problem, engine=getattr(Engines(problem), path)))
 
 
+def flat(problem):
+    """Only the root has limits, and each account also spends a resource of its own."""
+    terms, accounts = dict(problem.accounts[0].terms), []
+    for index, account in enumerate(problem.accounts):
+        terms[f"own{index}"] = Terms(3 + index % 4)
+        options = [replace(o, use={**o.use, f"own{index}": o.use.get("tri", 0)}) for o in account.options]
+        accounts.append(replace(account, terms={}, options=tuple(options)))
+    accounts[0] = replace(accounts[0], terms=terms)
+    return Problem(tuple(accounts), (*problem.resources, *(f"own{n}" for n in range(len(accounts)))), problem.shared)
+
+
+@pytest.mark.parametrize("in_parts", [False, True])
+@settings(max_examples=100)
+@given(problems().map(flat))
+def test_limits_on_single_accounts_agree_with_brute_force(in_parts, problem):
+    assert_right(problem, solve(problem, engine=None if in_parts else Engines(problem).large))
+
+
+def test_a_caller_that_needs_no_certificate_never_meets_z3(monkeypatch):
+    monkeypatch.setattr(exact.z3, "Context", None)
+    problem = knapsack(10)
+    solution = solve(problem, certify=False)
+    assert (solution.status, solution.certified) == ("optimal", False)
+    assert not broken_caps(problem, solution.choices)
+
+
 @given(problems())
 def test_any_prices_give_a_true_bound(problem):
     met = [problem.loss(choices) for choices, broken in every_outcome(problem) if not broken]
     if met:
         program, rng = program_of(network_of(problem)), random.Random(len(met))
-        goal = goal_of(program, Question(dict.fromkeys(problem.caps, 0), 100))
+        goal = goal_of(program.network, Question(dict.fromkeys(problem.caps, 0), 100))
         prices = [rng.randrange(UNIT) >> rng.randrange(40) for _ in program.rows]
         assert relaxed(program, goal.costs, goal.upper, prices).bound <= min(met) * UNIT
 
