@@ -7,6 +7,7 @@ if TYPE_CHECKING:
 
 MINI_GAMES = ("wechat/android", "wechat/ios", "douyin/android", "douyin/ios")
 BROWSERS = ("web", *MINI_GAMES)
+PLATFORMS = ("desktop", "console", "android", "ios", *BROWSERS)
 
 
 def platforms_of(target: "Target") -> frozenset[str]:

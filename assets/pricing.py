@@ -27,9 +27,16 @@ def on_device(image: Image, pricing: Pricing) -> Image:
     """The costliest of the variants that the device may load."""
     if not image.variants:
         return image
-    made = [_made(image, variant, pricing) for variant in _loadable(image.variants, pricing)]
+    made = on_devices(image, pricing)
     costliest, largest = max(made, key=lambda each: texture_bytes(each, pricing)), max(made, key=lambda each: each.side)
     return costliest if costliest.side == largest.side else replace(costliest, largest=(largest.width, largest.height))
+
+
+def on_devices(image: Image, pricing: Pricing) -> list[Image]:
+    """Each that the device may load."""
+    if not image.variants:
+        return [image]
+    return [_made(image, variant, pricing) for variant in _loadable(image.variants, pricing)]
 
 
 @lru_cache(maxsize=1024)

@@ -14,6 +14,7 @@ Formats = Mapping[str, tuple[str, ...]]
 class Preset(NamedTuple):
     options: Formats  # By kind of platform, such as `miniGame`.
     overwrite: Formats  # By build platform, such as `wechatgame`.
+    name: str = ""
 
 
 class Compression(NamedTuple):
@@ -56,5 +57,8 @@ def _read_builder(reading: Reading) -> Compression:
         return {key: tuple(custom.get(name, name) for name in each.values) for key, each in table.tables().items()}
 
     stated = config.table("defaultConfig").tables() | config.table("userPreset").tables()
-    presets = {id: Preset(formats(t.table("options")), formats(t.table("overwrite"))) for id, t in stated.items()}
+    presets = {
+        id: Preset(formats(each.table("options")), formats(each.table("overwrite")), str(each.values.get("name", "")))
+        for id, each in stated.items()
+    }
     return Compression(_BUILT_IN | presets, config.get("genMipmaps", bool) is not False)

@@ -57,6 +57,13 @@ def _tab(tab: Node) -> Tab:
     return Tab(tab.integer("loadType"), tab.integer("compressionFormat"), quality if 0 <= quality <= 1 else 1, rate)
 
 
+def groups_of(platform: str) -> tuple[str, ...]:
+    """The keys that a platform's override may have, of which the first wins. A console's are not known."""
+    if platform in MINI_GAMES:
+        return (*_MINI_GAME_GROUPS, *_GROUPS["web"])
+    return _GROUPS.get(platform, ())
+
+
 def memory_by_platform(settings: SoundSettings, sound: Mapping[str, float], decoded: int) -> dict[str, int]:
     """`decoded` is the bytes of all the file's samples."""
     channels = 1 if settings.is_mono else sound["channels"]
@@ -89,6 +96,5 @@ def memory_by_platform(settings: SoundSettings, sound: Mapping[str, float], deco
     others = [tab for name, tab in settings.overrides.items() if name not in known]
     memory["console"] = max(map(native, [settings.default, *others]))
     for platform in BROWSERS:
-        groups = (*_MINI_GAME_GROUPS, *_GROUPS["web"]) if platform in MINI_GAMES else _GROUPS["web"]
-        memory[platform] = in_browser(tab_of(groups))
+        memory[platform] = in_browser(tab_of(groups_of(platform)))
     return memory

@@ -13,7 +13,7 @@ from ..platforms import BROWSERS, MINI_GAMES
 from .document import Node
 from .formats import BY_NUMBER, R8, R16, RGBA4, RGBA16, WIDEST
 
-_DEFAULT = "DefaultTexturePlatform"
+DEFAULT_TAB = "DefaultTexturePlatform"
 _BUILD_TARGETS = {"android": ("Android",), "ios": ("iOS", "iPhone"), "desktop": ("Standalone",), "web": ("WebGL",)}
 _MINI_GAME_TARGETS = ("WeixinMiniGame", "MiniGame")  # Tuanjie's. Unity itself builds a mini game as WebGL.
 _CONSOLES = ("PS4", "PS5", "XboxOne", "GameCoreXboxOne", "GameCoreScarlett", "Nintendo Switch", "Switch")
@@ -54,7 +54,7 @@ def texture_settings(importer: Node) -> TextureSettings:
     for entry in importer.items("buildTargetSettings" if is_old else "platformSettings"):
         if not (target := entry.text("buildTarget")):
             raise damaged("a platform's settings have no `buildTarget`", entry.line)
-        if target == _DEFAULT:
+        if target == DEFAULT_TAB:
             default = _platform(entry)
         elif is_old or entry.integer("overridden"):
             overrides[target] = _platform(entry)
@@ -82,6 +82,15 @@ def _platform(entry: Node) -> Platform:
     return Platform(size, format, entry.integer("textureCompression", 0), bool(entry.integer("allowsAlphaSplitting")))
 
 
+def build_targets(platform: str) -> list[tuple[str, ...]]:
+    """For each build that runs on a platform, the names of the tabs that it reads, of which the first override wins."""
+    if platform == "console":
+        return [(name,) for name in _CONSOLES]
+    if platform in MINI_GAMES:
+        return [(*_MINI_GAME_TARGETS, *_BUILD_TARGETS["web"])]
+    return [_BUILD_TARGETS[platform]]
+
+
 def variants(settings: TextureSettings, image: Image, blob: Blob, families: Mapping[str, str] | None) -> list[Variant]:
     """`families` is what the project's Player Settings make of Automatic."""
     alpha = settings.type in (_NORMAL_MAP, _LIGHTMAP) or settings.alpha_source == _FROM_GREY
@@ -106,7 +115,7 @@ def _on_each_platform(texture: "_Texture", families: Mapping[str, str] | None) -
         return next((families[name] for name in _BUILD_TARGETS[platform] if families and name in families), None)
 
     made = [texture.on("desktop", tab(_BUILD_TARGETS["desktop"]), "bc")]
-    for each in dict.fromkeys(tab((name,)) for name in _CONSOLES):
+    for each in dict.fromkeys(map(tab, build_targets("console"))):
         made.append(texture.on("console", each, "bc"))
     for phone in ("android", "ios"):
         each = tab(_BUILD_TARGETS[phone])
@@ -116,8 +125,7 @@ def _on_each_platform(texture: "_Texture", families: Mapping[str, str] | None) -
             made.append(texture.on(phone, each, "astc"))
             made.append(texture.on(phone, each, "etc2")._replace(is_fallback=families is None))
     for platform in BROWSERS:
-        targets = _BUILD_TARGETS["web"]
-        each = tab((*_MINI_GAME_TARGETS, *targets) if platform in MINI_GAMES else targets)
+        each = tab(*build_targets(platform))
         made += _unpacked_if_need_be(texture.on(platform, each, chosen("web") or "bc"))
     return made
 

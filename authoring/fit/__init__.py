@@ -1,0 +1,1 @@
+"""`me fit`: gives back files that meet the contract."""
