@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from .git import Repository, environment_for, repository_around
 from .rules import UNMERGED
-from .source import DiskSource, Source, absolute
+from .source import DiskSource, EmptySource, Source, absolute
 
 
 class Objects:
@@ -132,10 +132,10 @@ class Snapshot(Source):
                 return None, path
             mode, name = self._entries[detour]
             if mode == _SUBMODULE:
-                return self._submodule(detour, name) or _Absent(self.cwd), path
+                return self._submodule(detour, name) or EmptySource(self.cwd), path
             target = absolute((self._repository.root / detour).parent, os.fsdecode(self._blob(name)))
             path = absolute(target, relative[len(detour) + 1 :])
-        return _Absent(self.cwd), path
+        return EmptySource(self.cwd), path
 
     def _content(self, path: Path) -> tuple[Source | None, Path]:
         holder, where = self._follow(path)
@@ -182,25 +182,6 @@ class Snapshot(Source):
                     break
                 is_folder = True
         return folders
-
-
-class _Absent(Source):
-    """What lies behind a link that goes round in a circle, or in a submodule that is not checked out."""
-
-    def open(self, path: Path) -> BinaryIO:
-        raise FileNotFoundError(errno.ENOENT, "No such file or directory")
-
-    def size(self, path: Path) -> int:
-        return len(self.read(path))
-
-    def is_file(self, path: Path) -> bool:
-        return False
-
-    def is_folder(self, path: Path) -> bool:
-        return False
-
-    def entries(self, folder: Path) -> dict[str, bool]:
-        return {}
 
 
 def _listing(repository: Repository, commit: str | None) -> dict[str, tuple[str, str]]:

@@ -126,6 +126,25 @@ class DiskSource(Source):
         return path if real == folder else Path(real + os.sep, name)
 
 
+class EmptySource(Source):
+    """No files, as behind a link that goes round in a circle, or in a submodule that is not checked out."""
+
+    def open(self, path: Path) -> BinaryIO:
+        raise FileNotFoundError(errno.ENOENT, "No such file or directory")
+
+    def size(self, path: Path) -> int:
+        return len(self.read(path))
+
+    def is_file(self, path: Path) -> bool:
+        return False
+
+    def is_folder(self, path: Path) -> bool:
+        return False
+
+    def entries(self, folder: Path) -> dict[str, bool]:
+        return {}
+
+
 class OverlaySource(Source):
     """Another source with some files added or replaced in memory."""
 

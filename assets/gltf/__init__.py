@@ -1,1 +1,1 @@
-"""glTF 2.0 and GLB. `container` and `document` open a file; the other modules measure it."""
+"""glTF 2.0 and GLB. `container` and `document` open a file; `editable` and `write` change it; the rest measure it."""

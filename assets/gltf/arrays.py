@@ -20,8 +20,14 @@ class Arrays:
 
     def __init__(self) -> None:
         self._bytes = 0
-        self._meshopt: dict[int, Blob] = {}
+        self._meshopt: dict[Hashable, Blob] = {}
         self._draco: dict[Hashable, DracoMesh] = {}
+
+    def again(self) -> "Arrays":
+        """One that knows what this has decoded, and has read nothing toward the limit."""
+        other = Arrays()
+        other._meshopt, other._draco = self._meshopt, self._draco
+        return other
 
     def stored(self, accessor: Accessor) -> NDArray[Any]:
         """In the accessor's own component type. Matrices of bytes or shorts, whose columns are padded, are refused."""
@@ -70,11 +76,12 @@ class Arrays:
     def _plain(self, view: View) -> Blob:
         if view.meshopt is None:
             return view.blob
-        if id(view) not in self._meshopt:
+        key = view.blob.address, view.meshopt.integer("byteStride"), view.meshopt.text("filter")
+        if key not in self._meshopt:
             self._spend(view.meshopt.integer("count") * view.meshopt.integer("byteStride"))
             data = decode_meshopt(view.blob.read(0, view.blob.length), view.meshopt)
-            self._meshopt[id(view)] = memory_blob(view.blob.origin, data)
-        return self._meshopt[id(view)]
+            self._meshopt[key] = memory_blob(view.blob.origin, data)
+        return self._meshopt[key]
 
     def _from_draco(self, accessor: Accessor, view: View, attribute: int | None) -> NDArray[Any]:
         """Encoding may split or join vertices, so engines trust the stream's count over the accessor's."""

@@ -1,6 +1,6 @@
 """Buffers, views and accessors, each checked to lie inside the one before. No data is read here."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -126,11 +126,11 @@ def read_accessors(root: Member, views: list[View], origin: str) -> list[Accesso
                         Accessor(root, number, fields, key, count, code, width, size, view, offset, stride)
                     )
                     continue
-        accessors.append(_accessor(root, number, views, origin))
+        accessors.append(read_accessor(root, number, views, origin))
     return accessors
 
 
-def _meshopt(member: Member) -> Member | None:
+def meshopt_of(member: Member) -> Member | None:
     if "extensions" not in member.fields:
         return None
     return member.extension(MESHOPT_EXTENSIONS[0]) or member.extension(MESHOPT_EXTENSIONS[1])
@@ -141,7 +141,7 @@ def _buffer(reading: Reading, member: Member, binary: Blob | None) -> Buffer:
     uri = member.text("uri")
     if uri is not None:
         blob, name = resolve_uri(reading, member, uri)
-    elif binary is None or _meshopt(member):
+    elif binary is None or meshopt_of(member):
         return Buffer(length, None)
     else:
         blob, name = binary, None
@@ -153,7 +153,7 @@ def _buffer(reading: Reading, member: Member, binary: Blob | None) -> Buffer:
 
 def _view(member: Member, buffers: list[Buffer]) -> View:
     data, offset, length = _slice(member, buffers)
-    meshopt = _meshopt(member)
+    meshopt = meshopt_of(member)
     if meshopt:
         data, start, stored = _slice(meshopt, buffers)
         data = data and data.part(start, stored)
@@ -173,7 +173,7 @@ def _slice(member: Member, buffers: list[Buffer]) -> tuple[Blob | None, int, int
     return buffer.blob, offset, length
 
 
-def _accessor(root: Member, number: int, views: list[View], origin: str) -> Accessor:
+def read_accessor(root: Member, number: int, views: Sequence[View], origin: str) -> Accessor:
     member = root.element("accessors", number)
     member.choice("componentType", _COMPONENTS)
     member.choice("type", _SHAPES)
@@ -195,7 +195,7 @@ def _accessor(root: Member, number: int, views: list[View], origin: str) -> Acce
     return accessor
 
 
-def _run(member: Member, counted: Member, views: list[View], code: str, width: int, element: int) -> Run:
+def _run(member: Member, counted: Member, views: Sequence[View], code: str, width: int, element: int) -> Run:
     view = member.item("bufferView", views, "buffer views")
     offset, count = member.integer("byteOffset", 0), counted.integer("count")
     stride = view.stride or element

@@ -1,4 +1,4 @@
-"""The native decoders, each behind one function, and imported only for a file that needs it."""
+"""The native codecs, each behind one function, and imported only for a file that needs it."""
 
 from typing import Any, NamedTuple
 
@@ -25,6 +25,16 @@ def decode_meshopt(data: bytes, extension: Member) -> bytes:
         return meshopt.decode_gltf_buffer(data, count, stride, mode, filter).tobytes()
     except (ValueError, RuntimeError) as error:
         raise extension.fault("the compressed data is damaged, or does not suit its `mode` and `filter`") from error
+
+
+def encode_meshopt(rows: NDArray[Any], mode: Any) -> bytes:
+    """From a row of bytes for each element, in the version that both of glTF's meshopt extensions allow."""
+    import meshopt
+
+    if mode == "ATTRIBUTES":
+        return bytes(meshopt.encode_vertex_buffer_level(rows, level=2, version=0))
+    encode = meshopt.encode_index_buffer if mode == "TRIANGLES" else meshopt.encode_index_sequence
+    return bytes(encode(rows.view(f"<u{rows.shape[1]}").ravel()))
 
 
 def decode_draco(data: bytes, user: Member) -> DracoMesh:

@@ -16,7 +16,7 @@ from .member import Member
 
 MAX_JSON_BYTES = 256 << 20
 
-_JSON_CHUNK, _BINARY_CHUNK = b"JSON", b"BIN\0"
+JSON_CHUNK, BINARY_CHUNK = b"JSON", b"BIN\0"
 _MAX_CHUNKS = 1024
 _READ_AT_ONCE = 1 << 16
 _decode_json = json.JSONDecoder(strict=False).decode
@@ -25,11 +25,11 @@ _PLAIN_NAME = re.compile(r"[^%+?#]*")
 _NETWORK_ADDRESS = r"(?i)([a-z][a-z0-9+.-]*:)?//|(blob|https?|ftp|ipfs|urn):"
 
 
-def open_container(blob: Blob) -> tuple[Member, Blob | None, int]:
+def open_container(blob: Blob, errors: str = "replace") -> tuple[Member, Blob | None, int]:
     """The JSON, a GLB's binary chunk, and the JSON's length. The first bytes tell the kind, not the suffix."""
     head = blob.peek(0, 20)
     text, binary = _split_glb(blob, head) if b"glTF".startswith(head[:4]) else (blob, None)
-    root = Member(_parse(text, has_lines=text is blob))
+    root = Member(_parse(text, errors, has_lines=text is blob))
     version = root.required_child("asset").fields.get("version")
     if version is None or isinstance(version, dict | list):
         raise root.expected("a version", version, "asset", "version")
@@ -38,10 +38,34 @@ def open_container(blob: Blob) -> tuple[Member, Blob | None, int]:
     return root, binary, text.length
 
 
+def other_chunks(blob: Blob) -> list[tuple[bytes, bytes]]:
+    """The type and data of each chunk of a GLB besides its JSON and its binary chunk."""
+    if blob.peek(0, 4) != b"glTF":
+        return []
+    (total,) = struct.unpack("<I", blob.read(8, 4))
+    chunks, awaited, offset = [], {JSON_CHUNK, BINARY_CHUNK}, 12
+    while offset + 8 <= total:
+        length, kind = struct.unpack("<I4s", blob.read(offset, 8))
+        if kind in awaited:
+            awaited.remove(kind)
+        elif length or any(kind):  # Zeros are padding.
+            chunks.append((kind, blob.read(offset + 8, length)))
+        offset += 8 + length
+    return chunks
+
+
+def is_data_uri(uri: str) -> bool:
+    return uri[:5].lower() == "data:"
+
+
+def is_relative_uri(uri: str) -> bool:
+    return not (re.match(_ABSOLUTE_PATH, uri) or re.match(_NETWORK_ADDRESS, uri))
+
+
 def resolve_uri(reading: Reading, owner: Member, uri: str) -> tuple[Blob, str | None]:
     """The bytes behind the URI of a buffer or image, and the name of their file if they have one."""
-    if uri[:5].lower() == "data:":
-        return memory_blob(f"{reading.file.blob.origin}\0{owner.pointer()}", _decode_data_uri(owner, uri)), None
+    if is_data_uri(uri):
+        return memory_blob(f"{reading.file.blob.origin}\0{owner.pointer()}", decode_data_uri(owner, uri)), None
     if not uri:
         raise owner.fault("the URI is empty", "uri")
     help = "Put the file beside the model and name it by a relative path, or export a single .glb."
@@ -53,14 +77,14 @@ def resolve_uri(reading: Reading, owner: Member, uri: str) -> tuple[Blob, str | 
         place = owner.pointer("uri")
         raise Fault(EXTERNAL_URI, f"names {printable(uri)} at {place}, and the network is never used", help)
     try:
-        file = reading.side_file(reading.folder, _spellings(uri))
+        file = reading.side_file(reading.folder, spellings_of(uri))
     except Fault as fault:
         fault.predicate += f" (at {owner.pointer('uri')})"
         raise
     return file.blob, file.name
 
 
-def _spellings(uri: str) -> list[str]:
+def spellings_of(uri: str) -> list[str]:
     """As the specification reads it, then as careless exporters meant it."""
     if _PLAIN_NAME.fullmatch(uri):
         return [uri]
@@ -69,7 +93,7 @@ def _spellings(uri: str) -> list[str]:
     return list(dict.fromkeys(spellings))
 
 
-def _decode_data_uri(owner: Member, uri: str) -> bytes:
+def decode_data_uri(owner: Member, uri: str) -> bytes:
     header, comma, payload = uri.partition(",")
     if not comma:
         raise owner.fault("the data URI has no comma", "uri")
@@ -90,19 +114,19 @@ def _split_glb(blob: Blob, head: bytes) -> tuple[Blob, Blob | None]:
     chunks: dict[bytes, Blob] = {}
     offset = 12
     for _ in range(_MAX_CHUNKS):
-        if offset + 8 > total or _BINARY_CHUNK in chunks:
+        if offset + 8 > total or BINARY_CHUNK in chunks:
             break
         length, kind = struct.unpack("<I4s", blob.read(offset, 8) if chunks else head[12:])
         if offset + 8 + length > total:
             raise truncated(f"the chunk at byte {offset:,} declares {length:,} bytes, past the end of the GLB")
         chunks.setdefault(kind, blob.part(offset + 8, length))
         offset += 8 + length
-    if next(iter(chunks), None) != _JSON_CHUNK:
+    if next(iter(chunks), None) != JSON_CHUNK:
         raise malformed("the GLB does not begin with a JSON chunk")
-    return chunks[_JSON_CHUNK], chunks.get(_BINARY_CHUNK)
+    return chunks[JSON_CHUNK], chunks.get(BINARY_CHUNK)
 
 
-def _parse(blob: Blob, *, has_lines: bool) -> dict[str, object]:
+def _parse(blob: Blob, errors: str, *, has_lines: bool) -> dict[str, object]:
     head = blob.peek(0, _READ_AT_ONCE)
     encoding = encoding_name(head)
     if head[:256].decode(encoding, "replace").lstrip()[:1] not in ("{", ""):
@@ -112,7 +136,7 @@ def _parse(blob: Blob, *, has_lines: bool) -> dict[str, object]:
         raise Fault(TOO_LARGE, predicate, "Export it as .glb, which keeps the data out of the JSON.")
     # Names in a legacy encoding change no figure. Some writers pad a chunk with NULs instead of spaces.
     data = head if len(head) == blob.length else blob.read(0, blob.length)
-    text = data.decode(encoding, "replace").rstrip("\0 \t\r\n")
+    text = data.decode(encoding, errors if "8" in encoding else "replace").rstrip("\0 \t\r\n")
     try:
         value = _decode_json(text)
     except json.JSONDecodeError as error:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...geometry.transforms import IDENTITY, Matrix, compose, from_columns
 from ..fault import Fault, printable
+from ..files import Files
 from ..reading import Reading
 from ..rules import UNSUPPORTED
 from .buffers import MESHOPT_EXTENSIONS, Accessor, View, read_accessors, read_views
@@ -15,13 +16,13 @@ from .textures import IMAGE_EXTENSIONS, Texture, read_materials, read_textures
 TRIANGLES, STRIP, FAN = 4, 5, 6
 AT_REST = {"TRANSLATION": (0.0, 0.0, 0.0), "ROTATION": (0.0, 0.0, 0.0, 1.0), "SCALE": (1.0, 1.0, 1.0)}
 
-_DRACO = "KHR_draco_mesh_compression"
-_INSTANCING = "EXT_mesh_gpu_instancing"
+DRACO = "KHR_draco_mesh_compression"
+INSTANCING = "EXT_mesh_gpu_instancing"
 _VARIANTS = "KHR_materials_variants"
 LIGHTS = "KHR_lights_punctual"
 # Prefixes of the extensions that are measured, and of those known to change no figure.
 _UNDERSTOOD = (
-    _DRACO, _INSTANCING, LIGHTS, *MESHOPT_EXTENSIONS, *IMAGE_EXTENSIONS, "KHR_mesh_quantization",
+    DRACO, INSTANCING, LIGHTS, *MESHOPT_EXTENSIONS, *IMAGE_EXTENSIONS, "KHR_mesh_quantization",
     "KHR_materials_", "EXT_materials_", "KHR_texture_transform", "KHR_animation_pointer", "KHR_interactivity",
     "KHR_node_", "KHR_xmp", "KHR_implicit_shapes", "KHR_physics_", "OMI_physics_", "GODOT_single_root",
     "EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata", "VRM",
@@ -81,6 +82,8 @@ class Document(NamedTuple):
     keyframes: list[Accessor]  # The input, then the output, of each sampler of each animation.
     textures: list[Texture]
     json_bytes: int
+    views: list[View]
+    files: Files  # Where it and its side files are.
 
 
 def read_document(reading: Reading) -> Document:
@@ -100,7 +103,9 @@ def read_document(reading: Reading) -> Document:
     # Some exporters write `"scene": 0` whether or not there is one.
     scene = root.optional_index("scene", scenes, "scenes") if scenes or root.integer("scene", 0) else None
     keyframes = [run for member in root.children("animations") for run in _keyframes(member, accessors, nodes)]
-    return Document(root, materials, meshes, skins, nodes, scenes, scene or 0, keyframes, textures, json_bytes)
+    return Document(
+        root, materials, meshes, skins, nodes, scenes, scene or 0, keyframes, textures, json_bytes, views, reading.files
+    )
 
 
 def _check_required_extensions(root: Member) -> None:
@@ -131,13 +136,13 @@ def _primitive(
     if "targets" in fields:
         targets = [_attributes(target, accessors, _POSITION_TYPE) for target in member.children("targets")]
     if "extensions" in fields:
-        if compression := member.extension(_DRACO):
+        if compression := member.extension(DRACO):
             draco = compression.item("bufferView", views, "buffer views")
             streams = compression.required_child("attributes")
             for name in attributes:
                 if name in streams:
-                    attributes[name] = _in_draco(attributes[name], draco, streams.integer(name))
-            indices = indices and _in_draco(indices, draco, None)
+                    attributes[name] = in_draco(attributes[name], draco, streams.integer(name))
+            indices = indices and in_draco(indices, draco, None)
         if extension := member.extension(_VARIANTS):
             variants = tuple(each.index("material", materials, "materials") for each in extension.children("mappings"))
     mode = TRIANGLES if fields.get("mode") is None else member.choice("mode", _MODES)
@@ -148,7 +153,7 @@ def _primitive(
     return Primitive(mode, attributes, indices, targets, material, draco, member, tri, variants)
 
 
-def _in_draco(accessor: Accessor, view: View, stream: int | None) -> Accessor:
+def in_draco(accessor: Accessor, view: View, stream: int | None) -> Accessor:
     if accessor.view:
         return accessor
     return replace(accessor, key=(view.blob.address, stream, accessor.decoded_bytes), draco=(view, stream))
@@ -182,7 +187,7 @@ def _node(
 ) -> Node:
     fields, instances, has_light = member.fields, None, False
     if "extensions" in fields:
-        if instancing := member.extension(_INSTANCING):
+        if instancing := member.extension(INSTANCING):
             instances = _attributes(instancing.required_child("attributes"), accessors, _INSTANCE_TYPES)
             if len({accessor.length for accessor in instances.values()}) > 1:
                 raise instancing.fault("the accessors have different counts", "attributes")
