@@ -1,7 +1,6 @@
 """Where each frame and glyph of a scene goes in its atlas. It needs sizes alone, so a check decodes no image."""
 
 import hashlib
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from ..assets.image import Image
 from ..assets.pricing import Pricing, texture_bytes
 from ..engine.pack.sprites import PAGE_LEVELS
+from ..geometry.packing import pages_of
 from ..specs.formats import RGBA8, BlockFormat
 from .fonts import Glyph, extent_of
 from .sprites import Frame, Sprite, pieces_of
@@ -121,28 +121,5 @@ def _glyph_pages(glyphs: list[Piece], side: int) -> list[Page]:
 
 
 def _pages(cells: list[Cell], side: int, format: BlockFormat) -> list[Page]:
-    if not cells:
-        return []
-    cells.sort(key=lambda cell: (-cell.height, -cell.width))
-    square = math.isqrt(sum(cell.width * cell.height for cell in cells))
-    widths = {side, *(min(side, max(square * n // 8, *(cell.width for cell in cells))) for n in range(8, 17, 2))}
-    tries = ([Page(format, page) for page in _packed(cells, width, side)] for width in sorted(widths))
-    return min(tries, key=lambda pages: (len(pages), sum(math.prod(page.size) for page in pages)))
-
-
-def _packed(cells: list[Cell], width: int, height: int) -> list[tuple[Cell, ...]]:
-    """Each takes the first gap that it fits, and leaves the gaps beside and below it. The tallest come first."""
-    pages: list[list[Cell]] = []
-    gaps: list[tuple[int, int, int, int, int]] = []  # A page, and a rectangle of it.
-    narrowest, lowest = min(cell.width for cell in cells), cells[-1].height
-    for cell in cells:
-        index = next((n for n, gap in enumerate(gaps) if gap[3] >= cell.width and gap[4] >= cell.height), len(gaps))
-        if index == len(gaps):
-            gaps.append((len(pages), 0, 0, width, height))
-            pages.append([])
-        page, x, y, across, down = gaps[index]
-        pages[page].append(cell._replace(x=x, y=y))
-        beside = page, x + cell.width, y, across - cell.width, cell.height
-        below = page, x, y + cell.height, across, down - cell.height
-        gaps[index : index + 1] = [gap for gap in (beside, below) if gap[3] >= narrowest and gap[4] >= lowest]
-    return list(map(tuple, pages))
+    pages = pages_of([(cell.width, cell.height) for cell in cells], side)
+    return [Page(format, tuple(cells[at.item]._replace(x=at.x, y=at.y) for at in page)) for page in pages]
