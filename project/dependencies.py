@@ -41,6 +41,7 @@ def _not_on_arm_linux(name: str, module: str, otherwise: str) -> Dependency:
 DASK = _in_extra("Dask's distributed", "distributed", "dask")
 MCP = _in_extra("version 2 of the MCP SDK", "mcp.server.mcpserver", "mcp")
 TREE_SITTER = _in_extra("tree-sitter", "tree_sitter", "dupes")
+BASIS_ENCODER = _in_extra("alktx2", "alktx2", "ktx2")
 BASIS = _not_on_arm_linux("opengl-basisu", "opengl_basisu", "give the image as PNG")
 EMBREE = _not_on_arm_linux("embreex", "embreex", "remove the probes")
 MODERNGL = _not_on_arm_linux("moderngl", "moderngl", "play a web package in a browser")

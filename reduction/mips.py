@@ -1,7 +1,7 @@
 """Smaller copies of an image, and how far they are from it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from ..geometry.blocks import Pixels
 from ..geometry.color import from_srgb
 
 Plane = NDArray[np.floating]  # (height, width), in 32 bits.
+Size = tuple[int, int]  # (width, height)
 
 _LINEAR_STEPS = 65535
 # Added to alpha where it weighs colour. Beside a visible texel it is nothing; among invisible ones it keeps their mean.
@@ -33,6 +34,46 @@ def mip_chain(pixels: Pixels, role: str, halvings: int) -> Iterator[Pixels]:
         planes = [_halved(_halved(plane).T).T for plane in planes]
         if level >= halvings:
             yield _pixels(planes, role)
+
+
+def smaller_copies(pixels: Pixels, role: str, sizes: Sequence[Size], by_alpha: bool = True) -> list[Pixels]:
+    """The image at each size. `by_alpha` says that a colour counts only as far as it is opaque."""
+    is_opaque = bool(pixels[..., 3].min() == 255)
+    copies = [np.full((height, width, 4), 255, np.uint8) for width, height in sizes]
+    alphas = [] if is_opaque else smaller_planes(_UNIT[pixels[..., 3]], sizes)
+    for copy, alpha in zip(copies, alphas, strict=False):
+        copy[..., 3] = _bytes(alpha)
+    if role == "normal":
+        parts = [smaller_planes(_UNIT[pixels[..., channel]], sizes) for channel in range(3)]
+        for copy, *planes in zip(copies, *parts, strict=True):
+            copy[..., :3] = np.dstack([_bytes(plane) for plane in _renormalised(planes)])
+        return copies
+    weighs = role == "color" and by_alpha and not is_opaque
+    for channel in range(3):  # One at a time, since at full size they are large.
+        plane = (_TO_LINEAR if role == "color" else _UNIT)[pixels[..., channel]]
+        if weighs:
+            plane *= _UNIT[pixels[..., 3]] + _TRACE
+        for index, small in enumerate(smaller_planes(plane, sizes)):
+            small = small / (alphas[index] + _TRACE) if weighs else small
+            copies[index][..., channel] = _srgb_bytes(small) if role == "color" else _bytes(small)
+    return copies
+
+
+def smaller_planes(plane: Plane, sizes: Iterable[Size]) -> list[Plane]:
+    """Each texel is the mean of the area that it covers. Sizes share halvings, but never affect each other."""
+    halved = {(0, 0): plane}
+    planes = []
+    for width, height in sizes:
+        last_across, last_down = _halvings(plane.shape[1], width), _halvings(plane.shape[0], height)
+        across, down, small = 0, 0, plane
+        while across < last_across or down < last_down:
+            halves_rows = down < last_down and (down <= across or across == last_across)
+            across, down = (across, down + 1) if halves_rows else (across + 1, down)
+            if (across, down) not in halved:
+                halved[across, down] = _halved(small) if halves_rows else _halved(small.T).T
+            small = halved[across, down]
+        planes.append(_shrunk(_shrunk(small, height).T, width).T)
+    return planes
 
 
 def magnified_error(pixels: Pixels, small: Pixels, role: str) -> float:
@@ -94,6 +135,27 @@ def _halved(plane: Plane) -> Plane:
         return (plane[0::2] + plane[1::2]) / 2
     place = np.arange(half, dtype=np.float32)[:, None]
     return (plane[0:-1:2] * (half - place) + plane[1::2] * half + plane[2::2] * (place + 1)) / rows
+
+
+def _halvings(side: int, wanted: int) -> int:
+    """Those that are exact, or leave so many texels that it hardly matters."""
+    count = 0
+    while side % (2 * wanted) == 0 or side >= 8 * wanted:
+        side, count = side // 2, count + 1
+    return count
+
+
+def _shrunk(plane: Plane, rows: int) -> Plane:
+    """As `_halved`, but to any number of rows."""
+    if rows == len(plane):
+        return plane
+    edges = np.arange(rows + 1) * len(plane) / rows
+    first, span = edges[:-1].astype(np.intp), len(plane) / rows
+    small = np.zeros((rows, plane.shape[1]), np.float32)
+    for step in range(math.ceil(span) + 1):
+        covered = np.minimum(first + step + 1, edges[1:]) - np.maximum(first + step, edges[:-1])
+        small += plane[np.minimum(first + step, len(plane) - 1)] * (covered.clip(0) / span).astype(np.float32)[:, None]
+    return small
 
 
 def _bytes(plane: Plane) -> NDArray[np.uint8]:

@@ -13,7 +13,7 @@ from .member import Member
 # Extensions whose image replaces a texture's own, in the order that loaders prefer them.
 IMAGE_EXTENSIONS = ("KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds")
 
-_FILTERS_WITHOUT_MIPMAPS = (9728, 9729)  # NEAREST and LINEAR.
+FILTERS_WITHOUT_MIPMAPS = (9728, 9729)  # NEAREST and LINEAR.
 
 
 class Texture(NamedTuple):
@@ -23,7 +23,7 @@ class Texture(NamedTuple):
 
 def read_textures(reading: Reading, root: Member, views: list[View]) -> list[Texture]:
     images = [_image(reading, member, number, views) for number, member in enumerate(root.children("images"))]
-    samplers = [member.integer("minFilter", 0) not in _FILTERS_WITHOUT_MIPMAPS for member in root.children("samplers")]
+    samplers = [member.integer("minFilter", 0) not in FILTERS_WITHOUT_MIPMAPS for member in root.children("samplers")]
     return [_texture(member, images, samplers) for member in root.children("textures")]
 
 
