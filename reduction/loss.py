@@ -1,0 +1,299 @@
+"""The one measure of what a change loses: how much pictures of the model differ, from many directions.
+
+An error runs from 0 to 1. It is an RMS over what the model covers, so the squares of separate changes add up.
+docs/reference/loss.md gives the method and its limits.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..assets.arrays import Array, FlatModel, Geometry, Material, Part, Primitive
+from ..geometry.blocks import Pixels
+from ..geometry.transforms import IDENTITY
+from ..geometry.vectors import cross
+from .mips import magnified_error
+from .render.poses import REST, Stance, stances
+from .render.previews import previews
+from .render.shading import composited, pieces_showing, shaded
+from .render.shots import Shot, Sight, bounds_of, framed, looking_from, seen, walked_into
+from .render.soup import Piece, Soup, soup_of
+from .render.staging import Stage
+from .render.textures import Textures
+
+__all__ = ["Judge", "alone", "image_error", "previews"]
+
+_GAIN = 1.5  # From a plain RMS difference to an error.
+_PICTURE = 512  # Pixels across a model's diagonal.
+_VIEWS, _CLOSE_VIEWS = 12, 6
+_SAMPLES = 20_000  # That fall on the model, in all views.
+_CLOSE_SAMPLES = (200, 1_200)  # The same for each close-up, of very many and of a few.
+_FINEST, _CLOSE_FINEST = 400, 48  # The most rays across a diagonal, which only thin things need.
+_CLOSE_WEIGHT = 1 / 4  # What the error of a close-up counts for.
+_CONTRAST = 0.25  # How far the two backgrounds are from mid grey.
+_ENOUGH = 100  # Samples that must fall on a picture, for the model to be a fair judge of it.
+# In metres.
+_WALKED_THROUGH = 8.0  # A model with a longer diagonal is also seen from as near as one of this size.
+_HELD = 2.0  # A close-up's pixels are no larger than those of a model of this size,
+_NOTICED = 1.0  # and a part that is smaller than this, and than half of its model, counts for less.
+_ROOM = 1.5  # A gap that is this long, or a tenth of the diagonal, is one that an eye can be in.
+
+Staging = Callable[[Stance, int], list[Piece]]  # The pieces, for a stance and a material variant.
+
+
+class Judge:
+    """Keeps samples of pictures of a model, and compares changed copies with them. It raises `Fault` on a bad image.
+
+    An error is the worst of the whole model's, in each material variant, and a share of each small primitive's own.
+    """
+
+    def __init__(self, model: FlatModel) -> None:
+        self._stage, self._textures = Stage(model), Textures()
+        self._series: list[_Series] = []
+        self._close: list[int] = []  # The pieces that have a close-up.
+        self.shares: dict[Primitive, float] = dict.fromkeys(self._stage.primitives, 0.0)
+        """What each primitive covers of the pictures, in all its copies. They add up to 1, unless nothing shows."""
+        if not self._stage.primitives:
+            return
+        self._origin = self._stage.centre()
+        with np.errstate(all="ignore"):
+            self._shoot()
+
+    def error(self, other: FlatModel) -> float:
+        """Of any changed copy, which stands where the model does."""
+        stage = Stage(other, self._stage.most_copies)
+        return _worst(self._compared(stage, {}, self._counterparts(stage)))
+
+    def error_with_geometry(self, replaced: Mapping[Primitive, Geometry]) -> float:
+        """Each geometry stands in for its primitive's `bind` if it has one, and otherwise for its `geometry`."""
+        return _worst(self._compared(self._stage, replaced, self._close))
+
+    def squared_errors(self, replaced: Mapping[Primitive, Geometry]) -> dict[Primitive, float]:
+        """What each primitive adds to the square of that error. Those with a close-up may add up to more."""
+        squares = np.zeros(len(self._stage.primitives))
+        for series, difference in self._compared(self._stage, replaced, self._close):
+            rows = self._close if series.is_close else slice(None)
+            squares[rows] = np.maximum(squares[rows], series.by_piece(difference))
+        found = dict.fromkeys(self.shares, 0.0)
+        for primitive, square in zip(self._stage.primitives, squares.tolist(), strict=True):
+            found[primitive] += square
+        return found
+
+    def error_with_pixels(self, pixels: Mapping[str, Pixels]) -> float:
+        """With other pixels, of any size, for the pictures that have those digests."""
+        textures = Textures(pixels, self._textures)
+        with np.errstate(all="ignore"):
+            return _worst([(series, series.repainted(pixels, textures)) for series in self._series])
+
+    def shows(self, digest: str) -> bool:
+        """Whether enough of that picture is seen. If not, `image_error` is its judge."""
+        return any(series.samples_showing(digest) >= _ENOUGH for series in self._series)
+
+    def _shoot(self) -> None:
+        stage, origin = self._stage, self._origin
+        rest = soup_of(stage.pieces(REST, {}), origin)
+        diagonal = float(_diagonals(rest, 1)[0])
+        is_level = diagonal > _WALKED_THROUGH and not any(part.skin for part in stage.model.parts)
+        pixels = np.array([[diagonal, _WALKED_THROUGH if is_level else diagonal]]) / _PICTURE
+        poses = stances(stage.model)
+        plan = [poses[view // 2 % len(poses)] if poses and view % 2 else REST for view in range(_VIEWS)]
+        for variant in range(1):
+            soups = {each: soup_of(stage.pieces(each, {}, variant), origin) for each in dict.fromkeys(plan)}
+            shots = _shots(soups, plan, _spacings(rest, 1, _SAMPLES / _VIEWS, _FINEST), min(_ROOM, diagonal / 10))
+            self._series.append(_Series(soups, shots, pixels, np.ones(1), self._textures, variant))
+        shares = self._series[0].shares()
+        for primitive, share in zip(stage.primitives, shares.tolist(), strict=True):
+            self.shares[primitive] += share
+
+        singles = [_first_copy(piece) for piece in stage.pieces(REST, {})]
+        sizes = _diagonals(soup_of(singles, origin), len(singles))
+        weights = _CLOSE_WEIGHT * np.minimum(sizes / min(_NOTICED, diagonal / 2), 1)
+        copies = np.array([1 if piece.is_skinned else len(piece.matrices) for piece in stage.pieces(REST, {})])
+        is_sparse = self._series[0].covered.sum() < _SAMPLES / 10  # As for things that stand far apart.
+        self._close = np.flatnonzero((shares < weights**2) | (is_sparse & (len(singles) + copies > 2))).tolist()
+        if self._close:
+            soups = {REST: soup_of([singles[index] for index in self._close], origin)}
+            samples = np.clip(_SAMPLES / len(self._close), *_CLOSE_SAMPLES) / _CLOSE_VIEWS
+            spacings = _spacings(soups[REST], len(self._close), float(samples), _CLOSE_FINEST)
+            sides = np.clip(2 * sizes[self._close], min(diagonal, _HELD), pixels.min() * _PICTURE) / _PICTURE
+            shots = _shots(soups, [REST] * _CLOSE_VIEWS, spacings, None)
+            close_pixels = np.stack([sides, sides], axis=1)
+            self._series.append(_Series(soups, shots, close_pixels, weights[self._close], self._textures, 0, True))
+
+    def _counterparts(self, other: Stage) -> list[int] | None:
+        """Its pieces for the close-ups. There are none once primitives have been joined, or moved to other parts."""
+        ours, theirs = self._stage, other
+        if ours.slots != theirs.slots:
+            return None
+        return self._close
+
+    def _compared(
+        self, stage: Stage, replaced: Mapping[Primitive, Geometry], close: list[int] | None
+    ) -> list[tuple["_Series", "_Difference"]]:
+        textures, found = Textures(None, self._textures), []
+        for series in self._series:
+            if series.is_close and close is None:
+                continue
+            soups = {}
+            with np.errstate(all="ignore"):
+                for stance in series.shots if stage.primitives else ():
+                    pieces = stage.pieces(stance, replaced, series.variant)
+                    if series.is_close and close:
+                        pieces = [_first_copy(pieces[index]) for index in close]
+                    soups[stance] = soup_of(pieces, self._origin)
+                found.append((series, series.compared(soups, textures)))
+        return found
+
+
+def alone(geometry: Geometry, material: Material) -> FlatModel:
+    """A model of one primitive, for a judge of that."""
+    part = Part("", None, IDENTITY, primitives=(Primitive(geometry, material),))
+    return FlatModel((part,), (0,), (), geometry.digest)
+
+
+def image_error(before: Pixels, after: Pixels, role: str) -> float:
+    """For an image that no model shows. It is taken to be seen texel for pixel, so `after` is magnified to its size."""
+    return min(1.0, _GAIN * magnified_error(before, after, role))
+
+
+class _Difference(NamedTuple):
+    """For each sample that either picture covers."""
+
+    squares: Array
+    pieces: Array  # The nearer of those that the two pictures show there.
+
+
+class _Take(NamedTuple):
+    """The original in one stance."""
+
+    sight: Sight
+    materials: Sequence[Material]
+    colors: Array  # Of fragments.
+    picture: Array  # Of the samples that have any.
+    firsts: Array  # The nearest fragment of each of those.
+    rows: Array  # For every sample, which of those it is, or -1.
+
+
+class _Series:
+    """Shots of the whole model, or of each of some pieces on its own, and what they saw of the original."""
+
+    def __init__(
+        self,
+        soups: Mapping[Stance, Soup],
+        shots: Mapping[Stance, list[Shot]],
+        pixels: Array,
+        weights: Array,
+        textures: Textures,
+        variant: int,
+        is_close: bool = False,
+    ) -> None:
+        self.shots, self.variant, self.is_close = shots, variant, is_close
+        self._pixels, self._takes = pixels, {}
+        self._pieces = len(soups[REST].materials)
+        self._seen = np.zeros(self._pieces)
+        for stance, soup in soups.items():
+            sight = seen(soup, shots[stance], pixels)
+            colors, firsts = shaded(sight.surfaces, soup.materials, textures), np.flatnonzero(sight.layers == 0)
+            rows = np.full(sum(shot.samples for shot in shots[stance]), -1, np.int32)
+            rows[sight.samples[firsts]] = np.arange(len(firsts))
+            picture = composited(colors, sight.layers)
+            self._takes[stance] = _Take(sight, soup.materials, colors, picture, firsts, rows)
+            self._seen += np.bincount(sight.surfaces.pieces[firsts[picture[3] > 0]], minlength=self._pieces)
+        self.covered = self._seen if is_close else self._seen.sum(keepdims=True)
+        self._scales = (_GAIN * weights) ** 2 / np.maximum(self.covered, 1)
+        self._most = weights**2
+
+    def shares(self) -> Array:
+        return self._seen / max(self._seen.sum(), 1)
+
+    def samples_showing(self, digest: str) -> int:
+        takes = self._takes.values()
+        return sum(int(pieces_showing(each.materials, [digest])[each.sight.surfaces.pieces].sum()) for each in takes)
+
+    def compared(self, soups: Mapping[Stance, Soup], textures: Textures) -> _Difference:
+        """A stance that has no soup shows nothing."""
+        squares, pieces = [], []
+        for stance, take in self._takes.items():
+            change, owners = take.picture.copy(), take.sight.surfaces.pieces[take.firsts]
+            if soup := soups.get(stance):
+                sight = seen(soup, self.shots[stance], self._pixels)
+                picture = composited(shaded(sight.surfaces, soup.materials, textures), sight.layers)
+                firsts = np.flatnonzero(sight.layers == 0)
+                rows, theirs = take.rows[sight.samples[firsts]], sight.surfaces.pieces[firsts]
+                both, new = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0)
+                rows = rows[both]
+                for ours, other in zip(change, picture, strict=True):
+                    ours[rows] -= other[both]
+                is_nearer = sight.depths[firsts[both]] < take.sight.depths[take.firsts[rows]]
+                owners[rows[is_nearer]] = theirs[both[is_nearer]]
+                squares.append(_squares(picture[:, new]))
+                pieces.append(theirs[new])
+            squares.append(_squares(change))
+            pieces.append(owners)
+        return _Difference(np.concatenate(squares), np.concatenate(pieces))
+
+    def repainted(self, pixels: Mapping[str, Pixels], textures: Textures) -> _Difference:
+        squares, pieces = [np.zeros(0)], [np.zeros(0, np.intp)]
+        for sight, materials, colors, picture, firsts, _ in self._takes.values():
+            rows = np.flatnonzero(pieces_showing(materials, pixels)[sight.surfaces.pieces])
+            if len(rows):
+                colors = colors.copy()
+                colors[:, rows] = shaded(sight.surfaces.take(rows), materials, textures)
+                squares.append(_squares(composited(colors, sight.layers) - picture))
+                pieces.append(sight.surfaces.pieces[firsts])
+        return _Difference(np.concatenate(squares), np.concatenate(pieces))
+
+    def by_piece(self, difference: _Difference) -> Array:
+        """Squared errors."""
+        sums = np.bincount(difference.pieces, difference.squares, self._pieces)
+        return np.minimum(sums * self._scales, self._most)
+
+    def worst(self, difference: _Difference) -> float:
+        """The squared error."""
+        if self.is_close:
+            return float(self.by_piece(difference).max())
+        return float(difference.squares.sum(dtype=np.float64) * self._scales[0])
+
+
+def _worst(differences: Sequence[tuple[_Series, _Difference]]) -> float:
+    """To five places, beyond which there is only rounding."""
+    return round(min(1.0, math.sqrt(max((series.worst(each) for series, each in differences), default=0))), 5)
+
+
+def _squares(change: Array) -> Array:
+    """The mean over a dark background and a light one, so that no colour can hide an outline."""
+    return np.nan_to_num(np.square(change[:3] - change[3] / 2).mean(axis=0) + np.square(_CONTRAST * change[3]), nan=1)
+
+
+def _first_copy(piece: Piece) -> Piece:
+    return piece if piece.is_skinned else piece._replace(matrices=piece.matrices[:1])
+
+
+def _diagonals(soup: Soup, cells: int) -> Array:
+    low, high = bounds_of(soup.positions, soup.vertex_counts, cells)
+    return np.maximum(np.linalg.norm((high - low).astype(np.float64), axis=0), 1e-12)
+
+
+def _spacings(soup: Soup, cells: int, samples: float, finest: int) -> Array:
+    """For each cell, the distance between rays at which about so many fall on it in a view."""
+    a, b, c = (soup.positions.take(corners, axis=1).astype(np.float64) for corners in soup.faces)
+    areas = np.bincount(soup.pieces, np.linalg.norm(cross(b - a, c - a), axis=0) / 2, len(soup.materials))
+    low, high = bounds_of(soup.positions, soup.vertex_counts, cells)
+    x, y, z = (high - low).astype(np.float64)
+    # On average, a convex body covers a quarter of its area. Others cover less, and less than their boxes do.
+    covered = np.minimum((areas if cells > 1 else areas.sum()) / 4, 0.3 * (x * y + y * z + z * x))
+    return np.maximum(np.sqrt(covered / samples), _diagonals(soup, cells) / finest)
+
+
+def _shots(
+    soups: Mapping[Stance, Soup], plan: Sequence[Stance], spacings: Array, room: float | None
+) -> dict[Stance, list[Shot]]:
+    """A view for each stance of the plan, on a spiral from nearly overhead to well below."""
+    shots: dict[Stance, list[Shot]] = {stance: [] for stance in soups}
+    for view, stance in enumerate(plan):
+        basis = looking_from(0.92 - 1.65 * view / (len(plan) - 1), 0.5 + 2.399963 * view)
+        shot = framed(soups[stance], basis, 0.35 + 0.09 * view, spacings)
+        shots[stance].append(walked_into(shot, soups[stance], room) if room else shot)
+    return shots

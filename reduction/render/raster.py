@@ -1,0 +1,96 @@
+"""Finds the triangles over each point of a lattice, a row at a time, and keeps those that an eye can see."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...assets.arrays import Array
+
+DEPTHS = 1 << 16  # Steps from near to far. Faces within one step are level, and the first of them is seen.
+
+_MOST_LAYERS = 16  # Of faces that can be seen through, over one point.
+_BATCH = 1 << 16  # Triangles at a time, which bounds memory.
+
+
+class Fragments(NamedTuple):
+    """Each is one triangle over one point."""
+
+    sample: Array  # The point: its row times the lattice's width, plus its column.
+    face: Array
+    depth: Array  # In whole steps.
+    second: Array  # The barycentric weights of the second corner,
+    third: Array  # and of the third.
+    area: Array  # Twice the triangle's, in squares of the lattice. It is negative for a back face.
+
+    def take(self, rows: Array) -> "Fragments":
+        return Fragments(*(column.take(rows) for column in self))
+
+
+def joined(parts: list[Fragments]) -> Fragments:
+    return parts[0] if len(parts) == 1 else Fragments(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def rasterize(points: Array, faces: Array, two_sided: Array, width: int, height: int) -> Fragments:
+    """`points` has the rows x, y and depth, and the lattice is at their whole numbers. Back faces are culled."""
+    starts = range(0, max(faces.shape[1], 1), _BATCH)
+    return joined([_batch(points, faces, two_sided, start, width, height) for start in starts])
+
+
+def visible(fragments: Fragments, is_opaque: Array, samples: int) -> tuple[Fragments, Array]:
+    """By sample, and then from near to far, as far as the first opaque face. Also gives each one's layer, from 0."""
+    order = np.arange(len(fragments.sample))
+    keys = fragments.depth.astype(np.int64) << 32 | order
+    nearest = np.full(samples, 1 << 62)
+    np.minimum.at(nearest, fragments.sample, np.where(is_opaque.take(fragments.face), keys, 1 << 62))
+    if is_opaque.all():
+        kept = nearest[nearest < 1 << 62] & 0xFFFFFFFF
+        return fragments.take(kept), np.zeros(len(kept), np.intp)
+    fragments = in_order(fragments.take(np.flatnonzero(fragments.depth <= nearest.take(fragments.sample) >> 32)))
+    order = np.arange(len(fragments.sample))
+    layers = order - np.maximum.accumulate(np.where(np.diff(fragments.sample, prepend=-1), order, 0))
+    kept = np.flatnonzero(layers < _MOST_LAYERS)
+    return fragments.take(kept), layers.take(kept)
+
+
+def in_order(fragments: Fragments) -> Fragments:
+    """By sample, and then from near to far."""
+    return fragments.take(np.argsort(fragments.sample * DEPTHS + fragments.depth, kind="stable"))
+
+
+def _batch(points: Array, faces: Array, two_sided: Array, start: int, width: int, height: int) -> Fragments:
+    corners = faces[:, start : start + _BATCH]
+    x, y = points[0].take(corners), points[1].take(corners)
+    area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])
+    first, end = np.maximum(np.ceil(y.min(axis=0)), 0), np.minimum(np.ceil(y.max(axis=0)), height)
+    is_drawn = np.where(two_sided[start : start + _BATCH], np.abs(area), area) > 1e-9
+    face = np.flatnonzero(is_drawn & (end > first) & (np.ceil(x.min(axis=0)) < x.max(axis=0)))
+    owner, row = _runs(first.take(face), end.take(face))
+    face = face.take(owner)
+    x, y, area = x.take(face, axis=1), y.take(face, axis=1), area.take(face)
+
+    # An edge is worked out from its lower end, so that the two triangles on it agree where it crosses a row.
+    left, right = np.full(len(face), width, np.float32), np.zeros(len(face), np.float32)
+    for a, b in ((0, 1), (1, 2), (2, 0)):
+        is_rising = y[a] < y[b]
+        low, high = np.minimum(y[a], y[b]), np.maximum(y[a], y[b])
+        foot, head = np.where(is_rising, x[a], x[b]), np.where(is_rising, x[b], x[a])
+        crosses = (low <= row) & (row < high)
+        at = np.ceil(foot + (head - foot) * ((row - low) / np.where(crosses, high - low, 1)))
+        left, right = np.fmin(left, at, left, where=crosses), np.fmax(right, at, right, where=crosses)
+    span, column = _runs(np.maximum(left, 0), np.minimum(right, width))
+
+    x, y, area, row, face = x.take(span, axis=1), y.take(span, axis=1), area.take(span), row[span], face[span] + start
+    dx, dy = column - x[0], row - y[0]
+    second = ((dx * (y[2] - y[0]) - dy * (x[2] - x[0])) / area).clip(0, 1)
+    third = ((dy * (x[1] - x[0]) - dx * (y[1] - y[0])) / area).clip(0, 1)
+    z = points[2].take(faces.take(face, axis=1))
+    depth = (z[0] + second * (z[1] - z[0]) + third * (z[2] - z[0])).clip(0, DEPTHS - 1).astype(np.int32)
+    return Fragments(row.astype(np.intp) * width + column.astype(np.intp), face, depth, second, third, area)
+
+
+def _runs(firsts: Array, ends: Array) -> tuple[Array, Array]:
+    """Every whole number from each first to just short of its end, and which run it is in."""
+    counts = np.maximum(ends - firsts, 0).astype(np.intp)
+    owners = np.repeat(np.arange(len(counts)), counts)
+    offsets = np.arange(len(owners)) - (np.cumsum(counts) - counts).take(owners)
+    return owners, firsts.take(owners) + offsets.astype(np.float32)

@@ -1,0 +1,75 @@
+"""Which primitives a model draws, and where, as pieces for a soup."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...assets.arrays import Array, FlatModel, Geometry, Part, Primitive
+from .poses import REST, Stance, world_matrices
+from .soup import Piece
+
+_MOST_TRIANGLES = 1_000_000  # Past this, only the first copies of each primitive are drawn.
+
+Slot = tuple[int, int]  # A part, and one of its primitives.
+
+
+class Stage:
+    """A model in any stance. A primitive that many parts draw is one piece, with a matrix for each copy."""
+
+    def __init__(self, model: FlatModel, most_copies: int | None = None) -> None:
+        self.model = model
+        groups: dict[tuple[Primitive, int | None], list[Slot]] = {}
+        for index in model.shown:
+            part = model.parts[index]
+            for number, primitive in enumerate(part.primitives):
+                groups.setdefault((primitive, id(part.skin) if _is_skinned(part, primitive) else None), []).append(
+                    (index, number)
+                )
+        self.primitives = [primitive for primitive, _ in groups]
+        self.slots = list(groups.values())
+        self.most_copies = most_copies or self._affordable_copies()
+        self._matrices: dict[Stance, list[Array]] = {}
+
+    def pieces(self, stance: Stance, replaced: Mapping[Primitive, Geometry], variant: int = 0) -> list[Piece]:
+        """One for each of `primitives`. Variant 0 has the materials that the model starts with."""
+        if stance not in self._matrices:
+            world = world_matrices(self.model, stance)
+            self._matrices[stance] = [self._copies(world, slots) for slots in self.slots]
+        pieces = []
+        for primitive, slots, matrices in zip(self.primitives, self.slots, self._matrices[stance], strict=True):
+            is_skinned = _is_skinned(self.model.parts[slots[0][0]], primitive)
+            geometry = replaced.get(primitive) or (is_skinned and primitive.bind) or primitive.geometry
+            pieces.append(Piece(geometry, primitive.material, matrices, is_skinned))
+        return pieces
+
+    def centre(self) -> Array:
+        """Roughly: it is the mean of where the pieces stand."""
+        return np.mean(
+            [piece.matrices[0] @ (*piece.geometry.positions[0], 1) for piece in self.pieces(REST, {})], axis=0
+        )[:3]
+
+    def _copies(self, world: Array, slots: list[Slot]) -> Array:
+        first = self.model.parts[slots[0][0]]
+        if first.skin and _is_skinned(first, first.primitives[slots[0][1]]):
+            return world[list(first.skin.joints)] @ first.skin.inverse_binds
+        matrices = []
+        for index, _ in slots[: self.most_copies]:
+            instances = self.model.parts[index].instances
+            matrices.append(world[index, None] if instances is None else world[index] @ instances[: self.most_copies])
+        return np.concatenate(matrices)[: self.most_copies]
+
+    def _affordable_copies(self) -> int:
+        sizes = np.array([len(primitive.geometry.indices) // 3 for primitive in self.primitives])
+        copies = np.array([sum(_count(self.model.parts[index]) for index, _ in slots) for slots in self.slots])
+        most = int(copies.max(initial=1))
+        while most > 1 and (sizes * np.minimum(copies, most)).sum() > _MOST_TRIANGLES:
+            most = most * 3 // 4
+        return most
+
+
+def _is_skinned(part: Part, primitive: Primitive) -> bool:
+    return bool(part.skin and primitive.bind)
+
+
+def _count(part: Part) -> int:
+    return 1 if part.instances is None else len(part.instances)
