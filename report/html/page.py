@@ -10,13 +10,14 @@ from ..model import Report
 from ..text.writer import report_lines
 from .cards import advice_sections, build_sections, gate_sections, layout_sections
 from .findings import finding_sections, findings_of, headline, verdict
+from .fits import fit_sections
 from .limits import budget_sections, change_sections, file_sections, limit_sections
 from .tags import Html, Section, joined, tag
 from .treemap import treemap_sections
 
 _STYLES = ("page.css", "figures.css", "treemap.css", "findings.css")
 _SCRIPTS = ("dom.js", "tiling.js", "treemap.js", "findings.js")
-_DRAWN = {"advice", "asset", "budget", "build", "contract", "gate", "layout"}
+_DRAWN = {"advice", "asset", "budget", "build", "contract", "fit", "gate", "layout"}
 
 
 def render(report: Report, rules: Mapping[str, Rule]) -> str:
@@ -25,6 +26,7 @@ def render(report: Report, rules: Mapping[str, Rule]) -> str:
         *build_sections(report),
         *gate_sections(report),
         *limit_sections(report),
+        *fit_sections(report),
         *change_sections(report),
         *treemap_sections(report),
         *advice_sections(report),

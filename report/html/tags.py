@@ -49,7 +49,9 @@ def tag(selector: str, *content: Content, **attributes: str | float | None) -> H
     values = {"class": " ".join(filter(None, classes)) or None, **attributes}
     given = ((key, "" if v is True else str(v)) for key, v in values.items() if v is not None and v is not False)
     opening = "".join(f' {key.replace("_", "-")}="{joined(value)}"' for key, value in given)
-    return Html(f"<{name}{opening}>" + ("" if name in ("input", "link", "meta") else f"{joined(content)}</{name}>"))
+    return Html(
+        f"<{name}{opening}>" + ("" if name in ("img", "input", "link", "meta") else f"{joined(content)}</{name}>")
+    )
 
 
 def prose(text: str) -> Html:

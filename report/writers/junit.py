@@ -16,6 +16,8 @@ from ..text.spans import visible, without_log_commands
 from ..words import bare
 from .wording import excuse, on_its_target, passed, position, sentences, subjects_of, title
 
+_NO_VERDICT = ("advice", "dump", "fit", "snapshot", "sweep")
+
 
 class Case(NamedTuple):
     suite: str
@@ -62,7 +64,7 @@ def _passes(result: Result, report: Report) -> Iterator[Case]:
     elif isinstance(result, LayoutResult):
         yield from (Case(title(result), f"route {r.start} to {r.end}") for r in result.routes if r.reachable)
         yield from (Case(title(result), f"slot {slot.slot}") for slot in result.slots if slot.ok)
-    if result.kind in ("advice", "dump", "snapshot", "sweep") or (isinstance(result, AssetResult) and result.contract):
+    if result.kind in _NO_VERDICT or (isinstance(result, AssetResult) and result.contract):
         return
     if report.ok if isinstance(result, BranchResult | AuditResult) else passed(result):
         has_suite = result.kind in ("contract", "budget", "layout")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...diagnostic import Diagnostic
+from ...fits import FitResult
 from ...gates import GateResult
 from ...model import Report
 from ...results import AdviceResult, for_people
@@ -12,7 +13,7 @@ from ...text.spans import defused
 from ...words import counted, listed
 from ..wording import excuse, merged, passed, position, sentences
 from .blocks import bullets, folded, joined, left_out, name, sentence
-from .sections import budget, build, changed_files, contract, layout, loose_assets, matrices, the_rest
+from .sections import budget, build, changed_files, contract, fitted_files, layout, loose_assets, matrices, the_rest
 
 MARKER = "<!-- magicengine-report -->"
 _MOST_BYTES = 65_000  # GitHub refuses a comment of over 65,536 characters, however it may count them.
@@ -25,6 +26,7 @@ _SECTIONS: dict[str, Callable[[Any, int], str]] = {
     "layout": layout,
     "build": build,
 }
+_SHOWN = (*_SECTIONS, "advice", "asset", "fit", "gate")
 _GROUPS = {
     "error": ("error", None),
     "warning": ("warning", None),
@@ -70,9 +72,10 @@ def _results(report: Report, most: int) -> Iterator[str]:
     yield folded(f"{len(sections) - unfolded:,} more that passed", joined(*sections[unfolded:]))
     yield left_out(len(judged) - most)
     yield from matrices(report.results_of(GateResult), most)
+    yield fitted_files(report.results_of(FitResult), most)
     yield changed_files(report, most)
     yield loose_assets(report, most)
-    yield from the_rest([r for r in report.results if r.kind not in (*_SECTIONS, "asset", "advice", "gate")], most)
+    yield from the_rest([result for result in report.results if result.kind not in _SHOWN], most)
 
 
 def _faults(groups: Groups, most: int) -> Iterator[str]:

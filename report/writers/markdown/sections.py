@@ -6,6 +6,7 @@ from typing import Any
 
 from ...builds import BuildResult, Reduction
 from ...changes import file_changes
+from ...fits import FitChange, FitResult
 from ...gates import CRITERIA, GateResult
 from ...layouts import LayoutResult
 from ...model import Report
@@ -21,11 +22,12 @@ from ...results import (
     Usage,
     is_over,
 )
+from ...text import fits
 from ...text.builds import change_text, largest_sources, users_text, worst_first
 from ...text.costs import gauge
 from ...text.gates import by_gate, figure, tally
 from ...text.layouts import way_rows
-from ...text.spans import plain
+from ...text.spans import escaped, plain
 from ...text.writer import report_lines
 from ...words import COSTS, bare, bounded, counted, listed, signed, spelled
 from .blocks import bullets, cell, change, fenced, folded, heading, joined, left_out, name, sentence, table
@@ -189,6 +191,35 @@ def build(result: BuildResult, most: int) -> str:
 
 def _reduction(reduction: Reduction) -> str:
     return f"**Given up:** {name(reduction.source)} ({name(users_text(reduction))}): {change_text(reduction)}"
+
+
+def fitted_files(results: Sequence[FitResult], most: int) -> str:
+    if not results:
+        return ""
+    changed, kept = fits.changed_files(results), fits.kept_files(results)
+    measures = fits.moved_measures(changed[:most])
+    rows = [
+        [cell(r.file), *(fits.move_text(r, each) for each in measures), escaped(fits.error_text(r.error))]
+        for r in changed
+    ]
+    changes = sorted(((r, each) for r in changed for each in r.changes), key=lambda pair: -pair[1].error)
+    return joined(
+        f"### Fit: {escaped(fits.overview(results))}",
+        table(("File", *map(cell, measures), "Error"), "<" + ">" * (len(measures) + 1), rows, most),
+        folded(counted(len(changes), "change"), bullets(changes, _fit_change, most), len(changes) <= _MOST_FILES),
+        bullets(kept, _left_alone, most),
+    )
+
+
+def _fit_change(made: tuple[FitResult, FitChange]) -> str:
+    result, change = made
+    what = sentence(fits.what_text(result, change), [change.subject])
+    why = "; ".join(filter(None, (f"error {fits.error_text(change.error)}", change.because)))
+    return f"{name(result.file)}, **{change.change}:** {what} ({sentence(why)})"
+
+
+def _left_alone(result: FitResult) -> str:
+    return f"**Left alone:** {name(result.file)}" + (f": {sentence(result.reason)}" if result.reason else "")
 
 
 _MARKS = {"pass": "✅", "fixed": "✅ fixed", "known": "⚠️ known", "FAIL": "❌", "REGRESSED": "❌ regressed"}
