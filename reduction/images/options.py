@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from hashlib import sha256
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 import PIL.Image
@@ -20,26 +20,27 @@ from ...assets.images.header import Header
 from ...assets.pricing import chain_length
 from ...assets.rules import UNSUPPORTED
 from ...geometry.blocks import Pixels
+from ...geometry.color import to_srgb
 from ...project.dependencies import BASIS, BASIS_ENCODER
 from ...project.rules import MISSING_PACKAGE
 from ...specs.formats import RGBA8
-from ..mips import Size, magnified_error, smaller_planes
+from ..loss import Judge, image_error
+from ..mips import Size, smaller_planes
+from ..render.textures import Texture
 from .files import image_file, saved
 from .ktx2 import ETC1S, UASTC, basis_file, stored_levels, without_largest
 from .roles import Role
-from .sizes import resized, smaller_sizes
+from .sizes import resized, sharpened, smaller_sizes
 
 _NAMES = {"png": "PNG", "jpeg": "JPEG", "webp": "WebP", "ktx2": "KTX2", "tga": "TGA", "bmp": "BMP", "tiff": "TIFF"}
 _FINE = 92  # For an image that was lossy already, and must only get smaller.
 _QUALITIES = (_FINE, 80, 60)
 _FEWEST_LOSSY_TEXELS = 64 * 64  # Below this, a file is mostly its headers.
+_SHARPENED_SIDES = range(32, 513)
+_SAMPLES = 1 << 14
+_SPREAD = np.array([[0.7548776662466927], [0.5698402909980532]])  # Steps that cover a square evenly: the R2 sequence.
 _LEAST_ERROR = 1e-5  # Only an option that changes nothing on show may have none.
 _ROUNDING = 1 / (255 * math.sqrt(12))  # What 16 bits lose by becoming 8.
-
-
-class Judge(Protocol):
-    def shows(self, digest: str) -> bool: ...
-    def error_with_pixels(self, pixels: dict[str, Pixels]) -> float: ...
 
 
 class ImageOption(NamedTuple):
@@ -51,6 +52,7 @@ class ImageOption(NamedTuple):
     quality: int | None = None  # None if encoding loses nothing.
     bytes: int | None = None  # The file's length, if that was asked for.
     levels: int | None = None  # Those that a KTX2 file holds.
+    sharp: bool = False  # Sharpened, to make up for the blur of being magnified.
 
     def applied_to(self, image: Image) -> Image:
         """The header that its file will have, so that it can be priced."""
@@ -80,21 +82,23 @@ def image_options(data: bytes, role: Role, encodings: Collection[str], with_byte
     """
     source = _source(data, role)
     own = source.header.encoding
-    allowed = {own} if role.keeps_encoding else {own, *encodings}
-    options = list(source.stored_options())
-    if missing_encoder(allowed):
+    allowed = {own} if role.keeps_encoding or own == "ktx2" else {own, *encodings}
+    fault = None
+    if own == "ktx2" and source.header.stored_as:
+        allowed.clear()  # Its blocks were chosen for one kind of GPU.
+    elif fault := missing_encoder(allowed):
         allowed.remove("ktx2")
-    if own == "ktx2" and (source.header.stored_as or not allowed):
-        allowed.clear()  # Its blocks were chosen for a GPU, and we keep to them.
-    if not (options or allowed & _NAMES.keys()):
-        if own == "ktx2" and not source.header.stored_as and (fault := missing_encoder({own})):
-            raise fault
-        raise Fault(UNSUPPORTED, f"is a kind of {own.upper()} image that cannot be written", "Give it as PNG.")
+    options, allowed = list(source.stored_options()), allowed & _NAMES.keys()
+    if not (options or allowed):
+        raise fault or Fault(UNSUPPORTED, f"is a kind of {own.upper()} image that cannot be written", "Give it as PNG.")
     sizes = [source.size, *smaller_sizes(source.pixels, role)] if allowed else []
     taken = {option[:2] for option in options}
     for size in sizes:
-        forms = _forms(source, size, allowed, with_bytes)
-        options += [form for form in forms if with_bytes or size not in taken]
+        if with_bytes or size not in taken:
+            forms = list(_forms(source, size, allowed, with_bytes))
+            options += forms
+            if forms and _is_worth_sharpening(source, size):
+                options.append(forms[0]._replace(sharp=True))
     if with_bytes:
         source.prepare(options)
         options = _worth_trying(source, [each._replace(bytes=len(source.file(each))) for each in options])
@@ -139,7 +143,17 @@ def missing_encoder(encodings: Collection[str]) -> Fault | None:
 
 
 def _own_error(before: Pixels, after: Pixels, role: Role) -> float:
-    return magnified_error(before, after, role.kind)
+    """Over a spread of its texels, so that the time does not grow with the image."""
+    height, width = before.shape[:2]
+    if width * height > _SAMPLES:
+        columns, rows = (np.arange(_SAMPLES) * _SPREAD % 1 * [[width], [height]]).astype(np.intp)
+    else:
+        rows, columns = np.divmod(np.arange(width * height), width)
+    uv, is_color = (np.array([columns, rows]) + 0.5) / [[width], [height]], role.kind == "color"
+    read = Texture(after, is_color, False).sample(uv, np.zeros(len(rows)), ("clamp", "clamp"), role.nearest)
+    read[:3] = to_srgb(read[:3]) if is_color else read[:3]
+    magnified = np.rint(read.T * 255).astype(np.uint8)
+    return image_error(before[rows, columns][None], magnified[None], "color" if role.by_alpha else "data")
 
 
 def _forms(source: "_Source", size: Size, allowed: Collection[str], with_bytes: bool) -> Iterator[ImageOption]:
@@ -147,15 +161,15 @@ def _forms(source: "_Source", size: Size, allowed: Collection[str], with_bytes: 
     is_smooth = not role.nearest and not source.is_deep
     takes_lossy = is_smooth and role.kind == "color" and size[0] * size[1] >= _FEWEST_LOSSY_TEXELS
     if "ktx2" in allowed and (is_smooth or own == "ktx2") and size[0] % 4 == size[1] % 4 == 0:
-        levels = source.header.levels == 1 if own == "ktx2" else not role.mipmapped
-        levels = 1 if levels else chain_length(*size)
+        has_mips = source.header.levels != 1 if own == "ktx2" else role.mipmapped
+        levels = chain_length(*size) if has_mips else 1
         yield ImageOption(*size, "ktx2", UASTC, levels=levels)
         if with_bytes and takes_lossy:
             yield ImageOption(*size, "ktx2", ETC1S, levels=levels)
-    if own == "ktx2" and own in allowed:
+    if own == "ktx2":
         return
     forms: dict[tuple[str, int | None], None] = {}
-    if own in _NAMES and own != "ktx2":
+    if own in allowed:
         forms[own, _FINE if source.is_lossy else None] = None
     # A lossy file would blur what nearest sampling shows texel by texel.
     if "png" in allowed and (with_bytes or not forms or (source.is_lossy and role.nearest)):
@@ -168,13 +182,20 @@ def _forms(source: "_Source", size: Size, allowed: Collection[str], with_bytes: 
     yield from (ImageOption(*size, *form) for form in forms)
 
 
+def _is_worth_sharpening(source: "_Source", size: Size) -> bool:
+    """Only the measure can tell: it helps where the image is magnified, and harms where it is not."""
+    role, (across, down) = source.role, (whole // side for whole, side in zip(source.size, size, strict=True))
+    is_paint = role.by_uv and role.kind == "color" and not role.nearest and source.is_opaque
+    return is_paint and across == down > 1 and max(size) in _SHARPENED_SIDES
+
+
 def _worth_trying(source: "_Source", options: Sequence[ImageOption]) -> list[ImageOption]:
     """Without those that another of the same size beats in both bytes and loss."""
     lossless: dict[Size, int] = {source.size: len(source.data)}
     kept = []
     for option in sorted(options, key=lambda each: (each.quality is not None, each.bytes)):
         size, length = (option.width, option.height), option.bytes or 0
-        if option.encoding == "ktx2" != source.header.encoding:  # It takes less memory.
+        if option.sharp or option.encoding == "ktx2" != source.header.encoding:  # It may look better, or save memory.
             kept.append(option)
         elif length < lossless.get(size, math.inf):
             kept.append(option)
@@ -245,7 +266,7 @@ class _Source:
 
     def shown(self, option: ImageOption) -> Pixels:
         if option.quality is None and not _is_stored(option):
-            return self._copies[option.width, option.height]
+            return self._largest_level(option)
         pixels = decode_pixels(self.file(option))
         if not self.role.alpha:
             pixels[..., 3] = 255
@@ -258,7 +279,7 @@ class _Source:
         return self._files[option]
 
     def _encoded(self, option: ImageOption) -> bytes:
-        width, height, encoding, quality, _, levels = option
+        width, height, encoding, quality, _, levels, _ = option
         if _is_stored(option):
             return without_largest(self.data, stored_levels(self.data) - (levels or 1))
         if self._heights is not None and not self.loses_bits(option):
@@ -267,8 +288,13 @@ class _Source:
         sizes = [(max(1, width >> level), max(1, height >> level)) for level in range(levels or 1)]
         self._make(sizes)
         if encoding == "ktx2":
-            return basis_file([self._copies[size] for size in sizes], quality or UASTC, self.role.kind == "color")
-        return image_file(self._copies[width, height], encoding, quality, self._tags)
+            chain = [self._largest_level(option), *(self._copies[size] for size in sizes[1:])]
+            return basis_file(chain, quality or UASTC, self.role.kind == "color")
+        return image_file(self._largest_level(option), encoding, quality, self._tags)
+
+    def _largest_level(self, option: ImageOption) -> Pixels:
+        pixels = self._copies[option.width, option.height]
+        return sharpened(pixels) if option.sharp else pixels
 
     def _make(self, sizes: Sequence[Size]) -> None:
         if missing := [size for size in dict.fromkeys(sizes) if size not in self._copies]:

@@ -42,6 +42,13 @@ def resized(pixels: Pixels, role: Role, sizes: Sequence[Size]) -> list[Pixels]:
     return copies
 
 
+def sharpened(pixels: Pixels) -> Pixels:
+    """Each texel moves away from its four neighbours, by about half of what would best undo a bilinear filter."""
+    wide = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), "edge").astype(np.int16)
+    around = wide[:-2, 1:-1] + wide[2:, 1:-1] + wide[1:-1, :-2] + wide[1:-1, 2:]
+    return ((14 * wide[1:-1, 1:-1] - around + 5) // 10).clip(0, 255).astype(np.uint8)
+
+
 def _best_shapes(pixels: Pixels, role: Role) -> set[Size]:
     """What the two sides lose nearly adds up, so each is tried on its own, and on a few lines only."""
     across, down = _side_losses(pixels, role), _side_losses(pixels.transpose(1, 0, 2), role)
