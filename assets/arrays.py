@@ -18,6 +18,8 @@ Floats = NDArray[np.float32]
 Mode = Literal["triangles", "lines", "points"]
 Wrap = Literal["repeat", "clamp", "mirror"]
 
+MORPH_MIXES = 3
+
 
 class Vertices(NamedTuple):
     """A submesh as its reader gives it, with a row for each vertex. `make_geometry` mends it and fills it in."""
@@ -45,6 +47,8 @@ class Geometry:
     colors: Floats | None = None  # (n, 4), linear, from 0 to 1.
     joints: NDArray[np.uint16] | None = None  # (n, 4), into the skin's joints.
     weights: Floats | None = None  # (n, 4), adding up to 1.
+    # (n, MORPH_MIXES, 6): how far some mixes of its morph targets move a position and a normal. See `decode_looks`.
+    targets: Floats | None = None
 
     @property
     def tri(self) -> int:
@@ -60,6 +64,8 @@ class Geometry:
         digest = hashlib.sha256(self.mode.encode())
         for array in (self.indices, self.positions, self.normals, self.colors, self.joints, self.weights, *self.uvs):
             digest.update(b"-" if array is None else b"%d:" % array.size + array.tobytes())
+        if self.targets is not None:
+            digest.update(b"targets" + self.targets.tobytes())
         return digest.hexdigest()
 
 
@@ -122,6 +128,7 @@ class Primitive:
     material: Material
     bind: Geometry | None = None  # If it is skinned: the same vertices unposed, with their joints and weights.
     morphs: bool = False  # Whether it has morph targets.
+    variants: tuple[Material, ...] = ()  # That can be swapped in. Only `decode_looks` reads them.
 
 
 @dataclass(frozen=True)

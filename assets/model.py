@@ -69,6 +69,7 @@ class Submesh:
     variants: Sequence[Material] = ()  # Kept in memory, to be swapped in.
     morphs: bool = False  # Whether it has morph targets.
     source: Any = None
+    load_targets: Callable[[Notes], decoded.Array] | None = None  # As `Geometry.targets`, for the rows of `load`.
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -57,23 +57,24 @@ class Judge:
         """What each primitive covers of the pictures, in all its copies. They add up to 1, unless nothing shows."""
         if not self._stage.primitives:
             return
-        self._origin = self._stage.centre()
+        self._origin = self._stage.origin()
         with np.errstate(all="ignore"):
             self._shoot()
 
     def error(self, other: FlatModel) -> float:
-        """Of any changed copy, which stands where the model does."""
+        """Of any changed copy, which stands where the model does. One whose primitives were joined has no close-ups."""
         stage = Stage(other, self._stage.most_copies)
-        return _worst(self._compared(stage, {}, self._counterparts(stage)))
+        is_alike = list(map(len, stage.slots)) == list(map(len, self._stage.slots))
+        return _worst(self._compared(stage, {}, with_close_ups=is_alike))
 
     def error_with_geometry(self, replaced: Mapping[Primitive, Geometry]) -> float:
         """Each geometry stands in for its primitive's `bind` if it has one, and otherwise for its `geometry`."""
-        return _worst(self._compared(self._stage, replaced, self._close))
+        return _worst(self._compared(self._stage, replaced))
 
     def squared_errors(self, replaced: Mapping[Primitive, Geometry]) -> dict[Primitive, float]:
         """What each primitive adds to the square of that error. Those with a close-up may add up to more."""
         squares = np.zeros(len(self._stage.primitives))
-        for series, difference in self._compared(self._stage, replaced, self._close):
+        for series, difference in self._compared(self._stage, replaced):
             rows = self._close if series.is_close else slice(None)
             squares[rows] = np.maximum(squares[rows], series.by_piece(difference))
         found = dict.fromkeys(self.shares, 0.0)
@@ -99,49 +100,51 @@ class Judge:
         pixels = np.array([[diagonal, _WALKED_THROUGH if is_level else diagonal]]) / _PICTURE
         poses = stances(stage.model)
         plan = [poses[view // 2 % len(poses)] if poses and view % 2 else REST for view in range(_VIEWS)]
-        for variant in range(1):
+        spacings = _spacings(rest, 1, _SAMPLES / _VIEWS, _FINEST)
+        for variant in range(stage.variants):
             soups = {each: soup_of(stage.pieces(each, {}, variant), origin) for each in dict.fromkeys(plan)}
-            shots = _shots(soups, plan, _spacings(rest, 1, _SAMPLES / _VIEWS, _FINEST), min(_ROOM, diagonal / 10))
+            shots = _shots(soups, plan, spacings, min(_ROOM, diagonal / 10))
             self._series.append(_Series(soups, shots, pixels, np.ones(1), self._textures, variant))
-        shares = self._series[0].shares()
-        for primitive, share in zip(stage.primitives, shares.tolist(), strict=True):
+        for primitive, share in zip(stage.primitives, self._series[0].shares().tolist(), strict=True):
             self.shares[primitive] += share
+        self._shoot_close_ups(diagonal)
 
-        singles = [_first_copy(piece) for piece in stage.pieces(REST, {})]
-        sizes = _diagonals(soup_of(singles, origin), len(singles))
+    def _shoot_close_ups(self, diagonal: float) -> None:
+        """Of the pieces that would count for more on their own than they do in the whole."""
+        stage, origin, whole = self._stage, self._origin, self._series[0]
+        pieces = stage.pieces(REST, {})
+        sizes = _diagonals(soup_of([_first_copy(piece) for piece in pieces], origin), len(pieces))
         weights = _CLOSE_WEIGHT * np.minimum(sizes / min(_NOTICED, diagonal / 2), 1)
-        copies = np.array([1 if piece.is_skinned else len(piece.matrices) for piece in stage.pieces(REST, {})])
-        is_sparse = self._series[0].covered.sum() < _SAMPLES / 10  # As for things that stand far apart.
-        self._close = np.flatnonzero((shares < weights**2) | (is_sparse & (len(singles) + copies > 2))).tolist()
-        if self._close:
-            soups = {REST: soup_of([singles[index] for index in self._close], origin)}
-            samples = np.clip(_SAMPLES / len(self._close), *_CLOSE_SAMPLES) / _CLOSE_VIEWS
-            spacings = _spacings(soups[REST], len(self._close), float(samples), _CLOSE_FINEST)
-            sides = np.clip(2 * sizes[self._close], min(diagonal, _HELD), pixels.min() * _PICTURE) / _PICTURE
-            shots = _shots(soups, [REST] * _CLOSE_VIEWS, spacings, None)
-            close_pixels = np.stack([sides, sides], axis=1)
-            self._series.append(_Series(soups, shots, close_pixels, weights[self._close], self._textures, 0, True))
-
-    def _counterparts(self, other: Stage) -> list[int] | None:
-        """Its pieces for the close-ups. There are none once primitives have been joined, or moved to other parts."""
-        ours, theirs = self._stage, other
-        if ours.slots != theirs.slots:
-            return None
-        return self._close
+        if whole.covered.sum() < _SAMPLES / 10:  # Things stand so far apart that the whole says little of any.
+            weights = np.maximum(weights, sizes / np.linalg.norm(sizes))
+            is_close = sizes < diagonal / 2
+        else:
+            is_close = whole.shares() < weights**2
+        self._close = close = np.flatnonzero(is_close).tolist()
+        if not close:
+            return
+        samples = float(np.clip(_SAMPLES / len(close), *_CLOSE_SAMPLES)) / _CLOSE_VIEWS
+        sides = np.clip(2 * sizes[close], min(diagonal, _HELD), min(diagonal, _WALKED_THROUGH)) / _PICTURE
+        for variant in range(1 + max(len(stage.primitives[index].variants) for index in close)):
+            pieces = stage.pieces(REST, {}, variant)
+            soups = {REST: soup_of([_first_copy(pieces[index]) for index in close], origin)}
+            spacings = _spacings(soups[REST], len(close), samples, _CLOSE_FINEST)
+            shots, pixels = _shots(soups, [REST] * _CLOSE_VIEWS, spacings, None), np.stack([sides, sides], axis=1)
+            self._series.append(_Series(soups, shots, pixels, weights[close], self._textures, variant, is_close=True))
 
     def _compared(
-        self, stage: Stage, replaced: Mapping[Primitive, Geometry], close: list[int] | None
+        self, stage: Stage, replaced: Mapping[Primitive, Geometry], with_close_ups: bool = True
     ) -> list[tuple["_Series", "_Difference"]]:
         textures, found = Textures(None, self._textures), []
         for series in self._series:
-            if series.is_close and close is None:
+            if series.is_close and not with_close_ups:
                 continue
             soups = {}
             with np.errstate(all="ignore"):
                 for stance in series.shots if stage.primitives else ():
                     pieces = stage.pieces(stance, replaced, series.variant)
-                    if series.is_close and close:
-                        pieces = [_first_copy(pieces[index]) for index in close]
+                    if series.is_close:
+                        pieces = [_first_copy(pieces[index]) for index in self._close]
                     soups[stance] = soup_of(pieces, self._origin)
                 found.append((series, series.compared(soups, textures)))
         return found

@@ -33,6 +33,7 @@ def make_geometry(
     colors: Array | None = None,
     joints: Array | None = None,
     weights: Array | None = None,
+    targets: Array | None = None,
 ) -> Geometry:
     """`indices` are flat, in range and not empty. Vertices that they do not use are dropped."""
     used = np.zeros(len(positions), bool)
@@ -51,6 +52,7 @@ def make_geometry(
         None if colors is None else _colors(notes, where, colors[rows]),
         None if joints is None else np.ascontiguousarray(joints[rows], np.uint16),
         None if weights is None else np.ascontiguousarray(weights[rows], np.float32),
+        None if targets is None else finite(targets[rows]),
     )
     return _flat(geometry) if normals is None and mode == "triangles" else geometry
 
@@ -140,7 +142,8 @@ def _colors(notes: Notes, where: str, colors: Array) -> Floats:
 
 def _flat(geometry: Geometry) -> Geometry:
     """Each face gets its own normal. Corners that are then alike in every way share a vertex."""
-    extras = {name: array for name in ("colors", "joints", "weights") if (array := getattr(geometry, name)) is not None}
+    names = ("colors", "joints", "weights", "targets")
+    extras = {name: array for name in names if (array := getattr(geometry, name)) is not None}
     normals = unit(_face_normals(geometry.indices, geometry.positions))
     _, vertex = distinct(geometry.positions, *geometry.uvs, *extras.values())
     _, facing = distinct(np.rint(normals * _FLAT_STEPS).astype(np.int16))

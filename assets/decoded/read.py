@@ -33,6 +33,15 @@ _PLAIN = Material()
 
 def decode_model(reading: Reading) -> FlatModel:
     """Its pictures' pixels are left as they are stored."""
+    return _decoded(reading, all_looks=False)
+
+
+def decode_looks(reading: Reading) -> FlatModel:
+    """With the other ways that it can look, which no scene draws: its morph targets and its material variants."""
+    return _decoded(reading, all_looks=True)
+
+
+def _decoded(reading: Reading, all_looks: bool) -> FlatModel:
     model = reading.library.model(reading.file.path)
     if predicate := why_no_model(model):
         raise Fault(UNSUPPORTED, predicate, "Export the model as .glb.")
@@ -43,7 +52,7 @@ def decode_model(reading: Reading) -> FlatModel:
     notes = Notes(model.name)
     try:
         with np.errstate(all="ignore"):  # Whatever overflows is mended or refused.
-            decoder = _Decoder(model, notes)
+            decoder = _Decoder(model, notes, all_looks)
             parts, shown = decoder.parts()
             clips = model.clips(notes) if model.clips else ()
             environment = model.environment(notes) if model.environment else None
@@ -82,14 +91,16 @@ def _emptiness(model: FlatModel, name: str) -> Iterator[Diagnostic]:
 class _Decoder:
     """Remembers what it has decoded, because thousands of nodes may share one mesh or skin."""
 
-    def __init__(self, model: lazy.Model, notes: Notes) -> None:
-        self._model, self._notes = model, notes
+    def __init__(self, model: lazy.Model, notes: Notes, all_looks: bool) -> None:
+        self._model, self._notes, self._all_looks = model, notes, all_looks
         self._placements = placements(model)
         finite(square([each.world for each in self._placements]))
         draws = [draw for each in self._placements for draw in _draws(each.node)]
         check_count(sum(mesh.tri for mesh in {draw.mesh.variant_of or draw.mesh for draw in draws}), MAX_TRIANGLES)
         check_count(sum(draw.instances.count for draw in draws if draw.instances), MAX_INSTANCES, "instances")
         used = dict.fromkeys(material for draw in dict.fromkeys(draws) for material in _materials(draw) if material)
+        if all_looks:
+            used |= dict.fromkeys(material for draw in dict.fromkeys(draws) for material in draw.all_materials())
         self.pictures = Pictures(texture for material in used for texture in material.textures)
         self._materials = {each: each.load(notes, self.pictures) if each.load else Material(each.name) for each in used}
         self._geometries: dict[tuple[lazy.Submesh, int], Geometry | None] = {}
@@ -161,11 +172,12 @@ class _Decoder:
             if geometry and geometry.colors is not None and look.vertex_colors != "linear":
                 colors = linear(geometry.colors).astype(np.float32) if look.vertex_colors == "srgb" else None
                 geometry = replace(geometry, colors=colors)
+            variants = tuple(self._materials[each] for each in submesh.variants) if self._all_looks else ()
             if geometry and pose is not None:
                 self._spend(0, len(geometry.positions))
-                yield Primitive(posed(geometry, pose), look, geometry if is_rigged else None, submesh.morphs)
+                yield Primitive(posed(geometry, pose), look, geometry if is_rigged else None, submesh.morphs, variants)
             elif geometry:
-                yield Primitive(geometry, look, morphs=submesh.morphs)
+                yield Primitive(geometry, look, morphs=submesh.morphs, variants=variants)
 
     def _geometry(self, mesh: lazy.Mesh, submesh: lazy.Submesh, bones: int) -> Geometry | None:
         if (submesh, bones) not in self._geometries:
@@ -174,7 +186,9 @@ class _Decoder:
             if vertices := vertices_of(mesh, submesh, self._notes, shape_only=False):
                 self._spend(0, min(len(vertices.indices), len(vertices.positions)))
                 joints, weights = influences(self._notes, vertices, bones, most=4) if bones else (None, None)
-                geometry = make_geometry(self._notes, **vertices._replace(joints=joints, weights=weights)._asdict())
+                targets = submesh.load_targets(self._notes) if self._all_looks and submesh.load_targets else None
+                vertices = vertices._replace(joints=joints, weights=weights)
+                geometry = make_geometry(self._notes, **vertices._asdict(), targets=targets)
             self._geometries[submesh, bones] = geometry
         return self._geometries[submesh, bones]
 

@@ -29,8 +29,11 @@ def vertices(
     uv_sets = ()
     if primitive.material is not None and not shape_only:
         uv_sets = uv_sets_of(document.root.element("materials", primitive.material))
-    reader = VertexReader(_arrays(document, notes), notes.scratch.setdefault((document.root, "floats"), {}), notes)
-    return reader.read(primitive, weights, uv_sets, is_skinned, shape_only)
+    return _vertex_reader(document, notes).read(primitive, weights, uv_sets, is_skinned, shape_only)
+
+
+def targets(document: Document, primitive: Primitive, weights: list[float], notes: Notes) -> Array:
+    return _vertex_reader(document, notes).targets(primitive, weights)
 
 
 def material(document: Document, index: int, notes: Notes, pictures: Pictures) -> Material:
@@ -124,6 +127,10 @@ def _limit(notes: Notes, member: Member, key: str) -> float | None:
     if isinstance(stated := member.fields.get(key), int | float) and stated >= _BOUNDLESS:
         return None
     return factor(notes, member, key, 0.0, FURTHEST) or None
+
+
+def _vertex_reader(document: Document, notes: Notes) -> VertexReader:
+    return VertexReader(_arrays(document, notes), notes.scratch.setdefault((document.root, "floats"), {}), notes)
 
 
 def _arrays(document: Document, notes: Notes) -> Arrays:

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from ..arrays import Array, Mode, Vertices
+from ..arrays import MORPH_MIXES, Array, Mode, Vertices
 from ..decoded.geometry import check_count, most_vertices
 from ..notes import Notes
 from .arrays import Arrays
@@ -46,6 +46,21 @@ class VertexReader:
         uvs = () if shape_only else self._uvs(primitive, positions, uv_sets)
         colors = None if shape_only else self._optional(attributes, "COLOR_0", positions, 3, 4)
         return Vertices(where, mode, indices, positions, normals, uvs, colors, joints, shares)
+
+    def targets(self, primitive: Primitive, weights: list[float]) -> Array:
+        """Targets take turns to join a mix, at full weight. No vertex goes further than one of them would take it."""
+        positions = self._read(primitive.attributes["POSITION"])
+        sums = np.zeros((len(positions), MORPH_MIXES, 2, 3), np.float32)
+        furthest = np.zeros(sums.shape[:3], np.float32)
+        for number, target in enumerate(primitive.targets):
+            left = 1 - weights[number] if number < len(weights) else 1
+            for column, name in enumerate(("POSITION", "NORMAL")):
+                if (offsets := self._optional(target, name, positions, 3)) is not None:
+                    offsets, at = np.nan_to_num(offsets * (left or -1)), (slice(None), number % MORPH_MIXES, column)
+                    sums[at] += offsets
+                    furthest[at] = np.maximum(furthest[at], np.linalg.norm(offsets, axis=1))
+        sums *= np.fmin(furthest / np.linalg.norm(sums, axis=3), 1)[..., None]
+        return sums.reshape(-1, MORPH_MIXES, 6)
 
     def _nothing(self, where: str) -> None:
         self._notes.mended("a primitive that draws nothing", where, "it is left out")

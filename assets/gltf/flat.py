@@ -7,7 +7,7 @@ from typing import TypeVar
 from ...project.source import EmptySource, OverlaySource
 from ...report.diagnostic import InputError
 from ..arrays import FlatModel
-from ..decoded.read import decode_model
+from ..decoded.read import decode_looks
 from ..fault import Fault
 from ..library import Library
 from ..model import Model
@@ -29,7 +29,7 @@ def model_of(gltf: Gltf) -> Model:
 
 
 def flattened(gltf: Gltf) -> FlatModel:
-    return _read(gltf, decode_model)
+    return _read(gltf, decode_looks)
 
 
 def _read(gltf: Gltf, reader: Callable[[Reading], T]) -> T:

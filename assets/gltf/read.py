@@ -146,6 +146,8 @@ class _Builder:
             load = deferred("gltf.decode:vertices", document, primitive, weights, is_skinned)
             variants = [materials[variant] for variant in primitive.variants] if primitive.variants else ()
             submeshes.append(Submesh(primitive.tri, material, load, variants, bool(primitive.targets), primitive))
+            if primitive.targets:
+                submeshes[-1].load_targets = deferred("gltf.decode:targets", document, primitive, weights)
         name = _name(document.root.fields["meshes"][index]) or f"#{index}"
         bounds, first = self.bounder.mesh_box(stored, weights), self._meshes.get(index)
         mesh = self._variants[key] = Mesh(name, submeshes, bounds, self._reading.file.name, variant_of=first)

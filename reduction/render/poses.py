@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...assets.arrays import Array, Channel, FlatModel, Pose
+from ...assets.arrays import MORPH_MIXES, Array, Channel, FlatModel, Pose
 from ...geometry.matrices import lerp, matrices_of, slerp, square, unit_columns
-
-POSES = 3  # Besides the rest.
 
 _MOMENTS = (0.3, 0.5, 0.7)  # As shares of a clip's length.
 _BEND = math.radians(30)
@@ -20,7 +18,7 @@ class Stance(NamedTuple):
     clip: int | None = None
     time: float = 0.0
     bend: int | None = None  # Which of the made-up poses.
-    morph: int | None = None  # Every morph target whose number leaves this remainder of `POSES` is applied.
+    morph: int | None = None  # Which of the mixes of morph targets.
 
 
 REST = Stance()
@@ -33,12 +31,12 @@ def stances(model: FlatModel) -> list[Stance]:
     is_stiff = joints and not any(
         channel.part in joints and _moves(channel) for index in moving for channel in model.clips[index].channels
     )
-    morphs = any(primitive.morphs for part in model.parts for primitive in part.primitives)
+    morphs = any(primitive.geometry.targets is not None for part in model.parts for primitive in part.primitives)
     found = []
     for number, moment in enumerate(_MOMENTS):
-        stance = Stance(bend=number if is_stiff else None, morph=number if morphs else None)
+        stance = Stance(bend=number if is_stiff else None, morph=number % MORPH_MIXES if morphs else None)
         if moving:
-            clip = moving[(2 * number + 1) * len(moving) // (2 * POSES)]
+            clip = moving[(2 * number + 1) * len(moving) // (2 * len(_MOMENTS))]
             length = max(float(channel.times[-1]) for channel in model.clips[clip].channels)
             stance = stance._replace(clip=clip, time=moment * length)
         found.append(stance)

@@ -22,7 +22,7 @@ def previews(before: FlatModel, after: FlatModel, side: int) -> tuple[Pixels, Pi
     stage = Stage(before)
     if not stage.primitives:
         return np.zeros((side, side, 4), np.uint8), np.zeros((side, side, 4), np.uint8)
-    origin, textures, pictures = stage.centre(), Textures(), []
+    origin, textures, pictures = stage.origin(), Textures(), []
     shot = _camera(soup_of(stage.pieces(REST, {}), origin), side * _FINE)
     for each in (stage, Stage(after, stage.most_copies)):
         canvas = np.zeros((4, shot.samples), np.float32)

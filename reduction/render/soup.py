@@ -58,7 +58,7 @@ def soup_of(pieces: Sequence[Piece], origin: Array) -> Soup:
     def gathered(columns: list[Array | None], width: int, default: float) -> Array:
         whole, at = np.full((width, start), default, np.float32), 0
         for values, count in zip(columns, counts, strict=True):
-            if values is not None:
+            if values is not None and count:
                 whole[:, at : at + count] = np.tile(values.T, count // len(values))
             at += count
         return whole

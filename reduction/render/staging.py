@@ -1,6 +1,7 @@
 """Which primitives a model draws, and where, as pieces for a soup."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ...assets.arrays import Array, FlatModel, Geometry, Part, Primitive
 from .poses import REST, Stance, world_matrices
 from .soup import Piece
 
-_MOST_TRIANGLES = 1_000_000  # Past this, only the first copies of each primitive are drawn.
+_MOST_TRIANGLES = 300_000  # Past this, only the first copies of each primitive are drawn.
 
 Slot = tuple[int, int]  # A part, and one of its primitives.
 
@@ -27,6 +28,7 @@ class Stage:
                 )
         self.primitives = [primitive for primitive, _ in groups]
         self.slots = list(groups.values())
+        self.variants = 1 + max((len(primitive.variants) for primitive in self.primitives), default=0)
         self.most_copies = most_copies or self._affordable_copies()
         self._matrices: dict[Stance, list[Array]] = {}
 
@@ -39,14 +41,14 @@ class Stage:
         for primitive, slots, matrices in zip(self.primitives, self.slots, self._matrices[stance], strict=True):
             is_skinned = _is_skinned(self.model.parts[slots[0][0]], primitive)
             geometry = replaced.get(primitive) or (is_skinned and primitive.bind) or primitive.geometry
-            pieces.append(Piece(geometry, primitive.material, matrices, is_skinned))
+            material = primitive.variants[variant - 1] if 0 < variant <= len(primitive.variants) else primitive.material
+            pieces.append(Piece(_morphed(geometry, stance.morph), material, matrices, is_skinned))
         return pieces
 
-    def centre(self) -> Array:
-        """Roughly: it is the mean of where the pieces stand."""
-        return np.mean(
-            [piece.matrices[0] @ (*piece.geometry.positions[0], 1) for piece in self.pieces(REST, {})], axis=0
-        )[:3]
+    def origin(self) -> Array:
+        """A point on the model, or near it."""
+        first = self.pieces(REST, {})[0]
+        return first.matrices[0, :3] @ (*first.geometry.positions[0], 1)
 
     def _copies(self, world: Array, slots: list[Slot]) -> Array:
         first = self.model.parts[slots[0][0]]
@@ -65,6 +67,13 @@ class Stage:
         while most > 1 and (sizes * np.minimum(copies, most)).sum() > _MOST_TRIANGLES:
             most = most * 3 // 4
         return most
+
+
+def _morphed(geometry: Geometry, mix: int | None) -> Geometry:
+    if mix is None or geometry.targets is None:
+        return geometry
+    moves, turns = geometry.targets[:, mix, :3], geometry.targets[:, mix, 3:]
+    return replace(geometry, positions=geometry.positions + moves, normals=geometry.normals + turns)
 
 
 def _is_skinned(part: Part, primitive: Primitive) -> bool:

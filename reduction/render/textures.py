@@ -62,7 +62,10 @@ class Texture:
 
 
 class Textures:
-    """Decodes each picture once. Those in `pixels`, by digest, are read in place of the pictures' own."""
+    """Decodes each picture once. Those in `pixels`, by digest, are read in place of the pictures' own.
+
+    It borrows what `others` has decoded, and adds nothing to that.
+    """
 
     def __init__(self, pixels: Mapping[str, Pixels] | None = None, others: "Textures | None" = None) -> None:
         self._pixels, self._others = pixels or {}, others
@@ -79,18 +82,14 @@ class Textures:
 
     def _get(self, picture: Picture, is_color: bool, is_opaque: bool) -> Texture:
         key = picture.digest, is_color, is_opaque
+        if self._others and key in self._others._made and picture.digest not in self._pixels:
+            return self._others._made[key]
         if key not in self._made:
             pixels = self._pixels.get(picture.digest)
-            if pixels is None and self._others and picture.digest in self._others:
-                return self._others._get(picture, is_color, is_opaque)
-            pixels = decode_pixels(picture.data, srgb=is_color) if pixels is None else pixels
+            if pixels is None:
+                pixels = decode_pixels(picture.data, srgb=is_color)
             self._made[key] = Texture(pixels, is_color, is_opaque)
         return self._made[key]
-
-    def __contains__(self, digest: str) -> bool:
-        return any(
-            (digest, is_color, is_opaque) in self._made for is_color in (False, True) for is_opaque in (False, True)
-        )
 
 
 def _texels(along: Array, size: int, wrap: Wrap) -> tuple[Array, Array]:
