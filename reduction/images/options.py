@@ -4,7 +4,7 @@ import io
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ _FINE = 92  # For an image that was lossy already, and must only get smaller.
 _QUALITIES = (_FINE, 80, 60)
 _FEWEST_LOSSY_TEXELS = 64 * 64  # Below this, a file is mostly its headers.
 _SHARPENED_SIDES = range(32, 513)
-_SAMPLES = 1 << 14
+_SAMPLES = 1 << 13
 _SPREAD = np.array([[0.7548776662466927], [0.5698402909980532]])  # Steps that cover a square evenly: the R2 sequence.
 _LEAST_ERROR = 1e-5  # Only an option that changes nothing on show may have none.
 _ROUNDING = 1 / (255 * math.sqrt(12))  # What 16 bits lose by becoming 8.
@@ -127,7 +127,7 @@ def image_errors(judge: Judge | None, data: bytes, role: Role, options: Sequence
             if judge and is_shown:
                 error = max(error, judge.error_with_pixels({digest: pixels}))
             if role.unseen or not is_shown:
-                error = max(error, _own_error(source.pixels, pixels, role))
+                error = max(error, source.own_error(pixels))
         errors.append(error)
     return errors
 
@@ -140,20 +140,6 @@ def missing_encoder(encodings: Collection[str]) -> Fault | None:
                 MISSING_PACKAGE, dependency.needed_for("cannot be encoded as KTX2, since that"), dependency.help
             )
     return None
-
-
-def _own_error(before: Pixels, after: Pixels, role: Role) -> float:
-    """Over a spread of its texels, so that the time does not grow with the image."""
-    height, width = before.shape[:2]
-    if width * height > _SAMPLES:
-        columns, rows = (np.arange(_SAMPLES) * _SPREAD % 1 * [[width], [height]]).astype(np.intp)
-    else:
-        rows, columns = np.divmod(np.arange(width * height), width)
-    uv, is_color = (np.array([columns, rows]) + 0.5) / [[width], [height]], role.kind == "color"
-    read = Texture(after, is_color, False).sample(uv, np.zeros(len(rows)), ("clamp", "clamp"), role.nearest)
-    read[:3] = to_srgb(read[:3]) if is_color else read[:3]
-    magnified = np.rint(read.T * 255).astype(np.uint8)
-    return image_error(before[rows, columns][None], magnified[None], "color" if role.by_alpha else "data")
 
 
 def _forms(source: "_Source", size: Size, allowed: Collection[str], with_bytes: bool) -> Iterator[ImageOption]:
@@ -271,6 +257,26 @@ class _Source:
         if not self.role.alpha:
             pixels[..., 3] = 255
         return pixels
+
+    def own_error(self, pixels: Pixels) -> float:
+        role, (uv, texels) = self.role, self._samples
+        texture = Texture(pixels, role.kind == "color", False)
+        read = texture.sample(uv, np.zeros(len(texels)), ("clamp", "clamp"), role.nearest)
+        if role.kind == "color":
+            read[:3] = to_srgb(read[:3])
+        magnified = np.rint(read.T * 255).astype(np.uint8)
+        return image_error(texels[None], magnified[None], "color" if role.by_alpha else "data")
+
+    @cached_property
+    def _samples(self) -> tuple[np.ndarray, np.ndarray]:
+        """The UVs and values of a spread of its texels, so that measuring takes no longer for a larger image."""
+        width, height = self.size
+        sides = np.array([[width], [height]])
+        if width * height > _SAMPLES:
+            columns, rows = (np.arange(_SAMPLES) * _SPREAD % 1 * sides).astype(np.intp)
+        else:
+            rows, columns = np.divmod(np.arange(width * height), width)
+        return ((np.array([columns, rows]) + 0.5) / sides).astype(np.float32), self.pixels[rows, columns]
 
     def file(self, option: ImageOption) -> bytes:
         option = option._replace(bytes=None)

@@ -75,7 +75,7 @@ def _side_losses(pixels: Pixels, role: Role) -> dict[int, float]:
     else:
         small = smaller_planes(plane, [(side, len(plane)) for side in sides])
         large = [
-            np.asarray(Image.fromarray(each).resize(plane.shape[::-1], Image.Resampling.BILINEAR)) for each in small
+            np.asarray(Image.fromarray(each).resize((width, len(plane)), Image.Resampling.BILINEAR)) for each in small
         ]
     losses = (float(np.square(each - plane).mean(dtype=np.float64)) for each in large)
     return {width: 0.0, **dict(zip(sides, losses, strict=True))}

@@ -110,7 +110,9 @@ def _pictures(preview: Preview) -> Html:
         ImageChops.difference(*(Image.alpha_composite(back, each) for each in (before, after))) for back in backdrops
     ]
     red, green, blue, _ = ImageChops.lighter(*changes).split()
-    heat = ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda value: min(255, _GAIN * value))
+    heat = ImageChops.lighter(ImageChops.lighter(red, green), blue).point(
+        [min(255, _GAIN * value) for value in range(256)]
+    )
     ramp = Image.frombytes("L", (256, 1), bytes(range(256)))
     heat.putpalette(ImageOps.colorize(ramp, "#14161a", "#fff3b0", "#e0452f").tobytes())
     heat.save(difference := io.BytesIO(), "png")
