@@ -1,221 +1,264 @@
-"""Simplifies a mesh by moving vertices onto their neighbours, those first that change it least.
+"""Simplifies a surface by collapsing its edges, the cheapest first, and records the order so that it can be replayed.
 
-The change of shape is a quadric (Garland and Heckbert, 1997), and so is the change of attributes (Hoppe, 1999). Each
-pass makes many collapses at once, which share no triangle. A *point* is a position, and has several *vertices* where
-a seam runs through it. Only plain arithmetic in a fixed order is used, so that every machine makes the same mesh.
+Each pass makes many collapses at once, which share no triangle. So the surface is sound after any number of them.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .vectors import Floats, cross, dot
+from .quadrics import NEXT, Costs, Ids, Surface, added_costs, best_places, normals_of
+from .vectors import Floats, dot
 
-Ids = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
-_MOST_ERROR = 0.1  # By the quadrics' estimate, which covers the attributes, as a share of the mesh's extent.
-_LEAST_COSINE = 0.25  # Of the angle through which a collapse may turn a triangle.
-_NEAR_ENOUGH = 1.02  # Times the triangles asked for. The last few would take as many passes as all the rest.
-_MOST_TRIES = 6  # Of neighbours, for a point whose cheapest collapses would fold the surface.
-_ROUNDS = 3  # Of choosing points that are not neighbours.
-_NOISE = 2.0**-50  # Costs below this are rounding.
-_BATCH = 2048  # Quadrics that are weighed at a time, to stay in the processor's cache.
-_ROW, _COLUMN = np.triu_indices(4)  # The ten entries of a symmetric 4 by 4 matrix.
+_LEAST_COSINE = 0.2  # Of the angle through which a collapse may turn a triangle.
+_OFFERED = 0.15  # The share of the edges that a pass chooses among.
+_ROUNDS = 3  # Of choosing edges that are not neighbours.
+_MOST_IDLE = 12  # Passes in a row that find only folds.
+_BATCH = 4096  # Edges that are weighed at a time, to stay in the processor's cache.
+
+
+class Limits(NamedTuple):
+    """What holds each of several meshes that are simplified together."""
+
+    meshes: Ids  # Of each point.
+    low: Floats  # (3, meshes): the boxes that points stay in.
+    high: Floats
+    allowances: Floats  # The most that each mesh's collapses may cost.
+    groups: Ids  # Of each triangle. Each group keeps at least one.
+
+
+class Collapses(NamedTuple):
+    """In the order that they were made."""
+
+    ends: Ids  # (2, collapses): a point, and the one that it became.
+    places: Floats  # (3, collapses), where the two met.
+    costs: Floats
+    removed: Ids  # How many triangles each took away.
+    vertices: Ids  # (3, merges), for the first field: a vertex, the one that it became, and in which collapse.
 
 
 class Collapser:
-    """Open borders stay as they are, since they may meet another mesh. A seam only shortens along itself."""
+    def __init__(self, surface: Surface, limits: Limits, *, keeps_vertices: bool = False) -> None:
+        """With `keeps_vertices`, a point only moves onto a neighbour, and the first field's seams are never crossed."""
+        self._costs, self._limits, self._keeps_vertices = Costs(surface), limits, keeps_vertices
+        self._points, self._left = surface.points.copy(), limits.allowances.copy()
+        self._corners, self._groups = surface.corners, limits.groups
+        self._vertices = [field.corners for field in surface.fields]
+        self._totals = [field.values.shape[1] for field in surface.fields]
+        # An edge's collapse is kept at one of the sides that run along it. The others cost infinitely much.
+        self._prices, self._places = np.zeros(self._corners.shape), np.zeros((3, *self._corners.shape))
+        self._is_stale = np.ones(self._points.shape[1], bool)
+        self._folded = np.empty(0, np.intp)  # The keys of collapses that were found to fold the surface.
+        none = np.empty((3, 0), np.intp)
+        self._made, self._count = [Collapses(none[:2], np.empty((3, 0)), np.empty(0), none[0], none)], 0
 
-    def __init__(self, positions: np.ndarray, attributes: np.ndarray, triangles: np.ndarray) -> None:
-        """Vertices of one position must follow each other. `attributes` come scaled by how much they matter."""
-        is_new = np.concatenate([[True], (positions[1:] != positions[:-1]).any(axis=1)])
-        self._point_of: Ids = np.cumsum(is_new) - 1
-        positions = positions.astype(np.float64) - positions.min(axis=0)
-        positions /= positions.max() or 1
-        self._points = np.ascontiguousarray(positions[is_new].T)
-        self._triangles = self._without_collapsed(triangles.astype(np.intp))
-        self._is_locked = np.zeros(self._points.shape[1], bool)
-        corners = self._point_of[self._triangles]
-        self._is_locked[corners.ravel()[_is_open(corners)]] = True
+    @property
+    def triangles(self) -> Ids:
+        """What is left, as the first field's vertices."""
+        return self._vertices[0].T
 
-        attributes = attributes[:, np.ptp(attributes, axis=0) > 0].astype(np.float64)
-        self._shape, self._paint = _quadrics(positions, attributes, self._triangles)
-        self._shape_terms, self._paint_terms = _terms(positions, attributes)
+    def collapses(self) -> Collapses:
+        return Collapses(*(np.concatenate(parts, axis=-1) for parts in zip(*self._made, strict=True)))
 
-    def collapse_to(self, count: int) -> Ids:
-        """About so many triangles, or as few as seams and borders allow. It goes on from the call before."""
-        while len(self._triangles) > count * _NEAR_ENOUGH:
-            if not self._collapse_some((len(self._triangles) - count + 1) // 2):
+    def collapse_to(self, count: int) -> None:
+        """To so many triangles, or as few as the limits allow. It goes on from the call before."""
+        idle = 0
+        while (before := self._corners.shape[1]) > count and idle < _MOST_IDLE:
+            self._weigh()
+            if not len(offered := self._offered()):
                 break
-        return self._triangles
+            self._collapse(self._allowed(self._chosen(offered)[: (before - count + 1) // 2]))
+            idle = idle + 1 if self._corners.shape[1] == before else 0
 
-    def _collapse_some(self, wanted: int) -> bool:
-        """A *move* takes a point to a neighbour, and is made of a pair of vertices for each side of any seam."""
-        sources, targets = _edges(self._triangles, len(self._point_of))
-        total = len(self._is_locked)
-        keys, move_of = np.unique(self._point_of[sources] * total + self._point_of[targets], return_inverse=True)
-        starts, ends = np.divmod(keys, total)
-        costs = self._costs(sources, targets, move_of)
-        costs[self._is_locked[starts] | self._tears_seam(sources, move_of, starts) | (costs > _MOST_ERROR**2)] = np.inf
+    def _ends(self, corners: Ids, sides: Ids) -> Ids:
+        return corners.take([sides, (sides + corners.shape[1]) % corners.size])
 
-        corners = self._point_of[self._triangles].T
-        moves = self._cheapest_moves(corners, starts, ends, costs)
-        moves = moves[np.argsort(costs[moves], kind="stable")][:wanted]
-        moves = moves[_apart(corners, starts[moves], costs[moves], total)]
+    def _edges(self, sides: Ids) -> tuple[Ids, Ids, Ids, list[Ids]]:
+        """The sides in order of their edges, each one's edge, and its points and vertices, lower point first."""
+        ends = self._ends(self._corners, sides)
+        keys = ends.min(axis=0) << 32 | ends.max(axis=0)
+        order = np.argsort(keys, kind="stable")
+        sides, ends = sides[order], ends[:, order]
+        is_turned = ends[0] > ends[1]
+        pairs = (self._ends(corners, sides) for corners in (self._corners, *self._vertices))
+        ends, *vertices = (np.where(is_turned, pair[::-1], pair) for pair in pairs)
+        return sides, np.cumsum(np.diff(keys[order], prepend=-1) != 0) - 1, ends, vertices
 
-        is_made = np.zeros(len(keys), bool)
-        is_made[moves] = True
-        sources, targets = sources[is_made[move_of]], targets[is_made[move_of]]
-        np.add.at(self._shape, targets, self._shape[sources])
-        np.add.at(self._paint, targets, self._paint[sources])
-        renamed = np.arange(len(self._point_of))
-        renamed[sources] = targets
-        self._triangles = self._without_collapsed(renamed[self._triangles])
-        return len(moves) > 0
+    def _weigh(self) -> None:
+        """Prices the edges whose points have changed."""
+        is_stale = self._is_stale[self._corners]
+        sides, edges, ends, vertices = self._edges(np.flatnonzero(is_stale | is_stale[NEXT]))
+        self._is_stale[:] = False
+        self._prices.put(sides, np.inf)
+        firsts = np.append(np.flatnonzero(np.diff(edges, prepend=-1)), len(edges))
+        copies = self._copies() if self._keeps_vertices else None
+        for start in range(0, len(firsts) - 1, _BATCH):
+            bounds = firsts[start : start + _BATCH + 1]
+            part, own = slice(bounds[0], bounds[-1]), ends[:, bounds[:-1]]
+            pairs = [_distinct(edges[part] - start, pair[:, part]) for pair in vertices]
+            joined, places = self._costs.joined(own, pairs), self._points[:, own]
+            if copies is None:
+                meshes = self._limits.meshes[own[0]]
+                best = best_places(joined, (places[:, 0] + places[:, 1]) / 2)
+                best = best.clip(self._limits.low[:, meshes], self._limits.high[:, meshes])
+                places = np.concatenate([places, best[:, None]], axis=1)
+            costs = added_costs(joined, places)
+            if copies is not None:
+                costs[::-1][_tears(*pairs[0], copies[own])] = np.inf
+            costs[np.isin(_move_keys(own, np.arange(len(costs))[:, None]), self._folded, kind="sort")] = np.inf
+            choice, each = costs.argmin(axis=0), np.arange(own.shape[1])
+            self._prices.put(sides[bounds[:-1]], costs[choice, each] / np.diff(bounds))
+            self._places.reshape(3, -1)[:, sides[bounds[:-1]]] = places[:, choice, each]
 
-    def _costs(self, sources: Ids, targets: Ids, move_of: Ids) -> Floats:
-        """The mean squared distance from the planes that a point stands for, plus its attributes' error by area."""
-        shape, paint = np.empty(len(sources)), np.empty(len(sources))
-        for first in range(0, len(sources), _BATCH):
-            part = slice(first, first + _BATCH)
-            shape[part] = (self._shape.take(sources[part], 0) * self._shape_terms.take(targets[part], 0)).sum(axis=1)
-            paint[part] = (self._paint.take(sources[part], 0) * self._paint_terms.take(targets[part], 0)).sum(axis=1)
-        weights = np.maximum(np.bincount(move_of, self._shape[sources, -1]), _NOISE)
-        return np.maximum(np.bincount(move_of, shape) / weights + np.bincount(move_of, paint), _NOISE)
+    def _copies(self) -> Ids:
+        """How many vertices each point has."""
+        point_of = np.full(self._totals[0], -1)
+        point_of[self._vertices[0]] = self._corners
+        return np.bincount(point_of[point_of >= 0], minlength=len(self._is_stale))
 
-    def _tears_seam(self, sources: Ids, move_of: Ids, starts: Ids) -> NDArray[np.bool_]:
-        """A move keeps the seams only if each vertex of its point has exactly one vertex to go to."""
-        is_used = np.bincount(sources, minlength=len(self._point_of)) > 0
-        vertices, pairs = np.bincount(self._point_of[is_used])[starts], np.bincount(move_of)
-        tears = pairs != vertices
-        shared = pairs[move_of] > 1
-        keys = np.sort(move_of[shared] * len(is_used) + sources[shared])
-        tears[keys[1:][keys[1:] == keys[:-1]] // len(is_used)] = True
-        return tears
+    def _offered(self) -> Ids:
+        """The sides with the cheapest collapses."""
+        sides = np.flatnonzero(2 * self._prices < self._left[self._limits.meshes[self._corners[0]]])
+        prices = self._prices.take(sides)
+        if not len(sides):
+            return sides
+        rank = int(len(sides) * _OFFERED)
+        return sides[prices <= np.partition(prices, rank)[rank]]
 
-    def _cheapest_moves(self, corners: Ids, starts: Ids, ends: Ids, costs: Floats) -> Ids:
-        """For each point that has one, the cheapest move that folds no triangle."""
-        point, left, right = corners.ravel(), corners[[1, 2, 0]].ravel(), corners[[2, 0, 1]].ravel()
-        open_moves, found = np.flatnonzero(costs < np.inf), [np.empty(0, np.intp)]
-        for _ in range(_MOST_TRIES):
-            if not len(open_moves):
-                break
-            best = open_moves[_least_of_each(starts[open_moves], costs[open_moves])]
-            goal = np.full(len(self._is_locked), -1)
-            goal[starts[best]] = ends[best]
-            moving = goal[point] >= 0
-            point, left, right = point[moving], left[moving], right[moving]
-            folds = np.zeros(len(goal), bool)
-            folds[point[self._is_folded(point, goal[point], left, right)]] = True
-            found.append(best[~folds[starts[best]]])
-            open_moves = open_moves[folds[starts[open_moves]] & (ends[open_moves] != goal[starts[open_moves]])]
-        return np.concatenate(found)
+    def _chosen(self, sides: Ids) -> Ids:
+        """Sides of which no two touch one triangle, the cheaper ones first (Luby, 1986)."""
+        ends, total = self._ends(self._corners, sides), len(self._is_stale)
+        # Like prices are shuffled: in their own order, a smooth slope would have only one winner a round.
+        order = np.lexsort([(ends[0] + 7919 * ends[1]) * 2654435761 % (1 << 32), np.frexp(self._prices.take(sides))[1]])
+        sides, ends = sides[order], ends[:, order]
+        out, corners = len(sides), self._corners
+        waiting, chosen = np.arange(out), []
+        for _ in range(_ROUNDS):
+            own = np.full(total, out)
+            np.minimum.at(own, ends[:, waiting].ravel(), np.tile(waiting, 2))
+            least = own[corners].min(axis=0)
+            corners, around = corners[:, least < out], np.full(total, out)
+            np.minimum.at(around, corners.ravel(), np.tile(least[least < out], 3))
+            winners = waiting[around[ends[:, waiting]].min(axis=0) == waiting]
+            is_taken = np.zeros(total, bool)
+            is_taken[ends[:, winners]] = True
+            is_taken[corners[:, is_taken[corners].any(axis=0)]] = True
+            chosen.append(winners)
+            waiting = waiting[~is_taken[ends[:, waiting]].any(axis=0)]
+        sides = sides[np.concatenate(chosen)]
+        return sides[np.argsort(self._prices.take(sides), kind="stable")]
 
-    def _is_folded(self, point: Ids, goal: Ids, left: Ids, right: Ids) -> NDArray[np.bool_]:
-        origin = self._points.take(left, axis=1)
-        side = self._points.take(right, axis=1) - origin
-        before = cross(side, self._points.take(point, axis=1) - origin)
-        after = cross(side, self._points.take(goal, axis=1) - origin)
-        was = dot(before, before)
-        turns = dot(before, after) <= _LEAST_COSINE * np.sqrt(was * dot(after, after))
-        return turns & (was > 0) & (goal != left) & (goal != right)
+    def _allowed(self, sides: Ids) -> Ids:
+        """Those that fold no triangle and empty no group. The others are to be weighed again, without that choice."""
+        ends, places = self._ends(self._corners, sides), self._places.reshape(3, -1)[:, sides]
+        owner = np.full(len(self._is_stale), -1)
+        owner[ends] = np.arange(len(sides))
+        owners = owner[self._corners]
+        touched = np.flatnonzero(owners.max(axis=0) >= 0)
+        moves, owners = owners[:, touched] >= 0, owners[:, touched].max(axis=0)
+        before = self._points[:, self._corners[:, touched]]
+        was, now = (normals_of(at) for at in (before, np.where(moves, places[:, None, owners], before)))
+        size, stays = dot(was, was), moves.sum(axis=0) == 1
+        folds = stays & (size > 0) & (dot(was, now) <= _LEAST_COSINE * np.sqrt(size * dot(now, now)))
+        had, groups = np.bincount(self._groups), self._groups[touched]
+        emptied = (np.bincount(groups[~stays], minlength=len(had)) == had)[groups] & ~stays
+        refused = np.unique(owners[folds | emptied])
+        ends = np.sort(ends[:, refused], axis=0)
+        is_at = (self._points[:, ends] == places[:, None, refused]).all(axis=0)
+        self._folded = np.append(self._folded, _move_keys(ends, np.where(is_at.any(axis=0), is_at.argmax(axis=0), 2)))
+        self._is_stale[ends[0]] = True
+        return np.delete(sides, refused)
 
-    def _without_collapsed(self, triangles: Ids) -> Ids:
-        a, b, c = self._point_of[triangles].T
-        return triangles[(a != b) & (b != c) & (c != a)]
+    def _collapse(self, sides: Ids) -> None:
+        ends, places = np.sort(self._ends(self._corners, sides), axis=0), self._places.reshape(3, -1)[:, sides]
+        owner = np.full(len(self._is_stale), -1)
+        owner[ends] = np.arange(len(sides))
+        owners = owner[self._corners]
+        along, edges, _, vertices = self._edges(np.flatnonzero((owners >= 0) & (owners == owners[NEXT])))
+        edges = owners.take(along)
+        removed = np.bincount(edges, minlength=len(sides))
+        costs = self._prices.take(sides) * removed
+        is_made = _within(costs, self._limits.meshes[ends[0]], self._left)
+        if not is_made.all():
+            self._prices.put(sides[~is_made], np.inf)
+            return self._collapse(sides[is_made])
 
+        pairs = [_distinct(edges, pair) for pair in vertices]
+        joined = self._costs.joined(ends, pairs)
+        is_turned = (self._points[:, ends[0]] == places).all(axis=0)  # The point that stays keeps its number.
+        ends = np.where(is_turned, ends[::-1], ends)
+        targets = ends[1]
+        self._costs.merge_points(targets, joined, costs)
+        self._points[:, targets] = places
+        self._left -= np.bincount(self._limits.meshes[targets], costs, len(self._left))
+        self._is_stale[targets] = True
+        has_changed = np.zeros(len(owner), bool)
+        has_changed[ends] = True
+        self._folded = self._folded[~(has_changed[self._folded >> 32] | has_changed[self._folded >> 2 & (1 << 30) - 1])]
 
-def _edges(triangles: Ids, total: int) -> tuple[Ids, Ids]:
-    """Each edge once in each direction, in order."""
-    starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
-    keys = np.sort(np.concatenate([starts * total + ends, ends * total + starts]))
-    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], total)
-
-
-def _is_open(triangles: Ids) -> NDArray[np.bool_]:
-    """For the edge from each corner to the next: whether more triangles run along it one way than the other."""
-    starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
-    _, edge_of = np.unique(np.minimum(starts, ends) << 32 | np.maximum(starts, ends), return_inverse=True)
-    return np.bincount(edge_of, np.sign(ends - starts))[edge_of] != 0
-
-
-def _least_of_each(groups: Ids, values: Floats) -> Ids:
-    """The place of the first least value in each run of `groups`."""
-    is_first = np.diff(groups, prepend=-1) > 0
-    least = np.minimum.reduceat(values, np.flatnonzero(is_first))
-    places = np.flatnonzero(values == least[np.cumsum(is_first) - 1])
-    return places[np.diff(groups[places], prepend=-1) > 0]
-
-
-def _apart(corners: Ids, points: Ids, costs: Floats, total: int) -> NDArray[np.bool_]:
-    """Chooses points of which no two share a triangle, the cheaper ones first (Luby, 1986)."""
-    # Like costs are shuffled: in their own order, a smooth slope would have only one winner a round.
-    shuffled = points.astype(np.int64) * 2654435761 % (1 << 32)
-    out = np.iinfo(np.int64).max
-    rank = np.full(total, out)
-    rank[points] = (np.frexp(costs)[1].astype(np.int64) << 32) + shuffled
-    chosen = np.zeros(total, bool)
-    for _ in range(_ROUNDS):
-        corners = corners[:, (rank[corners] < out).any(axis=0)]
-        ranks, wins = rank[corners], rank < out
-        wins[corners[ranks > ranks.min(axis=0)]] = False
-        chosen |= wins
-        rank[corners[:, wins[corners].any(axis=0)]] = out
-    return chosen[points]
-
-
-def _quadrics(positions: Floats, attributes: Floats, triangles: Ids) -> tuple[Floats, Floats]:
-    """For each vertex, the factors of `_terms` in the errors of shape and of attributes, from its triangles."""
-    a, b, c = (positions[corner].T for corner in triangles.T)
-    normal = cross(b - a, c - a)
-    length = np.sqrt(dot(normal, normal))
-    area, divisor = length / 2, np.where(length > _NOISE, length, np.inf)
-    normal /= divisor
-    shape = np.vstack([_squared(_plane(normal, a)), np.ones_like(area)]) * np.sqrt(length)
-
-    # Over a triangle, an attribute is a linear function of position.
-    towards_b, towards_c = cross(c - a, normal) / divisor, cross(normal, b - a) / divisor
-    squares, slopes = np.zeros((len(_ROW), len(area))), []
-    for values in attributes.T:
-        at_a, at_b, at_c = values[triangles.T]
-        slope = _plane(towards_b * (at_b - at_a) + towards_c * (at_c - at_a), a)
-        slope[3] += at_a
-        squares += _squared(slope) * area
-        slopes.append(slope * area)
-
-    total = len(positions)
-    shape = _summed(shape, triangles, total) + _seam_quadrics(positions, triangles, normal)
-    return shape, _summed(np.vstack([squares, *slopes, area]), triangles, total)
-
-
-def _seam_quadrics(positions: Floats, triangles: Ids, normals: Floats) -> Floats:
-    """A plane stands upright on each edge of a seam, so that the seam keeps its line on a flat surface too."""
-    on_seam = np.flatnonzero(_is_open(triangles))
-    ends = np.stack([triangles.ravel()[on_seam], triangles[:, [1, 2, 0]].ravel()[on_seam]], axis=1)
-    start, end = positions[ends[:, 0]].T, positions[ends[:, 1]].T
-    length = np.sqrt(dot(end - start, end - start))
-    across = cross(end - start, normals[:, on_seam // 3]) / np.maximum(length, _NOISE)
-    quadrics = np.vstack([_squared(_plane(across, start)), np.ones_like(length)]) * length
-    return _summed(quadrics, ends, len(positions))
+        is_kept = np.ones(self._corners.shape[1], bool)
+        is_kept[along % len(is_kept)] = False
+        self._corners = _renamed(self._corners.compress(is_kept, axis=1), ends, len(owner))
+        for field, (edges, pair) in enumerate(pairs):
+            pair = np.where(is_turned[edges], pair[::-1], pair)
+            # Where a seam ends, one vertex meets two. It joins only one, or the seam would be stretched over.
+            single = np.unique(pair[0], return_index=True)[1]
+            if not self._keeps_vertices:
+                single = single[np.unique(pair[1, single], return_index=True)[1]]
+            self._costs.merge_vertices(field, *pair[:, single])
+            kept = self._vertices[field].compress(is_kept, axis=1)
+            self._vertices[field] = _renamed(kept, pair[:, single], self._totals[field])
+            if field == 0:
+                merges = np.vstack([pair[:, single], self._count + edges[single]])
+                self._made.append(Collapses(ends, places, costs, removed, merges))
+        self._count += len(sides)
+        self._groups = self._groups[is_kept]
+        self._prices, self._places = self._prices.compress(is_kept, axis=1), self._places.compress(is_kept, axis=2)
+        return None
 
 
-def _terms(positions: Floats, attributes: Floats) -> tuple[Floats, Floats]:
-    """What the quadrics' factors are multiplied by, to give the error of going to each vertex."""
-    places = np.vstack([positions.T, np.ones(len(positions))])
-    squares = _squared(places) * np.where(_ROW == _COLUMN, 1, 2)[:, None]
-    shape = np.vstack([squares, np.zeros(len(positions))])  # The last factor is the weight, which is no error.
-    paint = np.vstack([squares, *(-2 * values * places for values in attributes.T), np.square(attributes).sum(axis=1)])
-    return np.ascontiguousarray(shape.T), np.ascontiguousarray(paint.T)
+def roots(merges: Ids, total: int) -> Ids:
+    """What each of `total` numbers has become, after `merges` of shape (2, n)."""
+    found = _renamed(np.arange(total), merges, total)
+    while ((further := found[found]) != found).any():
+        found = further
+    return found
 
 
-def _summed(rows: Floats, owners: Ids, total: int) -> Floats:
-    """Adds each column of `rows` to all the vertices in that row of `owners`."""
-    sums = [np.bincount(owners.ravel(), np.repeat(row, owners.shape[1]), total) for row in rows]
-    return np.stack(sums, axis=1, dtype=np.float64)
+def _renamed(numbers: Ids, merges: Ids, total: int) -> Ids:
+    names = np.arange(total)
+    names[merges[0]] = merges[1]
+    return names[numbers]
 
 
-def _plane(normal: Floats, through: Floats) -> Floats:
-    return np.vstack([normal, -dot(normal, through)])
+def _distinct(edges: Ids, pairs: Ids) -> tuple[Ids, Ids]:
+    """Each pair of vertices once, with its edge. They come in runs of one edge."""
+    is_new = np.ones(len(edges), bool)
+    is_new[1:] = (pairs[:, 1:] != pairs[:, :-1]).any(axis=0)
+    if (edges[2:] == edges[:-2]).any():  # More than two triangles meet.
+        is_new[:] = False
+        is_new[np.unique(pairs[0] << 32 | pairs[1], return_index=True)[1]] = True
+    return edges[is_new], pairs[:, is_new]
 
 
-def _squared(planes: Floats) -> Floats:
-    return planes[_ROW] * planes[_COLUMN]
+def _tears(edges: Ids, pairs: Ids, copies: Ids) -> Mask:
+    """For each end of an edge: whether some vertex there has not exactly one vertex to go to."""
+    count = copies.shape[1]
+    leaving = [np.bincount(edges[np.unique(edges << 32 | end, return_index=True)[1]], minlength=count) for end in pairs]
+    return (leaving != copies) | (np.bincount(edges, minlength=count) != copies)
+
+
+def _move_keys(ends: Ids, choices: Ids) -> Ids:
+    return ends[0] << 32 | ends[1] << 2 | choices
+
+
+def _within(costs: Floats, meshes: Ids, allowances: Floats) -> Mask:
+    """Whether each cost, with those of its mesh before it, is within that mesh's allowance."""
+    order = np.argsort(meshes, kind="stable")
+    running, meshes = np.cumsum(costs[order]), meshes[order]
+    is_within = np.empty(len(costs), bool)
+    is_within[order] = running - (running - costs[order])[np.searchsorted(meshes, meshes)] <= allowances[meshes]
+    return is_within

@@ -13,3 +13,9 @@ def dot(u: Floats, v: Floats) -> Floats:
 
 def cross(u: Floats, v: Floats) -> Floats:
     return np.array([u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]])
+
+
+def unit(u: Floats) -> Floats:
+    """Columns of length 1. Those of no length stay as they are."""
+    lengths = np.sqrt(dot(u, u))
+    return u / np.where(lengths > 0, lengths, 1)

@@ -4,39 +4,67 @@ Every split vertex would be a seam, and a flat-shaded mesh could then not be tou
 wherever only normals differ. Each corner that comes back takes the copy whose normal best suits its new face.
 """
 
-import hashlib
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ..assets.arrays import Geometry
-from ..geometry.collapse import Collapser
+from ..assets.decoded.geometry import distinct
+from ..geometry.collapse import Collapser, Limits
+from ..geometry.quadrics import NEXT, Surface, normals_of, twins_of
+from ..geometry.vectors import unit
+from .simplification.soup import skin_signature
+from .simplification.weights import COLOR_WEIGHT, NORMAL_WEIGHT, SKIN_WEIGHT, field_of, shading_vertices
 
 Indices = NDArray[np.uint32]
 
-_NORMAL_WEIGHT = 0.1  # UVs, colours and skin weights have 1.
+_UV_WEIGHT = 4.0  # Any texture may be drawn on it.
 _MOST_COPIES = 64  # Of one vertex, that a corner chooses among.
 
 
 class Simplifier:
+    """Open borders stay as they are, since they may meet another mesh. A seam only shortens along itself."""
+
     def __init__(self, geometry: Geometry) -> None:
         self._geometry = geometry
-        used = np.unique(geometry.indices)
-        columns = [geometry.positions, *geometry.uvs, geometry.colors, _influences(geometry)]
-        rows = np.hstack([column[used] for column in columns if column is not None]).astype(np.float32) + np.float32(0)
-        whole_rows = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * 4}").ravel()
-        _, first, welded, self._copy_counts = np.unique(whole_rows, True, True, True)
-        self._copies = used[np.argsort(welded, kind="stable")]
+        paint = [(uv, _UV_WEIGHT) for uv in geometry.uvs]
+        if geometry.colors is not None:
+            paint.append((geometry.colors, COLOR_WEIGHT))
+        if geometry.joints is not None and geometry.weights is not None:
+            paint.append((skin_signature(geometry.joints, geometry.weights), SKIN_WEIGHT))
+        positions = geometry.positions + np.float32(0)
+        firsts, point_of = distinct(positions)
+        leaders, welded = distinct(positions, *(values + np.float32(0) for values, _ in paint))
+        self._positions, self._copy_counts = positions[leaders], np.bincount(welded)
+        self._copies = np.argsort(welded, kind="stable")
         self._starts = np.cumsum(self._copy_counts) - self._copy_counts
-        self._positions = rows[first, :3]
-        normals = np.add.reduceat(geometry.normals[self._copies], self._starts) / self._copy_counts[:, None]
-        attributes = np.hstack([normals * _NORMAL_WEIGHT, rows[first, 3:]])
-        triangles = welded[np.searchsorted(used, geometry.indices)].reshape(-1, 3)
-        self._collapser = Collapser(self._positions, attributes, triangles)
+
+        rows = geometry.indices.reshape(-1, 3).T
+        rows = rows[:, (point_of[rows] != point_of[rows[NEXT]]).all(axis=0)]
+        self._collapser = None
+        if not rows.size:
+            return
+        corners, points = point_of[rows], positions[firsts].T.astype(np.float64)
+        points -= points.min(axis=1, keepdims=True)
+        points /= points.max()
+        normals = geometry.normals.T[:, rows].astype(np.float64)
+        fields = [
+            field_of(welded[rows], [(values.T[:, rows], weight) for values, weight in paint]),
+            field_of(shading_vertices(corners, normals), [(normals, NORMAL_WEIGHT)]),
+        ]
+        is_border = twins_of(corners, unit(normals_of(points[:, corners]))) < 0
+        border, count = np.unique([corners[is_border], corners[NEXT][is_border]]), rows.shape[1]
+        held = np.repeat(border, 3), np.tile(np.eye(3), len(border))
+        surface = Surface(points, corners, fields, normals * np.sqrt(NORMAL_WEIGHT), np.ones(count), *held)
+        box = np.zeros((3, 1)), np.ones((3, 1))
+        limits = Limits(np.zeros(len(firsts), np.intp), *box, np.full(1, np.inf), np.zeros(count, np.intp))
+        self._collapser = Collapser(surface, limits, keeps_vertices=True)
 
     def simplified(self, triangles: int) -> Indices:
         """As near to so many triangles as seams and borders allow. Each call goes on from the one before."""
-        return self._unwelded(self._collapser.collapse_to(triangles).ravel().astype(np.uint32))
+        if not self._collapser:
+            return np.empty(0, np.uint32)
+        self._collapser.collapse_to(triangles)
+        return self._unwelded(self._collapser.triangles.ravel().astype(np.uint32))
 
     def _unwelded(self, corners: Indices) -> Indices:
         a, b, c = self._positions[corners.reshape(-1, 3).T].astype(np.float64)
@@ -50,15 +78,3 @@ class Simplifier:
             better = fit > best[choosing]
             chosen[choosing[better]], best[choosing[better]] = copies[better], fit[better]
         return chosen
-
-
-def _influences(geometry: Geometry) -> np.ndarray | None:
-    """Skin weights as eight numbers that are close where vertices move alike, however many joints there are.
-
-    Each joint has a point of its own, from a hash, and a vertex has the weighted mean of its joints' points.
-    """
-    if geometry.joints is None or geometry.weights is None:
-        return None
-    hashes = (hashlib.sha256(b"%d" % joint).digest()[:8] for joint in range(int(geometry.joints.max()) + 1))
-    points = np.frombuffer(b"".join(hashes), np.uint8).reshape(-1, 8) / 255
-    return (points[geometry.joints] * geometry.weights[..., None]).sum(axis=1)

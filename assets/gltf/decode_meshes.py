@@ -95,7 +95,8 @@ class VertexReader:
         if len(corners) % {TRIANGLES: 3, _LINES: 2}.get(primitive.mode, 1):
             self._notes.mended("indices that end part way through a shape", primitive.member.pointer(), "it is dropped")
         if primitive.mode >= TRIANGLES:
-            return "triangles", _triangle_list(primitive, corners).ravel()
+            mode = TRIANGLES if primitive.indices and primitive.indices.draco else primitive.mode  # Draco makes lists.
+            return "triangles", triangle_list(mode, corners).ravel()
         if primitive.mode == _POINTS:
             return "points", corners
         if primitive.mode == _LINES:
@@ -142,11 +143,11 @@ def _corners(arrays: Arrays, primitive: Primitive, vertices: int) -> Array:
     return np.arange(vertices)
 
 
-def _triangle_list(primitive: Primitive, corners: Array) -> Array:
-    if primitive.mode == TRIANGLES or (primitive.indices and primitive.indices.draco):  # Draco makes a strip a list.
+def triangle_list(mode: int, corners: Array) -> Array:
+    if mode == TRIANGLES:
         return corners[: len(corners) // 3 * 3].reshape(-1, 3)
     at = np.arange(len(corners) - 2)
-    places = (at + 1, at + 2, 0 * at) if primitive.mode == FAN else (at, at + 1 + at % 2, at + 2 - at % 2)
+    places = (at + 1, at + 2, 0 * at) if mode == FAN else (at, at + 1 + at % 2, at + 2 - at % 2)
     return corners[np.stack(places, axis=1)]
 
 

@@ -23,7 +23,10 @@ _SOURCES = {
     "mesh": (
         "compiler/jobs/lods.py",
         "reduction/simplifier.py",
+        "reduction/simplification/soup.py",
+        "reduction/simplification/weights.py",
         "geometry/collapse.py",
+        "geometry/quadrics.py",
         "geometry/hausdorff.py",
         "geometry/vectors.py",
     ),

@@ -126,10 +126,11 @@ def test_units_do_not_matter():
 
 def test_a_stretched_part_of_a_texture_is_kept():
     mesh = sheet(16)
-    spot, uvs = 8 * 17 + 8, mesh.positions[:, :2].copy()
-    assert spot not in levels_of(replace(mesh, uvs=(uvs.copy(),)))[0][2]
-    uvs[spot] += 0.05
-    assert spot in levels_of(replace(mesh, uvs=(uvs,)))[0][2]
+    uvs = mesh.positions[:, :2].copy()
+    dropped = np.setdiff1d(mesh.indices, levels_of(replace(mesh, uvs=(uvs.copy(),)))[0][2])
+    spots = dropped[[40, 100, 160]]
+    uvs[spots] += 0.05
+    assert np.isin(spots, levels_of(replace(mesh, uvs=(uvs,)))[0][2]).all()
 
 
 def test_no_triangle_is_turned_over():

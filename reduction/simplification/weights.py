@@ -1,0 +1,222 @@
+"""What each triangle, edge and attribute of a soup is worth in the picture, and which points must keep their place."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ...assets.arrays import Material, Picture, TextureUse
+from ...assets.decoded.geometry import distinct, distinct_keys
+from ...assets.decoded.pixels import decode_pixels
+from ...assets.gltf.decode_materials import uv_sets_of
+from ...assets.gltf.editable import Gltf
+from ...assets.gltf.member import Member
+from ...geometry.color import to_srgb
+from ...geometry.quadrics import NEXT, TINY, Field, Ids, Surface, normals_of, twins_of
+from ...geometry.vectors import Floats, cross, unit
+from .soup import Piece, Soup, is_shading, moves_point
+
+# Squared errors in the picture, for a difference of 1.
+NORMAL_WEIGHT = 0.06
+COLOR_WEIGHT = 1 / 3  # Of each channel, in sRGB.
+SKIN_WEIGHT = 0.05
+_MORPH_WEIGHT = 10.0  # An offset of the mesh's own size.
+_UNSEEN_WEIGHT = 0.02  # UVs that no picture shows, and custom attributes: the game may use them.
+
+_TEXTURE_WEIGHTS = {
+    "color_texture": (COLOR_WEIGHT, COLOR_WEIGHT, COLOR_WEIGHT, 0.3),
+    "emissive_texture": (COLOR_WEIGHT, COLOR_WEIGHT, COLOR_WEIGHT, 0),
+    "normal_texture": (4 * NORMAL_WEIGHT, 4 * NORMAL_WEIGHT, 0, 0),
+    "metallic_roughness_texture": (0, 0.03, 0.05, 0),
+    "occlusion_texture": (0.05, 0, 0, 0),
+}
+_TEXTURE_SIDE = 256  # Finer detail is lost in the picture anyway.
+_INSET = 0.9 * np.eye(3) + 0.1 / 3  # Corners, moved off the edges, beyond which a texture may show anything.
+_FLUSH = 1e-5  # As a share of a mesh's size.
+_WALL = 0.25  # The share of a side of its box that a mesh fills, if other pieces are likely to stand against it.
+
+
+class Frame(NamedTuple):
+    """Each mesh on its own axes, centred, and at the size that it has in the picture."""
+
+    centres: Floats  # (3, meshes)
+    scales: Floats
+
+    def into(self, points: Floats, meshes: Ids) -> Floats:
+        return (points - self.centres[:, meshes]) * self.scales[:, meshes]
+
+    def out_of(self, points: Floats, meshes: Ids) -> Floats:
+        return points / self.scales[:, meshes] + self.centres[:, meshes]
+
+
+def frame_of(soup: Soup, matrices: Floats) -> Frame:
+    """`matrices` has a 4 by 4 for each mesh."""
+    scales = np.sqrt(np.square(matrices[:, :3, :3]).sum(axis=1)).T
+    with np.errstate(invalid="ignore"):  # A mesh that has nothing left in the soup has no box.
+        centres, sizes = np.nan_to_num((soup.low + soup.high) / 2), np.maximum(soup.high - soup.low, 0)
+    scales = np.where(scales.all(axis=0), scales, 1)
+    # What is tiny at rest may be grown by a clip, and must not drown in rounding.
+    extents = np.maximum((sizes * scales).max(axis=0), TINY)
+    return Frame(centres, scales * np.maximum(1 / extents.max(), 1e-3 / extents))
+
+
+def surface_of(
+    gltf: Gltf, soup: Soup, frame: Frame, materials: Sequence[Material], matrices: Floats, exposure: Floats
+) -> Surface:
+    """`materials` has one for each piece, and `matrices` one for each mesh."""
+    points, count = frame.into(soup.points, soup.mesh_of), soup.corners.shape[1]
+    uv_names = sorted({name for piece in soup.pieces for name in piece.named("TEXCOORD_")})
+    uvs = {name[1]: soup.per_row(name, 2)[:, soup.rows] for name in uv_names}
+    uv_weights = {name: np.full((2, count), _UNSEEN_WEIGHT) for name in uvs}
+    tints = soup.per_row((None, "COLOR_0"), 4, 1)[:, soup.rows].clip(0, 1)
+    tints[:3] = to_srgb(tints[:3])
+    paints, tint_weights, textures = np.zeros((4, 3, count)), np.zeros((4, count)), _Textures()
+    for piece, material in zip(soup.pieces, materials, strict=True):
+        own, sets = piece.triangles, _uv_sets(gltf, soup, piece)
+        factor = np.append(to_srgb(np.array(material.color[:3])), material.color[3] * (material.alpha != "opaque"))
+        paint = np.broadcast_to(factor[:, None, None], paints[..., own].shape)
+        for slot, weights in _TEXTURE_WEIGHTS.items():
+            if (use := getattr(material, slot)) and (name := f"TEXCOORD_{sets[use.uv_set]}") in uvs:
+                scales = {"color_texture": factor, "emissive_texture": min(1, max(material.emissive))}.get(slot, 1)
+                uv_weights[name][:, own] += textures.steepness(use, uvs[name][..., own], weights * np.square(scales))
+                if slot == "color_texture":
+                    paint = paint * textures.sampled(use, _mixed(_INSET, uvs[name][..., own]))
+        tint_weights[:, own] = COLOR_WEIGHT * np.maximum(np.square(paint).mean(axis=1), 0.1)
+        paints[..., own] = (
+            paint * tints[..., own] + np.array([*material.emissive, material.metallic / 3]).clip(0, 1)[:, None, None]
+        )
+
+    sizes = ((soup.high - soup.low) * frame.scales).max(axis=0)[soup.mesh_of]
+    motions = np.vstack([soup.motions[:4], soup.motions[4:] * np.tile(frame.scales[:, soup.mesh_of], (2, 1)) / sizes])
+    motion_weights = np.repeat([SKIN_WEIGHT, _MORPH_WEIGHT], [4, 6])[:, None]
+    channels = [(tints, tint_weights), *((uvs[name], uv_weights[name]) for name in uvs)]
+    channels += [(motions[:, soup.corners], motion_weights), (_unseen(soup)[:, soup.rows], _UNSEEN_WEIGHT)]
+    fields = [
+        field_of(soup.vertices, channels),
+        field_of(shading_vertices(soup.corners, soup.normals), [(soup.normals, NORMAL_WEIGHT)]),
+    ]
+    looks = np.concatenate([paints * np.sqrt(COLOR_WEIGHT), soup.normals * np.sqrt(NORMAL_WEIGHT)])
+    return Surface(points, soup.corners, fields, looks, exposure, *_held(soup, points, frame, matrices))
+
+
+def field_of(vertices: Ids, channels: Sequence[tuple[Floats, Floats | float]]) -> Field:
+    """From values at each corner, with their weights. Those that vary over no triangle are left out."""
+    channels = [(np.zeros((0, *vertices.shape)), 0), *channels]
+    values = np.concatenate([each for each, _ in channels])
+    weights = np.concatenate([np.broadcast_to(weight, (len(each), vertices.shape[1])) for each, weight in channels])
+    varies = (values != values[:, :1]).any(axis=(1, 2))
+    at_vertices = np.zeros((varies.sum(), vertices.max() + 1))
+    at_vertices[:, vertices] = values[varies]
+    return Field(vertices, at_vertices, weights[varies])
+
+
+def shading_vertices(corners: Ids, normals: Floats) -> Ids:
+    """Numbers the corners by their point and their normal."""
+    x, y, z = np.rint(normals * 255).astype(np.int64) + 256
+    return distinct_keys((corners << 30 | x << 20 | y << 10 | z).ravel())[1].reshape(3, -1)
+
+
+class _Textures:
+    """Small copies of pictures, each decoded once."""
+
+    def __init__(self) -> None:
+        self._pixels: dict[str, Floats] = {}
+
+    def _small(self, picture: Picture) -> Floats:
+        if picture.digest not in self._pixels:
+            pixels = decode_pixels(picture.data)
+            factors = tuple(max(1, side // _TEXTURE_SIDE) for side in pixels.shape[1::-1])
+            image = Image.fromarray(pixels, "CMYK").reduce(factors)  # As four plain channels, none of them alpha.
+            self._pixels[picture.digest] = np.asarray(image).transpose(2, 0, 1) / 255
+        return self._pixels[picture.digest]
+
+    def sampled(self, use: TextureUse, uvs: Floats) -> Floats:
+        pixels, (u, v) = self._small(use.picture), (uvs[axis] * use.scale[axis] for axis in (0, 1))
+        cosine, sine = np.cos(use.rotation), np.sin(use.rotation)
+        places = cosine * u + sine * v + use.offset[0], cosine * v - sine * u + use.offset[1]
+        texels = []
+        for place, wrap, size in zip(places, use.wrap, pixels.shape[:0:-1], strict=True):
+            place = {"repeat": place % 1, "mirror": 1 - np.abs(place % 2 - 1), "clamp": place}[wrap]
+            texels.append((place * size).clip(0, size - 1).astype(np.intp))
+        return pixels[:, texels[1], texels[0]]
+
+    def steepness(self, use: TextureUse, uvs: Floats, weights: Floats) -> Floats:
+        """For U and V in each triangle: the squared change in the picture, for a change of 1."""
+        texel = 1 / (np.array(self._small(use.picture).shape[:0:-1]) * np.maximum(np.abs(use.scale), 1e-9))[:, None]
+        steps = np.clip(np.ptp(uvs, axis=1) / 8, texel / 2, 2 * texel)
+        places = _mixed(np.vstack([0.5 * np.eye(3) + 0.5 / 3, 0.4 - 0.2 * np.eye(3)]), uvs)
+        found = np.empty(steps.shape)
+        for axis, along in enumerate(np.eye(2)):
+            step = (steps * along[:, None])[:, None]
+            change = np.square(self.sampled(use, places + step) - self.sampled(use, places - step)).mean(axis=1)
+            found[axis] = (change * weights[:, None]).sum(axis=0) / np.square(2 * steps[axis])
+        return found
+
+
+def _mixed(shares: Floats, corners: Floats) -> Floats:
+    """For each row of three shares, the mixture of values of shape (channels, 3, triangles)."""
+    return (shares[:, :, None] * corners[:, None]).sum(axis=2)
+
+
+def _uv_sets(gltf: Gltf, soup: Soup, piece: Piece) -> tuple[int, ...]:
+    """The TEXCOORD_n that a `TextureUse` of the piece's material calls 0 and 1."""
+    number = gltf.json["meshes"][soup.meshes[piece.mesh][0]]["primitives"][piece.slot].get("material")
+    return (*(() if number is None else uv_sets_of(Member(gltf.json).element("materials", number))), 0, 0)
+
+
+def _unseen(soup: Soup) -> Floats:
+    """The attributes that nothing else weighs, each from 0 to 1, and added up into four channels."""
+    values = np.zeros((4, soup.pieces[-1].rows.stop))
+    for piece in soup.pieces:
+        for name, column in piece.columns.items():
+            is_weighed = name[0] is None and (name[1] == "COLOR_0" or name[1].startswith("TEXCOORD_"))
+            if not (is_weighed or moves_point(name) or is_shading(name)):
+                floats = column.floats.T[:4]
+                values[: len(floats), piece.rows] += (floats - floats.min()) / max(np.ptp(floats), TINY)
+    return values
+
+
+def _held(soup: Soup, points: Floats, frame: Frame, matrices: Floats) -> tuple[Ids, Floats]:
+    """Where another mesh, or another copy of this one, may meet it, so that a crack could open."""
+    corners, at = soup.corners, points[:, soup.corners]
+    meshes, faces = soup.mesh_of[corners[0]], normals_of(at)
+    halves = np.maximum(soup.high - soup.low, 0) * frame.scales / 2
+    slack = _FLUSH * halves.max(axis=0)
+    is_border = twins_of(corners, unit(faces)) < 0
+    is_shared = _is_shared(soup, np.unique([corners[is_border], corners[NEXT][is_border]]), matrices)[corners]
+    is_joint = is_border & is_shared & is_shared[NEXT]
+    held, normals = [], []
+    for axis, direction in enumerate(np.eye(3)):
+        is_thick, is_up = halves[axis] > 10 * slack, np.abs(matrices[:, 1, :3]).argmax(axis=1) == axis
+        on_side = [(sign * at[axis] >= (halves[axis] - slack)[meshes]) & is_thick[meshes] for sign in (-1, 1)]
+        rims = [is_border & flush & flush[NEXT] for flush in on_side]
+        is_open = [np.bincount(meshes, rim.any(axis=0), len(slack)) > 0 for rim in rims]
+        # A tile's rim keeps its profile. One that is open only below just stands on the ground.
+        is_joint |= (rims[0] | rims[1]) & (~is_up | (is_open[0] & is_open[1]))[meshes]
+        for flush, rim in zip(on_side, rims, strict=True):
+            lies = flush.all(axis=0)
+            filled = np.bincount(meshes, np.abs(faces[axis]) * lies / 2, len(slack))
+            is_wall = filled >= _WALL * 4 * halves[axis - 1] * halves[axis - 2]
+            held.append(np.unique(corners[rim | rim[[2, 0, 1]] | (lies & is_wall[meshes])]))
+            normals.append(np.tile(direction[:, None], len(held[-1])))
+    side, triangle = np.nonzero(is_joint)
+    ends = corners[side, triangle], corners[NEXT][side, triangle]
+    along = unit(points[:, ends[1]] - points[:, ends[0]])
+    across = unit(cross(along, np.eye(3)[:, np.abs(along).argmin(axis=0)]))
+    for normal in (across, cross(along, across)):
+        held += ends
+        normals += [normal, normal]
+    return np.concatenate(held), np.hstack(normals)
+
+
+def _is_shared(soup: Soup, among: Ids, matrices: Floats) -> np.ndarray:
+    """For every point: whether it is one of `among`, and stands where another of them does."""
+    is_shared = np.zeros(len(soup.mesh_of), bool)
+    if len(among):
+        world = soup.placed(matrices)[:, among]
+        step = max(np.ptp(world, axis=1).max() * _FLUSH, TINY)
+        for shift in (0, 0.5):  # Two that one grid parts, the other does not.
+            cells = distinct(np.floor(world.T / step + shift + 0.123) + 0.0)[1]
+            is_shared[among] |= np.bincount(cells)[cells] > 1
+    return is_shared
