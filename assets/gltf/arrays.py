@@ -91,6 +91,8 @@ class Arrays:
         values = mesh.indices if attribute is None else mesh.attributes.get(attribute)
         if values is None or values.shape[1:] != (accessor.width,):
             raise accessor.member.fault(f"its Draco data has no attribute {attribute} of {accessor.width} components")
+        if attribute is not None and values.dtype.kind in "iu":  # The decoder widens shorts.
+            return values.astype(accessor.code, copy=False)
         return values
 
     def _spend(self, count: int) -> None:

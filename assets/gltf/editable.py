@@ -5,6 +5,7 @@ import hashlib
 import json
 import pickle
 import posixpath
+import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
@@ -22,11 +23,13 @@ from ..rules import MISSING_FILE, UNSUPPORTED
 from .arrays import Arrays
 from .buffers import MESHOPT_EXTENSIONS, Accessor, View, meshopt_of, read_accessor
 from .container import decode_data_uri, is_data_uri, is_relative_uri, open_container, other_chunks, spellings_of
-from .document import DRACO, Document, in_draco
+from .document import DRACO, STRIP, TRIANGLES, Document, in_draco
 from .member import Member
 from .references import (
+    ARRAYS,
     Entry,
     Json,
+    Use,
     entries,
     extension_uses,
     is_known,
@@ -41,6 +44,10 @@ COMPONENT_TYPES = {"int8": 5120, "uint8": 5121, "int16": 5122, "uint16": 5123, "
 # What lives only through references to it. Nodes, scenes, clips and cameras are content in themselves.
 DROPPABLE = ("accessors", "bufferViews", "images", "materials", "meshes", "samplers", "skins", "textures")
 
+_PLACEHOLDERS: dict[str, Json] = {
+    "accessors": {"componentType": 5126, "count": 1, "type": "SCALAR"},
+    "bufferViews": {"byteLength": 1},
+}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 9: "MAT3", 16: "MAT4"}
 
 
@@ -72,7 +79,7 @@ class DracoBits(NamedTuple):
 class Gltf:
     """Edit `json` freely, and leave what falls out of use: the writer drops it.
 
-    Only `drop` may renumber accessors and buffer views. Primitives do not show their Draco extension, which an edit
+    Only `drop_unused` may renumber accessors and buffer views. Primitives do not show their Draco extension, which an edit
     would make stale: the writer puts it back.
     """
 
@@ -82,10 +89,12 @@ class Gltf:
     paths: dict[str, str] = field(default_factory=dict)  # Of each URI that names a file, buffers included.
     chunks: list[tuple[bytes, bytes]] = field(default_factory=list)  # A GLB's unknown ones, with their types.
     in_draco: dict[int, tuple[int, int | None]] = field(default_factory=dict)  # By accessor, as `Accessor.draco`.
-    loose: set[int] = field(default_factory=set)  # Buffer views that `add_array` made, which the writer lays out.
+    loose: set[int] = field(default_factory=set)  # Buffer views that are new or have gaps, which the writer lays out.
     spare: list[Json] = field(default_factory=list)  # Entries that the source did not use. Only pruning drops those.
+    counts: dict[str, int] = field(default_factory=dict)  # Of the source's arrays, past which it names nothing.
     meshopt: str | None = None  # The extension with which the writer compresses new data,
     draco: DracoBits | None = None  # and how finely it keeps new primitives.
+    has_sparse: bool = False  # Whether new morph targets may be stored that way.
     is_binary: bool = True  # Whether it came from a GLB.
     has_legacy_text: bool = False  # Its strings hold bytes that are not UTF-8, as surrogate escapes.
     _arrays: Arrays = field(default_factory=Arrays, init=False)
@@ -109,8 +118,8 @@ class Gltf:
     def digest(self) -> str:
         """Equal for documents that would be written alike."""
         data = [*self.views, *self.files.values(), *(part for chunk in self.chunks for part in chunk)]
-        state = [self.json, list(self.files), self.paths, self.in_draco, sorted(self.loose), self.spare]
-        state += [self.meshopt, self.draco, self.is_binary, self.has_legacy_text, [len(each) for each in data]]
+        state = [self.json, list(self.files), self.paths, self.in_draco, sorted(self.loose), self.spare, self.counts]
+        state += [self.meshopt, self.draco, self.has_sparse, self.is_binary, self.has_legacy_text, [*map(len, data)]]
         digest = hashlib.sha256(json.dumps(state).encode())
         for each in data:
             digest.update(each)
@@ -128,15 +137,14 @@ class Gltf:
         """As float64: from 0 to 1, or -1 to 1, if the accessor is `normalized`."""
         return self._arrays.again().scaled(self.accessor(accessor))
 
-    def element_bytes(self, accessor: int) -> Array:
+    def element_bytes(self, accessor: Accessor) -> Array:
         """A row of bytes for each element that is in a buffer view, before any sparse replacement."""
-        found = self.accessor(accessor)
-        size = found.decoded_bytes // max(1, found.length)
-        return self._arrays.again().stored(replace(found, code="B", width=size, sparse=None, draco=None))
+        size = accessor.decoded_bytes // accessor.length
+        return np.ascontiguousarray(self._arrays.again().stored(replace(accessor, code="B", width=size, sparse=None)))
 
     def accessor(self, number: int) -> Accessor:
         views = _Views(self)
-        found = read_accessor(Member(self.json), number, views, "")
+        found = read_accessor(Member(self.json), int(number), views, "")
         if number in self.in_draco:
             view, attribute = self.in_draco[number]
             return in_draco(found, views[view], attribute)
@@ -144,29 +152,19 @@ class Gltf:
 
     def add_array(self, values: Array, *, normalized: bool = False, type: str | None = None) -> int:
         """A new accessor. Floats become float32, and integers that glTF lacks become uint16 or uint32."""
-        return self.add("accessors", self.stored_array(values, normalized=normalized, type=type))
+        return self.add("accessors", self._stored(values, normalized, type))
 
-    def stored_array(self, values: Array, *, normalized: bool = False, type: str | None = None) -> Json:
-        """Stores the values, and gives the JSON of an accessor for them."""
-        values = np.asarray(values)
-        if not len(values):
-            raise Fault(UNSUPPORTED, "would have an accessor with no elements, which glTF does not allow")
-        values = values.reshape(len(values), -1)
-        if values.dtype.kind == "f":
-            values = values.astype("<f4", copy=False)
-        elif values.dtype.name not in COMPONENT_TYPES:
-            values = values.astype("<u2" if values.max() < 0xFFFF else "<u4")
-        view = self.add_view(values.tobytes())
-        self.loose.add(view)
-        accessor: Json = {"bufferView": view, "componentType": COMPONENT_TYPES[values.dtype.name], "count": len(values)}
-        accessor["type"] = type or _TYPES[values.shape[1]]
-        if normalized:
-            accessor["normalized"] = True
-        columns = np.ascontiguousarray(values.T)  # NumPy reduces along rows many times sooner.
-        low, high = columns.min(axis=1), columns.max(axis=1)
-        if np.isfinite(low).all() and np.isfinite(high).all():
-            accessor["min"], accessor["max"] = low.tolist(), high.tolist()
-        return accessor
+    def set_array(self, accessor: int, values: Array, *, normalized: bool | None = None) -> None:
+        """New values for all who use the accessor, which keeps its name and `extras`."""
+        fields = self.json["accessors"][int(accessor)]
+        if fields.get("bufferView") is not None:
+            self.loose.add(fields["bufferView"])
+        if normalized is None:
+            normalized = fields.get("normalized") is True
+        for key in ("byteOffset", "sparse", "min", "max", "normalized"):
+            fields.pop(key, None)
+        fields |= self._stored(values, normalized, fields["type"])
+        self.in_draco.pop(accessor, None)
 
     def add_view(self, data: bytes, **fields: Any) -> int:
         self.views.append(data)
@@ -256,21 +254,48 @@ class Gltf:
                 buffer["uri"] = quote(new)
         self.paths[quote(new)] = new
 
+    def possible_references(self, uses: list[Use] | None = None) -> dict[Entry, set[str]]:
+        """Each entry that an unknown extension may refer to, with the names of those extensions."""
+        counts = {array: min(len(entries(self.json, array)), self.counts.get(array, sys.maxsize)) for array in ARRAYS}
+        return possible_references(extension_uses(self.json) if uses is None else uses, counts)
+
     def unknown_references(self) -> dict[str, set[str]]:
         """For each top-level array that an unknown extension may refer into, the names of those extensions."""
         found: dict[str, set[str]] = {}
-        for (array, _), names in possible_references(self.json).items():
+        for (array, _), names in self.possible_references().items():
             found.setdefault(array, set()).update(names)
         return found
 
     def protected(self, array: str) -> set[int]:
         """The entries of a top-level array that a skin, a clip or an extension names, or may name."""
+        owned = (each for each in references(self.json, []) if each.owner and each.owner[0] in ("skins", "animations"))
+        return self.named_by_extensions(array) | {each.number for each in owned if each.array == array}
+
+    def named_by_extensions(self, array: str) -> set[int]:
+        """The entries of a top-level array that an extension names, or may name."""
         uses = extension_uses(self.json)
-        named = {number for each, number in possible_references(self.json, uses) if each == array}
-        for each in references(self.json, uses):
-            if each.array == array and (each.extension or (each.owner and each.owner[0] in ("skins", "animations"))):
-                named.add(each.number)
-        return named
+        named = {number for each, number in self.possible_references(uses) if each == array}
+        return named | {each.number for each in references(self.json, uses) if each.array == array and each.extension}
+
+    def fixed_meshes(self) -> set[int]:
+        """Those whose vertices or triangles an unknown extension may know by number."""
+        root, uses = self.json, extension_uses(self.json)
+        if any(array == "accessors" for array, _ in self.possible_references(uses)):
+            return set(range(len(entries(root, "meshes"))))
+        fixed = set()
+        for name, value, owner in uses:
+            if owner and not is_known(name) and any(type(leaf) is int for _, leaf in leaves(value)):
+                array, number = owner
+                fixed.add(number if array == "meshes" else root[array][number].get("mesh"))
+        return fixed - {None}
+
+    def blends(self, primitive: Json) -> bool:
+        """Whether the order of its triangles can show."""
+        variants = (primitive.get("extensions") or {}).get("KHR_materials_variants") or {}
+        materials = (each.get("material") for each in (primitive, *(variants.get("mappings") or ())))
+        return any(
+            self.json["materials"][int(each)].get("alphaMode") == "BLEND" for each in materials if each is not None
+        )
 
     def protected_nodes(self) -> set[int]:
         """Those that are `protected`, and those whose mesh is."""
@@ -278,14 +303,13 @@ class Gltf:
         drawing = {number for number, node in enumerate(entries(self.json, "nodes")) if node.get("mesh") in meshes}
         return self.protected("nodes") | drawing
 
-    def unused(self, *, keep_spare: bool = False) -> set[Entry]:
-        """The entries that nothing leads to, and that no unknown extension may name."""
+    def unused(self) -> set[Entry]:
+        """The entries that nothing leads to, that are not `spare`, and that no unknown extension may name."""
         root, uses = self.json, extension_uses(self.json)
         every = {(array, number) for array in DROPPABLE for number in range(len(entries(root, array)))}
-        pending = list(possible_references(root, uses))
-        if keep_spare:
-            spare = set(map(id, self.spare))
-            pending += [entry for entry in every if id(root[entry[0]][entry[1]]) in spare]
+        pending = list(self.possible_references(uses))
+        if spare := set(map(id, self.spare)):
+            pending += [(array, number) for array, number in every if id(root[array][number]) in spare]
         leads: dict[Entry | None, list[Entry]] = {
             ("accessors", accessor): [("bufferViews", view)] for accessor, (view, _) in self.in_draco.items()
         }
@@ -298,10 +322,29 @@ class Gltf:
             pending += leads.pop(entry, ())
         return every.difference(pending)
 
-    def drop(self, dropped: set[Entry]) -> None:
-        """Removes entries that nothing else refers to, and renumbers the rest."""
-        if not dropped:
-            return
+    def drop_unused(self) -> set[Entry]:
+        """Removes them and renumbers the rest. Gives them by their old numbers.
+
+        An array that an unknown extension may index keeps its length: there, data gives way to a placeholder.
+        """
+        root, fixed, unused = self.json, self.unknown_references(), self.unused()
+        if held := [root[array][number] for array, number in unused if array in fixed and array not in _PLACEHOLDERS]:
+            self.spare += held
+            unused = self.unused()
+        for array, number in unused:
+            if array == "accessors":
+                self.in_draco.pop(number, None)
+                self.loose |= {root[array][number].get("bufferView")} - {None}
+            if array in fixed:
+                root[array][number] = _PLACEHOLDERS[array].copy()
+                self.spare.append(root[array][number])
+                if array == "bufferViews":
+                    self.views[number] = b"\0"
+        if dropped := {entry for entry in unused if entry[0] not in fixed}:
+            self._drop(dropped)
+        return unused
+
+    def _drop(self, dropped: set[Entry]) -> None:
         root, numbers = self.json, dict[str, dict[int, int]]()
         for array in {array for array, _ in dropped}:
             kept = [old for old in range(len(root[array])) if (array, old) not in dropped]
@@ -348,6 +391,12 @@ class Gltf:
             if not extensions:
                 del texture["extensions"]
 
+    def _stored(self, values: Array, normalized: bool, type: str | None) -> Json:
+        values = _storable(values)
+        view = self.add_view(values.tobytes())
+        self.loose.add(view)
+        return {"bufferView": view} | described(values, normalized=normalized, type=type)
+
     def _toon_materials(self) -> list[Json]:
         """VRM 0.x has a list that runs beside the materials."""
         return ((self.json.get("extensions") or {}).get("VRM") or {}).get("materialProperties") or []
@@ -377,6 +426,32 @@ class _Views(Sequence[View]):
         return View(blob, 0, member.integer("byteLength"), member.integer("byteStride", 0), meshopt_of(member))
 
 
+def described(values: Array, *, normalized: bool = False, type: str | None = None) -> Json:
+    """The JSON of an accessor, but for where its data is."""
+    values = _storable(values)
+    accessor: Json = {"componentType": COMPONENT_TYPES[values.dtype.name], "count": len(values)}
+    accessor["type"] = type or _TYPES[values.shape[1]]
+    if normalized:
+        accessor["normalized"] = True
+    columns = np.ascontiguousarray(values.T)  # NumPy reduces along rows many times sooner.
+    low, high = columns.min(axis=1), columns.max(axis=1)
+    if np.isfinite(low).all() and np.isfinite(high).all():
+        accessor["min"], accessor["max"] = low.tolist(), high.tolist()
+    return accessor
+
+
+def _storable(values: Array) -> Array:
+    values = np.asarray(values)
+    if not len(values):
+        raise Fault(UNSUPPORTED, "would have an accessor with no elements, which glTF does not allow")
+    values = values.reshape(len(values), -1)
+    if values.dtype.kind == "f":
+        return values.astype("<f4", copy=False)
+    if values.dtype.name in COMPONENT_TYPES:
+        return values
+    return values.astype("<u2" if values.max() < 0xFFFF else "<u4")  # The largest value restarts a strip.
+
+
 def image_kind(data: bytes) -> ImageKind:
     for kind in _IMAGE_KINDS:
         if data.startswith(kind.signature, kind.offset):
@@ -403,23 +478,27 @@ def editable(model: Model) -> Gltf:
     for buffer in entries(gltf.json, "buffers"):
         if is_data_uri(buffer.get("uri") or ""):
             buffer["uri"] = "data:"  # The views have the data.
+    gltf.counts = {array: len(entries(gltf.json, array)) for array in ARRAYS}
     _note_codecs(gltf)
     gltf.spare = [gltf.json[array][number] for array, number in sorted(gltf.unused())]
     return gltf
 
 
 def _file_uris(root: Json) -> list[tuple[str, bool]]:
-    """Each that is relative, and whether it is a buffer's."""
+    """Each that is relative, and whether it is a buffer's. Extensions name files too, such as sounds."""
     uris = [(each.get("uri"), array == "buffers") for array in ("buffers", "images") for each in entries(root, array)]
     for name, value, _ in extension_uses(root):
         for key, leaf in leaves(value):
-            if key == "buffer" and type(leaf) is int and not is_known(name):
+            if key == "uri" and type(leaf) is str:
+                uris.append((leaf, False))
+            elif key == "buffer" and type(leaf) is int and not is_known(name):
                 predicate = f"has the extension {printable(name)}, which may name bytes that rewriting it would move"
                 raise Fault(UNSUPPORTED, predicate, "Export the model without that extension.")
     return [(uri, is_buffer) for uri, is_buffer in uris if uri and not is_data_uri(uri) and is_relative_uri(uri)]
 
 
 def _note_codecs(gltf: Gltf) -> None:
+    gltf.has_sparse = any("sparse" in accessor for accessor in entries(gltf.json, "accessors"))
     for view in entries(gltf.json, "bufferViews"):
         for name in MESHOPT_EXTENSIONS:
             if name in (view.get("extensions") or ()):
@@ -429,8 +508,12 @@ def _note_codecs(gltf: Gltf) -> None:
             continue
         if not primitive["extensions"]:
             del primitive["extensions"]
-        gltf.draco = DracoBits()
         named = [(primitive["attributes"].get(name), number) for name, number in stream["attributes"].items()]
         for accessor, attribute in (*named, (primitive.get("indices"), None)):
             if accessor is not None:
                 gltf.in_draco[int(accessor)] = int(stream["bufferView"]), attribute
+        if (indices := primitive.get("indices")) is None or gltf.accessor(indices).view:
+            continue  # It has plain data too, for loaders that lack Draco.
+        gltf.draco = DracoBits()
+        if primitive.get("mode") == STRIP:  # Draco gives a list whatever it was given.
+            primitive["mode"], gltf.json["accessors"][int(indices)]["count"] = TRIANGLES, len(gltf.array(indices))

@@ -13,8 +13,8 @@ from ..library import Library
 from ..model import Model
 from ..reading import Reading
 from ..rules import MALFORMED
+from .draco import name_streams
 from .editable import Gltf
-from .layout import restore_draco
 from .references import entries
 from .write import serialised
 
@@ -41,7 +41,7 @@ def _read(gltf: Gltf, reader: Callable[[Reading], T]) -> T:
                 views[name] = gltf.add_view(gltf.files[name])
             image["bufferView"] = views[name]
             del image["uri"]
-    restore_draco(gltf)
+    name_streams(gltf)
     path = Path(_NAME).absolute()
     source = OverlaySource(EmptySource(path.parent), {path: serialised(gltf, _NAME)[_NAME]})
     try:

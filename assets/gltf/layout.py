@@ -1,19 +1,22 @@
 """Puts accessors into buffer views, ready to be written: without gaps, aligned, and compressed as the file asks."""
 
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
-from .buffers import meshopt_of
+from .buffers import Accessor
 from .codecs import decode_meshopt, encode_meshopt
-from .document import DRACO, TRIANGLES
+from .document import TRIANGLES
 from .editable import COMPONENT_TYPES, Gltf
 from .member import Member
-from .references import Json, entries, primitives
+from .quantized import exponential
+from .references import Json, entries, primitives, vertex_accessors
 
 _TARGETS = {"vertices": 34962, "triangles": 34963, "indices": 34963}
 _MODES = {"triangles": "TRIANGLES", "indices": "INDICES"}
+_SPARSE_JSON_BYTES = 250  # About what a sparse accessor and its two views add to the JSON.
 
 
 class _Group(NamedTuple):
@@ -29,109 +32,93 @@ def usages(root: Json) -> dict[int, str]:
     """For each accessor that a primitive uses: `vertices`, `triangles`, or `indices` of any other shape."""
     found: dict[int, str] = {}
     for primitive in primitives(root):
-        for attributes in (primitive["attributes"], *(primitive.get("targets") or ())):
-            found |= dict.fromkeys(attributes.values(), "vertices")
+        found |= dict.fromkeys(vertex_accessors(primitive), "vertices")
         if (indices := primitive.get("indices")) is not None:
-            is_list = (
-                primitive.get("mode", TRIANGLES) == TRIANGLES and root["accessors"][int(indices)]["count"] % 3 == 0
-            )
+            is_list = primitive.get("mode", TRIANGLES) == TRIANGLES and not root["accessors"][int(indices)]["count"] % 3
             found[indices] = "triangles" if is_list and found.get(indices) != "indices" else "indices"
     return found
 
 
-def restore_draco(gltf: Gltf) -> None:
-    """Gives primitives back the Draco streams that still hold them. Other users of a stream get plain data."""
-    streams, named = gltf.in_draco, set[int]()
-    stale: set[int] = set()
-    for primitive in primitives(gltf.json):
-        attributes = primitive["attributes"]
-        used = [each for each in (primitive.get("indices"), *attributes.values()) if each in streams]
-        views = {streams[each][0] for each in used}
-        if primitive.get("indices") in streams and attributes.get("POSITION") in streams and len(views) == 1:
-            ids = {name: streams[each][1] for name, each in attributes.items() if each in streams}
-            primitive.setdefault("extensions", {})[DRACO] = {"bufferView": views.pop(), "attributes": ids}
-            named.update(used)
-        else:
-            stale.update(used)
-    for number in sorted(stale):
-        if gltf.json["accessors"][number].get("bufferView") is None:
-            replace_data(gltf, number, gltf.array(number))
-    gltf.in_draco = {number: streams[number] for number in named}
-
-
-def replace_data(gltf: Gltf, number: int, values: Array) -> None:
-    """Of an accessor, which keeps its name and the like."""
-    accessor = gltf.json["accessors"][number]
-    for key in ("byteOffset", "sparse", "min", "max"):
-        accessor.pop(key, None)
-    accessor |= gltf.stored_array(values, type=accessor["type"])
-
-
-def lay_out(gltf: Gltf, views: set[int], unused: set[int]) -> None:
-    """Moves the accessors that are in these views, other than the `unused`, into new ones."""
-    root, usage_of = gltf.json, usages(gltf.json)
-    groups: dict[_Group, list[tuple[Json, Array]]] = {}
-    unfiltered: dict[int, Array] = {}
-    for number, accessor in enumerate(entries(root, "accessors")):
-        if number in unused or (view := accessor.get("bufferView")) not in views:
+def make_sparse(gltf: Gltf) -> None:
+    """Stores only the vertices that move, in each new morph target for which that is smaller."""
+    targets = (target for primitive in primitives(gltf.json) for target in primitive.get("targets") or ())
+    for number in dict.fromkeys(int(each) for target in targets for each in target.values()):
+        accessor = gltf.json["accessors"][number]
+        if accessor.get("bufferView") not in gltf.loose or "sparse" in accessor:
             continue
-        usage, member = usage_of.get(number, "other"), Member(root).element("bufferViews", int(view))
-        meshopt = meshopt_of(member)
-        rows, filter = _filtered_rows(gltf, number, int(view), meshopt, unfiltered) if meshopt else (None, None)
-        if rows is None:
-            rows = _rows(gltf, number, usage)
-        buffer = (meshopt or member).fields.get("buffer")
-        groups.setdefault(_Group(buffer, usage, rows.shape[1], filter), []).append((accessor, rows))
+        values = gltf.array(number)
+        moved = np.flatnonzero(values.any(axis=1)).astype("<u2" if len(values) <= 0x10000 else "<u4")
+        moved = moved if len(moved) else np.zeros(1, moved.dtype)  # Some loaders need one view or the other.
+        if moved.nbytes + values[moved].nbytes + _SPARSE_JSON_BYTES < values.nbytes:
+            del accessor["bufferView"]
+            accessor.pop("byteOffset", None)
+            places = {"bufferView": gltf.add_view(moved.tobytes()), "componentType": COMPONENT_TYPES[moved.dtype.name]}
+            replacements = {"bufferView": gltf.add_view(values[moved].tobytes())}
+            accessor["sparse"] = {"count": len(moved), "indices": places, "values": replacements}
+
+
+def lay_out(gltf: Gltf, views: set[int]) -> None:
+    """Moves the accessors that are in these views into new ones."""
+    usage_of, unfiltered = usages(gltf.json), dict[int, Array]()
+    groups: dict[_Group, list[tuple[list[Json], Array]]] = {}
+    sharing: dict[Hashable, list[Json]] = {}  # Accessors that read the same bytes still do.
+    for number, fields in enumerate(entries(gltf.json, "accessors")):
+        if fields.get("bufferView") not in views or not fields["count"]:
+            continue
+        accessor, usage = gltf.accessor(number), usage_of.get(number, "other")
+        assert accessor.view
+        key = accessor.key, usage
+        if key not in sharing:
+            rows, filter = _rows(gltf, accessor, usage, unfiltered)
+            holder = (
+                accessor.view.meshopt.fields
+                if accessor.view.meshopt
+                else gltf.json["bufferViews"][int(fields["bufferView"])]
+            )
+            group = _Group(holder.get("buffer"), usage, rows.shape[1], filter)
+            groups.setdefault(group, []).append((sharing.setdefault(key, []), rows))
+        sharing[key].append(fields)
     for group, members in groups.items():
-        view, offset = _add_view(gltf, group, np.concatenate([rows for _, rows in members])), 0
-        for accessor, rows in members:
-            accessor["bufferView"], accessor["byteOffset"] = view, offset
-            if not offset:
-                del accessor["byteOffset"]
+        view, offset = (
+            add_rows(gltf, np.concatenate([rows for _, rows in members]), group.usage, group.filter, group.buffer),
+            0,
+        )
+        for accessors, rows in members:
+            for fields in accessors:
+                fields["bufferView"], fields["byteOffset"] = view, offset
+                if not offset:
+                    del fields["byteOffset"]
+                if group.usage in _MODES and group.stride == 2:
+                    fields["componentType"] = COMPONENT_TYPES["uint16"]
             offset += rows.size
 
 
-def _rows(gltf: Gltf, number: int, usage: str) -> Array:
-    """The bytes of each element, before any sparse replacement."""
-    accessor = gltf.json["accessors"][number]
-    run = gltf.accessor(number)
-    size = run.decoded_bytes // max(1, run.length)
-    rows = gltf.element_bytes(number)
-    if usage in _MODES and size == 1 and gltf.meshopt and not run.sparse:  # Meshopt has no indices of one byte.
-        accessor["componentType"] = COMPONENT_TYPES["uint16"]
-        return rows.astype("<u2").view(np.uint8)
-    return np.pad(rows, ((0, 0), (0, -size % 4))) if usage == "vertices" and size % 4 else rows
-
-
-def _filtered_rows(
-    gltf: Gltf, number: int, view: int, meshopt: Member, unfiltered: dict[int, Array]
-) -> tuple[Array | None, str | None]:
-    """The elements as they are before meshopt's filter, in which form they compress best. None if it has none."""
-    run, filter, stride = gltf.accessor(number), meshopt.text("filter"), meshopt.integer("byteStride")
-    if (
-        filter in (None, "NONE")
-        or run.stride != stride
-        or run.offset % stride
-        or run.decoded_bytes // run.length + 3 < stride
-    ):
-        return None, None
-    if view not in unfiltered:
-        data = decode_meshopt(gltf.views[view], Member(meshopt.fields | {"filter": "NONE"}, meshopt))
-        unfiltered[view] = np.frombuffer(data, np.uint8).reshape(-1, stride)
-    return unfiltered[view][run.offset // stride :][: run.length], filter
-
-
-def _add_view(gltf: Gltf, group: _Group, rows: Array) -> int:
-    fields: dict[str, Any] = {} if group.buffer is None else {"buffer": group.buffer}
-    if group.usage in _TARGETS:
-        fields["target"] = _TARGETS[group.usage]
-    if group.usage == "vertices":
-        fields["byteStride"] = group.stride
-    mode = _MODES.get(group.usage, "ATTRIBUTES")
-    if not gltf.meshopt or not (group.stride % 4 == 0 or (mode != "ATTRIBUTES" and group.stride == 2)):
-        return gltf.add_view(rows.tobytes(), **fields)
-    stream: Json = {"buffer": fields.pop("buffer")} if "buffer" in fields else {}
-    stream |= {"byteStride": group.stride, "count": len(rows), "mode": mode}
-    if group.filter:
-        stream["filter"] = group.filter
+def add_rows(gltf: Gltf, rows: Array, usage: str, filter: str | None = None, buffer: int | None = None) -> int:
+    """A view of elements that each have a row of bytes. With a `filter`, they are as meshopt's decoder takes them."""
+    stride, mode = rows.shape[1], _MODES.get(usage, "ATTRIBUTES")
+    place: Json = {} if buffer is None else {"buffer": buffer}
+    fields: Json = {"target": _TARGETS[usage]} if usage in _TARGETS else {}
+    if usage == "vertices":
+        fields["byteStride"] = stride
+    if not gltf.meshopt or stride % (4 if mode == "ATTRIBUTES" else 2):
+        return gltf.add_view(rows.tobytes(), **place, **fields)
+    stream = place | {"byteStride": stride, "count": len(rows), "mode": mode} | ({"filter": filter} if filter else {})
     return gltf.add_view(encode_meshopt(rows, mode), byteLength=rows.size, extensions={gltf.meshopt: stream}, **fields)
+
+
+def _rows(gltf: Gltf, accessor: Accessor, usage: str, unfiltered: dict[int, Array]) -> tuple[Array, str | None]:
+    """The bytes of each element before any sparse replacement, and the meshopt filter that they still need."""
+    size, meshopt = accessor.decoded_bytes // accessor.length, accessor.view and accessor.view.meshopt
+    if gltf.meshopt and meshopt and (filter := meshopt.text("filter")) not in (None, "NONE"):
+        stride, view = meshopt.integer("byteStride"), int(accessor.fields["bufferView"])
+        if stride == accessor.stride == size + -size % 4 and not accessor.offset % stride:
+            if view not in unfiltered:
+                data = decode_meshopt(gltf.views[view], Member(meshopt.fields | {"filter": "NONE"}, meshopt))
+                unfiltered[view] = np.frombuffer(data, np.uint8).reshape(-1, stride)
+            return unfiltered[view][accessor.offset // stride :][: accessor.length], filter
+    rows = gltf.element_bytes(accessor)
+    if gltf.meshopt and accessor.code == "f" and (packed := exponential(rows.view("<f4"))) is not None:
+        return packed.view(np.uint8), "EXPONENTIAL"
+    if gltf.meshopt and usage in _MODES and size == 1 and not accessor.sparse:  # It has no indices of one byte.
+        return rows.astype("<u2").view(np.uint8), None
+    return np.pad(rows, ((0, 0), (0, -size % 4))) if usage == "vertices" and size % 4 else rows, None

@@ -113,6 +113,13 @@ def primitives(root: Json) -> Iterator[Json]:
         yield from mesh["primitives"]
 
 
+def vertex_accessors(primitive: Json) -> list[int]:
+    """Of its attributes and its morph targets."""
+    return [
+        int(each) for named in (primitive["attributes"], *(primitive.get("targets") or ())) for each in named.values()
+    ]
+
+
 def extension_uses(root: Json) -> list[Use]:
     uses: list[Use] = []
     pending: list[tuple[Any, Entry | None]] = [({key: root[key] for key in root if key not in ARRAYS}, None)]
@@ -162,11 +169,10 @@ def references(root: Json, uses: list[Use] | None = None) -> list[Reference]:
     return found
 
 
-def possible_references(root: Json, uses: list[Use] | None = None) -> dict[Entry, set[str]]:
-    """Each entry that an unknown extension may refer to, with the names of those extensions."""
-    counts = {array: len(entries(root, array)) for array in ARRAYS}
+def possible_references(uses: list[Use], counts: dict[str, int]) -> dict[Entry, set[str]]:
+    """Each entry that an unknown one of these may refer to, with their names. `counts` are the arrays' lengths."""
     found: dict[Entry, set[str]] = {}
-    for name, value, _ in extension_uses(root) if uses is None else uses:
+    for name, value, _ in uses:
         if is_known(name):
             continue
         for key, leaf in leaves(value):

@@ -11,14 +11,15 @@ from urllib.parse import quote
 from ..fault import Fault
 from ..rules import TOO_LARGE, UNSUPPORTED
 from .buffers import MESHOPT_EXTENSIONS, meshopt_of
+from .codecs import decode_meshopt
 from .container import BINARY_CHUNK, JSON_CHUNK, is_data_uri
 from .document import DRACO
+from .draco import compress, name_streams
 from .editable import Gltf, image_kind
-from .layout import lay_out, restore_draco
+from .layout import lay_out, make_sparse
 from .member import Member
-from .references import Json, entries, extension_uses, is_known, possible_references, primitives
+from .references import Json, entries, extension_uses, is_known, leaves, primitives
 
-_DATA = frozenset(("accessors", "bufferViews"))
 _DATA_URI = "data:application/octet-stream;base64,"
 _STRINGS_AND_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
 
@@ -27,13 +28,20 @@ def written(gltf: Gltf, name: str) -> dict[str, bytes]:
     """The file called `name` and its side files, by path from its folder. It is JSON for `.gltf`, and otherwise GLB."""
     gltf = gltf.copy()
     _mend_new_textures(gltf)
-    restore_draco(gltf)
-    _drop_unused(gltf)
+    if gltf.draco:
+        compress(gltf, gltf.draco, only_changed=True)
+    name_streams(gltf)
+    if gltf.has_sparse and not gltf.meshopt:
+        make_sparse(gltf)
+    gltf.drop_unused()
+    if gltf.loose:
+        lay_out(gltf, gltf.loose - {view for array, view in gltf.possible_references() if array == "bufferViews"})
+        gltf.drop_unused()
     files = serialised(gltf, name)
-    for image in range(len(entries(gltf.json, "images"))):
-        if (path := gltf.image_path(image)) is not None:
-            files[path] = gltf.files[path]
-    return files
+    uris = [image.get("uri") for image in entries(gltf.json, "images")]
+    uris += [leaf for use in extension_uses(gltf.json) for key, leaf in leaves(use.value) if key == "uri"]
+    paths = (gltf.paths[uri] for uri in uris if uri in gltf.paths)
+    return files | {path: gltf.files[path] for path in paths if path in gltf.files and path not in files}
 
 
 def serialised(gltf: Gltf, name: str) -> dict[str, bytes]:
@@ -70,72 +78,54 @@ def _mend_new_textures(gltf: Gltf) -> None:
     gltf.mend_textures(kinds)
 
 
-def _drop_unused(gltf: Gltf) -> None:
-    """An array that an unknown extension may index keeps its numbering, though data that it cannot name is let go."""
-    root, possible = gltf.json, possible_references(gltf.json)
-    fixed = {array for array, _ in possible}
-    gltf.spare += [root[array][number] for array, number in gltf.unused() if array in fixed - _DATA]
-    accessors = {number for array, number in gltf.unused(keep_spare=True) if array == "accessors"}
-    gapped = {root["accessors"][number].get("bufferView") for number in accessors}
-    lay_out(
-        gltf,
-        {view for view in gapped | gltf.loose if view is not None and ("bufferViews", view) not in possible},
-        accessors,
-    )
-    unused = gltf.unused(keep_spare=True)
-    for array, number in unused:
-        if array == "accessors" and array in fixed:
-            root[array][number] = {"componentType": 5126, "count": 1, "type": "SCALAR"}
-        elif array == "bufferViews" and array in fixed:
-            root[array][number], gltf.views[number] = {"byteLength": 1}, b"\0"
-    gltf.drop({entry for entry in unused if entry[0] not in fixed})
-
-
 def _fill_buffers(gltf: Gltf, *, merge: bool) -> list[tuple[Json, bytes]]:
     """Lays each view into the buffer that it came from, or else into the first. Gives those that hold data."""
-    root = gltf.json
-    old = entries(root, "buffers")
-    real = [
-        number
-        for number, buffer in enumerate(old)
-        if buffer.get("uri") is not None or (number == 0 and not meshopt_of(Member(buffer)))
-    ]
-    first = real[0] if real else -1
+    root, old = gltf.json, entries(gltf.json, "buffers")
+    views = [(view, meshopt_of(Member(view))) for view in entries(root, "bufferViews")]
+    real = [number for number, buffer in enumerate(old) if buffer.get("uri") or not (number or _is_placeholder(buffer))]
+    first = next((number for number in real if not meshopt_of(Member(old[number]))), -1)
+    # Meshopt's views lie in a fallback buffer, which is empty unless the file served loaders that lack meshopt.
+    filled = (view["buffer"] for view, meshopt in views if meshopt and view.get("buffer") in real and not merge)
+    fallback = int(next(filled, len(old)))
     parts: dict[int, list[bytes]] = {}
     lengths: dict[int, int] = {}
     holders: list[tuple[Json, int]] = []
-    fallback = len(old)
-    known: dict[tuple[int, int, bytes], int] = {}
-    for view, data in zip(entries(root, "bufferViews"), gltf.views, strict=True):
-        meshopt = meshopt_of(Member(view))
-        holder = meshopt.fields if meshopt else view
-        buffer = first if merge else int(holder.get("buffer", first))
+    offsets: dict[tuple[int, int, int, bytes], int] = {}
+
+    def place(holder: Json, buffer: int, data: bytes, length: int) -> None:
         # Views that were the same bytes of the source stay so.
-        place = buffer, holder.get("byteOffset", 0), data
-        if "buffer" not in holder or place not in known:
-            known[place] = lengths.get(buffer, 0)
-            parts.setdefault(buffer, []).append(data + bytes(-len(data) % 4))
-            lengths[buffer] = known[place] + len(parts[buffer][-1])
-        holder |= {"byteOffset": known[place], "byteLength": len(data)}
+        key = buffer, holder.get("buffer", -1), holder.get("byteOffset", 0), data
+        if key not in offsets or "buffer" not in holder or not data:
+            offsets[key] = lengths.get(buffer, 0)
+            lengths[buffer] = offsets[key] + length + -length % 4
+            parts.setdefault(buffer, []).extend((data, bytes(-len(data) % 4)))
+        holder |= {"byteOffset": offsets[key], "byteLength": length}
         holders.append((holder, buffer))
+
+    for (view, meshopt), data in zip(views, gltf.views, strict=True):
+        holder = meshopt.fields if meshopt else view
+        place(holder, first if merge else int(holder.get("buffer", first)), data, len(data))
         if meshopt:
-            view["byteOffset"] = lengths.get(fallback, 0)
-            lengths[fallback] = view["byteOffset"] + view["byteLength"] + -view["byteLength"] % 4
-            holders.append((view, fallback))
+            length = int(view["byteLength"])
+            place(view, fallback, decode_meshopt(data, meshopt)[:length] if fallback in real else b"", length)
     numbers = {buffer: number for number, buffer in enumerate(sorted(lengths))}
     for holder, buffer in holders:
         holder["buffer"] = numbers[buffer]
         if not holder["byteOffset"]:
             del holder["byteOffset"]
-    root["buffers"] = [(old[each] if each in real else {}) | {"byteLength": lengths[each]} for each in numbers]
-    if fallback in numbers:
-        root["buffers"][-1]["extensions"] = {gltf.meshopt: {"fallback": True}}
-    if merge and parts:
-        root["buffers"][0].pop("uri", None)
-    filled = [(root["buffers"][numbers[buffer]], b"".join(parts[buffer])) for buffer in sorted(parts)]
-    if not numbers:
+    buffers = {each: (old[each] if each in real else {}) | {"byteLength": lengths[each]} for each in numbers}
+    if len(old) in buffers:
+        buffers[len(old)]["extensions"] = {gltf.meshopt: {"fallback": True}}
+    if merge and first in buffers:
+        buffers[first].pop("uri", None)
+    root["buffers"] = list(buffers.values())
+    if not buffers:
         del root["buffers"]
-    return filled
+    return [(buffer, b"".join(parts[each])) for each, buffer in buffers.items() if not _is_placeholder(buffer)]
+
+
+def _is_placeholder(buffer: Json) -> bool:
+    return buffer.get("uri") is None and meshopt_of(Member(buffer)) is not None
 
 
 def _declare_extensions(gltf: Gltf) -> None:
@@ -146,12 +136,13 @@ def _declare_extensions(gltf: Gltf) -> None:
             root[key] = [name for name in root[key] if type(name) is not str or name in present or not is_known(name)]
             if not root[key]:
                 del root[key]
-    has_no_fallback = any(
-        DRACO in (each.get("extensions") or ()) and "bufferView" not in root["accessors"][int(each["indices"])]
-        for each in primitives(root)
-    )
+    # A codec is optional only where the file has plain data too.
+    needed = set(MESHOPT_EXTENSIONS) if any(map(_is_placeholder, entries(root, "buffers"))) else set()
+    for primitive in primitives(root):
+        if DRACO in (primitive.get("extensions") or ()) and not gltf.accessor(primitive["indices"]).view:
+            needed.add(DRACO)
     for name in present:
-        gltf.declare(name, required=name in MESHOPT_EXTENSIONS or (name == DRACO and has_no_fallback))
+        gltf.declare(name, required=name in needed)
 
 
 def _text(gltf: Gltf) -> bytes:
