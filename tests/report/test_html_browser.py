@@ -1,17 +1,20 @@
 """The page in the system's Chromium. Every test also fails on a console error, or on any request."""
 
+import io
 import json
 import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import PIL.Image
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from magicengine.api import ContractResult, Report, check, inspect
-from magicengine.report.breakdowns import Breakdown, Part
+from magicengine.report.breakdowns import Breakdown, Part, Preview
 from magicengine.report.diagnostic import Diagnostic
+from magicengine.report.fits import FitResult
 from magicengine.report.html.page import render
 from magicengine.workflows.rules import all_rules
 from support.git import Repo, isolate
@@ -355,3 +358,19 @@ def test_a_lower_bound_does_not_look_like_a_clean_pass(opened, tmp_path):
     page = opened(inspect("a", cwd=tmp_path))
     expect(page.locator(".totals")).to_contain_text("Triangles≥ 100")
     expect(page.locator("#files tr", has_text="tree.blend")).to_contain_text("≥ 0")
+
+
+def test_pressing_on_after_shows_before_in_its_place(opened):
+    result = FitResult("a.glb", "changed", {"tri": 9}, {"tri": 4}, (), 0.03)
+    preview = Preview("a.glb", png(64, 64, "red"), png(64, 64, "blue"))
+    page = opened(Report(results=(result,), _previews=lambda: [preview]))
+    after = page.get_by_alt_text("After: a.glb").bounding_box()
+    x, y = after["x"] + 50, after["y"] + 50
+
+    def seen():
+        return PIL.Image.open(io.BytesIO(page.screenshot())).convert("RGB").getpixel((x, y))
+
+    assert seen() == (0, 0, 255)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    assert seen() == (255, 0, 0)
