@@ -89,18 +89,11 @@ def sources_of(texture: Json) -> list[int]:
 
 
 def _texture_uses(root: Json) -> Iterator[tuple[Any, Role]]:
-    variants = {
-        mapping.get("material")
-        for mesh in root.get("meshes") or ()
-        for primitive in mesh.get("primitives") or ()
-        for mapping in _member(primitive, "extensions", "KHR_materials_variants").get("mappings") or ()
-        if mapping.get("material") != primitive.get("material")
-    }
-    for number, material in enumerate(root.get("materials") or ()):
+    for material in root.get("materials") or ():
         for slot, index, extension in _slots(material):
             is_drawn = slot in _DRAWN if extension is None else (extension, slot) == (_GLOSSY, "diffuseTexture")
             role = _base_color(material) if is_drawn and slot in _BASE_COLORS else _role_in(slot)
-            yield index, role._replace(unseen=not is_drawn or number in variants)
+            yield index, role._replace(unseen=not is_drawn)
     # VRM 0.x lists each material's toon textures at the top of the file, and has its own modes of blending.
     vrm = _member(root, "extensions", "VRM")
     for properties in vrm.get("materialProperties") or ():

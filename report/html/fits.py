@@ -23,6 +23,7 @@ from ..words import counted
 from .tags import MOST_ROWS, Content, Html, Section, card, left_out, name_of, prose, table, table_row, tag
 
 _MOST_PICTURE_BYTES = 12 << 20  # Of the page.
+_FEW_FILES = 5  # These need no summary.
 _MOST_CHANGES = 12  # Of one file.
 _GAIN = 4  # Of the picture of differences.
 _NOTICEABLE = 0.02
@@ -42,12 +43,12 @@ def fit_sections(report: Report) -> Iterator[Section]:
         cards.append(_card(result, pictures))
     words = overview(results)
     body = (
-        _tallies(changed) if len(changed) > 1 else None,
+        _tallies(changed) if len(changed) > _FEW_FILES else None,
         cards,
         _others(changed[len(cards) :]) if changed[len(cards) :] else None,
         _kept(kept) if kept else None,
     )
-    hint = " Press and hold a picture on the “After” side to see the one before in its place." if previews else ""
+    hint = " Press and hold “After” to see “Before” in its place." if previews else ""
     lead = tag("p.lead", f"{words[0].upper()}{words[1:]}.", tag("span.quiet", hint))
     yield Section("fit", "Before and after", (lead, tag("div.stack", body)))
 
@@ -60,7 +61,7 @@ def _tallies(results: Sequence[FitResult]) -> Html:
 def _card(result: FitResult, pictures: Html) -> Html:
     changes = changes_of(result)
     more = len(changes) - _MOST_CHANGES
-    verdict = f"{error_text(result.error)} error" if result.error else "Looks the same"
+    verdict = f"{error_text(result.error)} error"
     return card(
         result.file,
         f"→ {result.output}" if result.output not in (None, result.file) else "",
@@ -82,7 +83,7 @@ def _move(result: FitResult, measure: str) -> Html:
 
 
 def _change(result: FitResult, change: FitChange) -> Html:
-    error = f"{error_text(change.error)} error" if change.error else "no error"
+    error = f"{error_text(change.error)} error"
     why = tag("span.reason.quiet", prose("; ".join(filter(None, (error, change.because)))))
     return tag(f"li.{'near' if change.error else 'good'}", tag("b", change.change), " ", what_text(result, change), why)
 
