@@ -1,7 +1,7 @@
 """What the `load` functions of a `Model` give: arrays, the bytes of images, and the factors of materials."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -21,6 +21,20 @@ Wrap = Literal["repeat", "clamp", "mirror"]
 MORPH_MIXES = 3
 
 
+class MorphTarget(NamedTuple):
+    """Offsets for each vertex. Its submesh already stands at the default `weight`."""
+
+    name: str
+    weight: float
+    positions: Array
+    normals: Array | None
+    keys: Mapping[str, tuple[Array, Array]]  # By clip, times and weights. One mesh's targets have the same times.
+
+    def of(self, rows: Any) -> "MorphTarget":
+        normals = None if self.normals is None else self.normals[rows]
+        return self._replace(positions=self.positions[rows], normals=normals)
+
+
 class Vertices(NamedTuple):
     """A submesh as its reader gives it, with a row for each vertex. `make_geometry` mends it and fills it in."""
 
@@ -33,11 +47,15 @@ class Vertices(NamedTuple):
     colors: Array | None = None  # Linear, with 3 or 4 columns.
     joints: Array | None = None  # (n, 4) or wider, into the skin's joints.
     weights: Array | None = None  # As wide.
+    morphs: Sequence[MorphTarget] = ()  # Only for export.
 
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    """Finite arrays with a row for each vertex. Strips, fans and loops have become lists."""
+    """Finite arrays with a row for each vertex. Strips, fans and loops have become lists.
+
+    For export, missing normals stay zeros, and there may be eight joints, and morph targets.
+    """
 
     mode: Mode
     indices: NDArray[np.uint32]  # Flat, and in range.
@@ -49,6 +67,7 @@ class Geometry:
     weights: Floats | None = None  # (n, 4), adding up to 1.
     # (n, MORPH_MIXES, 6): how far some mixes of its morph targets move a position and a normal. See `decode_looks`.
     targets: Floats | None = None
+    morphs: tuple[MorphTarget, ...] = ()  # Each by itself, for export.
 
     @property
     def tri(self) -> int:

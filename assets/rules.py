@@ -157,6 +157,13 @@ IGNORED = Rule(
     "read.",
     severity="warning",
 )
+NOT_EXPORTED = Rule(
+    "asset/not-exported",
+    "Part of a model or a scene is not in the glTF that was made of it",
+    "Examples are colliders, hidden objects, sprites and behaviour. The source is not changed. `me fit` does not "
+    "rewrite a file that would lose anything. docs/guides/models.md lists what is exported.",
+    severity="warning",
+)
 DUPLICATE_ID = Rule(
     "asset/duplicate-id",
     "Two files have the same id in their .meta files",

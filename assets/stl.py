@@ -30,6 +30,7 @@ class _Solid(NamedTuple):
     tri: int
     bounds: Box | None
     corners: "Callable[[], Iterator[array[float]]]"  # Gives x, y and z of each corner in turn.
+    has_colors: Callable[[], bool]
 
 
 def read_stl(reading: Reading) -> Model:
@@ -38,10 +39,10 @@ def read_stl(reading: Reading) -> Model:
     solids = list(_text_solids(reading)) if is_text else [_binary_solid(file.blob)]
     material = Material(load=deferred("decoded.classic:plain_material"), is_default=True)
     nodes = []
-    for name, line, tri, bounds, corners in solids:
-        if tri:
-            mesh = Mesh(name, [Submesh(tri, material, partial(_vertices, tri, corners))], bounds, file.name)
-            nodes.append(Node(name or file.path.stem, draws=[Draw(mesh)], line=line))
+    for solid in solids:
+        if solid.tri:
+            mesh = Mesh(solid.name, [Submesh(solid.tri, material, partial(_vertices, solid))], solid.bounds, file.name)
+            nodes.append(Node(solid.name or file.path.stem, draws=[Draw(mesh)], line=solid.line))
     return reading.model(
         Node(file.path.name, children=nodes),
         data={reading.data_key(file.blob): _TRIANGLE_BYTES * sum(solid.tri for solid in solids)},
@@ -67,7 +68,14 @@ def _binary_solid(blob: Blob) -> _Solid:
         if (box := box_around(corners[0::3], corners[1::3], corners[2::3])) is None:
             raise malformed("a vertex holds NaN or infinity")
         boxes.append(box)
-    return _Solid("", None, count, union(boxes), partial(_binary_corners, blob, count))
+    return _Solid(
+        "", None, count, union(boxes), partial(_binary_corners, blob, count), partial(_has_colors, blob, count)
+    )
+
+
+def _has_colors(blob: Blob, count: int) -> bool:
+    """Some programs keep one in each facet's spare bytes. Others fill those with any one value."""
+    return len(set(column(blob.read(_HEADER, count * _FACET), _FACET - 2, _FACET, "H"))) > 1
 
 
 def _binary_corners(blob: Blob, count: int) -> "Iterator[array[float]]":
@@ -78,11 +86,14 @@ def _binary_corners(blob: Blob, count: int) -> "Iterator[array[float]]":
 
 def _text_solids(reading: Reading) -> Iterator[_Solid]:
     name, start, corners, in_facet, is_whole = "", None, array("d"), 0, False
+    has_colors = False
     for line, keyword, rest in statements(reading.files.source, reading.file.path):
         word = keyword.lower()
         if word == "end" and rest:  # Some programs write `end solid`.
             word += rest.split()[0].lower()
-        if word != "color":
+        if word == "color":
+            has_colors = True
+        else:
             is_whole = word == "endfacet"
         match word:
             case "vertex" if start:
@@ -97,19 +108,19 @@ def _text_solids(reading: Reading) -> Iterator[_Solid]:
             case "solid" if not start:
                 name, start, corners = rest.encode(errors="replace").decode(), line, array("d")
             case "endsolid" if start and not in_facet:
-                yield _text_solid(name, start, corners)
+                yield _text_solid(name, start, corners, has_colors)
                 start = None
             case _ if start or keyword.strip("\0\x1a"):  # Old programs pad the file, or mark its end.
                 raise malformed(f"`{printable(keyword, 40)}` does not belong here", line)
     if start and not is_whole:
         raise truncated(f"the solid of line {start:,} ends with neither a whole facet nor `endsolid`")
     if start:
-        yield _text_solid(name, start, corners)
+        yield _text_solid(name, start, corners, has_colors)
 
 
-def _text_solid(name: str, line: int, corners: "array[float]") -> _Solid:
+def _text_solid(name: str, line: int, corners: "array[float]", has_colors: bool) -> _Solid:
     box = box_around(corners[0::3], corners[1::3], corners[2::3]) if corners else None
-    return _Solid(name, line, len(corners) // 9, box, [corners].__iter__)
+    return _Solid(name, line, len(corners) // 9, box, [corners].__iter__, lambda: has_colors)
 
 
 def _point(arguments: str, line: int) -> tuple[float, float, float]:
@@ -122,15 +133,15 @@ def _point(arguments: str, line: int) -> tuple[float, float, float]:
     raise malformed(f"a vertex needs three finite numbers, not `{printable(arguments, 60)}`", line)
 
 
-def _vertices(
-    tri: int, corners: "Callable[[], Iterator[array[float]]]", notes: "Notes", shape_only: bool
-) -> "Vertices":
+def _vertices(solid: _Solid, notes: "Notes", shape_only: bool) -> "Vertices":
     """The stated normals are passed over: many programs write zeros there, and the order of the corners decides."""
     import numpy as np
 
     from .arrays import Vertices
     from .decoded.geometry import check_count, most_vertices
 
-    check_count(3 * tri, most_vertices(shape_only), "vertices")
-    positions = np.concatenate([np.asarray(each) for each in corners()]).reshape(-1, 3)
+    check_count(3 * solid.tri, most_vertices(shape_only), "vertices")
+    if notes.for_export and solid.has_colors():
+        notes.ignored("colours for its facets", help="Export it as PLY, which has a standard way to hold them.")
+    positions = np.concatenate([np.asarray(each) for each in solid.corners()]).reshape(-1, 3)
     return Vertices("", "triangles", np.arange(len(positions)), positions)

@@ -23,6 +23,7 @@ from .rules import EXISTS
 VERSION = 1
 _PNG = b"\x89PNG\r\n\x1a\n"
 _AFTER_IHDR = 33
+_GLB, _GLB_TEXT = b"glTF", 20  # Its JSON starts at that byte.
 _SEAL = re.compile(
     rb"MagicEngine replaces this file only while it is unedited \(v%d ([a-z-]+) [0-9a-f]{16}\)" % VERSION
 )
@@ -44,7 +45,7 @@ class Kind:
 
     def is_unedited(self, data: bytes) -> bool:
         """Whether `data` is an output of this kind, as it was written."""
-        seals = list(_SEAL.finditer(data))  # A report may quote other files' seals, but its own is the last.
+        seals = _seals(data)
         return bool(seals) and seals[-1][0] == self._seal(self._digest(data, *seals[-1].span()))
 
     def says_the_same(self, data: bytes, content: bytes) -> bool:
@@ -66,8 +67,14 @@ class Kind:
 
 def kind_named_in(data: bytes) -> str | None:
     """What the file's seal says that it is, whether or not that still holds."""
-    names = _SEAL.findall(data)
-    return names[-1].decode() if names else None
+    seals = _seals(data)
+    return seals[-1][1].decode() if seals else None
+
+
+def _seals(data: bytes) -> list[re.Match[bytes]]:
+    """A report may quote other files' seals, but its own is the last. A GLB's images come after its own."""
+    end = _GLB_TEXT + int.from_bytes(data[12:16], "little") if data.startswith(_GLB) else len(data)
+    return list(_SEAL.finditer(data, 0, end))
 
 
 def _with_lf(data: bytes) -> bytes:
@@ -98,6 +105,17 @@ def _in_picture(content: bytes, seal: bytes) -> bytes:
     return content[:_AFTER_IHDR] + chunk + content[_AFTER_IHDR:]
 
 
+def _as_generator(content: bytes, seal: bytes) -> bytes:
+    """Of a compact glTF or GLB whose first member is an `asset` that names no generator."""
+    if not content.startswith(_GLB):
+        return content.replace(b'"asset":{', b'"asset":{"generator":"%s",' % seal, 1)
+    end = _GLB_TEXT + int.from_bytes(content[12:16], "little")
+    text = _as_generator(content[_GLB_TEXT:end], seal).rstrip()
+    text += b" " * (-len(text) % 4)
+    lengths = struct.pack("<II", _GLB_TEXT + len(text) + len(content) - end, len(text))
+    return content[:8] + lengths + content[16:_GLB_TEXT] + text + content[end:]
+
+
 _in_markup = partial(_last_line, b"<!-- %s -->")
 _in_comment = partial(_last_line, b"# %s")
 _in_description = partial(_last_member, b'  "description": "%s"')
@@ -120,6 +138,7 @@ SMTLIB = Kind("smt-lib", partial(_last_line, b"; %s"))
 PATCH = Kind("patch", _in_description)
 SCHEMA = Kind("schema", partial(_last_member, b'  "$comment": "%s"'))
 LAYOUT = Kind("layout", _in_comment)
+MODEL = Kind("model", _as_generator)
 CODEOWNERS = Kind("codeowners", _in_comment)
 YAML_POLICY = Kind("policy", _in_comment)
 JSON_POLICY = Kind("policy", _in_description)

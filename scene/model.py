@@ -34,6 +34,7 @@ class Slot(NamedTuple):
     parent: int | None
     local: Matrix
     world: Matrix
+    name: str = ""  # Of the part of a model that it stands for.
 
 
 class Motion(NamedTuple):
@@ -157,6 +158,7 @@ class Scene:
     fonts: Mapping[Path, Font] = field(default_factory=dict)
     assets: Mapping[str, Path] = field(default_factory=dict)  # The file that each spelling of a path means.
     folded: Mapping[str, Folded] = field(default_factory=dict)  # By the node that stands for them.
+    views: tuple[View, ...] = ()  # Of all its cameras.
 
     @cached_property
     def has_behaviour(self) -> bool:

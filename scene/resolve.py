@@ -117,6 +117,7 @@ class _Resolver:
             sprites=tuple(map(self._grown, self._sprites)),
             fonts=self._sources.fonts,
             assets=self._sources.paths,
+            views=tuple(self._views.values()),
         )
 
     def _grown(self, sprite: Sprite) -> Sprite:
@@ -147,15 +148,15 @@ class _Resolver:
             node, slots[node.attrs["part"]], scaling(1 / unit_of(self._module.nodes[node.attrs["parent"]]))
         )
 
-    def _slot(self, node: Node, parent: int | None, local: Matrix) -> int:
+    def _slot(self, node: Node, parent: int | None, local: Matrix, name: str = "") -> int:
         world = local if parent is None else multiply(self._slots[parent].world, local)
         if not max(map(abs, world)) < FURTHEST:
             raise self._invalid(node, None, "is carried beyond the range of numbers by its transforms")
-        self._slots.append(Slot(node.id, parent, local, world))
+        self._slots.append(Slot(node.id, parent, local, world, name))
         return len(self._slots) - 1
 
-    def _inside(self, node: Node, slot: int, local: Matrix) -> int:
-        return slot if local == IDENTITY else self._slot(node, slot, local)
+    def _inside(self, node: Node, slot: int, local: Matrix, name: str = "") -> int:
+        return slot if local == IDENTITY else self._slot(node, slot, local, name)
 
     def _material(self, node: Node) -> None:
         """One that nothing uses is checked all the same."""
@@ -198,7 +199,7 @@ class _Resolver:
         for index, world in self._sources.worlds(model).items():
             part = model.parts[index]
             if part.primitives or part.light:
-                inner = self._inside(node, slot, multiply(units, world))
+                inner = self._inside(node, slot, multiply(units, world), part.name)
                 self._draw(node, inner, part, path)
                 if part.light:
                     self._lamps.append(Lamp(inner, part.light))
@@ -210,7 +211,8 @@ class _Resolver:
         slots: dict[int, int] = {}
         for index in model.shown:
             part = model.parts[index]
-            inner = slots[index] = self._slot(node, slot if part.parent is None else slots[part.parent], part.matrix)
+            above = slot if part.parent is None else slots[part.parent]
+            inner = slots[index] = self._slot(node, above, part.matrix, part.name)
             self._rigging.stand(rig, index, inner, part.pose or nearest_pose(part.matrix))
             self.placed += not part.primitives
             self._draw(node, inner, part, path)

@@ -3,14 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from ..assets import arrays as decoded
 from ..assets.arrays import Geometry, Light, Part, Vertices
 from ..assets.cost import Tallies, loaded_with
 from ..assets.image import Texture
 from ..assets.model import Draw, Instances, Material, Mesh, Model, Node, Submesh
+from ..assets.notes import Notes
 from ..assets.reading import Reading, Shelf
 from ..geometry.matrices import square
 from ..geometry.transforms import IDENTITY, Box, Matrix, multiply, scaling, union
@@ -162,7 +165,7 @@ class _Builder:
         if surface not in self._materials:
             headers = (replace(use.picture.header, mipmapped=use.mipmapped) for use, _ in surface.textures)
             textures = [Texture(header, header) for header in headers]
-            self._materials[surface] = Material(surface.name, textures, lambda *_: SurfaceMaterial(surface=surface))
+            self._materials[surface] = Material(surface.name, textures, partial(_load_material, surface))
         return self._materials[surface]
 
     def _add_shapes(self) -> None:
@@ -240,6 +243,17 @@ class _Builder:
                     above, sizing = square(matrices)
                     boxes[key] = _around(above @ members @ (sizing @ box_corners(box)))
                 node.matrix, node.bounds = IDENTITY, boxes[key]
+
+
+def _load_material(surface: Surface, notes: Notes, _: object) -> decoded.Material:
+    if not notes.for_export:
+        return SurfaceMaterial(surface=surface)
+    from .flat import plain_material
+
+    material, is_exact = plain_material(surface)
+    if not is_exact:
+        notes.ignored("a step that glTF's materials lack", f"the material `{surface.name}`")
+    return material
 
 
 def _around(points: np.ndarray) -> Box:

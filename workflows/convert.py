@@ -29,6 +29,8 @@ FORMATS = {
     "mir": Format(r".*\.mir", by_name_alone=True),
     "mirb": Format(r".*\.mirb", by_name_alone=True),
     "model": Format("|".join(f".*{re.escape(suffix)}" for suffix in MODEL_SUFFIXES), by_name_alone=True),
+    "glb": Format(r".*\.(glb|vrm)"),  # Only ever written: as an input, it is a `model`.
+    "gltf": Format(r".*\.gltf"),
     "procthor": Format(r".*\.jsonl?(\.gz)?", r"\s*(\[\s*)?\{"),
     "sectors": Format(r".*\.(json|ya?ml)", mark=r"""kind["']?\s*:\s*["']?sectors\b|(^|[\n"])sectors"?\s*:"""),
     "sweethome3d": Format(r".*\.sh3d", r"(?s)PK\x03\x04|\s*<(.*<)?(!DOCTYPE\s+)?home[\s>/]"),
@@ -46,6 +48,14 @@ CONVERTERS = {
     ("layout", "mirb"): "authoring.importers.convert:layout_to_binary",
     ("mir", "mirb"): "workflows.mir.convert:to_binary_file",
     ("mirb", "mir"): "workflows.mir.convert:to_text_file",
+    ("model", "glb"): "authoring.export:model_to_glb",
+    ("model", "gltf"): "authoring.export:model_to_gltf",
+    ("layout", "glb"): "authoring.export:layout_to_glb",
+    ("layout", "gltf"): "authoring.export:layout_to_gltf",
+    ("mir", "glb"): "authoring.export:mir_to_glb",
+    ("mir", "gltf"): "authoring.export:mir_to_gltf",
+    ("mirb", "glb"): "authoring.export:mir_to_glb",
+    ("mirb", "gltf"): "authoring.export:mir_to_gltf",
 }
 
 
@@ -54,7 +64,9 @@ def converter_for(job: Job, given: str | None, wanted: str | None) -> Converter:
     ways = [to for start, to in CONVERTERS if start == given]
     wanted = _known(wanted, "--to") if wanted else _of_output(job, ways)
     if wanted not in ways:
-        advice = f"It converts {listed([f'{start} to {to}' for start, to in CONVERTERS], most=len(CONVERTERS))}."
+        starts = dict.fromkeys(start for start, _ in CONVERTERS)
+        told = (f"{each} to {listed([to for start, to in CONVERTERS if start == each], 'or')}" for each in starts)
+        advice = f"It converts {'; '.join(told)}."
         raise FORMAT.error(job.place, f"`me convert` has no way from {given} to {wanted}", help=advice)
     module, _, function = CONVERTERS[given, wanted].partition(":")
     return getattr(import_module(f"..{module}", __package__), function)
@@ -88,5 +100,5 @@ def _of_input(job: Job) -> str:
 def _of_output(job: Job, ways: list[str]) -> str:
     if found := ways[0] if job.into_folder and ways else _by_name(job.wanted.name, ways):
         return found
-    advice = "Give `--to`, or a name such as `scene.mir`, `house.yaml` or `CODEOWNERS`. A folder's name ends in `/`."
+    advice = "Give `--to`, or a name such as `scene.mir`, `chair.glb` or `house.yaml`. A folder's name ends in `/`."
     raise FORMAT.error(None, f"cannot tell what format {job.source.name(job.wanted)} should have", help=advice)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...geometry.color import from_srgb
-from ..arrays import Array, Floats, Geometry, Mode
+from ..arrays import Array, Floats, Geometry, Mode, MorphTarget
 from ..fault import Fault, out_of_range
 from ..notes import Notes
 from ..rules import TOO_LARGE
@@ -34,6 +34,7 @@ def make_geometry(
     joints: Array | None = None,
     weights: Array | None = None,
     targets: Array | None = None,
+    morphs: Sequence[MorphTarget] = (),
 ) -> Geometry:
     """`indices` are flat, in range and not empty. Vertices that they do not use are dropped."""
     used = np.zeros(len(positions), bool)
@@ -53,8 +54,9 @@ def make_geometry(
         None if joints is None else np.ascontiguousarray(joints[rows], np.uint16),
         None if weights is None else np.ascontiguousarray(weights[rows], np.float32),
         None if targets is None else finite(targets[rows]),
+        tuple(target.of(rows) for target in morphs),
     )
-    return _flat(geometry) if normals is None and mode == "triangles" else geometry
+    return _flat(geometry) if normals is None and mode == "triangles" and not notes.for_export else geometry
 
 
 def check_count(count: int, most: int, noun: str = "triangles") -> None:

@@ -43,13 +43,18 @@ def decode_looks(reading: Reading) -> FlatModel:
 
 def _decoded(reading: Reading, all_looks: bool) -> FlatModel:
     model = reading.library.model(reading.file.path)
+    return replace(decode(model, all_looks=all_looks), digest=source_digest(reading.files, loaded_with(model)))
+
+
+def decode(model: lazy.Model, *, all_looks: bool = False, for_export: bool = False) -> FlatModel:
+    """With no digest, for which its files would have to be read again."""
     if predicate := why_no_model(model):
         raise Fault(UNSUPPORTED, predicate, "Export the model as .glb.")
     loaded = loaded_with(model)
     warnings = [found for each in loaded for found in each.warnings if _bears_on_decoding(found)]
     if flaws := [found for found in warnings if found.severity == "error"]:  # Nothing can be built from half a model.
         raise InputError(*dict.fromkeys(flaws))
-    notes = Notes(model.name)
+    notes = Notes(model.name, for_export)
     try:
         with np.errstate(all="ignore"):  # Whatever overflows is mended or refused.
             decoder = _Decoder(model, notes, all_looks)
@@ -61,8 +66,7 @@ def _decoded(reading: Reading, all_looks: bool) -> FlatModel:
             fault.help = "Split the model into several files, or simplify it."
         raise
     told = (*dict.fromkeys(warnings), *notes.warnings)
-    digest = source_digest(reading.files, loaded)
-    decoded = FlatModel(parts, shown, clips, digest, told, decoder.pictures.all, environment)
+    decoded = FlatModel(parts, shown, clips, "", told, decoder.pictures.all, environment)
     return replace(decoded, warnings=(*told, *_emptiness(decoded, model.name)))
 
 
@@ -185,7 +189,8 @@ class _Decoder:
             geometry = None
             if vertices := vertices_of(mesh, submesh, self._notes, shape_only=False):
                 self._spend(0, min(len(vertices.indices), len(vertices.positions)))
-                joints, weights = influences(self._notes, vertices, bones, most=4) if bones else (None, None)
+                most = None if self._notes.for_export else 4
+                joints, weights = influences(self._notes, vertices, bones, most) if bones else (None, None)
                 targets = submesh.load_targets(self._notes) if self._all_looks and submesh.load_targets else None
                 vertices = vertices._replace(joints=joints, weights=weights)
                 geometry = make_geometry(self._notes, **vertices._asdict(), targets=targets)

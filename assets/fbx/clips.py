@@ -36,6 +36,18 @@ class _Track(NamedTuple):
     curves: Mapping[bytes, Curve]
 
 
+class Percents(NamedTuple):
+    """What one clip does to blend shapes."""
+
+    clip: str
+    times: Array
+    values: Mapping[tuple[Object, bytes], Array]  # By the owner and slot of a `BlendShape`.
+
+
+def read_percents(objects: Objects, hierarchy: Hierarchy, notes: Notes) -> list[Percents]:
+    return [_Stack(stack, objects, hierarchy, notes).percents() for stack in objects.of_type(b"AnimationStack")]
+
+
 def read_clips(objects: Objects, hierarchy: Hierarchy, notes: Notes) -> tuple[Clip, ...]:
     for feature, is_used in (
         ("a constraint", objects.of_type(b"Constraint")),
@@ -61,6 +73,7 @@ class _Stack:
         self._rate = _frame_rate(objects.settings)
         self._layers = [layer for layer in stack.attached(b"AnimationLayer") if not layer.number(b"Mute")]
         self._tracks: defaultdict[Object, list[_Track]] = defaultdict(list)
+        self._morphs: list[tuple[Object, Object, bytes, Curve]] = []  # A layer, what it drives, and the property.
         where = f"the clip `{stack.name}`"
         for layer in self._layers:
             for defaults in layer.attached(b"AnimationCurveNode"):
@@ -70,14 +83,35 @@ class _Stack:
                         self._tracks[target].append(_Track(layer, slot, defaults, curves))
                         if any(curve.has_velocities for curve in curves.values()):
                             notes.ignored("the velocity of a tangent", where, "Bake the curve, and export again.")
+                    elif notes.for_export and _is_morph_weight(target, slot):
+                        self._morphs += ((layer, target, slot, curve) for curve in curves.values())
                     elif slot and target is not layer and any(np.ptp(curve.values) for curve in curves.values()):
                         is_morph = target.kind in (b"BlendShapeChannel", b"Mesh") and slot != b"Visibility"
                         what = "morph weights" if is_morph else "a property"
                         notes.ignored(f"animation of {what}", where)
 
+    @property
+    def _moving(self) -> list[Curve]:
+        return [curve for tracks in self._tracks.values() for track in tracks for curve in track.curves.values()]
+
+    def percents(self) -> Percents:
+        """On the same clock as `clip`."""
+        if not self._morphs:
+            return Percents(self._stack.name, np.zeros(0), {})
+        times = self._times([curve for *_, curve in self._morphs])
+        start = self._times(self._moving)[0] if self._moving else times[0]
+        elapsed = np.unique((times - start).clip(0).astype(np.float32))
+        times, values = start + elapsed.astype(np.float64), dict[tuple[Object, bytes], Array]()
+        for layer, target, slot, curve in self._morphs:
+            percent = curve.at(times)
+            if layer is not self._layers[0] and layer.number(b"BlendMode") != _OVERRIDE:
+                below = values.get((target, slot), np.full(len(times), target.number(slot)))
+                percent = _mixed(target, layer, slot, below, percent, self._weights(layer, times)[:, 0])
+            values[target, slot] = percent
+        return Percents(self._stack.name, elapsed, values)
+
     def clip(self) -> Clip:
-        curves = [curve for tracks in self._tracks.values() for track in tracks for curve in track.curves.values()]
-        if not curves:
+        if not (curves := self._moving):
             return Clip(self._stack.name, ())
         times = self._times(curves)
         weights = {layer: self._weights(layer, times) for layer in self._layers[1:]}
@@ -122,6 +156,12 @@ class _Stack:
                 for curve in self._curves(defaults).values():
                     percent = curve.at(times)
         return (percent / 100).clip(0, 1)[:, None]
+
+
+def _is_morph_weight(target: Object, slot: bytes) -> bool:
+    if target.kind == b"BlendShapeChannel":
+        return slot == b"DeformPercent"
+    return any(shape.text() == slot for shape in target.record.all(b"Shape"))
 
 
 def _blended(node: Object, tracks: list[_Track], times: Array, weights: Mapping[Object, Array]) -> dict[bytes, Array]:

@@ -12,7 +12,7 @@ from ..fault import malformed
 from .hierarchy import Hierarchy, Placement
 from .meshes import NUMBER_BYTES, Polygons
 from .objects import Object, Objects, reached
-from .records import Record
+from .records import Record, decoded
 
 _STORED = (b"Indexes", b"Weights", b"BlendWeights", b"Transform", b"Vertices", b"Normals", b"FullWeights")
 _MOST_INFLUENCES = 8  # On one vertex. More than four are passed on, so that the loss of the fifth is told.
@@ -85,31 +85,51 @@ def _moved(points: Array, matrix: Array) -> Array:
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
+class BlendShape(NamedTuple):
+    """One shape of a channel."""
+
+    record: Record
+    name: str
+    owner: Object  # Its channel, or in an old file the geometry,
+    slot: bytes  # and the property that drives it.
+    percent: float  # That property's default.
+    stops: Array = np.zeros(0)  # Where the channel reaches each of its shapes,
+    number: int = 0  # which one this is,
+    among: int = 1  # and how many there are.
+    mask: Array | float = 1  # Blender's vertex group: a factor for each point that it lists.
+
+    def weight(self, percent: float) -> float:
+        return float(_shares(self.stops, self.among, percent)[self.number]) if percent else 0.0
+
+    def offsets(self, name: bytes, points: int) -> tuple[Array, Array]:
+        """The points that it moves, and their `Vertices` or `Normals`."""
+        return _indexed(self.record, name, 3, points, self.mask)
+
+
 def apply_blend_shapes(geometry: Object, polygons: Polygons, unit: float) -> bool:
     """Moves the points by each shape's default weight. Tells whether there is any shape."""
-    shapes = list(_blend_shapes(geometry))
-    for shape, share in shapes:
-        if np.any(share):
-            points, offsets = _indexed(shape, b"Vertices", 3, len(polygons.points), share)
-            polygons.points[points] += finite(offsets * unit)
+    shapes = list(blend_shapes(geometry))
+    for shape in shapes:
+        if weight := shape.weight(shape.percent):
+            points, offsets = shape.offsets(b"Vertices", len(polygons.points))
+            polygons.points[points] += finite(offsets * weight * unit)
     return bool(shapes)
 
 
-def _blend_shapes(geometry: Object) -> Iterator[tuple[Record, Array | float]]:
-    """Each, with its weight: one, or one for each point that it lists."""
-    for shape in geometry.record.all(b"Shape"):  # Until version 7200, they are inside the geometry.
-        yield shape, geometry.number(shape.text()) / 100
+def blend_shapes(geometry: Object) -> Iterator[BlendShape]:
+    for record in geometry.record.all(b"Shape"):  # Until version 7200, they are inside the geometry.
+        yield BlendShape(record, decoded(record.text()), geometry, record.text(), geometry.number(record.text()))
     for deformer in geometry.attached(b"Deformer", b"BlendShape"):
         for channel in deformer.attached(b"Deformer"):
-            shapes = [shape.record for shape in channel.attached(b"Geometry")]
+            shapes, fulls = channel.attached(b"Geometry"), channel.record.child(b"FullWeights")
             percent = channel.number(b"DeformPercent", channel.record.child(b"DeformPercent").number())
-            fulls = channel.record.child(b"FullWeights")
-            if not shapes or not percent:
-                yield from ((shape, 0) for shape in shapes)
-            elif len(shapes) == 1 and 1 < fulls.count() == shapes[0].child(b"Indexes").count():
-                yield shapes[0], fulls.array()[:, None] / 100 * percent / 100  # Blender's vertex group.
-            else:
-                yield from zip(shapes, _shares(fulls.array(), len(shapes), percent), strict=True)
+            for number, each in enumerate(shapes):
+                name = each.name if len(shapes) > 1 else channel.name or each.name
+                shape = BlendShape(each.record, name, channel, b"DeformPercent", percent)
+                if len(shapes) == 1 and 1 < fulls.count() == each.record.child(b"Indexes").count():
+                    yield shape._replace(mask=fulls.array()[:, None] / 100)
+                else:
+                    yield shape._replace(stops=fulls.array(), number=number, among=len(shapes))
 
 
 def motion_bytes(objects: Objects, geometries: list[Object]) -> int:

@@ -86,6 +86,11 @@ class Polygons:
     def uv_sets(self) -> list[bytes]:
         return [layer.element.child(b"Name").text() for layer in self._uvs]
 
+    @property
+    def has_unread_layers(self) -> bool:
+        """Tangents do not count, since they can be worked out again."""
+        return len(self._uvs) > 2 or len(self._colors) > 1
+
     def groups(self, materials: int) -> list[Group]:
         """On a node with that many materials. A face that names another takes the first."""
         if min(materials, self.slots) == 1 and self._sizes.min() >= 3:

@@ -77,7 +77,8 @@ def _mark_surfaces(reading: Reading, hierarchy: Hierarchy) -> None:
 class _Shape:
     """A geometry with its deformers."""
 
-    def __init__(self, geometry: Object, hierarchy: Hierarchy, world: Array) -> None:
+    def __init__(self, geometry: Object, objects: Objects, hierarchy: Hierarchy, world: Array) -> None:
+        self._targets = deferred("fbx.morphs:morph_targets", geometry, objects, hierarchy)
         self.polygons = Polygons(geometry, hierarchy.unit)
         self.morphs = apply_blend_shapes(geometry, self.polygons, hierarchy.unit)
         self.weights = first_skin(geometry, self.polygons, hierarchy, world)
@@ -104,6 +105,10 @@ class _Shape:
         if group.slot in self.textured and not vertices.uvs and not shape_only:
             notes.mended("a texture that reads UVs which its mesh lacks", vertices.where, "they are all alike")
             vertices = vertices._replace(uvs=[np.zeros((len(points), 2))])
+        if notes.for_export:
+            vertices = vertices._replace(morphs=self._targets(len(self.polygons.points), points, notes))
+            if self.polygons.has_unread_layers:
+                notes.ignored("a third set of UVs or a second set of colours", vertices.where)
         if not self.weights:
             return vertices
         if self.weights.is_dual_quaternion:
@@ -130,7 +135,7 @@ class _Meshes:
     def draw(self, each: Placement, holding: Holding) -> None:
         if holding.held not in self.shapes:
             holding.held.name = holding.held.name or each.source.name  # Maya names only the node.
-            self.shapes[holding.held] = _Shape(holding.held, self._hierarchy, each.world)
+            self.shapes[holding.held] = _Shape(holding.held, self._objects, self._hierarchy, each.world)
         shape = self.shapes[holding.held]
         if not shape.bounds:
             return

@@ -22,7 +22,7 @@ from .materials import Definition, Map
 _MODES: dict[str, Mode] = {"f": "triangles", "l": "lines", "p": "points"}
 _NORMAL_MAPS = ("norm", "map_kn", "map_bump", "bump")  # Exporters write normal maps as bump maps.
 _SAMPLED_MAPS = ("map_kd", "map_ke", "map_pr", *_NORMAL_MAPS)
-_GLOSSIEST = 1000
+GLOSSIEST = 1000
 
 
 class _Tables:
@@ -92,29 +92,34 @@ def vertices(
     )
 
 
+def sampled_maps(definition: Definition) -> tuple[dict[str, Map], list[Map]]:
+    """Those that a glTF material has a slot for, by what they give, and the others."""
+    maps = {each.keyword: each for each in definition.maps}
+    keywords = {"color": "map_kd", "emissive": "map_ke", "roughness": "map_pr"}
+    keywords["normal"] = next(filter(maps.__contains__, _NORMAL_MAPS), "")
+    sampled = {slot: maps.pop(keyword) for slot, keyword in keywords.items() if keyword in maps}
+    for slot, keyword, host in (("alpha", "map_d", "color"), ("metallic", "map_pm", "roughness")):
+        # These count only as another channel of the same image.
+        if host in sampled and keyword in maps and maps[keyword].file.identity == sampled[host].file.identity:
+            sampled[slot] = maps.pop(keyword)
+    return sampled, list(maps.values())
+
+
 def material(name: str, definition: Definition, notes: Notes, pictures: Pictures) -> Material:
     where = f"the material `{printable(name, 80)}`"
-    maps = {each.keyword: each for each in definition.maps}
+    maps, unused = sampled_maps(definition)
 
     def stated(keyword: str, *default: float) -> list[float]:
-        numbers = _numbers(definition.values.get(keyword, ""))
+        numbers = stated_numbers(definition.values.get(keyword, ""))
         if keyword in definition.values and not numbers:
             notes.mended("a factor that is no number", where, "its default is used")
         return (numbers * 3)[: len(default)] or list(default)  # One number stands for a grey.
 
-    def take_if_packed(keyword: str, host: Map | None) -> bool:
-        """Whether that map is another channel of the image that `host` names."""
-        is_packed = bool(host and keyword in maps and maps[keyword].file.identity == host.file.identity)
-        if is_packed:
-            del maps[keyword]
-        return is_packed
-
-    color, glow, rough = (maps.pop(keyword, None) for keyword in ("map_kd", "map_ke", "map_pr"))
-    normal = next((maps.pop(keyword) for keyword in _NORMAL_MAPS if keyword in maps), None)
-    cut_out, has_metal = take_if_packed("map_d", color), take_if_packed("map_pm", rough)
-    for keyword in maps:
-        notes.ignored(f"a `{printable(keyword, 40)}` texture", where)
-    shine = roughness_of(stated("ns", 0)[0], _GLOSSIEST) if "ns" in definition.values else ROUGHNESS
+    color, glow, rough, normal = map(maps.get, ("color", "emissive", "roughness", "normal"))
+    cut_out, has_metal = "alpha" in maps, "metallic" in maps
+    for each in unused:
+        notes.ignored(f"a `{printable(each.keyword, 40)}` texture", where)
+    shine = roughness_of(stated("ns", 0)[0], GLOSSIEST) if "ns" in definition.values else ROUGHNESS
     made = classic_material(
         notes,
         name,
@@ -143,11 +148,11 @@ def _use(map: Map | None, pictures: Pictures) -> TextureUse | None:
 
 def _option(map: Map, name: str, *default: float) -> list[float]:
     found = re.search(rf"(?:^|\s)-{name}\s(.*)", map.options)
-    numbers = _numbers(found[1]) if found else []
+    numbers = stated_numbers(found[1]) if found else []
     return [*numbers, *default[len(numbers) :]][: len(default)]
 
 
-def _numbers(text: str) -> list[float]:
+def stated_numbers(text: str) -> list[float]:
     """Those that it starts with."""
     numbers = []
     for word in text.split()[:3]:

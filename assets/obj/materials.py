@@ -14,7 +14,6 @@ from ..rules import MISSING_FILE
 from .text import spellings, statements
 
 _MAPS_WITHOUT_PREFIX = ("bump", "decal", "disp", "norm", "refl")
-_VALUES = ("kd", "ke", "ns", "d", "tr", "pr", "pm")
 _NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _OPTION = re.compile(
     rf"-(?:[ost]|mm)(?:\s+{_NUMBER}(?=\s|$)){{1,3}}\s*"
@@ -84,7 +83,7 @@ def _parse(source: Source, path: Path) -> dict[str, _Written]:
             maps, values = materials.setdefault(rest, ([], {}))
         elif rest and keyword != "map_aat" and (keyword.startswith("map_") or keyword in _MAPS_WITHOUT_PREFIX):
             maps.append((keyword, rest, line))
-        elif keyword in _VALUES:
+        elif rest:
             values[keyword] = rest
     return materials
 

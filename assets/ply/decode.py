@@ -8,6 +8,7 @@ from ..arrays import Array, Material, Mode, TextureUse, Vertices
 from ..decoded.classic import plain_material
 from ..decoded.geometry import check_count, distinct, linear, most_vertices
 from ..decoded.polygons import split
+from ..fault import printable
 from ..image import Texture
 from ..notes import Notes
 from ..pictures import Pictures
@@ -104,8 +105,22 @@ def material(contents: Contents, texture: Texture | None, notes: Notes, pictures
 
 def _tables(contents: Contents, notes: Notes, shape_only: bool) -> _Tables:
     if contents not in notes.scratch:
+        if notes.for_export and (unread := _unread(contents)):
+            notes.ignored(f"the property `{printable(unread[0], 40)}`", help="Export it without that property.")
         notes.scratch[contents] = _Tables(contents, shape_only)
     return notes.scratch[contents]
+
+
+def _unread(contents: Contents) -> list[str]:
+    vertex, face = contents.vertex, contents.face
+    read = {
+        "vertex": (*POSITION, *first_of(vertex, NORMALS), *first_of(vertex, UVS), *first_of(vertex, COLORS)),
+        "face": ("vertex_indices", "vertex_index", "texcoord", "texnumber", *first_of(face, COLORS)),
+        "tristrips": ("vertex_indices", "vertex_index"),
+        "edge": ENDS,
+    }
+    filled = (each for each in contents.elements.values() if each.rows)
+    return [name for each in filled for name in each.properties if name not in read.get(each.name, ())]
 
 
 def _strips(tables: _Tables, element: Element) -> Array:

@@ -34,7 +34,7 @@ def _from_model(job: Job, folder: Path) -> tuple[Draft, list[Diagnostic]]:
     return model_draft(model, job.given, folder), list(model.warnings)
 
 
-def _from_layout(job: Job, folder: Path) -> tuple[Draft, list[Diagnostic]]:
+def draft_of_layout(job: Job, folder: Path) -> tuple[Draft, list[Diagnostic]]:
     from ...specs.catalog import Catalog
     from ...specs.layout_reader import read_layout
     from .from_layout import layout_draft  # It brings Shapely, which models do without.
@@ -46,9 +46,13 @@ def _from_layout(job: Job, folder: Path) -> tuple[Draft, list[Diagnostic]]:
     return draft, list(notes.diagnostics(job.place))
 
 
-def _convert(read: Importer, ending: str, written: Callable[[Module], bytes | str], job: Job) -> Iterator[Diagnostic]:
+def refuse_house_flags(job: Job) -> None:
     if job.sizes or job.house is not None:
         raise WHICH.error(job.place, "`--sizes` and `--house` have no use here: they are for houses")
+
+
+def _convert(read: Importer, ending: str, written: Callable[[Module], bytes | str], job: Job) -> Iterator[Diagnostic]:
+    refuse_house_flags(job)
     path = job.wanted / (job.stem + ending) if job.into_folder else job.wanted
     output = job.output(path, SCENE)
     refuse_newer_scene(job, path)
@@ -73,8 +77,8 @@ def _stamped_binary(module: Module) -> bytes:
 
 model_to_text = partial(_convert, _from_model, ".mir", stamped_text)
 model_to_binary = partial(_convert, _from_model, ".mirb", _stamped_binary)
-layout_to_text = partial(_convert, _from_layout, ".mir", stamped_text)
-layout_to_binary = partial(_convert, _from_layout, ".mirb", _stamped_binary)
+layout_to_text = partial(_convert, draft_of_layout, ".mir", stamped_text)
+layout_to_binary = partial(_convert, draft_of_layout, ".mirb", _stamped_binary)
 
 
 def model_draft(model: FlatModel, path: Path, folder: Path) -> Draft:

@@ -1,0 +1,6 @@
+"""Models of any format as glTF, and glTF in the formats that we can write."""
+
+from .formats import can_write, exported, holds_extensions
+from .to_gltf import as_gltf
+
+__all__ = ["as_gltf", "can_write", "exported", "holds_extensions"]

@@ -1,0 +1,170 @@
+"""OBJ and MTL. What glTF has no place for waits in `extras`, so that an OBJ file comes back with it."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from ..arrays import Array, Material, TextureUse
+from ..decoded.classic import GREY, ROUGHNESS, roughness_of
+from ..decoded.geometry import distinct
+from ..gltf.editable import Gltf
+from ..gltf.references import Json, entries
+from ..model import Model
+from ..obj.decode import GLOSSIEST, sampled_maps, stated_numbers
+from ..obj.materials import Definition
+from .baked import Baked, baked, srgb, unfit, upward
+from .images import ImageFiles
+
+UNUSED_MAP = re.compile(r"uses a `[^`]+` texture at the material ")  # The decoder's warning of a map that is kept.
+
+_STATEMENTS = {"triangles": ("f", 3), "lines": ("l", 2), "points": ("p", 1)}
+_SPELLINGS = {each.lower(): each for each in ("Ka", "Kd", "Ke", "Km", "Kn", "Ks", "Ni", "Ns", "Pc", "Pcr", "Pm", "Pr")}
+_SPELLINGS |= {"ps": "Ps", "tf": "Tf", "tr": "Tr", "map_bump": "map_Bump"}
+
+
+def keep_obj_statements(gltf: Gltf, model: Model, paths: Mapping[str, str]) -> None:
+    """For the glTF that was just made of an OBJ model. `paths` has each image's, by its name."""
+    for fields, node in zip(entries(gltf.json, "nodes"), model.nodes, strict=False):
+        fields["extras"] = {"obj_group": node.source}
+    materials = (each for node in model.nodes for draw in node.draws for each in draw.all_materials())
+    definitions: dict[str, Definition] = {each.name: each.source for each in materials if not each.is_default}
+    for fields in entries(gltf.json, "materials"):
+        if (definition := definitions.get(fields.get("name", ""))) is None:
+            fields.pop("name", None)
+            continue
+        sampled, unused = sampled_maps(definition)
+        maps = []
+        for each in unused:
+            if (path := paths.get(each.file.name)) is None:
+                raise unfit(f"a `{each.keyword}` image that cannot be read", "our OBJ")
+            gltf.files.setdefault(path, each.file.blob.read(0, each.file.blob.length))
+            maps.append([each.keyword, each.options.strip(), path])
+        keywords = {slot: each.keyword for slot, each in sampled.items()}
+        fields["extras"] = {"mtl": {"values": definition.values, "maps": maps, "keywords": keywords}}
+
+
+def obj_files(gltf: Gltf, name: str) -> dict[str, bytes]:
+    stem = posixpath.splitext(posixpath.basename(name))[0]
+    pieces, names = list(baked(gltf, "OBJ")), dict[Material, str]()
+    taken: set[str] = set()
+    for material in dict.fromkeys(each.material for each in pieces if not _is_default(each.material)):
+        spelling = _word(material.name) or "material"
+        while spelling in taken:
+            spelling += "_"
+        names[material] = spelling
+        taken.add(spelling)
+    head = [f"mtllib {stem}.mtl\n"] if names else []
+    files = {name: "".join([*head, *_statements(gltf, pieces, names)]).encode()}
+    if names:
+        images = ImageFiles(gltf, stem)
+        kept = {each.get("name"): _extras(each).get("mtl", {}) for each in entries(gltf.json, "materials")}
+        texts = [_mtl(each, spelling, kept.get(each.name, {}), images) for each, spelling in names.items()]
+        files |= {f"{stem}.mtl": "\n".join(texts).encode(errors="surrogateescape")} | images.files
+    return files
+
+
+def _extras(fields: Json) -> Json:
+    return extras if isinstance(extras := fields.get("extras"), dict) else {}
+
+
+def _is_default(material: Material) -> bool:
+    return not material.name and not material.is_textured and np.allclose(material.color, (*GREY, 1))
+
+
+def _word(name: str) -> str:
+    """On one line, and with no backslash at its end, which would join the next."""
+    return " ".join(name.split()).rstrip("\\")
+
+
+def _statements(gltf: Gltf, pieces: list[Baked], names: Mapping[Material, str]) -> Iterator[str]:
+    counts, node, current, group = {"v": 1, "vt": 1, "vn": 1}, None, None, ""
+    for piece in pieces:
+        geometry = piece.geometry
+        if piece.node != node:
+            node, previous = piece.node, group
+            group = _extras(gltf.json["nodes"][node]).get("obj_group", "")
+            if owner := _word(piece.name.removesuffix(f" {group}") if group else piece.name):
+                yield f"o {owner}\n"
+            if group or previous:
+                yield f"g {_word(group)}".rstrip() + "\n"
+        points = geometry.positions
+        tables = {"v": points if geometry.colors is None else np.hstack([points, srgb(geometry.colors)[:, :3]])}
+        if geometry.uvs:
+            tables["vt"] = upward(geometry.uvs[0])
+        if geometry.normals.any():
+            tables["vn"] = geometry.normals
+        corners = []
+        for keyword, table in tables.items():
+            rows, which = distinct(table := table.astype(np.float32))
+            yield _lines(keyword, table[rows])
+            corners.append(which[geometry.indices] + counts[keyword])
+            counts[keyword] += len(rows)
+        if names.get(piece.material) != current:
+            current = names.get(piece.material)
+            yield f"usemtl {current or '(null)'}\n"
+        keyword, size = _STATEMENTS[geometry.mode]
+        corner = "%d//%d" if list(tables) == ["v", "vn"] else "/".join(["%d"] * len(tables))
+        yield ((keyword + f" {corner}" * size + "\n") * (len(geometry.indices) // size)) % tuple(
+            np.stack(corners, axis=1).ravel().tolist()
+        )
+
+
+def _lines(keyword: str, table: Array) -> str:
+    """Each number is the shortest that gives the same float32."""
+    return (keyword + " %s" * table.shape[1] + "\n") * len(table) % tuple(table.astype(str).ravel().tolist())
+
+
+def _mtl(material: Material, name: str, kept: Json, images: ImageFiles) -> str:
+    """The source's own statements stand, unless the material no longer agrees with them."""
+    values: dict[str, str] = dict(kept.get("values", {}))
+
+    def state(keyword: str, numbers: tuple[float, ...], *implied: float) -> None:
+        stated = (stated_numbers(values.get(keyword, "")) * 3)[: len(numbers)] or implied
+        if len(stated) != len(numbers) or not np.allclose(stated, numbers, atol=1e-6):
+            values[keyword] = " ".join(f"{number:.6g}" for number in numbers)
+
+    if not (material.color_texture and "kd" in values and material.color[:3] == (1, 1, 1)):
+        state("kd", material.color[:3])
+    state("d", material.color[3:], 1 - (stated_numbers(values.get("tr", "")) or [0])[0])
+    state("ke", material.emissive, 0, 0, 0)
+    if not material.metallic_roughness_texture:
+        shine = stated_numbers(values.get("ns", ""))
+        state("pr", (material.roughness,), roughness_of(shine[0], GLOSSIEST) if shine else ROUGHNESS)
+        state("pm", (material.metallic,), 0)
+    lines = [f"newmtl {name}", *(f"{_spelled(keyword)} {value}" for keyword, value in values.items())]
+    keywords = kept.get("keywords", {})
+    maps = {"map_kd": material.color_texture, "map_ke": material.emissive_texture}
+    maps |= {"map_pr": material.metallic_roughness_texture, keywords.get("normal", "map_bump"): material.normal_texture}
+    if "alpha" in keywords or (not kept and material.alpha != "opaque"):
+        maps["map_d"] = material.color_texture
+    if "metallic" in keywords or (not kept and material.metallic):
+        maps["map_pm"] = material.metallic_roughness_texture
+    for keyword, use in maps.items():
+        if use:
+            strength = material.normal_scale if use is material.normal_texture else 1
+            lines.append(" ".join([_spelled(keyword), *_options(use, strength), images.path(use.picture)]))
+    for keyword, options, path in kept.get("maps", ()):
+        lines.append(" ".join(filter(None, [_spelled(keyword), options, images.kept(path)])))
+    return "\n".join(lines) + "\n"
+
+
+def _spelled(keyword: str) -> str:
+    """The reader has it in lower case, which some programs would not know."""
+    prefix, mark, rest = keyword.rpartition("_")
+    return _SPELLINGS.get(keyword) or prefix + mark + _SPELLINGS.get(rest, rest)
+
+
+def _options(use: TextureUse, strength: float) -> Iterator[str]:
+    if use.rotation or use.uv_set:
+        raise unfit("a turned texture or a second set of UVs", "OBJ")
+    (u, v), (across, up) = use.offset, use.scale
+    if strength != 1:
+        yield f"-bm {strength:.6g}"
+    if not np.allclose((u, 1 - v - up), 0):
+        yield f"-o {u:.9g} {1 - v - up:.9g} 0"
+    if use.scale != (1, 1):
+        yield f"-s {across:.9g} {up:.9g} 1"
+    if use.wrap[0] == "clamp":
+        yield "-clamp on"
