@@ -117,7 +117,7 @@ def _share_images(gltf: Gltf) -> str | None:
 def _weld(gltf: Gltf) -> str | None:
     before = after = 0
     for vertices in vertex_sets(gltf):
-        if any(_is_filtered(gltf, each) for each in vertices.accessors):  # Stored again, it would take more room.
+        if any(_is_compact(gltf, each) for each in vertices.accessors):
             continue
         count = len(vertices.arrays[0])
         is_used = np.zeros(count, bool)
@@ -142,9 +142,12 @@ def _weld(gltf: Gltf) -> str | None:
     return "stored indices in 16 bits" if before else None
 
 
-def _is_filtered(gltf: Gltf, accessor: int) -> bool:
-    view = gltf.accessor(accessor).view
-    return bool(view and view.meshopt and view.meshopt.text("filter") not in (None, "NONE", "EXPONENTIAL"))
+def _is_compact(gltf: Gltf, number: int) -> bool:
+    """Whether it takes less room than it would if it were stored again."""
+    accessor = gltf.accessor(number)
+    if accessor.view is None:
+        return not gltf.has_sparse
+    return bool(accessor.view.meshopt and accessor.view.meshopt.text("filter") not in (None, "NONE", "EXPONENTIAL"))
 
 
 def _share_accessors(gltf: Gltf) -> str | None:

@@ -91,9 +91,12 @@ class Arrays:
         values = mesh.indices if attribute is None else mesh.attributes.get(attribute)
         if values is None or values.shape[1:] != (accessor.width,):
             raise accessor.member.fault(f"its Draco data has no attribute {attribute} of {accessor.width} components")
-        if attribute is not None and values.dtype.kind in "iu":  # The decoder widens shorts.
-            return values.astype(accessor.code, copy=False)
-        return values
+        if attribute is None or accessor.code == "f":
+            return values
+        # The decoder widens unsigned shorts. It makes floats of signed integers, from -1 to 1 if the stream says so.
+        if values.dtype.kind == "f" and accessor.fields.get("normalized") is True and np.abs(values).max() <= 1:
+            values = np.rint(values * np.iinfo(accessor.code).max)
+        return values.astype(accessor.code, copy=False)
 
     def _spend(self, count: int) -> None:
         self._bytes += count

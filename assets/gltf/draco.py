@@ -74,7 +74,7 @@ def _compressed(gltf: Gltf, primitive: Json, bits: DracoBits, grid: tuple[list[f
     arrays = {each: gltf.array(each) for each in vertex_accessors(primitive)}
     corners = np.arange(count) if primitive.get("indices") is None else gltf.array(primitive["indices"])[:, 0]
     used, faces = np.unique(corners[: len(corners) // 3 * 3], return_inverse=True)
-    if not len(used) or used[-1] >= count:
+    if not len(used) or used.dtype.kind == "f" or used[0] < 0 or used[-1] >= count:
         return {}
     if any(len(values) != count or values.shape[1] > 4 or not np.isfinite(values).all() for values in arrays.values()):
         return {}

@@ -79,8 +79,8 @@ class DracoBits(NamedTuple):
 class Gltf:
     """Edit `json` freely, and leave what falls out of use: the writer drops it.
 
-    Only `drop_unused` may renumber accessors and buffer views. Primitives do not show their Draco extension, which an edit
-    would make stale: the writer puts it back.
+    Only `drop_unused` may renumber accessors and buffer views. Primitives do not show their Draco extension, which an
+    edit would make stale: the writer puts it back.
     """
 
     json: Json
@@ -92,6 +92,7 @@ class Gltf:
     loose: set[int] = field(default_factory=set)  # Buffer views that are new or have gaps, which the writer lays out.
     spare: list[Json] = field(default_factory=list)  # Entries that the source did not use. Only pruning drops those.
     counts: dict[str, int] = field(default_factory=dict)  # Of the source's arrays, past which it names nothing.
+    had: frozenset[str] = frozenset()  # The extensions that the source had objects of, not only declared.
     meshopt: str | None = None  # The extension with which the writer compresses new data,
     draco: DracoBits | None = None  # and how finely it keeps new primitives.
     has_sparse: bool = False  # Whether new morph targets may be stored that way.
@@ -230,11 +231,11 @@ class Gltf:
                 fields["mimeType"] = kind.mime_type
         self.mend_textures(dict.fromkeys(same, kind))
 
-    def embed(self) -> None:
-        """Takes its outside images in, so that a GLB of it stands alone."""
+    def embed(self, *, files: bool = True) -> None:
+        """Takes its images into buffer views, so that a GLB of it stands alone. Without `files`, only data URIs."""
         views: dict[bytes, int] = {}
         for number, image in enumerate(entries(self.json, "images")):
-            if image.get("uri") is not None:
+            if image.get("uri") is not None and (files or is_data_uri(image["uri"])):
                 data = self.image_bytes(number)
                 if data not in views:
                     views[data] = self.add_view(data)
@@ -479,6 +480,7 @@ def editable(model: Model) -> Gltf:
         if is_data_uri(buffer.get("uri") or ""):
             buffer["uri"] = "data:"  # The views have the data.
     gltf.counts = {array: len(entries(gltf.json, array)) for array in ARRAYS}
+    gltf.had = frozenset(use.name for use in extension_uses(gltf.json))
     _note_codecs(gltf)
     gltf.spare = [gltf.json[array][number] for array, number in sorted(gltf.unused())]
     return gltf

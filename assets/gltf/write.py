@@ -28,6 +28,8 @@ def written(gltf: Gltf, name: str) -> dict[str, bytes]:
     """The file called `name` and its side files, by path from its folder. It is JSON for `.gltf`, and otherwise GLB."""
     gltf = gltf.copy()
     _mend_new_textures(gltf)
+    if _is_binary(name) and not gltf.is_binary:
+        gltf.embed(files=False)
     if gltf.draco:
         compress(gltf, gltf.draco, only_changed=True)
     name_streams(gltf)
@@ -46,8 +48,7 @@ def written(gltf: Gltf, name: str) -> dict[str, bytes]:
 
 def serialised(gltf: Gltf, name: str) -> dict[str, bytes]:
     """The file and its buffers, with every view as it is. It changes `gltf`."""
-    stem, suffix = posixpath.splitext(posixpath.basename(name))
-    is_binary = suffix.lower() != ".gltf"
+    stem, is_binary = posixpath.splitext(posixpath.basename(name))[0], _is_binary(name)
     if gltf.chunks and not is_binary:
         raise Fault(UNSUPPORTED, "has chunks of an unknown type, which only a GLB can hold", "Write it as .glb.")
     binary, files = b"", dict[str, bytes]()
@@ -67,6 +68,10 @@ def serialised(gltf: Gltf, name: str) -> dict[str, bytes]:
     _declare_extensions(gltf)
     text = _text(gltf)
     return {name: _glb(text, binary, gltf.chunks) if is_binary else text} | files
+
+
+def _is_binary(name: str) -> bool:
+    return not name.lower().endswith(".gltf")
 
 
 def _mend_new_textures(gltf: Gltf) -> None:
@@ -131,9 +136,10 @@ def _is_placeholder(buffer: Json) -> bool:
 def _declare_extensions(gltf: Gltf) -> None:
     root = gltf.json
     present = dict.fromkeys(use.name for use in extension_uses(root))
+    gone = {name for name in gltf.had if name not in present and is_known(name)}
     for key in ("extensionsUsed", "extensionsRequired"):
         if root.get(key):
-            root[key] = [name for name in root[key] if type(name) is not str or name in present or not is_known(name)]
+            root[key] = [name for name in root[key] if type(name) is not str or name not in gone]
             if not root[key]:
                 del root[key]
     # A codec is optional only where the file has plain data too.

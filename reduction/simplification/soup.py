@@ -18,7 +18,7 @@ from ...assets.fault import malformed
 from ...assets.gltf.decode_meshes import triangle_list
 from ...assets.gltf.document import TRIANGLES
 from ...assets.gltf.editable import Gltf
-from ...assets.gltf.references import Json, entries, leaves, possible_references
+from ...assets.gltf.references import Json, entries, leaves
 from ...geometry.quadrics import Ids, normals_of
 from ...geometry.vectors import Floats, dot, unit
 
@@ -74,7 +74,7 @@ def is_shading(name: Name) -> bool:
 
 def simplifiable(gltf: Gltf, meshes: Iterable[int]) -> list[list[int]]:
     """Those that have triangles whose numbers no extension may rely on, grouped where they share all their data."""
-    named = {number for array, number in possible_references(gltf.json) if array == "accessors"}
+    named = {number for array, number in gltf.possible_references() if array == "accessors"}
     groups: dict[str, list[int]] = {}
     for number in meshes:
         mesh = gltf.json["meshes"][number]
