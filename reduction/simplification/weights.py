@@ -79,7 +79,9 @@ def surface_of(
         for slot, weights in _TEXTURE_WEIGHTS.items():
             if (use := getattr(material, slot)) and (name := f"TEXCOORD_{sets[use.uv_set]}") in uvs:
                 scales = {"color_texture": factor, "emissive_texture": min(1, max(material.emissive))}.get(slot, 1)
-                uv_weights[name][:, own] += textures.steepness(use, uvs[name][..., own], weights * np.square(scales))
+                uv_weights[name][:, own] += textures.steepness(
+                    use, uvs[name][..., own], np.square(scales) * np.array(weights)
+                )
                 if slot == "color_texture":
                     paint = paint * textures.sampled(use, _mixed(_INSET, uvs[name][..., own]))
         tint_weights[:, own] = COLOR_WEIGHT * np.maximum(np.square(paint).mean(axis=1), 0.1)
