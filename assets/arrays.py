@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -137,6 +137,13 @@ class Material:
     @property
     def is_textured(self) -> bool:
         return any(isinstance(value, TextureUse) for value in vars(self).values())
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for materials that look alike, whatever they are called and wherever their images are stored."""
+        look = [getattr(self, each.name) for each in fields(Material) if each.name != "name"]
+        plain = [{**vars(use), "picture": use.picture.digest} if isinstance(use, TextureUse) else use for use in look]
+        return hashlib.sha256(repr(plain).encode()).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from ..assets.arrays import Material, Picture, TextureUse
 from ..engine.pack.opcodes import Shade
@@ -60,6 +60,26 @@ class Surface:
             elif index in reads and step.op in (Shade.MULTIPLY, Shade.LERP):
                 reads.update(step.operands[:2])
         return {step.texture.picture for index, step in enumerate(self.steps) if step.texture and index in reads}
+
+    @cached_property
+    def paint(self) -> Material:
+        """A material with the first texture that feeds each output. It has no factors, so all tints of it are equal."""
+        outputs, firsts = self.outputs, list[TextureUse | None]()
+        for step in self.steps:
+            firsts.append(step.texture or next(filter(None, (firsts[index] for index in _earlier(step))), None))
+        return Material(
+            unlit=self.unlit,
+            color_texture=firsts[outputs.color],
+            metallic=1.0 if firsts[outputs.metallic] else 0.0,
+            metallic_roughness_texture=firsts[outputs.metallic] or firsts[outputs.roughness],
+            normal_texture=firsts[outputs.normal],
+            occlusion_texture=firsts[outputs.occlusion],
+            emissive=(1.0, 1.0, 1.0) if firsts[outputs.emissive] else (0.0, 0.0, 0.0),
+            emissive_texture=firsts[outputs.emissive],
+            alpha=cast("Any", self.alpha),
+            cutoff=self.cutoff,
+            double_sided=self.double_sided,
+        )
 
     def brightest(self) -> float:
         """The most that any channel of its colour can be."""

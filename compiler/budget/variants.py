@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...assets.arrays import Channel, Clip, Geometry
+from ...assets.arrays import Channel, Clip, Geometry, Material
 from ...engine.pack.content import (
     BONE,
     CHANNEL,
@@ -35,7 +35,7 @@ _INDEX_BYTES = 1024  # More than four arrays take in a pack's index, with their 
 
 class Lod(NamedTuple):
     indices: NDArray[np.uint32]
-    error: float  # The measured distance from the original, in the mesh's own units.
+    error: float  # How far its shape or its paint is from the original, in the mesh's own units.
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +87,14 @@ class MeshPlan:
 
 def mesh_plans(jobs: Jobs, groups: Sequence[Sequence[Drawn]], names: Sequence[str]) -> Iterator[list[MeshPlan]]:
     """For each group of draws of one geometry, its plans from the finest down, as far as `max_error` allows."""
-    wanted = {}
-    for (first, *_), name in zip(groups, names, strict=True):
-        if first.leeway.meshes and first.geometry.tri:
+    wanted, materials = {}, dict[str, dict[str, Material]]()
+    for group, name in zip(groups, names, strict=True):
+        if (first := group[0]).leeway.meshes and first.geometry.tri:
             from ..jobs.lods import SimplifyMesh
 
-            wanted[first.shipped.digest] = SimplifyMesh(first.shipped, subject=name)
+            looks = materials.setdefault(first.shipped.digest, {})
+            looks |= {each.surface.paint.digest: each.surface.paint for each in group}
+            wanted[first.shipped.digest] = SimplifyMesh(first.shipped, tuple(looks.values()), subject=name)
     results = dict(zip(wanted, jobs.run(list(wanted.values())), strict=True))
     chains: dict[tuple[str, bool], list[MeshPlan]] = {}
     for first, *_ in groups:

@@ -8,6 +8,13 @@ from functools import cache
 from pathlib import Path
 
 _ROOT = Path(__file__).parents[2]
+_LOSS = (
+    "reduction/loss.py",
+    *(f"reduction/render/{name}.py" for name in ("poses", "raster", "shading", "shots", "soup", "staging", "textures")),
+    *(f"assets/decoded/{name}.py" for name in ("skinning", "pixels", "gpu_images", "source_images")),
+    *(f"geometry/{name}.py" for name in ("blocks", "color", "matrices", "vectors")),
+    "reduction/mips.py",
+)
 # Our part is named by its source, so that nobody has to remember to raise a version.
 _SOURCES = {
     "texture": (
@@ -28,7 +35,7 @@ _SOURCES = {
         "geometry/collapse.py",
         "geometry/quadrics.py",
         "geometry/hausdorff.py",
-        "geometry/vectors.py",
+        *_LOSS,
     ),
     "probes": (
         *(f"compiler/bake/{name}.py" for name in ("grid", "harmonics", "lamps", "paths", "probes", "rays", "scenery")),
@@ -48,7 +55,7 @@ _LIBRARIES = {
         "zstandard",
         "openexr",
     ),
-    "mesh": ("numpy",),
+    "mesh": ("numpy", "pillow", "opengl_basisu", "texture2ddecoder", "zstandard", "openexr"),
     "probes": ("numpy", "embreex"),
 }
 _LIBRARIES["atlas"] = _LIBRARIES["texture"]

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 
+from support.job_inputs import sign
+from support.models import Model
+from support.rigs import content_of
 from support.scenes import as_png, ball_glb, mesh, node, painted, smooth
 
 
@@ -46,6 +49,25 @@ def test_max_error_is_a_bound_on_the_measured_error(studio, budget):
 
     error = built(0.05).one("build")["reduced"][0]["error"]
     assert (built(error * 1.01).status, built(error * 0.99).status) == (0, 1)
+
+
+def test_a_painted_sign_keeps_its_paint_until_it_is_far_away(studio):
+    board, built = sign(), Model()
+    columns = {"POSITION": board.positions, "COLOR_0": board.colors}
+    attributes = {key: built.accessor(list(map(tuple, rows.tolist()))) for key, rows in columns.items()}
+    primitive = {"attributes": attributes, "indices": built.accessor(board.indices.tolist(), "I")}
+    built.root(mesh=built.add("meshes", primitives=[primitive]))
+    studio.write({"sign.glb": built.glb()})
+    (shipped,) = content_of(studio.scene(mesh("a", "sign.glb", "reduce=true")), "tier0").meshes
+    streaked = shipped.lods[shipped.lods["count"] < len(board.indices) / 3]
+    assert len(streaked) and streaked["error"].min() > 1 / 100  # So it is drawn only when under 100 pixels wide.
+    assert studio.scene(mesh("a", "sign.glb", "reduce=true", "tri=600")).build().faults == [("budget/over", "a")]
+
+
+def test_a_damaged_image_on_a_reduced_mesh_is_named(studio):
+    studio.write({"wall.png": smooth(64)[:200]})
+    (found,) = studio.scene(mesh("a", "ball.glb", "reduce=true")).build().diagnostics
+    assert found["message"].startswith("wall.png")
 
 
 def test_noise_cannot_be_halved_within_the_default_bound(studio):

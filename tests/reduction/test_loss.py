@@ -138,7 +138,8 @@ def test_detail_that_is_finer_than_a_pixel_is_free_unless_it_can_be_walked_up_to
         judge = Judge(model(part(card(), replace(FLAT, color_texture=TextureUse(image)), place(scale=metres))))
         return judge.error_with_pixels({image.digest: plain(188, 188, 188)})
 
-    assert lost(1, 1024) < 0.005 and lost(1, 64) > 0.15 and lost(100, 1024) > 0.15
+    assert lost(1, 1024) < 0.005 and lost(1, 64) > 0.15
+    assert lost(100, 1024) == pytest.approx(lost(1, 64) / 2**0.5, rel=0.1)  # Half of its samples are from near.
 
 
 def test_what_is_behind_a_hole_or_glass_is_seen():

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image as Pillow
@@ -51,3 +52,11 @@ def flat_shaded(mesh):
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     indices, uvs = np.arange(len(mesh.indices), dtype=np.uint32), tuple(uv[mesh.indices] for uv in mesh.uvs)
     return Geometry("triangles", indices, mesh.positions[mesh.indices], normals, uvs)
+
+
+def sign(cells=40):
+    """Flat, with checks in its vertex colours."""
+    mesh = sheet(cells)
+    x, y = np.rint(mesh.positions[:, :2] * cells).T
+    ink = ((x % 4 < 2) ^ (y % 6 < 3)).astype(np.float32)
+    return replace(mesh, colors=np.stack([ink, ink, ink, 1 + 0 * ink], axis=1))

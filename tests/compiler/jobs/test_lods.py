@@ -4,10 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from magicengine.assets.arrays import Material, TextureUse
 from magicengine.compiler.jobs.lods import SimplifyMesh
 from magicengine.geometry import hausdorff as distance
 from magicengine.geometry.hausdorff import Surface, distance_between
-from support.job_inputs import ball, flat_shaded, sheet
+from support.job_inputs import ball, flat_shaded, picture, sheet, sign
 
 
 def levels_of(mesh):
@@ -149,3 +150,19 @@ def test_triangles_that_are_flat_or_repeated_do_no_harm():
     levels, errors = levels_of(replace(mesh, indices=odd))
     assert len(levels[2]) < mesh.tri / 4 and errors[2] < 0.2
     assert levels_of(replace(mesh, indices=np.uint32([0, 0, 1, 2, 2, 3]))) == ([], [])
+
+
+def test_lost_paint_is_an_error_though_the_shape_stays():
+    assert set(levels_of(replace(sign(), colors=None))[1]) == {0}
+    levels, errors = levels_of(sign())
+    assert levels and errors[-1] > 0.05 and min(errors[1:]) > 0.01
+
+
+def test_sliding_uvs_are_an_error_only_if_a_texture_shows_it():
+    mesh = sheet(16)
+    mesh = replace(mesh, uvs=(mesh.positions[:, :2] + np.float32(0.03) * np.sin(20 * mesh.positions[:, 1::-1]),))
+    noise = np.random.default_rng(0).integers(0, 256, (32, 32, 3))
+    bare, patterned = Material(), Material(color_texture=TextureUse(picture(noise)), unlit=True)
+    jobs = [SimplifyMesh(mesh, materials) for materials in ((bare,), (bare, patterned), (replace(bare, name="b"),))]
+    assert jobs[0].run()["errors"].max() == 0 and jobs[1].run()["errors"].max() > 0.01
+    assert jobs[2].key == jobs[0].key != jobs[1].key
