@@ -65,9 +65,11 @@ def test_a_painted_sign_keeps_its_paint_until_it_is_far_away(studio):
 
 
 def test_a_damaged_image_on_a_reduced_mesh_is_named(studio):
-    studio.write({"wall.png": smooth(64)[:200]})
-    (found,) = studio.scene(mesh("a", "ball.glb", "reduce=true")).build().diagnostics
-    assert found["message"].startswith("wall.png")
+    whole = smooth(64)
+    studio.write({"wall.png": whole[:50] + bytes(20) + whole[70:]})  # Its chunks are whole, and its pixels are not.
+    found = studio.scene(mesh("a", "ball.glb", "reduce=true")).build().diagnostics
+    errors = [each["message"] for each in found if each["severity"] == "error"]
+    assert len(errors) == 1 and errors[0].startswith("wall.png")
 
 
 def test_noise_cannot_be_halved_within_the_default_bound(studio):
