@@ -55,7 +55,7 @@ def fit_sections(report: Report) -> Iterator[Section]:
 
 def _tallies(results: Sequence[FitResult]) -> Html:
     rows = (table_row(row.change, [f"{row.files:,}", error_text(row.error)]) for row in tallies(results))
-    return tag("div.card", table("files", ["Change", "Files", "Worst error"], rows))
+    return tag("div.card", table("", ["Change", "Files", "Worst error"], rows))
 
 
 def _card(result: FitResult, pictures: Html) -> Html:
