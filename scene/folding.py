@@ -107,6 +107,8 @@ def resolve_folded(module: Module, folding: Folding, reading: Reading) -> Scene:
         return resolve(reading)
     flocks = {flock.leader.id: flock for flock in folding.flocks.values()}
     nodes = {**folding.kept, **{id: flock.leader for id, flock in flocks.items()}}
+    if any(node.attrs.get("join") for node in nodes.values()):  # What can be joined depends on where each stands.
+        return resolve(reading)
     small = replace(module, nodes={id: nodes[id] for id in sorted(nodes, key=_order)})
     try:
         scene = _multiplied(resolved(reading, small, apart=flocks), flocks) if _is_sound(small, flocks) else None

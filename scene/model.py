@@ -65,6 +65,14 @@ class Binding:
     inverse_binds: Floats
 
 
+class Batch(NamedTuple):
+    """How a draw shares a call with others."""
+
+    number: int
+    is_merged: bool  # Into one mesh. If not, they are instances of one.
+    pays: bool  # The call is counted against one of them.
+
+
 class Drawn(NamedTuple):
     """One draw call."""
 
@@ -78,6 +86,7 @@ class Drawn(NamedTuple):
     binding: Binding | None = None  # If it is skinned and in a rig.
     calls: int = 1  # In a folded scene, the draws that it stands for.
     lives: int = 1  # In a template, the copies that can live at once.
+    batch: Batch | None = None  # Only once the compiler has joined what `join` allows.
 
     @property
     def geometry(self) -> Geometry:
@@ -95,7 +104,11 @@ class Drawn(NamedTuple):
 
     @property
     def most_calls(self) -> int:
-        return self.calls * self.lives
+        return 0 if self.batch and not self.batch.pays else self.calls * self.lives
+
+    @property
+    def is_merged(self) -> bool:
+        return self.batch is not None and self.batch.is_merged
 
     @property
     def most_copies(self) -> int:
@@ -164,6 +177,10 @@ class Scene:
     def has_behaviour(self) -> bool:
         """If not, nothing that checks or compiles behaviour need be imported."""
         return any(node.op.startswith("logic.") for node in self.module.nodes.values())
+
+    @cached_property
+    def has_joins(self) -> bool:
+        return any(node.attrs.get("join") for node in self.module.nodes.values())
 
     def times(self, node: str) -> int:
         return len(self.folded[node].squares) if node in self.folded else 1

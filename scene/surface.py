@@ -1,6 +1,7 @@
 """A material as a short list of steps, whether it came from a model or from a material graph."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, cast
@@ -45,6 +46,7 @@ class Surface:
     double_sided: bool = False
     name: str = ""  # A node's id, or its name in a model.
     ignored: tuple[str, ...] = ()  # A model's extensions that are not applied.
+    is_whitened: bool = False  # Made by `untinted`, and so no material of any file.
 
     @cached_property
     def textures(self) -> list[tuple[TextureUse, Role]]:
@@ -81,19 +83,44 @@ class Surface:
             double_sided=self.double_sided,
         )
 
+    @cached_property
+    def look(self) -> Hashable:
+        """Equal for surfaces that are drawn alike, whatever their names and files."""
+        steps = tuple((step.role, *sampling_of(step.texture)) if step.texture else step for step in self.steps)
+        return steps, self.outputs, self.unlit, self.alpha, self.cutoff, self.double_sided
+
+    def untinted(self) -> "tuple[Surface, Colour] | None":
+        """The same with white for the constant that multiplies its colour, and that constant, if there is one."""
+        path = [self.outputs.color]
+        if self.steps[path[0]].op == Shade.MULTIPLY:
+            path.append(self.steps[path[0]].operands[1])
+        tint = self.steps[path[-1]].constant
+        readers = [*self.outputs, *(index for step in self.steps for index in _earlier(step))]
+        if not tint or any(readers.count(index) > 1 for index in path):
+            return None
+        steps = list(self.steps)
+        steps[path[-1]] = Step(Shade.CONSTANT, constant=(*WHITE[:3], tint[3]))
+        return replace(self, steps=tuple(steps), is_whitened=True), tint[:3]
+
     def brightest(self) -> float:
         """The most that any channel of its colour can be."""
-        return self._most(self.outputs.color)
+        return self.most(self.outputs.color)
 
     @property
     def glows(self) -> bool:
-        return not self.unlit and self._most(self.outputs.emissive) > 0
+        return not self.unlit and self.most(self.outputs.emissive) > 0
 
-    def _most(self, output: int) -> float:
+    def most(self, output: int) -> float:
+        """The most that any channel of that step can be."""
         spans: list[tuple[Colour, Colour]] = []
         for step in self.steps:
             spans.append(_span(step, spans))
         return max(spans[output][1][:3])
+
+
+def sampling_of(use: TextureUse) -> tuple[Hashable, ...]:
+    """Its picture's digest, and then how that is sampled."""
+    return use.picture.digest, *(value for name, value in vars(use).items() if name != "picture")
 
 
 def _span(step: Step, spans: list[tuple[Colour, Colour]]) -> tuple[Colour, Colour]:

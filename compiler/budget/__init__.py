@@ -23,7 +23,7 @@ from ..constraints import Constraints
 from ..jobs.runner import Jobs
 from ..legalize import Legal
 from ..legalize.textures import atlas_within
-from ..naming import PACKED
+from ..naming import PACKED, fingerprint
 from ..web.features import player_bytes
 from .accounts import Charge, Offer, SceneBudget, budget_of_scene, problem_of, with_menus
 from .charges import (
@@ -72,14 +72,21 @@ def fit(
     """`locked` names the option of each account that is kept while it fits. Raises `InputError`."""
     scene, packed, folder = legal.scene, legal.target is not None, legal.scene.path.parent
     budget = budget_of_scene(scene, scene_name(project_around(source, folder) or folder, scene.path))
+    if scene.has_joins:
+        from ..joins import joined
+
+        legal = replace(legal, scene=(scene := joined(scene, budget.account_of)))
     # Copies of a mesh under one account take one LOD, so that they stay one mesh and can be instanced.
-    keys = [(budget.account_of[each.node], each.shipped.digest, each.leeway) for each in scene.drawn]
+    keys = [(budget.account_of[each.node], each.shipped.digest, _shipping(each)) for each in scene.drawn]
     groups: dict[tuple[int, str, Hashable], list[Drawn]] = {}
     for key, each in zip(keys, scene.drawn, strict=True):
         groups.setdefault(key, []).append(each)
     name_of = cache(source.name)
     names = [name_of(group[0].file or scene.path) for group in groups.values()]
     meshes = dict(zip(groups, mesh_plans(jobs, list(groups.values()), names), strict=True))
+    for key, group in groups.items():
+        if group[0].batch:  # Each LOD in view would be a call of its own.
+            meshes[key] = [replace(plan, levels=plan.levels[:1]) for plan in meshes[key]]
     textures = list(texture_plans(jobs, legal.textures))
 
     largest, labels = _largest_side(legal, constraints), mesh_labels(scene)
@@ -124,6 +131,10 @@ def fit(
     )
 
 
+def _shipping(each: Drawn) -> Hashable:
+    return each.leeway, each.batch and each.batch.is_merged
+
+
 def _largest_side(legal: Legal, constraints: Constraints) -> int | None:
     stated = constraints.limits.get("texture_size")
     limits = (stated and stated.number, legal.target and legal.target.limits.get("texture_size"))
@@ -150,18 +161,28 @@ def as_shipped(fitted: Fit, drawn: Asset) -> Asset:
     """`drawn` is the scene as it was measured."""
     scene, atlas = fitted.legal.scene, fitted.legal.atlas
     clips = clip_plans(scene)
-    meshes = {digest: plan.bytes for digest, plan in {plan.digest: plan for plan in fitted.meshes}.items()}
+    draws = list(zip(fitted.meshes, scene.drawn, strict=True))
+    meshes = {plan.digest: plan.bytes for plan in dict.fromkeys(plan for plan, each in draws if not each.is_merged)}
+    home = fingerprint(scene.module.name)[:16]
+    for plan, each in draws:
+        if each.batch and each.batch.is_merged:  # Each copy is stored, and no other scene shares it.
+            key = f"{plan.digest} {home} {each.batch.number}"
+            meshes[key] = meshes.get(key, 0) + plan.bytes
     images = tuple(plan.need.shipped(plan.halvings) for plan in fitted.textures.values())
     asset = replace(
         drawn,
-        tri=sum(plan.tri * each.most_copies for plan, each in zip(fitted.meshes, scene.drawn, strict=True))
-        + sum(each.tri for each in scene.sprites),
+        tri=sum(plan.tri * each.most_copies for plan, each in draws) + sum(each.tri for each in scene.sprites),
         images=images + atlas.images(scene.module.name),
         data={**meshes, **{plan.digest: plan.bytes for plan in clips}},
         heaviest_name="",
         heaviest_tri=0,
         heaviest_copies=0,
     )
+    if scene.has_joins:
+        calls = sum(offer.use.get("draw", 0) for _, offer in fitted.paid)
+        surfaces = {each.surface for each in scene.drawn}
+        made = {each.surface for each in scene.drawn if each.surface.is_whitened}
+        asset = replace(asset, draw=calls, materials=min(len(surfaces), drawn.materials + len(made)))
     if fitted.legal.target is None:
         return asset
     # Named by content, so that what several scenes share counts once.

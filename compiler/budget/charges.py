@@ -49,12 +49,13 @@ def mesh_charge(
         copies += each.most_copies
         calls += each.most_calls
     losses = _rising([plan.relative_error * leeway.importance * copies for plan in plans]) if len(plans) > 1 else [0]
-    offers = [
-        Offer(f"lod{n}", {"tri": plan.tri * copies, "draw": calls, **_bytes(plan.bytes, packed)}, losses[n])
-        for n, plan in enumerate(plans)
-    ]
+    stored, entries = (len(group), 1 + calls) if group[0].is_merged else (1, 1)
+    offers = []
+    for n, (plan, loss) in enumerate(zip(plans, losses, strict=True)):
+        use = {"tri": plan.tri * copies, "draw": calls, **_bytes(plan.bytes * stored, packed, entries)}
+        offers.append(Offer(f"lod{n}", use, loss))
     label = labels.get(group[0].geometry.digest, "shape")
-    cause = "reduce" if not leeway.meshes else "max_error" if plans[-1].levels[1:] else None
+    cause = "reduce" if not leeway.meshes else "max_error" if plans[-1].levels[1:] or group[0].batch else None
     return Charge(payer, list({each.node: None for each in group}), label, tuple(offers), cause)
 
 
@@ -131,8 +132,8 @@ def behaviour_bytes(scene: Scene) -> int:
 
 def _drawing_bytes(scene: Scene) -> int:
     """An allowance, because shaders are written only after the budget has been met."""
-    pairs = {(each.surface, each.primitive) for each in scene.drawn if each.file}
-    pairs |= {(each.surface, None) for each in scene.drawn if not each.file}
+    # Built-in shapes have one format of vertex, until they are given colours.
+    pairs = {(each.surface, each.primitive if each.file or each.surface.is_whitened else None) for each in scene.drawn}
     variants = {(_family(surface), primitive and _vertex_format(primitive)) for surface, primitive in pairs}
     return _FRAME_BYTES + sum(_VARIANT_BYTES + _STEP_BYTES * len(family[0]) for family, _ in variants)
 
@@ -147,8 +148,8 @@ def _vertex_format(primitive: Primitive) -> tuple[object, ...]:
     return geometry.mode, geometry.colors is None, len(geometry.uvs) > 1, primitive.bind is None
 
 
-def _bytes(amount: int, packed: bool) -> dict[str, int]:
-    return {"mem": amount, "size": amount + ENTRY_BYTES} if packed else {"mem": amount}
+def _bytes(amount: int, packed: bool, entries: int = 1) -> dict[str, int]:
+    return {"mem": amount, "size": amount + entries * ENTRY_BYTES} if packed else {"mem": amount}
 
 
 def _rising(errors: Sequence[float]) -> list[int]:

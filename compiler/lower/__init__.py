@@ -11,7 +11,7 @@ from ...engine.pack.manifest import PROFILE
 from ...mir.ops import attr
 from ...report.diagnostic import Diagnostic
 from ...report.words import byte_size
-from ...scene.behaviour.check import actor_ids, behaviour_of
+from ...scene.behaviour.check import behaviour_of
 from ...scene.model import Scene
 from ...specs.measures import RESOURCES, after_headroom
 from ...specs.target import Target
@@ -20,10 +20,11 @@ from ..bake.probes import probe_entry
 from ..budget import Fit
 from ..budget.variants import MeshPlan, TexturePlan, clip_plans
 from ..jobs.runner import Jobs
+from ..joins import moving_nodes, timed_nodes
 from ..logic import behaviour_entry, logic_entries
 from ..naming import Origins, fingerprint
 from .frames import Frames
-from .meshes import batched, mesh_entry
+from .meshes import batched, mesh_entry, with_joins
 from .scenes import clip_entry, material_entry, scene_entry
 from .textures import page_entries, texture_entries, unfit_for_webgl, with_sprites
 
@@ -56,8 +57,10 @@ def lower(
     entries: dict[str, Entry] = {}
     users: dict[str, tuple[str, str]] = {}
     frames, behaviours = Frames(target), behaviour_entries(fits, links, origins)
-    loose = {name: unbatched(fit) for name, fit in fits.items()}
-    for name, fit in (fits if "indirect" in target.capabilities else batched(fits, loose)).items():
+    fewer = {name: with_joins(fit) for name, fit in fits.items()}
+    if "indirect" not in target.capabilities:
+        fewer = batched(fewer, {name: moving_nodes(fit.legal.scene) for name, fit in fits.items()})
+    for name, fit in fewer.items():
         for entry, node in _scene_entries(name, fit, textures, pages, origins):
             entries.setdefault(entry.id, entry)
             if node and entry.id not in users:
@@ -123,19 +126,15 @@ def dump(lowered: Lowered) -> list[str]:
     return lines
 
 
-def timed_nodes(fit: Fit) -> list[str]:
-    """Those with a budget of `ms`."""
-    scene = fit.legal.scene
-    return sorted(id for id in scene.slot_of if "ms" in scene.module.nodes[id].budget)
-
-
 def content_digest(fit: Fit) -> str:
     """Of all that is drawn or run, as it ships. It needs nothing encoded or baked, so a check can afford it."""
     scene, surfaces = fit.legal.scene, {each.surface for each in fit.legal.scene.drawn}
     marks = {s: material_entry(s, lambda key: f"{key} {fit.textures[key].name}", "").fingerprint for s in surfaces}
     tables = scene_entry("", scene, [plan.digest for plan in fit.meshes], [marks[d.surface] for d in scene.drawn], "")
     drawn = with_sprites(tables, fit.legal).fingerprint
-    return fingerprint(drawn, timed_nodes(fit), _probe_settings(scene), _behaviour_mark(scene))[:16]
+    if scene.has_joins:
+        drawn = fingerprint(drawn, [each.batch for each in scene.drawn])
+    return fingerprint(drawn, timed_nodes(scene), _probe_settings(scene), _behaviour_mark(scene))[:16]
 
 
 def _probe_settings(scene: Scene) -> list[object]:
@@ -158,7 +157,7 @@ def with_terms(scene: Entry, fit: Fit) -> Entry:
     """`limits` are the root account's, after headroom. All times are in microseconds."""
     stated, headroom = fit.constraints.limits, fit.constraints.headroom
     limits = {name: after_headroom(stated[name].number, name, headroom) for name in RESOURCES if name in stated}
-    terms = {"limits": limits, "timed": timed_nodes(fit), "content": content_digest(fit)}
+    terms = {"limits": limits, "timed": timed_nodes(fit.legal.scene), "content": content_digest(fit)}
     optional = {
         "totals": sorted(fit.constraints.totals & limits.keys()),
         # A limit that is broken stops the build, unless a waiver or the baseline accepts that.
@@ -172,8 +171,3 @@ def with_terms(scene: Entry, fit: Fit) -> Entry:
 def behaviour_entries(fits: Mapping[str, Fit], links: Links, origins: Origins) -> dict[str, Entry]:
     scenes = {name: fit.legal.scene for name, fit in fits.items()}
     return logic_entries(scenes, links, {name: origins(scene.path) for name, scene in scenes.items()})
-
-
-def unbatched(fit: Fit) -> set[str]:
-    """Merged with others, these could not be moved, hidden or timed."""
-    return {*actor_ids(fit.legal.scene.module), *timed_nodes(fit)}

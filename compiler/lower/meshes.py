@@ -1,23 +1,23 @@
-"""A mesh as the GPU takes it. Where each draw is a call of its own, meshes that never move are merged."""
+"""A mesh as the GPU takes it. Meshes that never move are merged under `join`, and where each draw is a call."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ...assets.arrays import Geometry, Primitive
-from ...assets.decoded.geometry import unit
 from ...engine.pack.content import EXTRA, LOD, SKIN, VERTEX, index_type
 from ...engine.pack.entry import Entry
 from ...geometry.transforms import IDENTITY, Matrix, multiply
-from ...scene.model import Drawn, Scene, Slot
+from ...reduction.join import geometry as joining
+from ...scene.model import Drawn, Slot
 from ..budget import Fit
 from ..budget.variants import Lod, MeshPlan
+from ..joins import MOST_VERTICES, Member, loose_slots, member_of, neighbours
 from ..naming import entry_id
 
-MOST_VERTICES = 0xFFFF  # So that indices stay 16 bits, and no byte is added.
+_UV_SETS = ("TEXCOORD_0", "TEXCOORD_1")
 
 
 def mesh_entry(plan: MeshPlan, source: str) -> Entry:
@@ -55,10 +55,13 @@ def _skin(joints: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return skin
 
 
-class _Member(NamedTuple):
-    number: int  # Among the scene's draws.
-    vertices: int
-    middle: np.ndarray
+def with_joins(fit: Fit) -> Fit:
+    """Merges what the budget counted as merged. Instances need nothing: the runtime draws equal meshes together."""
+    batches: dict[int, list[int]] = {}
+    for number, each in enumerate(fit.legal.scene.drawn):
+        if each.batch and each.batch.is_merged:
+            batches.setdefault(each.batch.number, []).append(number)
+    return _with_merged(fit, batches.values()) if batches else fit
 
 
 def batched(fits: Mapping[str, Fit], moving: Mapping[str, Collection[str]] | None = None) -> dict[str, Fit]:
@@ -69,19 +72,21 @@ def batched(fits: Mapping[str, Fit], moving: Mapping[str, Collection[str]] | Non
 
 
 def _batched(fit: Fit, uses: Mapping[str, int], moving: Collection[str]) -> Fit:
-    scene, loose = fit.legal.scene, _loose_slots(fit.legal.scene, moving)
-    kinds: dict[Hashable, list[_Member]] = {}
+    scene, loose = fit.legal.scene, loose_slots(fit.legal.scene, moving)
+    kinds: dict[Hashable, list[Member]] = {}
     for number, (each, plan) in enumerate(zip(scene.drawn, fit.meshes, strict=True)):
         if uses[plan.digest] == 1 and not loose[each.slot] and _can_merge(each, plan):
             world, geometry = np.reshape(scene.slots[each.slot].world, (3, 4)), plan.geometry
             if np.linalg.det(world[:, :3]):  # What is flattened has no normals to carry over.
-                member = _Member(number, int(plan.kept.sum()), world @ (*np.mean(geometry.bounds, axis=0), 1))
-                kinds.setdefault((each.surface, each.file, geometry.colors is None, len(geometry.uvs)), []).append(
-                    member
-                )
+                kind = each.surface, each.file, geometry.colors is None, len(geometry.uvs)
+                kinds.setdefault(kind, []).append(member_of(number, each, int(plan.kept.sum()), world))
+    return _with_merged(fit, (batch for members in kinds.values() for batch in neighbours(members) if batch[1:]))
 
+
+def _with_merged(fit: Fit, batches: Iterable[list[int]]) -> Fit:
+    scene = fit.legal.scene
     slots, draws = list(scene.slots), dict(enumerate(zip(scene.drawn, fit.meshes, strict=True)))
-    for numbers in (batch for members in kinds.values() for batch in _neighbours(members) if batch[1:]):
+    for numbers in batches:
         home, matrices = _common_space(scene.slots, [scene.drawn[number].slot for number in numbers])
         if home is None:
             slots[len(scene.slots) :] = [Slot("", None, IDENTITY, IDENTITY)]
@@ -98,25 +103,6 @@ def _batched(fit: Fit, uses: Mapping[str, int], moving: Collection[str]) -> Fit:
 def _can_merge(each: Drawn, plan: MeshPlan) -> bool:
     is_plain = each.instances is None and len(plan.levels) == 1 and plan.geometry.mode == "triangles"
     return is_plain and each.surface.alpha == "opaque" and plan.kept.sum() < MOST_VERTICES
-
-
-def _loose_slots(scene: Scene, moving: Collection[str]) -> list[bool]:
-    roots = {slot for id, slot in scene.slot_of.items() if id in moving or "animation" in scene.module.nodes[id].attrs}
-    loose: list[bool] = []
-    for index, slot in enumerate(scene.slots):
-        loose.append(index in roots or (slot.parent is not None and loose[slot.parent]))
-    return loose
-
-
-def _neighbours(members: list[_Member]) -> Iterator[list[int]]:
-    """Halves them across their longest side until each half fits, so that a batch can still be culled."""
-    if sum(member.vertices for member in members) <= MOST_VERTICES:
-        yield sorted(member.number for member in members)
-        return
-    axis = np.ptp([member.middle for member in members], axis=0).argmax()
-    members = sorted(members, key=lambda member: member.middle[axis])
-    yield from _neighbours(members[: len(members) // 2])
-    yield from _neighbours(members[len(members) // 2 :])
 
 
 def _common_space(slots: Sequence[Slot], members: list[int]) -> tuple[int | None, list[Matrix]]:
@@ -136,20 +122,23 @@ def _common_space(slots: Sequence[Slot], members: list[int]) -> tuple[int | None
 
 
 def _merged(plans: Sequence[MeshPlan], matrices: Sequence[Matrix]) -> Geometry:
-    indices, positions, normals, count = [], [], [], 0
-    for plan, rows in zip(plans, np.reshape(matrices, (-1, 3, 4)), strict=True):
-        turn, faces = rows[:, :3], (np.cumsum(plan.kept) - 1 + count)[plan.levels[0].indices].reshape(-1, 3)
-        indices.append((faces[:, ::-1] if np.linalg.det(turn) < 0 else faces).ravel())
-        positions.append(plan.geometry.positions[plan.kept] @ turn.T + rows[:, 3])
-        normals.append(unit(plan.geometry.normals[plan.kept] @ np.linalg.inv(turn)))
-        count += len(positions[-1])
-    colors = [plan.geometry.colors[plan.kept] for plan in plans if plan.geometry.colors is not None]
-    uvs = zip(*([uv[plan.kept] for uv in plan.geometry.uvs] for plan in plans), strict=True)
+    placed = zip(plans, np.reshape(matrices, (-1, 3, 4)), strict=True)
+    whole = joining.concatenated([joining.baked(_finest(plan), matrix) for plan, matrix in placed])
+    columns = whole.attributes
     return Geometry(
         "triangles",
-        np.concatenate(indices).astype(np.uint32),
-        np.concatenate(positions).astype(np.float32),
-        np.concatenate(normals),
-        tuple(map(np.concatenate, uvs)),
-        np.concatenate(colors) if colors else None,
+        whole.indices.astype(np.uint32).ravel(),
+        columns["POSITION"],
+        columns["NORMAL"],
+        tuple(columns[name] for name in _UV_SETS if name in columns),
+        columns.get("COLOR_0"),
     )
+
+
+def _finest(plan: MeshPlan) -> joining.Geometry:
+    geometry = plan.geometry
+    columns = {"POSITION": geometry.positions, "NORMAL": geometry.normals}
+    columns |= zip(_UV_SETS, geometry.uvs, strict=False)
+    if geometry.colors is not None:
+        columns["COLOR_0"] = geometry.colors
+    return joining.compacted(joining.Geometry(columns, plan.levels[0].indices.reshape(-1, 3)))

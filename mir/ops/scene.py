@@ -38,10 +38,12 @@ PLACED = {
         excludes=("position", "yaw", "rotation", "scale"),
     ),
 }
+_JOIN = FLAG | one_of("copies", "parts")
 _COSTLY = {
     "reduce": Attr(FLAG | one_of("meshes", "textures"), "What may lose quality to meet a budget, here and below."),
     "max_error": Attr(PERCENTAGE, "The most error that `reduce` may bring, here and below. The default is 5%."),
     "importance": Attr(number(0, 1000), "Multiplies the loss of reducing what is here and below. The default is 1."),
+    "join": Attr(_JOIN, "What may share a draw call with others that never move, here and below."),
     "ms": Attr(quantity(TIME), "The node's known frame time, which counts against `ms` limits."),
 }
 _PART = Attr(whole(), "One node of the model, by its index, without that node's transform.", needs=("asset",))
@@ -219,6 +221,12 @@ _SOLID_OPS = (
             ),
             "shadow_distance": Attr(POSITIVE, "How far from the camera a directional light's shadows reach.", 50),
         },
+    ),
+    Op(
+        "batching",
+        "setting",
+        "How the whole scene shares draw calls. There is at most one.",
+        {"join": Attr(_JOIN, "The `join` of each node that neither states nor inherits one.", required=True)},
     ),
     Op(
         "light.probes",
