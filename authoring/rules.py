@@ -144,9 +144,9 @@ DRIFT = Rule(
 NO_FIT = Rule(
     "optimize/no-fit",
     "No patch was found that makes a scene pass",
-    "`me optimize` merges similar materials, makes blended materials opaque, and allows LODs and smaller textures "
-    "up to an error of 25%. It removes nothing, raises no limit, and skips nodes with `reduce=false`. The other "
-    "errors in the report remain even after those changes.",
+    "`me optimize` merges similar materials, makes blended materials opaque, lets still parts share draws, and "
+    "allows LODs and smaller textures up to an error of 25%. It removes nothing, raises no limit, and skips nodes "
+    "with `reduce=false` or `join=false`. The other errors in the report remain even after those changes.",
 )
 CANNOT_OPTIMIZE = Rule(
     "optimize/bad-request",

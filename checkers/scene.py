@@ -148,6 +148,8 @@ def _remedy(case: SolvedSceneBudget, cap: Cap, amount: int, charges: Sequence[Ch
             ways.append("let the compiler do it with `reduce=true`")
         if "max_error" in causes:
             ways.append("raise `max_error`")
+    elif resource == "draw":
+        ways.append("let what never moves share draws with `join=true`")
     if account:
         borrow = case.solution.books[resource].terms[account].borrow + amount
         ways.append(f"let it borrow more: `borrow={{ {resource}={reported(resource, borrow)} }}`")

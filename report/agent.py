@@ -111,7 +111,7 @@ class DriftResult:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    move: Literal["merge", "opaque", "reduce"]
+    move: Literal["merge", "opaque", "join", "reduce"]
     nodes: tuple[str, ...]
     detail: str
 

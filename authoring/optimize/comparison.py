@@ -140,14 +140,11 @@ class FrameComparer:
 
     @cached_property
     def as_drawn(self) -> Frames:
-        return self.unlimited(self.first)
-
-    def unlimited(self, trial: SceneTrial) -> Frames:
         """With nothing reduced."""
-        document = trial.document
+        document = self.first.document
         reducing = [id for id in document.ids if document.fields(id).get("attrs", {}).get("reduce")]
         full = edited(document, [{"set": id, "attrs": {"reduce": None}} for id in reducing])
-        return self._frames(full, replace(self._constraints, limits={}), trial is self.first)
+        return self._frames(full, replace(self._constraints, limits={}), True)
 
     def shipped(self, trial: SceneTrial) -> Frames:
         return self._frames(trial.document, self._constraints, False)

@@ -1,9 +1,8 @@
 """`me optimize`: a patch for each scene that fails. It is never applied here."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,28 +11,24 @@ from ...checkers.run import Run, Settings
 from ...compiler.jobs.runner import Jobs
 from ...project.outputs import COMPARISON, PATCH, Output, check_together
 from ...project.root import project_around
-from ...project.source import DiskSource, Source, absolute
+from ...project.source import DiskSource, absolute
 from ...report.agent import OptimizeResult, PatchResult
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.model import Report, finalised
 from ...report.results import AssetResult
 from ...report.words import counted, listed
 from ...scene.formats import is_scene
-from ...scene.model import Scene
 from ...specs.patch import patch_of_value
 from ..agent.patch import patch
 from ..agent.proposal import proposed
 from ..agent.workspace import Workspace
 from ..rules import CANNOT_OPTIMIZE, NO_FIT
 from .comparison import FrameComparer
-from .materials import MaterialComparer, merges, opaques
-from .reductions import reduced
-from .trials import Move, SceneTrial, TrialRunner, patch_of
+from .search import search
+from .trials import SceneTrial, TrialRunner, patch_of
 
 _CONVERT = "`me convert FILE scene.mir` makes a scene of a model or a layout."
-_DRAWS = "No move lowers `draw`, which counts each primitive of each node. Join meshes where the model is made."
-BARELY = 0.99  # The least SSIM, in every view, of a picture that barely changes.
-_MOST_MOVES = 64  # Of each kind. Each costs a check.
+_DRAWS = "`join` leaves apart what moves or is blended, and what differs in more than colour or has another account."
 
 
 class _SceneOutcome(NamedTuple):
@@ -113,7 +108,7 @@ def _optimized(runner: TrialRunner, draws: bool) -> _SceneOutcome:
         return _SceneOutcome(OptimizeResult(name, "passes", cost=first.cost_since(first)))
     if not first.fits or any(error._unjudged for error in first.errors):
         return _SceneOutcome(OptimizeResult(name, "short"), first.errors)
-    best = search(runner, comparer := FrameComparer(runner, first))
+    best = search(runner, first)
     result = OptimizeResult(name, "short", tuple(move.change for move in best.moves), best.cost_since(first))
     if best.errors:
         return _SceneOutcome(result, [*best.errors, _no_fit(best)])
@@ -123,6 +118,7 @@ def _optimized(runner: TrialRunner, draws: bool) -> _SceneOutcome:
         return _SceneOutcome(result, rehearsal.diagnostics)
     eases = tuple(dict.fromkeys(each.id for each in proposed(runner.workspace, given).loosenings))
     result = replace(result, status="fits", patch=value, diff=rehearsal.results_of(PatchResult)[0].diff, eases=eases)
+    comparer = FrameComparer(runner, first)
     frames = comparer.shipped(best)
     png = comparer.side_by_side(frames) if draws else None
     remarks = [*rehearsal.diagnostics, *comparer.remarks()]
@@ -148,51 +144,3 @@ def _text_of(result: OptimizeResult) -> str:
     edits = (json.dumps(edit, ensure_ascii=False) for edit in (result.patch or {})["edits"])
     members["edits"] = "[\n    " + ",\n    ".join(edits) + "\n  ]"
     return "{\n" + ",\n".join(f'  "{key}": {text}' for key, text in members.items()) + "\n}\n"
-
-
-def search(runner: TrialRunner, comparer: FrameComparer) -> SceneTrial:
-    """One that passes, or else the nearest. Moves that can hardly be seen come first, and only while it still fails."""
-    best, materials = comparer.first, MaterialComparer()
-
-    def moves(kind: Callable[[Source, Scene, MaterialComparer], Iterator[Move]], start: SceneTrial) -> list[Move]:
-        if not (start.errors and start.fits):
-            return []
-        return list(islice(kind(runner.workspace.source(), start.fits[0].legal.scene, materials), _MOST_MOVES))
-
-    for kind in (merges, opaques):
-        best = _improved(comparer, best, moves(kind, best))
-    # A shader or an alpha channel goes only with its last user, and a merge may be waiting on an opaque.
-    if solid := [move for move in moves(opaques, best) if not move.needs_a_look]:
-        together = runner.trial(*best.moves, *solid)
-        together = _improved(comparer, together, moves(merges, together))
-        best = _pruned(runner, together, solid) if together.is_better_than(best) else best
-    return reduced(runner, best) if best.errors else _pruned(runner, best, best.moves[:-1])
-
-
-def _improved(comparer: FrameComparer, best: SceneTrial, moves: Sequence[Move]) -> SceneTrial:
-    for move in moves:
-        trial = comparer.runner.trial(*best.moves, move)
-        if trial.is_better_than(best) and (not move.needs_a_look or _barely_changes(comparer, trial)):
-            best = trial
-        if not best.errors:
-            break
-    return best
-
-
-def _barely_changes(comparer: FrameComparer, trial: SceneTrial) -> bool:
-    return all(view.ssim >= BARELY for view in comparer.difference(comparer.unlimited(trial)).views)
-
-
-def _pruned(runner: TrialRunner, best: SceneTrial, doubtful: Sequence[Move]) -> SceneTrial:
-    """The rest may be enough without one of these. One that a later move builds on must stay."""
-    for move in doubtful:
-        others = [each for each in best.moves if each is not move]
-        if not _is_built_on(move, best.moves) and (trial := runner.trial(*others)).is_no_worse_than(best):
-            best = trial
-    return best
-
-
-def _is_built_on(move: Move, moves: Sequence[Move]) -> bool:
-    """A later one changes the material that it made, or hands that to more nodes."""
-    later = moves[moves.index(move) + 1 :] if move in moves else ()
-    return any(each.material == move.material for each in later)

@@ -16,6 +16,8 @@ from ...report.agent import Change, TargetCost
 from ...report.diagnostic import Diagnostic
 from ...report.results import AssetResult
 from ...scene.formats import is_scene
+from ...scene.model import Scene
+from ...scene.resolve import resolve
 from ...specs.patch import patch_of_value
 from ..agent.checking import badness_by_fault, check_document, own_results
 from ..agent.document import Document
@@ -32,7 +34,6 @@ class Move:
     change: Change
     edits: Edits
     material: str | None = None  # What its nodes are left with.
-    needs_a_look: bool = False  # Only rendered frames can tell whether it is harmless.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,12 @@ class SceneTrial:
     badness: Mapping[str, float]  # By fault.
     fits: tuple[Fit, ...]  # Of this scene, for each contract and target.
     costs: Mapping[str | None, Mapping[str, int]]
+    scene: Scene | None  # As it is written, with nothing joined.
+
+    @property
+    def failing(self) -> set[str]:
+        """The resources that are over a limit, and the codes of other errors."""
+        return {str(error.data.get("resource", error.code)) for error in self.errors}
 
     def is_no_worse_than(self, other: "SceneTrial") -> bool:
         return all(key in other.badness and bad <= other.badness[key] for key, bad in self.badness.items())
@@ -75,7 +82,7 @@ class TrialRunner:
         return run.variant(self.jobs)
 
     def _judged(self, document: Document, moves: tuple[Move, ...]) -> SceneTrial:
-        findings = check_document(self.run(document), document)
+        findings = check_document(run := self.run(document), document)
         fitted = fits_of(findings.evidence, document.path)
         errors = tuple(
             each for each in findings.diagnostics if each.severity == "error" and _bears_on(each, document.name)
@@ -85,7 +92,8 @@ class TrialRunner:
         own = own or [_shipped(document.name, each) for each in fitted]
         costs = {each.target: {name: getattr(each, name) for name in _FIGURES if hasattr(each, name)} for each in own}
         badness = badness_by_fault(errors, self.workspace.cwd, self.workspace.root)
-        return SceneTrial(document, moves, errors, badness, tuple(each.fit for each in fitted), costs)
+        scene = run.library.read(document.path, resolve) if fitted else None
+        return SceneTrial(document, moves, errors, badness, tuple(each.fit for each in fitted), costs, scene)
 
 
 def _shipped(name: str, fitted: Fitted) -> AssetResult:

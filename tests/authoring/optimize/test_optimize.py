@@ -4,6 +4,7 @@ import pytest
 
 from magicengine.authoring.optimize import comparison as frames
 from magicengine.authoring.optimize.comparison import _scores, mean_difference, ssim
+from magicengine.authoring.optimize.trials import TrialRunner
 from magicengine.engine.rules import NO_OPENGL
 from magicengine.mir.reader import load
 from support.job_inputs import waves
@@ -202,3 +203,55 @@ def test_similarity_is_the_mean_over_every_window_wherever_the_frames_differ(spo
     other[spot] ^= 128
     assert ssim(one, other) == pytest.approx(_scores(one.astype(float), other.astype(float)).mean(), abs=1e-12)
     assert ssim(one, other) < 1
+
+
+@pytest.mark.parametrize(("draws", "join"), [(3, "copies"), (2, "parts"), (1, True)])
+def test_draws_are_lowered_by_the_mildest_join_that_fits(studio, draws, join):
+    limit(studio, f"draw: {draws}")
+    crates = (box(f"c{n}", f"material=a_m, position=[{2 * n},0,2]") for n in range(3))
+    ball = node("ball", "shape.sphere", "material=a_m, position=[0,2,0]")
+    result = mended(studio.scene(tinted("a", "color=[0.9,0,0]"), tinted("b", "color=[0,0,0.9]", 2), ball, *crates))
+    assert result["patch"]["edits"] == [{"add": "batching", "op": "batching", "attrs": {"join": join}}]
+    assert result["cost"][0]["after"]["draw"] == draws and min(v["ssim"] for v in result["difference"]["views"]) > 0.99
+
+
+def test_only_the_node_that_is_over_is_joined_and_what_forbids_it_is_not(studio):
+    def stack(id, attrs):
+        return node(id, "group", attrs, "draw=1"), *(box(f"{id}{n}", f"parent={id}") for n in range(2))
+
+    limit(studio, "tri: 1000")
+    assert moves(mended(studio.scene(*stack("pile", ""), box("a"), box("b")))) == [("join", "pile")]
+    said = studio.scene(*stack("pile", "join=false")).me("optimize")
+    assert said.status == 1 and "`join`" in said.found("optimize/no-fit")[0]["help"]
+
+
+def test_dark_colours_that_look_different_are_not_merged_but_can_be_joined(studio):
+    limit(studio, "materials: 1")
+    result = mended(studio.scene(tinted("a", "color=[0,0,0]"), tinted("b", "color=[0.015,0.015,0.015]", 2)))
+    assert moves(result) == [("join", "batching")]
+
+
+@pytest.mark.parametrize(("reach", "status"), [(0.3, 0), (1, 1)])
+def test_a_clear_part_of_an_image_counts_only_if_a_mesh_shows_it(studio, reach, status):
+    pixels = np.full((32, 32, 4), 255, np.uint8)
+    pixels[:, 16:, 3] = 0
+    uvs = f"vt 0.1 0.1\nvt {reach} 0.1\nvt 0.1 0.9\n"
+    studio.write({"half.png": as_png(pixels), "sign.obj": f"v 0 0 0\nv 1 0 0\nv 0 1 0\n{uvs}f 1/1 2/2 3/3\n"})
+    paint = node("t", "material.texture", 'image="half.png"'), node("m", "material.pbr", "color=t, alpha=blend")
+    signs = (mesh(f"s{n}", "sign.obj", f"material=m, position=[{n},0,0]") for n in range(2))
+    limit(studio, "draw: 1")
+    said = studio.scene(*paint, *signs).me("optimize")
+    assert said.status == status
+    assert status or moves(said.one("optimize")) == [("opaque", "s0", "s1"), ("join", "batching")]
+
+
+def test_many_merges_take_few_checks_and_stop_at_the_limit(studio, monkeypatch):
+    judged, judge = [], TrialRunner._judged
+    monkeypatch.setattr(TrialRunner, "_judged", lambda *args: judged.append(1) or judge(*args))
+    pairs = (
+        tinted(f"{id}{n}", f"metallic={n % 10 / 10}, roughness={n // 10 / 10}", n) for n in range(80) for id in "ab"
+    )
+    limit(studio, "materials: 90")
+    result = studio.scene(*pairs).me("optimize").one("optimize")
+    assert (result["status"], len(result["changes"]), result["cost"][0]["after"]["materials"]) == ("fits", 70, 90)
+    assert len(judged) < 25
