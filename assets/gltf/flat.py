@@ -7,14 +7,17 @@ from typing import TypeVar
 from ...project.source import EmptySource, OverlaySource
 from ...report.diagnostic import InputError
 from ..arrays import FlatModel
-from ..decoded.read import decode_looks
+from ..cost import cost
+from ..decoded.read import decode_model
 from ..fault import Fault
-from ..library import Library
-from ..model import Model
+from ..files import Files
+from ..images.catalogue import Catalogue
+from ..model import Asset, Model
 from ..reading import Reading
 from ..rules import MALFORMED
 from .draco import name_streams
 from .editable import Gltf
+from .read import read_gltf
 from .references import entries
 from .write import serialised
 
@@ -25,14 +28,39 @@ _NAME = "model.glb"
 
 def model_of(gltf: Gltf) -> Model:
     """Everything keeps its number, and nothing is dropped or compressed, so only `written` tells the file's size."""
-    return _read(gltf, lambda reading: reading.library.model(reading.file.path))
+    shelf = _Shelf(gltf)
+    return shelf.model(shelf.path)
 
 
 def flattened(gltf: Gltf) -> FlatModel:
-    return _read(gltf, decode_looks)
+    shelf = _Shelf(gltf)
+    try:
+        return shelf.read(shelf.path, decode_model)
+    except InputError as error:  # An image is missing or damaged.
+        found = error.diagnostics[0]
+        raise Fault(MALFORMED, found.message.removeprefix(f"{_NAME} "), found.help or "") from error
 
 
-def _read(gltf: Gltf, reader: Callable[[Reading], T]) -> T:
+class _Shelf:
+    """A library of one GLB that holds all of a document."""
+
+    merges_identical = False
+
+    def __init__(self, gltf: Gltf) -> None:
+        self.path = Path(_NAME).absolute()
+        self._files = Files(OverlaySource(EmptySource(self.path.parent), {self.path: _as_one_file(gltf)}))
+
+    def read(self, path: Path, reader: Callable[[Reading], T]) -> T:
+        return reader(Reading(self._files.get(path), self._files, Catalogue(), self))
+
+    def model(self, path: Path) -> Model:
+        return self.read(path, read_gltf)
+
+    def measure(self, path: Path) -> Asset:
+        return cost(self.model(path))
+
+
+def _as_one_file(gltf: Gltf) -> bytes:
     gltf, views = gltf.copy(), dict[str, int]()
     gltf.is_binary = False  # Its buffers are merged.
     for number, image in enumerate(entries(gltf.json, "images")):
@@ -42,10 +70,4 @@ def _read(gltf: Gltf, reader: Callable[[Reading], T]) -> T:
             image["bufferView"] = views[name]
             del image["uri"]
     name_streams(gltf)
-    path = Path(_NAME).absolute()
-    source = OverlaySource(EmptySource(path.parent), {path: serialised(gltf, _NAME)[_NAME]})
-    try:
-        return Library(source).read(path, reader)
-    except InputError as error:
-        found = error.diagnostics[0]
-        raise Fault(MALFORMED, found.message.removeprefix(f"{_NAME} "), found.help or "") from error
+    return serialised(gltf, _NAME)[_NAME]

@@ -143,7 +143,7 @@ def _declare_extensions(gltf: Gltf) -> None:
             if not root[key]:
                 del root[key]
     # A codec is optional only where the file has plain data too.
-    needed = set(MESHOPT_EXTENSIONS) if any(map(_is_placeholder, entries(root, "buffers"))) else set()
+    needed: set[str] = set(MESHOPT_EXTENSIONS) if any(map(_is_placeholder, entries(root, "buffers"))) else set()
     for primitive in primitives(root):
         if DRACO in (primitive.get("extensions") or ()) and not gltf.accessor(primitive["indices"]).view:
             needed.add(DRACO)
