@@ -14,7 +14,7 @@ from .draws import IMPORTED_LIGHT, Properties, furnish, set_children
 from .fields import Fields, Resource
 from .meshes import joined, moved
 
-_SUFFIX = re.compile(
+NAME_SUFFIX = re.compile(
     r"[-_$](noimp|colonly|convcolonly|navmesh|occonly|col|convcol|occ|rigid|vehicle|wheel)(?=[\d\s_]*+$)", re.IGNORECASE
 )
 _BODIES = {"rigid": "RigidBody3D", "vehicle": "VehicleBody3D", "wheel": "VehicleWheel3D"}
@@ -190,7 +190,7 @@ def _kept(root: _Draft, params: Fields) -> list[_Draft]:
     for draft, path in order:
         kept = []
         for child in draft.children:
-            suffix = found[1].lower() if by_suffix and (found := _SUFFIX.search(child.name)) else ""
+            suffix = found[1].lower() if by_suffix and (found := NAME_SUFFIX.search(child.name)) else ""
             if suffix and by_type and not child.suffix:
                 child = _with_suffix(child, suffix)
             own = options.table(f"PATH:{path}{child.name}")
@@ -219,7 +219,7 @@ def _with_suffix(draft: _Draft, suffix: str) -> _Draft:
     """A body takes the node's name, place and children, and holds the node. Godot leaves `-rigid` in both names."""
     if suffix == "rigid" and not draft.draw:
         return draft
-    draft.name, draft.suffix = draft.name if suffix == "rigid" else _SUFFIX.sub("", draft.name), suffix
+    draft.name, draft.suffix = draft.name if suffix == "rigid" else NAME_SUFFIX.sub("", draft.name), suffix
     if suffix not in _BODIES:
         return draft
     held = replace(draft, matrix=IDENTITY, children=[])

@@ -1,1 +1,5 @@
 """The changes that lower a model's counts of draws, materials, nodes, meshes and textures."""
+
+from .choices import Joining, join, joinings
+
+__all__ = ["Joining", "join", "joinings"]

@@ -1,0 +1,204 @@
+"""Which nodes may give up their mesh, and which of them never move apart."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...assets.gltf.editable import Gltf
+from ...assets.gltf.references import Entry, Json, Reference, entries, extension_uses, references
+from ...assets.godot.model_nodes import NAME_SUFFIX
+from ...geometry.matrices import square
+from ...geometry.transforms import IDENTITY, Matrix, compose, from_columns
+from .primitives import extensions_of, extras_of, is_joinable, target_count
+from .vrm import first_person_views
+
+SCENE = -1  # Stands above the roots, as the last row of each table.
+
+# Unreal's colliders and sockets, Unity's and Unreal's levels of detail, and what teams call their colliders.
+_NAMED_ROLE = re.compile(r"^(UCX|UBX|USP|UCP|SOCKET)_|(^|[\W_])(LOD_?\d|colli(der|sion))|(?-i:Colli(der|sion))", re.I)
+_HARMLESS = {"KHR_lights_punctual", "VRMC_node_constraint"}  # Node extensions that say nothing of the mesh.
+_VRM_TINT = "VRMC_vrm", "materials"  # Expressions change the colours and UVs of these.
+_MOVED = re.compile(r"/nodes/\d+/(translation|rotation|scale)$")
+
+
+class Part(NamedTuple):
+    """A node that may give up its mesh."""
+
+    node: int
+    mesh: int
+    skin: int | None
+    morphs: bool
+    anchor: int  # The nearest node, from itself upward, that may move.
+    company: tuple[int, int, str]  # It joins only nodes that are shown when it is: its scope, scenes and VRM view.
+
+
+class Hierarchy:
+    """Nothing recurses, so a chain may be any length."""
+
+    def __init__(self, gltf: Gltf) -> None:
+        self.root = root = gltf.json
+        self.nodes = nodes = entries(root, "nodes")
+        self.moving, self.held = _moving_and_held(gltf)
+        self.parents = [SCENE] * (len(nodes) + 1)
+        for number, node in enumerate(nodes):
+            for child in node.get("children") or ():
+                self.parents[child] = number
+        self._walk()
+        self.tops, self.anchors, self.scopes = ([SCENE] * (len(nodes) + 1) for _ in range(3))
+        self.world = square([*map(_matrix, nodes), IDENTITY])
+        self.placed = self.world.copy()  # In the space of its anchor.
+        for number in self.order:
+            node, parent = nodes[number], self.parents[number]
+            is_scope = self._is_scope(number)
+            self.tops[number] = number if parent == SCENE else self.tops[parent]
+            self.scopes[number] = number if is_scope else self.scopes[parent]
+            if is_scope or number in self.moving or node.get("extras"):  # A game may move what it has marked.
+                self.anchors[number], self.placed[number] = number, self.placed[SCENE]
+            else:
+                self.anchors[number] = self.anchors[parent]
+                self.placed[number] = self.placed[parent] @ self.placed[number]
+            self.world[number] = self.world[parent] @ self.world[number]
+        self.scenes = [0] * (len(nodes) + 1)  # A bit for each scene that a root is in.
+        for place, scene in enumerate(entries(root, "scenes")):
+            for number in scene.get("nodes") or ():
+                self.scenes[number] |= 1 << place
+        self.drawing = [number for number in self.order if "mesh" in nodes[number] and self._is_shown(number)]
+        self.parts = self._parts()
+
+    def common_ancestor(self, nodes: Sequence[int]) -> int:
+        """The lowest node that is, or is above, each of them."""
+        found, last = min(nodes, key=self._entered.__getitem__), max(self._entered[node] for node in nodes)
+        while found != SCENE and self._left[found] <= last:
+            found = self.parents[found]
+        return found
+
+    def add_node(self, node: Json, parent: int, beside: int) -> int:
+        """If it has no parent, it goes in the scenes that show the node `beside`."""
+        self.nodes.append(node)
+        number = len(self.nodes) - 1
+        if parent != SCENE:
+            self.nodes[parent]["children"] = self.nodes[parent].get("children") or []
+            self.nodes[parent]["children"].append(number)
+            return number
+        for place, scene in enumerate(entries(self.root, "scenes")):
+            if self.scenes[self.tops[beside]] >> place & 1:
+                scene["nodes"].append(number)
+        return number
+
+    def _walk(self) -> None:
+        count = len(self.nodes)
+        self.order: list[int] = []  # Each node comes just before those below it.
+        pending = [number for number in reversed(range(count)) if self.parents[number] == SCENE]
+        while pending:
+            self.order.append(pending.pop())
+            pending += reversed(self.nodes[self.order[-1]].get("children") or ())
+        self._entered, self._left = [-1] * (count + 1), [0] * (count + 1)
+        for place, number in reversed(list(enumerate(self.order))):
+            self._entered[number], self._left[number] = place, max(self._left[number], place + 1)
+            self._left[self.parents[number]] = max(self._left[self.parents[number]], self._left[number])
+
+    def _is_shown(self, number: int) -> bool:
+        """By the default scene, which is the one that is counted."""
+        return not self.root.get("scenes") or bool(self.scenes[self.tops[number]] >> (self.root.get("scene") or 0) & 1)
+
+    def _is_scope(self, number: int) -> bool:
+        """Whether an engine may hide it, swap it or make something else of it, together with all that is below it."""
+        node = self.nodes[number]
+        names = [node.get("name"), self.root["meshes"][node["mesh"]].get("name") if "mesh" in node else None]
+        return (
+            ("nodes", number) in self.held
+            or not extensions_of(node).keys() <= _HARMLESS
+            or any(type(name) is str and (NAME_SUFFIX.search(name) or _NAMED_ROLE.search(name)) for name in names)
+        )
+
+    def _parts(self) -> list[Part]:
+        meshes, views = entries(self.root, "meshes"), first_person_views(self.root)
+        is_free = [self._is_free(number, mesh) for number, mesh in enumerate(meshes)]
+        morphs = [target_count(mesh) > 0 for mesh in meshes]
+        has_joints = [all(_is_weighted(primitive) for primitive in mesh["primitives"]) for mesh in meshes]
+        is_solid, is_mirrored = is_invertible(self.placed), np.linalg.det(self.world) < 0
+        parts = []
+        for number in self.drawing:
+            node = self.nodes[number]
+            mesh, skin = node["mesh"], node.get("skin")
+            if not is_free[mesh] or node.get("extras") or self.scopes[number] == number:
+                continue
+            if skin is None:
+                can_move = is_solid[number]
+            else:  # Engines disagree about which side of a mirrored skin is the front.
+                can_move = has_joints[mesh] and not is_mirrored[number] and ("skins", skin) not in self.held
+            if can_move:
+                company = self.scopes[number], self.scenes[self.tops[number]], views.get(number, "auto")
+                parts.append(Part(number, mesh, skin, morphs[mesh], self.anchors[number], company))
+        return parts
+
+    def _is_free(self, number: int, mesh: Json) -> bool:
+        if ("meshes", number) in self.held or extras_of(mesh) or not mesh["primitives"] or not is_joinable(mesh):
+            return False
+        # An attribute of the user's own with three numbers may be a point or a direction.
+        return not any(
+            name.startswith("_") and self.root["accessors"][accessor]["type"] not in ("SCALAR", "VEC2")
+            for primitive in mesh["primitives"]
+            for name, accessor in primitive["attributes"].items()
+        )
+
+
+def is_invertible(matrices: np.ndarray) -> np.ndarray:
+    """With room to spare for rounding, however large or small they are as a whole."""
+    linear = matrices[..., :3, :3]
+    return np.abs(np.linalg.det(linear)) > 1e-12 * np.abs(linear).max(axis=(-2, -1)) ** 3
+
+
+def _moving_and_held(gltf: Gltf) -> tuple[set[int], set[Entry]]:
+    """The nodes that something moves, and the entries that an extension counts on in ways that we cannot follow."""
+    root, uses = gltf.json, extension_uses(gltf.json)
+    held = set(gltf.possible_references(uses))
+    moving = {use.owner[1] for use in uses if use.name == "VRMC_node_constraint" and use.owner}
+    for each in references(root, uses):
+        if type(each.holder[each.key]) is float:  # Some exporters write `1.0`.
+            each.point_to(each.number)
+        if each.array == "nodes" and _moves(each):
+            moving.add(each.number)
+        elif each.extension in ("KHR_animation_pointer", "MSFT_lod") or (each.extension, each.array) == _VRM_TINT:
+            held.add((each.array, each.number))
+    return moving | _swinging(root), held
+
+
+def _moves(reference: Reference) -> bool:
+    """Whether the node that it names is a joint, or has its transform set by a clip or an extension."""
+    holder, extension = reference.holder, reference.extension
+    if extension == "KHR_animation_pointer":
+        return bool(_MOVED.match(holder[reference.key]))
+    if extension:  # VRM's expressions and first-person views name a node for its mesh. All else names a bone.
+        return extension != "MSFT_lod" and not (type(holder) is dict and ("index" in holder or "type" in holder))
+    if reference.key == "node":
+        return holder.get("path") != "weights"
+    return reference.owner is not None and reference.owner[0] == "skins"
+
+
+def _swinging(root: Json) -> set[int]:
+    """VRM 0 names only the first bone of a spring, and swings all that is below it."""
+    groups = (extensions_of(root).get("VRM", {}).get("secondaryAnimation") or {}).get("boneGroups") or ()
+    nodes = entries(root, "nodes")
+    pending = [bone for group in groups for bone in group.get("bones") or () if 0 <= bone < len(nodes)]
+    found: set[int] = set()
+    for bone in pending:
+        if bone not in found:
+            found.add(bone)
+            pending += nodes[bone].get("children") or ()
+    return found
+
+
+def _is_weighted(primitive: Json) -> bool:
+    names = primitive["attributes"]
+    return "JOINTS_0" in names and all(f"WEIGHTS{name[6:]}" in names for name in names if name.startswith("JOINTS_"))
+
+
+def _matrix(node: Json) -> Matrix:
+    if node.get("matrix"):
+        return from_columns(node["matrix"])
+    return compose(
+        node.get("translation") or (0, 0, 0), node.get("rotation") or (0, 0, 0, 1), node.get("scale") or (1, 1, 1)
+    )

@@ -1,0 +1,42 @@
+"""One node with GPU instances, for many nodes with one mesh."""
+
+import numpy as np
+
+from ...assets.gltf.editable import Gltf
+from ...geometry.matrices import quaternions
+from .hierarchy import Hierarchy, Part
+
+INSTANCING = "EXT_mesh_gpu_instancing"
+
+_MIRROR = np.diag([-1.0, 1.0, 1.0, 1.0])
+
+
+def sides(matrices: np.ndarray) -> list[int]:
+    """1 for each matrix that an instance can have, -1 if it also mirrors, and 0 if it shears."""
+    axes = matrices[:, :3, :3] / np.linalg.norm(matrices[:, :3, :3], axis=1, keepdims=True)
+    is_square = np.abs(axes.transpose(0, 2, 1) @ axes - np.eye(3)).max(axis=(1, 2), initial=0) < 1e-5
+    return (np.sign(np.linalg.det(axes)) * is_square).astype(int).tolist()
+
+
+def instance(gltf: Gltf, hierarchy: Hierarchy, parts: list[Part]) -> None:
+    """The parts have one mesh, one anchor and one side."""
+    nodes = [part.node for part in parts]
+    parent = hierarchy.common_ancestor(nodes)
+    matrices = np.linalg.inv(hierarchy.placed[parent]) @ hierarchy.placed[nodes]
+    if 0 in sides(matrices):
+        parent, matrices = parts[0].anchor, hierarchy.placed[nodes]
+    node = {"name": "instances", "mesh": parts[0].mesh}
+    if np.linalg.det(matrices[0]) < 0:  # An engine turns faces over for a whole node, and not for one instance.
+        node["scale"], matrices = [-1.0, 1.0, 1.0], _MIRROR @ matrices
+    scales = np.linalg.norm(matrices[:, :3, :3], axis=1)
+    turns = quaternions(matrices[:, :3, :3] / scales[:, None])
+    columns = {"TRANSLATION": matrices[:, :3, 3]}
+    if np.abs(turns[:, :3]).max() > 1e-9:
+        columns["ROTATION"] = turns
+    if np.abs(scales - 1).max() > 1e-7:
+        columns["SCALE"] = scales
+    node["extensions"] = {INSTANCING: {"attributes": {name: gltf.add_array(each) for name, each in columns.items()}}}
+    for number in nodes:
+        del hierarchy.nodes[number]["mesh"]
+    hierarchy.add_node(node, parent, nodes[0])
+    gltf.declare(INSTANCING, required=True)  # Without it, only one of them would be drawn.
