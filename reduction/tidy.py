@@ -88,7 +88,7 @@ def renumber(gltf: Gltf, vertices: VertexSet, kept: Array, corners: list[Array])
 def _prune(gltf: Gltf) -> str | None:
     root, fixed = gltf.json, gltf.unknown_references()
     # Skins and plain materials weigh next to nothing, and code may ask for them by name.
-    textured = {each.owner for each in references(root) if each.array == "textures"}
+    textured = {each.owner for each in references(root, arrays=["textures"])}
     kept = [each for number, each in enumerate(entries(root, "materials")) if ("materials", number) not in textured]
     kept = [each for each in kept if each.get("name")] + entries(root, "skins")
     # A file that places no mesh is a library of whatever it has.
@@ -115,6 +115,8 @@ def _share_images(gltf: Gltf) -> str | None:
 
 
 def _weld(gltf: Gltf) -> str | None:
+    if gltf.draco:  # The writer would round what had changed.
+        return None
     before = after = 0
     for vertices in vertex_sets(gltf):
         if any(_is_compact(gltf, each) for each in vertices.accessors):
@@ -153,8 +155,8 @@ def _is_compact(gltf: Gltf, number: int) -> bool:
 def _share_accessors(gltf: Gltf) -> str | None:
     if "accessors" in gltf.unknown_references():
         return None
-    usage_of, alike = usages(gltf.json), dict[Hashable, list[int]]()
-    owners = {each.number: each.owner and each.owner[0] for each in references(gltf.json) if each.array == "accessors"}
+    usage_of, alike = usages(gltf), dict[Hashable, list[int]]()
+    owners = {each.number: each.owner and each.owner[0] for each in references(gltf.json, arrays=["accessors"])}
     for number in sorted(owners.keys() - gltf.in_draco.keys()):
         accessor = gltf.json["accessors"][number]
         if "extras" not in accessor and "extensions" not in accessor:
@@ -172,8 +174,8 @@ def _share_accessors(gltf: Gltf) -> str | None:
 def _repoint(gltf: Gltf, array: str, same: dict[int, int]) -> int:
     """Turns references to each entry toward the one that is the same, and tells how many entries that frees."""
     freed = set()
-    for each in references(gltf.json):
-        if each.array == array and same.get(each.number, each.number) != each.number:
+    for each in references(gltf.json, arrays=[array]):
+        if same.get(each.number, each.number) != each.number:
             each.point_to(same[each.number])
             freed.add(each.number)
     return len(freed)

@@ -59,12 +59,11 @@ def _is_intact(gltf: Gltf, primitive: Json) -> bool:
 
 
 def _has_changed(gltf: Gltf, primitive: Json) -> bool:
-    used = [each for each in (primitive.get("indices"), *primitive["attributes"].values()) if each is not None]
     if _is_intact(gltf, primitive):
         return False
-    return any(
-        each in gltf.in_draco or gltf.json["accessors"][int(each)].get("bufferView") in gltf.loose for each in used
-    )
+    used = [each for each in (primitive.get("indices"), *primitive["attributes"].values()) if each is not None]
+    views = (gltf.json["accessors"][int(each)].get("bufferView") for each in used)
+    return not gltf.in_draco.keys().isdisjoint(used) or any(gltf.is_new(each) for each in views if each is not None)
 
 
 def _compressed(gltf: Gltf, primitive: Json, bits: DracoBits, grid: tuple[list[float], float]) -> Json:
@@ -89,6 +88,8 @@ def _compressed(gltf: Gltf, primitive: Json, bits: DracoBits, grid: tuple[list[f
 
     def add(values: Array, attribute: int | None, old: int | None, normalized: bool = False) -> int:
         accessor = described(values, normalized=normalized)
+        if old != primitive["attributes"]["POSITION"]:
+            del accessor["min"], accessor["max"]
         kept = {} if old is None else accessors[int(old)]
         number = gltf.add("accessors", accessor | {key: kept[key] for key in ("name", "extras") if key in kept})
         gltf.in_draco[number] = view, attribute

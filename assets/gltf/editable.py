@@ -171,6 +171,10 @@ class Gltf:
         self.views.append(data)
         return self.add("bufferViews", {"byteLength": len(data), **fields})
 
+    def is_new(self, view: int) -> bool:
+        """Whether a change added this buffer view, which then has no place in a buffer yet."""
+        return "buffer" not in self.json["bufferViews"][int(view)]
+
     def add(self, array: str, entry: Json) -> int:
         """Appends to a top-level array, and gives the index."""
         if not self.json.get(array):
@@ -269,14 +273,18 @@ class Gltf:
 
     def protected(self, array: str) -> set[int]:
         """The entries of a top-level array that a skin, a clip or an extension names, or may name."""
-        owned = (each for each in references(self.json, []) if each.owner and each.owner[0] in ("skins", "animations"))
-        return self.named_by_extensions(array) | {each.number for each in owned if each.array == array}
+        owned = (
+            each
+            for each in references(self.json, [], [array])
+            if each.owner and each.owner[0] in ("skins", "animations")
+        )
+        return self.named_by_extensions(array) | {each.number for each in owned}
 
     def named_by_extensions(self, array: str) -> set[int]:
         """The entries of a top-level array that an extension names, or may name."""
         uses = extension_uses(self.json)
         named = {number for each, number in self.possible_references(uses) if each == array}
-        return named | {each.number for each in references(self.json, uses) if each.array == array and each.extension}
+        return named | {each.number for each in references(self.json, uses, [array]) if each.extension}
 
     def fixed_meshes(self) -> set[int]:
         """Those whose vertices or triangles an unknown extension may know by number."""
@@ -315,7 +323,7 @@ class Gltf:
             ("accessors", accessor): [("bufferViews", view)] for accessor, (view, _) in self.in_draco.items()
         }
         toon = {id(each.get("textureProperties")): number for number, each in enumerate(self._toon_materials())}
-        for each in references(root, uses):
+        for each in references(root, uses, DROPPABLE):
             owner = ("materials", toon[id(each.holder)]) if id(each.holder) in toon else each.owner
             leads.setdefault(owner if owner in every else None, []).append((each.array, each.number))
         pending += leads.pop(None, ())
@@ -350,8 +358,8 @@ class Gltf:
         for array in {array for array, _ in dropped}:
             kept = [old for old in range(len(root[array])) if (array, old) not in dropped]
             numbers[array] = {old: new for new, old in enumerate(kept)}
-        for each in references(root):
-            if (new := numbers.get(each.array, {}).get(each.number, each.number)) != each.number:
+        for each in references(root, arrays=numbers):
+            if (new := numbers[each.array].get(each.number, each.number)) != each.number:
                 each.point_to(new)
         if "materials" in numbers:
             toon = self._toon_materials()

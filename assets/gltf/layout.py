@@ -28,14 +28,17 @@ class _Group(NamedTuple):
     filter: str | None
 
 
-def usages(root: Json) -> dict[int, str]:
-    """For each accessor that a primitive uses: `vertices`, `triangles`, or `indices` of any other shape."""
+def usages(gltf: Gltf) -> dict[int, str]:
+    """For each accessor that a primitive uses: `vertices`, `triangles` whose corners may be turned, or `indices`."""
     found: dict[int, str] = {}
-    for primitive in primitives(root):
+    may_turn = not gltf.fixed_meshes()
+    for primitive in primitives(gltf.json):
         found |= dict.fromkeys(vertex_accessors(primitive), "vertices")
         if (indices := primitive.get("indices")) is not None:
-            is_list = primitive.get("mode", TRIANGLES) == TRIANGLES and not root["accessors"][int(indices)]["count"] % 3
-            found[indices] = "triangles" if is_list and found.get(indices) != "indices" else "indices"
+            accessor = gltf.json["accessors"][int(indices)]
+            is_list = primitive.get("mode", TRIANGLES) == TRIANGLES and not accessor["count"] % 3
+            is_free = may_turn and is_list and "sparse" not in accessor and found.get(indices) != "indices"
+            found[indices] = "triangles" if is_free else "indices"
     return found
 
 
@@ -59,7 +62,8 @@ def make_sparse(gltf: Gltf) -> None:
 
 def lay_out(gltf: Gltf, views: set[int]) -> None:
     """Moves the accessors that are in these views into new ones."""
-    usage_of, unfiltered = usages(gltf.json), dict[int, Array]()
+    usage_of, unfiltered = usages(gltf), dict[int, Array]()
+    bounded = _bounded(gltf)
     groups: dict[_Group, list[tuple[list[Json], Array]]] = {}
     sharing: dict[Hashable, list[Json]] = {}  # Accessors that read the same bytes still do.
     for number, fields in enumerate(entries(gltf.json, "accessors")):
@@ -78,6 +82,9 @@ def lay_out(gltf: Gltf, views: set[int]) -> None:
             group = _Group(holder.get("buffer"), usage, rows.shape[1], filter)
             groups.setdefault(group, []).append((sharing.setdefault(key, []), rows))
         sharing[key].append(fields)
+        if number not in bounded:  # In a file of many short clips, they would be a fifth of the JSON.
+            fields.pop("min", None)
+            fields.pop("max", None)
     for group, members in groups.items():
         view, offset = (
             add_rows(gltf, np.concatenate([rows for _, rows in members]), group.usage, group.filter, group.buffer),
@@ -104,6 +111,17 @@ def add_rows(gltf: Gltf, rows: Array, usage: str, filter: str | None = None, buf
         return gltf.add_view(rows.tobytes(), **place, **fields)
     stream = place | {"byteStride": stride, "count": len(rows), "mode": mode} | ({"filter": filter} if filter else {})
     return gltf.add_view(encode_meshopt(rows, mode), byteLength=rows.size, extensions={gltf.meshopt: stream}, **fields)
+
+
+def _bounded(gltf: Gltf) -> set[int]:
+    """The accessors that need a `min` and a `max`."""
+    bounded = gltf.named_by_extensions("accessors")
+    for primitive in primitives(gltf.json):
+        named = (primitive["attributes"], *(primitive.get("targets") or ()))
+        bounded.update(each["POSITION"] for each in named if "POSITION" in each)
+    for animation in entries(gltf.json, "animations"):
+        bounded.update(sampler["input"] for sampler in animation.get("samplers") or ())
+    return bounded
 
 
 def _rows(gltf: Gltf, accessor: Accessor, usage: str, unfiltered: dict[int, Array]) -> tuple[Array, str | None]:

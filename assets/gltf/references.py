@@ -1,7 +1,7 @@
 """Every place where glTF's JSON holds an index into one of its top-level arrays, in the core and in extensions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -77,6 +77,7 @@ _EXTENSIONS = {
 }  # fmt: skip
 # In an extension that is not in the table, an integer under one of these keys can mean only that array.
 _NAMED = {name: name for name in ARRAYS} | {name.removesuffix("s"): name for name in ARRAYS} | {"mesh": "meshes"}
+_CONTAINERS = (dict, list)
 _POINTER = re.compile(rf"/({'|'.join(ARRAYS)})/(\d{{1,9}})(?=/|$)")
 
 
@@ -122,38 +123,44 @@ def vertex_accessors(primitive: Json) -> list[int]:
 
 def extension_uses(root: Json) -> list[Use]:
     uses: list[Use] = []
-    pending: list[tuple[Any, Entry | None]] = [({key: root[key] for key in root if key not in ARRAYS}, None)]
+
+    def search(start: Any, owner: Entry | None) -> None:
+        pending = [start]
+        for value in pending:
+            if type(value) is list:
+                pending += [each for each in value if type(each) in _CONTAINERS]
+            elif type(value) is dict:
+                if type(extensions := value.get("extensions")) is dict:
+                    uses.extend(Use(name, each, owner) for name, each in extensions.items())
+                pending += [each for key, each in value.items() if type(each) in _CONTAINERS and key != "extras"]
+
+    search({key: root[key] for key in root if key not in ARRAYS}, None)
     for array in ARRAYS:
-        pending += [(each, (array, number)) for number, each in enumerate(entries(root, array))]
-    for value, owner in pending:
-        if type(value) is dict:
-            for key, child in value.items():
-                if type(child) is dict and key != "extras":
-                    if key == "extensions":
-                        uses += [Use(name, each, owner) for name, each in child.items()]
-                    pending.append((child, owner))
-                elif type(child) is list and child and type(child[0]) in (dict, list) and key != "extras":
-                    pending += [(each, owner) for each in child]
-        elif type(value) is list:
-            pending += [(each, owner) for each in value if type(each) in (dict, list)]
+        is_flat = array in ("accessors", "bufferViews")  # They are most of a file.
+        for number, entry in enumerate(entries(root, array)):
+            if not is_flat or "extensions" in entry or "sparse" in entry:
+                search(entry, (array, number))
     return uses
 
 
-def references(root: Json, uses: list[Use] | None = None) -> list[Reference]:
-    """Those of the core and of known extensions, if they are in range."""
+def references(root: Json, uses: list[Use] | None = None, arrays: Collection[str] = ARRAYS) -> list[Reference]:
+    """Those of the core and of known extensions into these arrays, if they are in range."""
     found: list[Reference] = []
     counts = {array: len(entries(root, array)) for array in ARRAYS}
 
     def follow(values: list[tuple[Any, Entry | None]], rows: str, extension: str | None) -> None:
         for row in rows.split():
             path, array = row.split(":")
+            if array not in arrays:
+                continue
             for holder, key, owner in _places(values, path.split("/")):
                 number = _whole(holder[key])
                 if number is not None and 0 <= number < counts[array]:
                     found.append(Reference(owner, holder, key, array, number, extension))
 
     for array, rows in _CORE.items():
-        follow([(each, (array, number)) for number, each in enumerate(entries(root, array))], rows, None)
+        if any(f":{each}" in rows for each in arrays):
+            follow([(each, (array, number)) for number, each in enumerate(entries(root, array))], rows, None)
     by_name: dict[str, list[tuple[Any, Entry | None]]] = {}
     for name, value, owner in extension_uses(root) if uses is None else uses:
         by_name.setdefault(name, []).append((value, owner))
@@ -161,7 +168,7 @@ def references(root: Json, uses: list[Use] | None = None) -> list[Reference]:
         follow(values, _EXTENSIONS.get(name, ""), name)
     for holder, key, owner in _places(by_name.get("KHR_animation_pointer", []), ["pointer"]):
         match = _POINTER.match(holder[key]) if type(holder[key]) is str else None
-        if match and int(match[2]) < counts[match[1]]:
+        if match and match[1] in arrays and int(match[2]) < counts[match[1]]:
             found.append(Reference(owner, holder, key, match[1], int(match[2]), "KHR_animation_pointer"))
     for value, owner in by_name.get("MSFT_lod", []):  # Its levels are of the kind of whatever holds it.
         if owner:

@@ -77,7 +77,7 @@ def _is_binary(name: str) -> bool:
 def _mend_new_textures(gltf: Gltf) -> None:
     kinds = {}
     for number, image in enumerate(entries(gltf.json, "images")):
-        if image.get("uri") is None and "buffer" not in gltf.json["bufferViews"][int(image["bufferView"])]:
+        if image.get("uri") is None and gltf.is_new(image["bufferView"]):
             with suppress(Fault):
                 kinds[number] = image_kind(gltf.image_bytes(number))
     gltf.mend_textures(kinds)

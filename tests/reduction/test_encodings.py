@@ -84,3 +84,12 @@ def test_draco_leaves_alone_what_it_cannot_hold():
     before = written(gltf, "m.glb")
     encode(gltf, encodings(gltf, {DRACO})[0])
     assert written(gltf, "m.glb") == before
+
+
+def test_meshopt_keeps_the_corners_that_an_unknown_extension_may_number():
+    gltf = terrains()
+    gltf.json["meshes"][0]["primitives"][0]["extensions"] = {"X_edges": {"hidden": [700]}}
+    gltf = reopened(gltf)
+    before = corners(gltf)["POSITION"]
+    encode(gltf, encodings(gltf, {MESHOPT})[0])
+    assert np.array_equal(corners(reopened(gltf))["POSITION"], before)

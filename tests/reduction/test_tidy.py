@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from magicengine.assets.gltf.editable import Gltf
+from magicengine.reduction.encodings import encode, encodings
 from magicengine.reduction.tidy import tidy
 from support.documents import add_mesh, corners, opened, reopened, size, terrain, terrains
 from support.models import Model, model, png
@@ -109,3 +110,16 @@ def test_identical_images_and_accessors_are_stored_once():
     assert (len(after.json["images"]), len(after.json["accessors"])) == (1, 10)
     assert after.json["textures"] == [{"source": 0}] * 2
     assert_same(before, corners(after, 1))
+
+
+def test_a_plain_primitive_in_a_draco_file_is_not_rounded():
+    gltf = terrains()
+    encode(gltf, encodings(gltf, {"KHR_draco_mesh_compression"})[0])
+    gltf.draco, (attributes, indices) = None, terrain()
+    for _ in range(2):
+        add_mesh(gltf, {name: values[indices] for name, values in attributes.items()})
+    gltf = reopened(gltf)
+    del gltf.json["nodes"][2]["mesh"]
+    before = corners(gltf, 1)
+    tidy(gltf)
+    assert_same(before, corners(reopened(gltf), 1))
