@@ -54,7 +54,7 @@ class Vertices(NamedTuple):
 class Geometry:
     """Finite arrays with a row for each vertex. Strips, fans and loops have become lists.
 
-    For export, missing normals stay zeros, and there may be eight joints, and morph targets.
+    For export, missing normals stay zeros, and there may be more sets of UVs, eight joints, and morph targets.
     """
 
     mode: Mode

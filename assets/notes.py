@@ -20,6 +20,13 @@ class Notes:
         help = "Export it again if it looks wrong. The file itself is not changed."
         self._tell(MENDED, slip, f"has {slip}{where and f' at {where}'}, so {mend}", help)
 
+    def approximated(self, feature: str, where: str, stand_in: str) -> None:
+        """As `mended`, for something sound that is read as the nearest thing. An export loses it."""
+        if self.for_export:
+            self._tell(IGNORED, feature, f"has {feature} at {where}, so {stand_in}", "Bake it, or do without it.")
+        else:
+            self.mended(feature, where, stand_in)
+
     def ignored(self, feature: str, where: str = "", help: str = "Bake it into the model, or do without it.") -> None:
         self._tell(IGNORED, feature, f"uses {feature}{where and f' at {where}'}, which is ignored", help)
 

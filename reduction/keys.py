@@ -13,7 +13,7 @@ from ..assets.gltf.editable import Gltf
 from ..assets.gltf.references import Json, entries
 from ..geometry.matrices import lerp, slerp, unit_columns
 
-# Mildest first. Each is an angle in radians, a share of the size of what a channel moves, or a difference in weight.
+# Mildest first. Each is an angle in radians, a share of a scale or of a typical bone, or a difference in weight.
 TOLERANCES = (1e-6, 1e-3, 4e-3, 1.6e-2)
 
 _PATHS = ("translation", "rotation", "scale", "weights")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from ..assets.arrays import Clip, FlatModel, Material, Part, Primitive, Skin, TextureUse
+from ..assets.arrays import Clip, FlatModel, Geometry, Material, Part, Primitive, Skin, TextureUse
 from ..engine.pack.opcodes import Shade
 from ..geometry.transforms import IDENTITY
 from .growth import lives_of
@@ -134,8 +134,8 @@ def _drawings(scene: Scene, drawn: list[Drawn], left_out: list[str]) -> Iterator
         return made
 
     @cache
-    def repainted(primitive: Primitive, surface: Surface) -> Primitive:
-        return replace(primitive, material=material(surface))
+    def repainted(geometry: Geometry, bind: Geometry | None, morphs: bool, surface: Surface) -> Primitive:
+        return Primitive(geometry, material(surface), bind, morphs)
 
     groups: dict[tuple[Any, ...], list[Drawn]] = defaultdict(list)
     for each in drawn:
@@ -145,8 +145,8 @@ def _drawings(scene: Scene, drawn: list[Drawn], left_out: list[str]) -> Iterator
     for (slot, source, binding), group in groups.items():
         is_graph = "material" in scene.module.nodes[group[0].node].attrs
         primitives = tuple(
-            repainted(each.primitive, each.surface)
-            if is_graph or isinstance(each.primitive.material, SurfaceMaterial)
+            repainted(each.geometry, each.primitive.bind, each.primitive.morphs, each.surface)
+            if is_graph or each.file is None or isinstance(each.primitive.material, SurfaceMaterial)
             else each.primitive
             for each in group
         )

@@ -35,7 +35,7 @@ class _Builder:
         self._flat, self._with_targets = flat, with_targets
         self._materials = Materials(self.gltf, paths, self.lost)
         self._nodes: list[Json] = [{"name": part.name} if part.name else {} for part in flat.parts]
-        self._parents = [part.parent for part in flat.parts]
+        self._parents: list[int | None] = [part.parent for part in flat.parts]
         self._known: dict[Hashable, Any] = {}
         self._morphing: list[tuple[int, Sequence[MorphTarget]]] = []  # By node.
 

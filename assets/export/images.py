@@ -18,8 +18,3 @@ class ImageFiles:
         path = self._paths.get(picture.data, own)
         self.files[path] = picture.data
         return path
-
-    def kept(self, path: str) -> str:
-        """Of a file that the glTF carries, and none of its textures need name."""
-        self.files[path] = self._gltf.files[path]
-        return path

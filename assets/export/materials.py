@@ -82,7 +82,7 @@ class Materials:
         far = (_NEAREST_MIPMAPS if use.nearest else _LINEAR_MIPMAPS) if use.mipmapped else near
         sampling = near, far, _WRAPS[use.wrap[0]], _WRAPS[use.wrap[1]]
         if sampling not in self._known:
-            sampler = dict(zip(("magFilter", "minFilter", "wrapS", "wrapT"), sampling, strict=True))
+            sampler: Json = dict(zip(("magFilter", "minFilter", "wrapS", "wrapT"), sampling, strict=True))
             self._known[sampling] = self._gltf.add("samplers", sampler)
         if (key := (use.picture.digest, sampling)) not in self._known:
             image = self._image(use.picture)

@@ -1,8 +1,11 @@
 """OBJ and MTL. What glTF has no place for waits in `extras`, so that an OBJ file comes back with it."""
 
+import json
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +20,8 @@ from ..obj.materials import Definition
 from .baked import Baked, baked, srgb, unfit, upward
 from .images import ImageFiles
 
-UNUSED_MAP = re.compile(r"uses a `[^`]+` texture at the material ")  # The decoder's warning of a map that is kept.
+# The warnings of what glTF lacks and an OBJ file gets back: a map with no slot, and the name of a missing MTL file.
+KEPT_IN_OBJ = re.compile(r"uses a `[^`]+` texture at the material |, which does not exist$")
 
 _STATEMENTS = {"triangles": ("f", 3), "lines": ("l", 2), "points": ("p", 1)}
 _SPELLINGS = {each.lower(): each for each in ("Ka", "Kd", "Ke", "Km", "Kn", "Ks", "Ni", "Ns", "Pc", "Pcr", "Pm", "Pr")}
@@ -26,6 +30,7 @@ _SPELLINGS |= {"ps": "Ps", "tf": "Tf", "tr": "Tr", "map_bump": "map_Bump"}
 
 def keep_obj_statements(gltf: Gltf, model: Model, paths: Mapping[str, str]) -> None:
     """For the glTF that was just made of an OBJ model. `paths` has each image's, by its name."""
+    gltf.json["extras"] = {"mtllib": model.source, "images": sorted(paths.values())}
     for fields, node in zip(entries(gltf.json, "nodes"), model.nodes, strict=False):
         fields["extras"] = {"obj_group": node.source}
     materials = (each for node in model.nodes for draw in node.draws for each in draw.all_materials())
@@ -35,18 +40,20 @@ def keep_obj_statements(gltf: Gltf, model: Model, paths: Mapping[str, str]) -> N
             fields.pop("name", None)
             continue
         sampled, unused = sampled_maps(definition)
-        maps = []
-        for each in unused:
-            if (path := paths.get(each.file.name)) is None:
-                raise unfit(f"a `{each.keyword}` image that cannot be read", "our OBJ")
-            gltf.files.setdefault(path, each.file.blob.read(0, each.file.blob.length))
-            maps.append([each.keyword, each.options.strip(), path])
-        keywords = {slot: each.keyword for slot, each in sampled.items()}
-        fields["extras"] = {"mtl": {"values": definition.values, "maps": maps, "keywords": keywords}}
+        if lost := [each.keyword for each in unused if each.file.name not in paths]:
+            raise unfit(f"a `{lost[0]}` image that cannot be read", "the MTL file that we write")
+        kept = {"values": definition.values, "digest": _digest(gltf, fields)}
+        kept["maps"] = [[each.keyword, each.options.strip(), paths[each.file.name]] for each in unused]
+        kept["keywords"] = {slot: each.keyword for slot, each in sampled.items()}
+        fields["extras"] = {"mtl": kept}
 
 
 def obj_files(gltf: Gltf, name: str) -> dict[str, bytes]:
-    stem = posixpath.splitext(posixpath.basename(name))[0]
+    """It names its source's MTL files for as long as those are right, and they are not among the result.
+
+    Other models may read them, so a new one gets a name of its own.
+    """
+    base, source = posixpath.basename(name), _extras(gltf.json)
     pieces, names = list(baked(gltf, "OBJ")), dict[Material, str]()
     taken: set[str] = set()
     for material in dict.fromkeys(each.material for each in pieces if not _is_default(each.material)):
@@ -55,14 +62,42 @@ def obj_files(gltf: Gltf, name: str) -> dict[str, bytes]:
             spelling += "_"
         names[material] = spelling
         taken.add(spelling)
-    head = [f"mtllib {stem}.mtl\n"] if names else []
-    files = {name: "".join([*head, *_statements(gltf, pieces, names)]).encode()}
-    if names:
-        images = ImageFiles(gltf, stem)
-        kept = {each.get("name"): _extras(each).get("mtl", {}) for each in entries(gltf.json, "materials")}
-        texts = [_mtl(each, spelling, kept.get(each.name, {}), images) for each, spelling in names.items()]
-        files |= {f"{stem}.mtl": "\n".join(texts).encode(errors="surrogateescape")} | images.files
-    return files
+    by_name = {each.get("name", ""): each for each in entries(gltf.json, "materials")}
+    kept = {each: _extras(by_name.get(each.name, {})).get("mtl", {}) for each in names}
+    images = ImageFiles(gltf, posixpath.splitext(base)[0])
+    text = "\n".join(_mtl(each, spelling, kept[each], images) for each, spelling in names.items())
+    if all(kept[each].get("digest") == _digest(gltf, by_name[each.name]) for each in names) and _are_own(names):
+        libraries = source.get("mtllib", [])
+        files = {path: data for path, data in images.files.items() if path in source["images"]}
+    else:
+        libraries = [f"{base}.mtl"]
+        files = {libraries[0]: text.encode(errors="surrogateescape")} | images.files
+    lines = [*(f"mtllib {each}\n" for each in libraries), *_statements(gltf, pieces, names)]
+    return {name: "".join(lines).encode(errors="surrogateescape")} | files
+
+
+def _are_own(names: Mapping[Material, str]) -> bool:
+    """A name in some old code page was not read as it is written."""
+    return all(material.name == name and "\ufffd" not in name for material, name in names.items())
+
+
+def _digest(gltf: Gltf, material: Json) -> str:
+    """Of what an MTL file says of it. One of the source's own images counts by its path alone."""
+
+    def stated(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        fields = {key: stated(each) for key, each in value.items() if key != "extras"}
+        if "index" in value:
+            texture = gltf.json["textures"][value["index"]]
+            (image, *_) = (
+                each["source"] for each in (*texture.get("extensions", {}).values(), texture) if "source" in each
+            )
+            is_source = (path := gltf.image_path(image)) in _extras(gltf.json).get("images", ())
+            fields["index"] = path if is_source else sha256(gltf.image_bytes(image)).hexdigest()
+        return fields
+
+    return sha256(json.dumps(stated(material), sort_keys=True).encode()).hexdigest()
 
 
 def _extras(fields: Json) -> Json:
@@ -146,7 +181,7 @@ def _mtl(material: Material, name: str, kept: Json, images: ImageFiles) -> str:
             strength = material.normal_scale if use is material.normal_texture else 1
             lines.append(" ".join([_spelled(keyword), *_options(use, strength), images.path(use.picture)]))
     for keyword, options, path in kept.get("maps", ()):
-        lines.append(" ".join(filter(None, [_spelled(keyword), options, images.kept(path)])))
+        lines.append(" ".join(filter(None, [_spelled(keyword), options, path])))
     return "\n".join(lines) + "\n"
 
 

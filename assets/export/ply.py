@@ -53,7 +53,7 @@ def ply_files(gltf: Gltf, name: str) -> dict[str, bytes]:
 
 def _vertex_columns(pieces: list[Baked]) -> dict[str, Array]:
     geometries = [each.geometry for each in pieces]
-    tables = {("x", "y", "z"): np.concatenate([each.positions for each in geometries])}
+    tables: dict[tuple[str, ...], Array] = {("x", "y", "z"): np.concatenate([each.positions for each in geometries])}
     if any(each.normals.any() for each in geometries):
         with np.errstate(all="ignore"):
             tables["nx", "ny", "nz"] = unit(np.concatenate([each.normals for each in geometries]))

@@ -10,13 +10,16 @@ from ..arrays import FlatModel
 from ..cost import loaded_with, members, sibling_groups
 from ..decoded.read import decode
 from ..fault import Fault
+from ..fbx.hierarchy import in_order
+from ..fbx.objects import Object, Objects
 from ..gaps import lower_bounds
 from ..gltf.document import Document
 from ..gltf.editable import Gltf, editable
+from ..gltf.references import entries
 from ..model import Model
 from ..rules import IGNORED, NOT_EXPORTED, UNSUPPORTED
 from .builder import build_gltf
-from .obj import UNUSED_MAP, keep_obj_statements
+from .obj import KEPT_IN_OBJ, keep_obj_statements
 
 _FAR_ABOVE = "/" + "\0/" * 64  # Stands for the working folder, from which reports name files.
 
@@ -43,7 +46,7 @@ def as_gltf(model: Model) -> Gltf:
     losses = conversion.losses
     if model.path.suffix.lower() == ".obj":
         keep_obj_statements(conversion.gltf, model, image_paths(model))
-        losses = [each for each in losses if not UNUSED_MAP.search(each.message)]
+        losses = [each for each in losses if not KEPT_IN_OBJ.search(each.message)]
     if losses:
         raise _fault(model, losses[0], "cannot be rewritten without loss, because it ")
     return conversion.gltf
@@ -55,7 +58,11 @@ def converted(model: Model) -> Conversion:
         return Conversion(editable(model), tuple(model.warnings))
     flat = decode(model, for_export=True)
     # A scene numbers no nodes. It may move a model's vertices, and would leave their morph targets behind.
-    return flat_converted(flat, model.name, _left_out(model), image_paths(model), with_targets=bool(model.nodes))
+    conversion = flat_converted(flat, model.name, _left_out(model), image_paths(model), with_targets=bool(model.nodes))
+    for fields, source in zip(entries(conversion.gltf.json, "nodes"), _fbx_nodes(model), strict=False):
+        if extras := source.user_properties():
+            fields["extras"] = extras
+    return conversion
 
 
 def flat_converted(
@@ -81,7 +88,17 @@ def image_paths(model: Model) -> dict[str, str]:
     return paths
 
 
+def _fbx_nodes(model: Model) -> list[Object]:
+    """By number. The reader's own helpers come after them."""
+    return list(in_order(model.source)) if isinstance(model.source, Objects) else []
+
+
 def _left_out(model: Model) -> Iterator[str]:
+    for node, source in zip(model.nodes, _fbx_nodes(model), strict=False):
+        if node.draws and not source.number(b"Visibility", 1):
+            yield "a setting that hides an object"
+        if source.kind == b"LodGroup":
+            yield "a group of levels of detail"
     for each in loaded_with(model):
         groups, _ = sibling_groups(each.root)
         for node, is_shown in (member for group in groups for member in members(group)):

@@ -98,7 +98,7 @@ class Hierarchy:
         self.top: list[Node] = []
         self.rest: dict[Placement, Scales] = {}
         self._axes = to_y_up(objects.settings)
-        order = _in_order(objects)
+        order = in_order(objects)
         self.nodes = [Node(source.name) for source in order]
         if order:
             own = Transform(list(order), self.unit)
@@ -206,7 +206,7 @@ def as_matrix(array: Array) -> Matrix:
     return tuple(numbers)
 
 
-def _in_order(objects: Objects) -> dict[Object, Object | None]:
+def in_order(objects: Objects) -> dict[Object, Object | None]:
     """Each node and its parent, depth first. A node that is connected to no parent is at the top, after the others."""
     nodes, parents = objects.of_type(b"Model"), {}
     for node in nodes:

@@ -30,7 +30,7 @@ def read_light(light: Object, unit: float, notes: Notes) -> Light:
         inner = min(max(light.number(b"InnerAngle", light.number(b"HotSpot")) / 2, 0), outer)
         return Light("spot", (red, green, blue), intensity, reach, inner, outer)
     if kind != _POINT:
-        notes.mended("an area or volume light", where, "it is a point light")
+        notes.approximated("an area or volume light", where, "it is a point light")
     return Light("point", (red, green, blue), intensity, reach)
 
 

@@ -62,7 +62,7 @@ def _load(
         if role := _role(slot, top, is_from_blender):
             maps[role] = _use(*found[0], uv_sets, where, notes)
             if len(found) > 1:
-                notes.mended("several images in one slot", where, "only the first is drawn")
+                notes.approximated("several images in one slot", where, "only the first is drawn")
 
     names = [name for name in source.stated if b"|" in name and not name.lower().endswith(b"map")]
     vendor = {_plain(name): numbers for name in names if (numbers := source.numbers(name))}

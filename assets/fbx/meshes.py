@@ -87,9 +87,8 @@ class Polygons:
         return [layer.element.child(b"Name").text() for layer in self._uvs]
 
     @property
-    def has_unread_layers(self) -> bool:
-        """Tangents do not count, since they can be worked out again."""
-        return len(self._uvs) > 2 or len(self._colors) > 1
+    def color_sets(self) -> int:
+        return len(self._colors)
 
     def groups(self, materials: int) -> list[Group]:
         """On a node with that many materials. A face that names another takes the first."""
@@ -118,13 +117,16 @@ class Polygons:
             numbers += width * _count_distinct(used) + (3 * group.tri or len(used))
         return NUMBER_BYTES * numbers
 
-    def vertices(self, group: Group, is_deformed: bool, shape_only: bool) -> tuple[Vertices, Array]:
+    def vertices(self, group: Group, is_deformed: bool, shape_only: bool, all_uvs: bool) -> tuple[Vertices, Array]:
         """And the point that each vertex stands on."""
         corners = self._triangles(group.faces) if group.tri else self._corners_of(group.faces)
         if shape_only:
             used, indices = np.unique(self.corners[corners], return_inverse=True)
             return Vertices(self.where, group.mode, indices, self.points[used]), used
-        firsts, indices = distinct_keys(self._keys(is_deformed)[corners])
+        keys, uv_sets = self._keys(is_deformed), self._uvs if all_uvs else self._uvs[:2]
+        for seed, layer in enumerate(uv_sets[2:], 1 + len(self._converted)):
+            keys = keys + _layer_hashes(layer, seed)
+        firsts, indices = distinct_keys(keys[corners])
         corners = corners[firsts]
         used = self.corners[corners]
         vertices = Vertices(
@@ -133,7 +135,7 @@ class Polygons:
             indices,
             self.points.take(used, axis=0),
             self._normals[0].at(corners) if self._normals else None,
-            [layer.at(corners) * _FLIP_V + _TOP for layer in self._uvs[:2]],
+            [layer.at(corners) * _FLIP_V + _TOP for layer in uv_sets],
             linear(self._colors[0].at(corners)) if self._colors else None,
         )
         return vertices, used

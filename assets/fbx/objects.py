@@ -11,6 +11,7 @@ from .records import Document, Record, decoded
 Vector = tuple[float, float, float]
 
 _OLD_SCENE = (b"Model::Scene", b"Scene\0\1Model")
+_MAYAS_OWN = (b"currentUVSet", b"lockInfluenceWeights")  # It marks these as if a user had added them.
 
 
 class Link(NamedTuple):
@@ -66,6 +67,16 @@ class Object:
     def text(self, name: bytes) -> bytes:
         row = self.stated.get(name)
         return row.values[-1] if row and row.values and isinstance(row.values[-1], bytes) else b""
+
+    def user_properties(self) -> dict[str, Any]:
+        """Those that an artist added, which have the flag `U`, unless `H` hides them."""
+        found = {}
+        for name, row in self.stated.items():
+            flags, *values = row.values[3 if row.name == b"P" else 2 :] or [b""]
+            if isinstance(flags, bytes) and b"U" in flags and b"H" not in flags and name not in _MAYAS_OWN:
+                values = self.numbers(name) or [decoded(each) for each in values if isinstance(each, bytes)]
+                found[decoded(name)] = values[0] if len(values) == 1 else values
+        return found
 
 
 class Objects:

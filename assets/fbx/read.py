@@ -101,18 +101,18 @@ class _Shape:
         return (x0 + x, y0 + y, z0 + z), (x1 + x, y1 + y, z1 + z)
 
     def load(self, group: Group, notes: Notes, shape_only: bool) -> Vertices:
-        vertices, points = self.polygons.vertices(group, self.is_deformed, shape_only)
+        vertices, points = self.polygons.vertices(group, self.is_deformed, shape_only, notes.for_export)
         if group.slot in self.textured and not vertices.uvs and not shape_only:
             notes.mended("a texture that reads UVs which its mesh lacks", vertices.where, "they are all alike")
             vertices = vertices._replace(uvs=[np.zeros((len(points), 2))])
         if notes.for_export:
             vertices = vertices._replace(morphs=self._targets(len(self.polygons.points), points, notes))
-            if self.polygons.has_unread_layers:
-                notes.ignored("a third set of UVs or a second set of colours", vertices.where)
+            if self.polygons.color_sets > 1:
+                notes.ignored("a second set of vertex colours", vertices.where)
         if not self.weights:
             return vertices
         if self.weights.is_dual_quaternion:
-            notes.mended("a dual quaternion skin", vertices.where, "it is blended linearly")
+            notes.approximated("a dual quaternion skin", vertices.where, "it is blended linearly")
         joints, weights = self.weights.by_point
         return vertices._replace(joints=joints[points], weights=weights[points])
 

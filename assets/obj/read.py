@@ -33,6 +33,7 @@ def read_obj(reading: Reading) -> Model:
         data={reading.data_key(file.blob): contents.bytes},
         nodes=nodes,
         bounds=contents.bounds,
+        source=list(contents.libraries),  # As its `mtllib` statements have them.
         held=3 * file.blob.length if contents.keeps_vertices else 1000 * len(contents.runs),
     )
 
