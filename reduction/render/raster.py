@@ -6,8 +6,9 @@ import numpy as np
 
 from ...assets.arrays import Array
 
-DEPTHS = 1 << 16  # Steps from near to far. Faces within one step are level, and the first of them is seen.
+DEPTHS = 1 << 20  # Steps from near to far.
 
+_LEVEL = 4  # Faces within so many steps are level, and the last is seen, as on a GPU. Rounding then cannot choose.
 _MOST_LAYERS = 16  # Of faces that can be seen through, over one point.
 _BATCH = 1 << 16  # Triangles at a time, which bounds memory.
 
@@ -38,14 +39,17 @@ def rasterize(points: Array, faces: Array, two_sided: Array, width: int, height:
 
 def visible(fragments: Fragments, is_opaque: Array, samples: int) -> tuple[Fragments, Array]:
     """By sample, and then from near to far, as far as the first opaque face. Also gives each one's layer, from 0."""
-    order = np.arange(len(fragments.sample))
-    keys = fragments.depth.astype(np.int64) << 32 | order
-    nearest = np.full(samples, 1 << 62)
-    np.minimum.at(nearest, fragments.sample, np.where(is_opaque.take(fragments.face), keys, 1 << 62))
+    is_solid = is_opaque.take(fragments.face)
+    nearest = np.full(samples, DEPTHS, np.int32)
+    np.minimum.at(nearest, fragments.sample, np.where(is_solid, fragments.depth, np.int32(DEPTHS)))
+    is_in_front = fragments.depth <= nearest.take(fragments.sample) + _LEVEL
+    level, last = np.flatnonzero(is_in_front & is_solid), np.full(samples, -1)
+    np.maximum.at(last, fragments.sample.take(level), level)
+    solid = fragments.take(last[last >= 0])
     if is_opaque.all():
-        kept = nearest[nearest < 1 << 62] & 0xFFFFFFFF
-        return fragments.take(kept), np.zeros(len(kept), np.intp)
-    fragments = in_order(fragments.take(np.flatnonzero(fragments.depth <= nearest.take(fragments.sample) >> 32)))
+        return solid, np.zeros(len(solid.sample), np.intp)
+    clear = fragments.take(np.flatnonzero(is_in_front & ~is_solid))
+    fragments = in_order(joined([clear, solid._replace(depth=solid.depth + _LEVEL)]))
     order = np.arange(len(fragments.sample))
     layers = order - np.maximum.accumulate(np.where(np.diff(fragments.sample, prepend=-1), order, 0))
     kept = np.flatnonzero(layers < _MOST_LAYERS)
@@ -54,7 +58,7 @@ def visible(fragments: Fragments, is_opaque: Array, samples: int) -> tuple[Fragm
 
 def in_order(fragments: Fragments) -> Fragments:
     """By sample, and then from near to far."""
-    return fragments.take(np.argsort(fragments.sample * DEPTHS + fragments.depth, kind="stable"))
+    return fragments.take(np.argsort(fragments.sample * (2 * DEPTHS) + fragments.depth, kind="stable"))
 
 
 def _batch(points: Array, faces: Array, two_sided: Array, start: int, width: int, height: int) -> Fragments:

@@ -9,7 +9,7 @@ import numpy as np
 from ...assets.arrays import Array
 from .raster import DEPTHS, Fragments, in_order, joined, rasterize, visible
 from .shading import Surfaces, surfaces_of
-from .soup import Soup, turned, unit
+from .soup import Soup, turned
 
 _MARGIN = 0.04  # Around what is framed, as a share of its size, for a copy that has grown.
 
@@ -44,7 +44,7 @@ def looking_from(height: float, turn: float) -> Array:
     """The basis of an eye at that height on the unit sphere, and so many radians around Y from +Z."""
     level = math.sqrt(1 - height * height)
     back = np.array([level * math.sin(turn), height, level * math.cos(turn)])
-    right = unit(np.cross([0, 1, 0], back))
+    right = np.array([math.cos(turn), 0, -math.sin(turn)])
     return np.array([right, np.cross(back, right), back], np.float32)
 
 

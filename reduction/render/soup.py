@@ -8,6 +8,7 @@ import numpy as np
 
 from ...assets.arrays import Array, Geometry, Material
 from ...assets.decoded.skinning import posed
+from ...geometry.vectors import cross, unit
 
 _STROKE = 1 / 400  # Half the width of a line or a point, as a share of its primitive's diagonal.
 _CORNERS = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)], np.float32)  # Of a tetrahedron.
@@ -73,16 +74,11 @@ def soup_of(pieces: Sequence[Piece], origin: Array) -> Soup:
         unit(np.hstack(normals)),
         (first, second),
         gathered(colors, 4, 1) if any(each is not None for each in colors) else None,
-        np.hstack(faces),
+        np.ascontiguousarray(np.hstack(faces)),  # Or each `take` would copy it.
         np.repeat(np.arange(len(pieces)), [each.shape[1] for each in faces]),
         np.array(counts),
         [piece.material for piece in pieces],
     )
-
-
-def unit(vectors: Array) -> Array:
-    """Columns of length 1, or of none."""
-    return vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=0)), np.float32(1e-30))
 
 
 def turned(matrix: Array, vectors: Array) -> Array:
@@ -92,7 +88,7 @@ def turned(matrix: Array, vectors: Array) -> Array:
 
 def _placed(geometry: Geometry, matrices: Array) -> tuple[Array, Array, Array]:
     linear, count = matrices[:, :3, :3], len(geometry.positions)
-    cofactors = np.cross(linear[:, (1, 2, 0)], linear[:, (2, 0, 1)])
+    cofactors = cross(linear[:, (1, 2, 0)].T, linear[:, (2, 0, 1)].T).T
     is_mirrored = (cofactors[:, 0] * linear[:, 0]).sum(axis=1) < 0
     cofactors *= np.where(is_mirrored, -1, 1)[:, None, None]
     cofactors /= np.maximum(np.abs(cofactors).max(axis=(1, 2), keepdims=True), 1e-300)

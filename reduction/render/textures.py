@@ -21,9 +21,7 @@ class Texture:
     def __init__(self, pixels: Pixels, is_color: bool, is_opaque: bool) -> None:
         self.height, self.width = pixels.shape[:2]
         self._table = _TO_LINEAR if is_color else _UNIT
-        if is_opaque and pixels[..., 3].min() < 255:  # Or colour would count for less in a mip where alpha is low.
-            pixels = pixels | np.array([0, 0, 0, 255], np.uint8)
-        self._chain: Iterator[Pixels] = mip_chain(pixels, "color" if is_color else "data", 0)
+        self._chain = _levels(pixels, is_color, is_opaque)
         self._levels: list[Pixels] = []
 
     def sample(self, uv: Array, footprint: Array, wrap: tuple[Wrap, Wrap], nearest: bool = False) -> Array:
@@ -90,6 +88,17 @@ class Textures:
                 pixels = decode_pixels(picture.data, srgb=is_color)
             self._made[key] = Texture(pixels, is_color, is_opaque)
         return self._made[key]
+
+
+def _levels(pixels: Pixels, is_color: bool, is_opaque: bool) -> Iterator[Pixels]:
+    """A GPU's mips weigh no colour by its alpha, so the colour of a clear texel shows in the fringe of a leaf."""
+    if not is_color or pixels[..., 3].min() == 255:
+        return mip_chain(pixels, "color" if is_color else "data", 0)
+    colors = mip_chain(pixels | np.array([0, 0, 0, 255], np.uint8), "color", 0)
+    if is_opaque:
+        return colors
+    alphas = mip_chain(pixels, "data", 0)
+    return (np.dstack([color[..., :3], alpha[..., 3]]) for color, alpha in zip(colors, alphas, strict=True))
 
 
 def _texels(along: Array, size: int, wrap: Wrap) -> tuple[Array, Array]:

@@ -152,6 +152,21 @@ def test_what_is_behind_a_hole_or_glass_is_seen():
     assert errors[1] == pytest.approx(errors[2] * (1 - 60 / 255) * 0.97, rel=0.02)
 
 
+def test_the_colour_of_clear_texels_shows_in_the_distance():
+    leaf = picture(checks(1024, (0, 200, 0, 0), (0, 200, 0, 255)))
+    judge = Judge(alone(card(), replace(FLAT, alpha="mask", cutoff=0.4, color_texture=TextureUse(leaf))))
+    assert judge.error_with_pixels({leaf.digest: checks(1024, (0, 0, 0, 0), (0, 200, 0, 255))}) > 0.1
+
+
+@pytest.mark.parametrize("alpha", ["opaque", "blend"])
+def test_a_decal_that_is_level_with_its_wall_is_seen_steadily(alpha):
+    def wall(cells, color):
+        return model(part(sheet(cells), FLAT), part(sheet(5), replace(FLAT, alpha=alpha, color=(color, 0, 0, 1))))
+
+    judge = Judge(wall(7, 0))
+    assert judge.error(wall(2, 0)) < 0.01 and judge.error(wall(7, 1)) > 0.8
+
+
 def test_back_faces_are_culled_unless_the_material_has_two_sides():
     mesh, mirror = sheet(1), (-1, 0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0)
     assert between(mesh, inside_out(mesh)) > 0.3
