@@ -8,7 +8,7 @@ from ...project.source import EmptySource, OverlaySource
 from ...report.diagnostic import InputError
 from ..arrays import FlatModel
 from ..cost import cost
-from ..decoded.read import decode_model
+from ..decoded.read import decode_looks
 from ..fault import Fault
 from ..files import Files
 from ..images.catalogue import Catalogue
@@ -35,7 +35,7 @@ def model_of(gltf: Gltf) -> Model:
 def flattened(gltf: Gltf) -> FlatModel:
     shelf = _Shelf(gltf)
     try:
-        return shelf.read(shelf.path, decode_model)
+        return shelf.read(shelf.path, decode_looks)
     except InputError as error:  # An image is missing or damaged.
         found = error.diagnostics[0]
         raise Fault(MALFORMED, found.message.removeprefix(f"{_NAME} "), found.help or "") from error

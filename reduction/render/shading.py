@@ -15,7 +15,7 @@ from .textures import Textures
 _SLOTS = ("color_texture", "metallic_roughness_texture", "normal_texture", "occlusion_texture", "emissive_texture")
 # In the eye's space: X to the right, Y up, and Z toward the eye.
 _KEY, _FILL = unit(np.array([(-0.5, 0.6, 0.62), (0.8, -0.15, 0.45)]).T).T.astype(np.float32)
-_HALFWAY = unit(_KEY + np.array([0.0, 0.0, 1.0])).astype(np.float32)
+_HALFWAY: Array = unit(_KEY + np.array([0.0, 0.0, 1.0])).astype(np.float32)
 _KEY_POWER, _FILL_POWER, _AMBIENT, _SKY = 0.7, 0.2, 0.25, 0.12  # `_SKY` is how much brighter it is overhead.
 _DIELECTRIC = 0.04
 _SMOOTHEST = 0.25  # A narrower highlight would fall between samples.

@@ -42,7 +42,7 @@ def exposure_of(soup: Soup, materials: Sequence[Material], matrices: Floats) -> 
         for rays, worth in ((found.sample, 1), (found.sample << 32 | meshes[found.face], _UNCOVERED)):
             rays, nearest = distinct_keys(rays)[1] if len(rays) else rays, np.full(len(rays), DEPTHS)
             np.minimum.at(nearest, rays[blocking], found.depth[blocking].astype(np.intp))
-            seen = np.maximum(seen, worth * (found.depth <= nearest[rays] + 1))
+            seen = np.maximum(seen, worth * (found.depth <= nearest[rays] + (DEPTHS >> 16)))
         sums += [np.bincount(found.face, weights, len(meshes)) for weights in (seen, np.ones(len(seen)))]
     # A triangle that few rays met is judged by its neighbours, and one that has no word from those counts as seen.
     rings = [sums]
