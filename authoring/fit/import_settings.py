@@ -13,6 +13,7 @@ import numpy as np
 import PIL.Image
 
 from ...assets.fault import Fault
+from ...assets.images.sizes import power_above
 from ...assets.library import Library
 from ...assets.model import Asset
 from ...assets.pricing import Pricing, gpu_format, on_device, on_devices, texture_bytes
@@ -20,9 +21,10 @@ from ...compiler.jobs.encoders import encoder_for
 from ...geometry.blocks import Pixels, decode_blocks
 from ...project.source import OverlaySource
 from ...report.diagnostic import InputError
-from ...specs.formats import BC3, BC5, FORMATS, RGBA8, BlockFormat, astc
+from ...specs.formats import BC3, BC5, FORMATS, PVRTC_4, RGBA8, BlockFormat, astc
 from .settings.cocos import cocos_edits
 from .settings.godot import godot_edits
+from .settings.pvrtc import through_pvrtc
 from .settings.text import Edit, decoded, encoded
 from .settings.unity import sound_edits, texture_edits
 
@@ -30,6 +32,8 @@ from .settings.unity import sound_edits, texture_edits
 _ENCODED_AS = {block.name: block for block in (*FORMATS.values(), BC3, BC5, astc(5), astc(10), astc(12))} | {
     "etc1": BlockFormat("etc1-rgb", "etc2", 4, 4, 8),
     "etc1-rgb-a": BlockFormat("etc1-rgb", "etc2", 4, 4, 8),
+    "pvrtc-4bpp": PVRTC_4,
+    "pvrtc-4bpp-rgb-a": PVRTC_4,
 }
 
 
@@ -149,14 +153,19 @@ def _compressed(pixels: Pixels, block: BlockFormat, color: bool) -> Pixels:
     encoded_as = _ENCODED_AS.get(block.name, RGBA8)
 
     def through(picture: Pixels) -> Pixels:
+        if encoded_as == PVRTC_4:
+            side = power_above(max(picture.shape[:2]))
+            return _resized(through_pvrtc(_resized(picture, side, side)), picture.shape[1], picture.shape[0])
         decoded_as = FORMATS["etc2-rgb"] if encoded_as.name == "etc1-rgb" else encoded_as  # Which includes it.
         return decode_blocks(encoder_for(encoded_as, color)(picture), picture.shape[1], picture.shape[0], decoded_as)
 
     shown = through(pixels)
-    if block.name == "etc1-rgb-a":  # Alpha is a second picture, in grey.
+    if block.name.endswith("-rgb-a"):  # Alpha is a second picture, in grey.
         shown[..., 3] = through(pixels[..., [3, 3, 3, 3]])[..., 1]
     elif block.name == "bc1":
         shown[..., 3] = 255
+    elif block == PVRTC_4:  # No option gives it to an image with alpha, so one that has both had both before.
+        shown[..., 3] = pixels[..., 3]
     elif block == BC5:  # A shader works out the third part of a normal.
         shown[..., 2] = pixels[..., 2]
     return shown

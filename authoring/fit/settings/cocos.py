@@ -37,8 +37,9 @@ def _read_choices(reading: Reading) -> tuple[Compression, bool]:
 
 
 def _keeps_alpha(preset: Preset) -> bool:
+    """PVRTC's own alpha does not count, since we cannot measure what it loses."""
     formats = [name for names in (*preset.options.values(), *preset.overwrite.values()) for name in names]
-    return not any(name == "jpg" or name.endswith("_rgb") for name in formats)
+    return not any(name == "jpg" or name.endswith(("_rgb", "bits_rgba")) for name in formats)
 
 
 def _with_member(text: str, keys: Sequence[str], value: Any, start: int | None = None) -> str:

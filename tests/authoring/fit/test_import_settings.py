@@ -179,3 +179,13 @@ def test_pixels_go_through_the_real_format(tmp_path):
     small = found["process/size_limit=32"]
     assert setting_pixels(pixels, small).shape == (32, 32, 4)
     assert (stored_pixels(pixels, small.stored_before) == pixels).all()
+
+
+def test_a_cocos_mini_game_is_judged_in_pvrtc_on_an_iphone(tmp_path):
+    iphone = Pricing(platforms=frozenset({"wechat/ios"}), samples=frozenset({"astc"}), samples_no_other=True)
+    (option,) = options(tmp_path, ".meta", json.dumps(COCOS), iphone, alpha=True, name="assets/wall.png").values()
+    down, across = np.mgrid[:128, :128] * (2 * np.pi / 128)
+    waves = np.stack([np.sin(across), np.cos(down), np.sin(2 * across + down), np.cos(across)], axis=-1)
+    pixels = (128 + 100 * waves).astype(np.uint8)
+    assert [each.block.name for each in option.stored] == ["pvrtc-4bpp-rgb-a"]
+    assert 0 < np.abs(setting_pixels(pixels, option) - pixels.astype(int)).mean() < 5
