@@ -14,7 +14,7 @@ from .vectors import Floats, dot
 Mask = NDArray[np.bool_]
 
 _LEAST_COSINE = 0.2  # Of the angle through which a collapse may turn a triangle.
-_OFFERED = 0.15  # The share of the edges that a pass chooses among.
+_OFFERED = 0.07  # The share of the edges that a pass chooses among.
 _ROUNDS = 3  # Of choosing edges that are not neighbours.
 _MOST_IDLE = 12  # Passes in a row that find only folds.
 _BATCH = 4096  # Edges that are weighed at a time, to stay in the processor's cache.

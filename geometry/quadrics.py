@@ -20,17 +20,17 @@ Ids = NDArray[np.intp]
 NEXT = [1, 2, 0]
 TINY = 1e-30
 
-_OUTLINE = 0.06  # What a strip of outline costs, for each radian of the views from which an edge is one.
+_OUTLINE = 0.12  # What a strip of outline costs, for each radian of the views from which an edge is one.
 _RIM = 0.25  # The share of that which resists a shift within a triangle's plane, at a right angle.
-_BULGE = 0.002  # What it costs to leave a flat surface.
-_PARALLAX = 0.3  # How far paint seems to slide over a surface that rises by one.
-_VARIANCES = 1.0  # The most that attributes cost.
+_BULGE = 0.005  # What it costs to leave a flat surface.
+_PARALLAX = 1.2  # How far paint seems to slide over a surface that rises by one.
+_PIXEL = 0.002  # As a share of a mesh's size. A shift of less only tints the pixels along an edge.
 _LONG_EDGES = 1e-7  # Among free collapses, short edges go first.
 _STRAY = 1e-6  # How far a point may be from a plane that it is held to.
 _ROW, _COLUMN = np.triu_indices(4)  # The ten entries of a symmetric 4 by 4 matrix.
 _TWICE = np.where(_ROW == _COLUMN, 1.0, 2.0)
 _SHAPE, _PAINT, _HELD = slice(0, 10), slice(10, 20), slice(20, 30)
-_LENGTH, _VARIANCE, _SPENT = 30, 31, 32
+_LENGTH, _BLUR, _VARIANCE, _SPENT = range(30, 34)
 
 
 class Field(NamedTuple):
@@ -45,6 +45,7 @@ class Surface(NamedTuple):
     """Triangles with no two corners at one point, at a scale of about 1."""
 
     points: Floats  # (3, points)
+    sizes: Floats  # Of each point's mesh.
     corners: Ids  # (3, triangles)
     fields: Sequence[Field]  # At least one.
     looks: Floats  # (channels, 3, triangles): what is seen at each corner, to tell the contrast across an edge.
@@ -70,7 +71,7 @@ class Costs:
         slopes = (inward * lengths / heights)[:, NEXT]
 
         twins, total = twins_of(corners, normal), points.shape[1]
-        self._table = np.zeros((total, 33))
+        self._table = np.zeros((total, _SPENT + 1))
         self._fields = []
         parallax, slide = np.zeros(len(twice_area)), np.zeros(corners.shape)
         for field in surface.fields:
@@ -88,6 +89,7 @@ class Costs:
             face = np.vstack([plane * across[corner], plane * parallax])
             self._table[:, :20] += summed(edge + face, rows, total).T + summed(edge, corners[following], total).T
         self._table[:, _LENGTH] = np.bincount(corners.ravel(), (across + along + along[[2, 0, 1]]).ravel(), total)
+        self._table[:, _BLUR] = self._table[:, _LENGTH] * np.square(_PIXEL * surface.sizes)
         held = _squared(_plane(surface.held_normals, points[:, surface.held]))
         self._table[:, _HELD] = summed(held, surface.held, total).T
         self._table[:, _SPENT] = _cost(self._table.T, points[:, None])[0]
@@ -150,9 +152,11 @@ def added_costs(joined: Floats, places: Floats) -> Floats:
 
 
 def best_places(joined: Floats, middles: Floats) -> Floats:
-    """Where the shape's quadric is least. Where many places are about as good, the one nearest the edge's middle."""
-    trace = joined[0] + joined[4] + joined[7]
-    xx, xy, xz, x, yy, yz, y, zz, z, _ = joined[_SHAPE] / np.maximum(trace, TINY) + 1e4 * joined[_HELD]
+    """Where the cost is least. Where many places are about as good, the one nearest the edge's middle."""
+    _, _, shape_rate, paint_share = _errors(joined, middles[:, None])
+    quadric = joined[_SHAPE] * shape_rate + joined[_PAINT] * np.square(paint_share)
+    trace = quadric[0] + quadric[4] + quadric[7]
+    xx, xy, xz, x, yy, yz, y, zz, z, _ = quadric / np.maximum(trace, TINY) + 1e4 * joined[_HELD]
     rows = np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
     wanted = -np.array([x, y, z]) - dot(rows, middles[:, None])
     a, b, c = rows + 1e-3 * np.eye(3)[..., None]
@@ -207,10 +211,17 @@ def _edge_weights(surface: Surface, normals: Floats, twins: Ids) -> Floats:
 
 
 def _cost(table: Floats, places: Floats) -> Floats:
+    shape, paint, shape_rate, paint_share = _errors(table, places)
+    return shape * shape_rate + paint * paint_share
+
+
+def _errors(table: Floats, places: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """The values of the two quadrics, and then what each counts for."""
     terms = _terms(places)
     shape, paint = np.maximum(_value(table[_SHAPE], terms), 0), np.maximum(_value(table[_PAINT], terms), 0)
-    most = _VARIANCES * np.maximum(table[_VARIANCE], 0)
-    return np.sqrt(shape * table[_LENGTH]) + paint * most / np.maximum(paint + most, TINY)
+    variance = np.maximum(table[_VARIANCE], 0)
+    shape_rate = np.sqrt(table[_LENGTH] / np.maximum(shape + table[_BLUR], TINY))
+    return shape, paint, shape_rate, variance / np.maximum(paint + variance, TINY)
 
 
 def _terms(places: Floats) -> Floats:

@@ -53,8 +53,8 @@ class Simplifier:
         ]
         is_border = twins_of(corners, unit(normals_of(points[:, corners]))) < 0
         border, count = np.unique([corners[is_border], corners[NEXT][is_border]]), rows.shape[1]
-        held = np.repeat(border, 3), np.tile(np.eye(3), len(border))
-        surface = Surface(points, corners, fields, normals * np.sqrt(NORMAL_WEIGHT), np.ones(count), *held)
+        held, looks = (np.repeat(border, 3), np.tile(np.eye(3), len(border))), normals * np.sqrt(NORMAL_WEIGHT)
+        surface = Surface(points, np.ones(len(firsts)), corners, fields, looks, np.ones(count), *held)
         box = np.zeros((3, 1)), np.ones((3, 1))
         limits = Limits(np.zeros(len(firsts), np.intp), *box, np.full(1, np.inf), np.zeros(count, np.intp))
         self._collapser = Collapser(surface, limits, keeps_vertices=True)

@@ -12,15 +12,17 @@ import numpy as np
 from ...assets.arrays import Array
 from ...assets.decoded.geometry import distinct_keys
 from ...geometry.collapse import Mask, roots
-from ...geometry.quadrics import NEXT, TINY, Ids, normals_of, summed
+from ...geometry.quadrics import NEXT, TINY, Ids, normals_of, summed, twins_of
 from ...geometry.vectors import Floats, cross, dot, unit
-from .soup import NORMAL, POSITION, TANGENT, Name, Piece, Soup, is_shading, moves_point
-from .weights import Frame, shading_vertices
+from .motions import Motions
+from .soup import NORMAL, POSITION, TANGENT, Name, Piece, Soup, is_shading
+from .weights import Frame, shading_vertices, srgb_weights
 
 _SAMPLES = 24  # For each triangle that is left, at most about.
 _MOST_CANDIDATES = 24  # Triangles around a point, that a sample chooses among.
 _BATCH = 8192  # Samples that choose at a time.
 _STRIDES = np.array([[0.7548776662466927], [0.5698402909980532]])  # The R2 sequence, which spreads evenly.
+_OUTSIDE = 0.3  # How far beyond its triangle a sample is still taken where it is, in shares of a corner.
 _STEPS = 8  # Of conjugate gradients.
 _DAMPING = 0.03  # How firmly a value keeps to its first guess, beside the samples.
 _POINT_DAMPING = 0.05
@@ -80,7 +82,7 @@ class Refit:
         ]
         nearest = _least(self._vertex_roots[soup.vertices].ravel(), gaps[soup.corners].ravel(), len(self._vertex_roots))
         near_rows = soup.rows.ravel()[nearest]
-        point_rows = soup.first_rows[_least(self._point_roots, gaps, len(gaps))[points]]
+        motions = Motions(soup, *self._nearest_places())
         moved = self._frame.out_of(self._points, soup.mesh_of).clip(
             soup.low[:, soup.mesh_of], soup.high[:, soup.mesh_of]
         )
@@ -90,13 +92,14 @@ class Refit:
 
         piece_of, every = soup.piece_of[self._kept], np.arange(len(soup.pieces) + 1)
         triangle_bounds, row_bounds = np.searchsorted(piece_of, every), np.searchsorted(piece_of[triangle], every)
-        starts = np.array([piece.rows.start for piece in soup.pieces])
         for number, piece in enumerate(soup.pieces):
             own, rows = slice(*triangle_bounds[number : number + 2]), slice(*row_bounds[number : number + 2])
             if not piece.lost and not self._is_merged[soup.corners[:, piece.triangles]].any():
                 continue
-            arrays, lenders = {}, np.searchsorted(starts, point_rows[rows], "right") - 1
+            arrays = motions.of(piece, points[rows])
             for name, column in piece.columns.items():
+                if name in arrays:
+                    continue
                 arrays[name] = column.stored[
                     (own_rows[rows] if is_shading(name) else near_rows[vertices[rows]]) - piece.rows.start
                 ]
@@ -108,11 +111,23 @@ class Refit:
                     arrays[name] = column.storing(tangents)
                 elif name in paint:
                     arrays[name] = column.storing(paint[name][: column.stored.shape[1], rows].T)
-                elif moves_point(name):  # All the vertices of a point take these from one row, or they would part.
-                    for lender in np.unique(lenders):
-                        lent = point_rows[rows][lenders == lender] - starts[lender]
-                        arrays[name][lenders == lender] = soup.pieces[lender].columns[name].stored[lent]
             yield piece, arrays, made[:, own] - rows.start
+
+    def _nearest_places(self) -> tuple[Ids, Floats]:
+        """For each point, a triangle of the original that it stands for, and the shares of its corners there."""
+        corners, count = self._soup.corners, self._soup.corners.shape[1]
+        points, triangles, at = (
+            self._point_roots[corners.ravel()],
+            np.tile(np.arange(count), 3),
+            self._original[:, corners],
+        )
+        shares, gaps = np.repeat(np.eye(3), count, axis=1), np.zeros(3 * count)
+        if self._soup.motions.any():
+            own = np.flatnonzero(self._is_merged[points])
+            shares[:, own] = _shares_of(self._points[:, points[own]], at, triangles[own], 0)
+            gaps[own] = _lengths((at[..., triangles[own]] * shares[:, own]).sum(axis=1) - self._points[:, points[own]])
+        best = _least(points, gaps, len(self._is_merged))
+        return triangles[best], shares[:, best]
 
     def _spread(self, exposure: Floats) -> tuple[Ids, Floats, Floats]:
         """Samples of the triangles that have changed: their sources, their shares, and the areas they stand for."""
@@ -135,8 +150,7 @@ class Refit:
         """Each sample takes the nearest triangle that faces its way, of those around its own nearest point."""
         at, was = self._points[:, self._corners], self._original[:, self._soup.corners]
         normals, sides = normals_of(at), at[:, NEXT] - at
-        twice_areas, lengths = np.maximum(_lengths(normals), TINY), np.maximum(_lengths(sides), TINY)
-        normals /= twice_areas
+        normals, lengths = unit(normals), np.maximum(_lengths(sides), TINY)
         # Four planes for each triangle: upright on the side across from each corner, and its own.
         planes = np.concatenate([(cross(normals[:, None], sides) / lengths)[:, NEXT], normals[:, None]], axis=1)
         planes = np.concatenate([planes, -dot(planes, at[:, [1, 2, 0, 0]])[None]])
@@ -158,39 +172,46 @@ class Refit:
             targets[start : start + _BATCH] = np.append(candidates, -1)[best]
         found = np.flatnonzero(targets >= 0)
         targets = targets[found]
-        each = planes.take(targets, axis=2)
-        shares = (dot(each, places[:, None, found]) + each[3])[:3] * (lengths[NEXT] / twice_areas)[:, targets]
-        outside = np.maximum(-shares.min(axis=0), 0)
-        shares = np.maximum(shares, 0)
-        weights = (
-            weights[found] * np.maximum(dot(normals[:, targets], facing[:, found]), 0) / (1 + np.square(8 * outside))
-        )
-        return _Samples(
-            sources[found], source_shares[:, found], targets, shares / np.maximum(shares.sum(axis=0), TINY), weights
-        )
+        shares = _shares_of(places[:, found], at, targets, _OUTSIDE)
+        cosines, outside = dot(normals[:, targets], facing[:, found]), np.minimum(shares.min(axis=0), 0)
+        weights = weights[found] * np.maximum(cosines, 0) / (1 + np.square(8 * outside))
+        return _Samples(sources[found], source_shares[:, found], targets, shares, weights)
 
     def _fit_points(self, held: Ids) -> None:
-        """Moves each point along its normal, so that its triangles pass through the middle of their samples."""
+        """Moves the points so that their triangles pass through the middle of their samples."""
         samples, corners, total = self._samples, self._corners, len(self._is_merged)
         at = self._points[:, corners]
         faces = normals_of(at)
-        ways = unit(sum(summed(faces, each, total) for each in corners))
+        normals, count = unit(faces), corners.shape[1]
         is_free = self._is_merged.copy()
         is_free[held] = False
+        is_border = twins_of(corners, normals) < 0
+        is_free[corners[is_border]] = is_free[corners[NEXT][is_border]] = False
         gaps = samples.of(self._original[:, self._soup.corners]) - at[:, 0, samples.targets]
-        normals = unit(faces)
-        effects = dot(ways[:, corners], normals[:, None])[:, samples.targets]
         heights = dot(gaps, normals[:, samples.targets])
-        damping = _POINT_DAMPING * np.bincount(corners.ravel(), np.tile(_lengths(faces), 3), total) / 6
-        (shifts,) = _fitted(corners, samples._replace(shares=samples.shares * effects), heights[None], damping, is_free)
-        shifts[np.abs(shifts) < 1e-7] = 0
+        weighted = samples.shares * samples.weights
+        products = summed((weighted[:, None] * samples.shares).reshape(9, -1), samples.targets, count).reshape(3, 3, -1)
+        own = np.bincount(corners.ravel(), products[[0, 1, 2], [0, 1, 2]].ravel(), total)
+        damping = _POINT_DAMPING * (own + 1e-2 * np.bincount(corners.ravel(), np.tile(_lengths(faces), 3), total))
+
+        def gathered(heights: Floats) -> Floats:
+            return summed((normals[:, None] * heights).reshape(3, -1), corners.ravel(), total)
+
+        def applied(shifts: Floats) -> Floats:
+            return gathered((products * dot(shifts[:, corners], normals[:, None])).sum(axis=1)) + damping * shifts
+
+        wanted = gathered(summed(weighted * heights, samples.targets, count))
+        shifts = _solved(applied, wanted, is_free / np.maximum(own + damping, TINY))
+        shifts[:, _lengths(shifts) < 1e-7] = 0
         while True:
-            points = self._points + ways * shifts
+            points = self._points + shifts
             turned = dot(unit(normals_of(points[:, corners])), normals) < 0.7
-            if not shifts[corners[:, turned]].any():
+            if not shifts[:, corners[:, turned]].any():
                 break
-            shifts[corners[:, turned]] = 0
+            shifts[:, corners[:, turned]] = 0
         self._points = points
+        places = samples.of(self._original[:, self._soup.corners])
+        self._samples = samples._replace(shares=_shares_of(places, points[:, corners], samples.targets, _OUTSIDE))
 
     def _normals(self) -> tuple[Ids, Floats]:
         """A number for each corner, which those of one vertex share if they look alike, and the normal of each."""
@@ -240,7 +261,15 @@ class Refit:
         samples = samples._replace(weights=samples.weights * is_ours.any(axis=0))
         is_free = np.zeros(total, bool)
         is_free[self._vertices] = self._is_merged[self._corners]
-        fitted = self._fitted(self._vertices, per_row[:, near_rows], samples.of(values), is_free, samples)
+        guesses, seen = per_row[:, near_rows], samples.of(values)
+        if name[1] == "COLOR_0":  # An error shows more in the dark.
+            weights = samples.weights * np.vstack([srgb_weights(seen[:3].clip(0, 1)), np.ones(len(samples.weights))])
+            each = zip(
+                guesses[:, None], seen[:, None], (samples._replace(weights=each) for each in weights), strict=True
+            )
+            fitted = np.vstack([self._fitted(self._vertices, guess, found, is_free, own) for guess, found, own in each])
+        else:
+            fitted = self._fitted(self._vertices, guesses, seen, is_free, samples)
         for channel, at_corners in zip(fitted, values, strict=True):
             low, high = np.full(total, np.inf), np.full(total, -np.inf)
             np.minimum.at(low, vertices.ravel(), np.tile(at_corners.min(axis=0), 3))
@@ -286,6 +315,16 @@ def _solved(applied: Callable[[Floats], Floats], wanted: Floats, scaling: Floats
         before, size = size, (wanted * wanted * scaling).sum()
         way = wanted * scaling + size / before * way
     return found
+
+
+def _shares_of(places: Floats, at: Floats, triangles: Ids, outside: float) -> Floats:
+    """The barycentric coordinates of each place, over its triangle among `at`. None is far below 0."""
+    normals = normals_of(at)
+    slopes = cross(normals[:, None], at[:, NEXT] - at)[:, NEXT] / np.maximum(dot(normals, normals), TINY)
+    shares = dot(slopes.take(triangles, axis=2), (places - at[:, 0].take(triangles, axis=1))[:, None])
+    shares[0] += 1
+    shares = np.maximum(shares, -outside)
+    return shares / shares.sum(axis=0)
 
 
 def _least(groups: Ids, values: Floats, total: int) -> Ids:

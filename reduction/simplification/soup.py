@@ -116,13 +116,13 @@ class Soup:
         if not self.pieces:
             return
         position, key, motion = np.concatenate(positions), np.concatenate(keys), np.concatenate(motions)
-        self.first_rows, point_of = distinct(position, key, motion + np.float32(0))  # Of each point.
+        firsts, point_of = distinct(position, key, motion + np.float32(0))
         self.rows: Ids = np.hstack(rows)  # These three are of shape (3, triangles).
         self.corners: Ids = point_of[self.rows]
         self.vertices: Ids = distinct_keys(np.concatenate(vertices) << 32 | point_of)[1][self.rows]
-        self.points: Floats = position[self.first_rows].T.astype(np.float64)  # In each mesh's own space.
-        self.motions: Floats = motion[self.first_rows].T.astype(np.float64)  # As `_motion` gives them.
-        self.mesh_of: Ids = key[self.first_rows, 0]  # Of each point.
+        self.points: Floats = position[firsts].T.astype(np.float64)  # In each mesh's own space.
+        self.motions: Floats = motion[firsts].T.astype(np.float64)  # As `_motion` gives them.
+        self.mesh_of: Ids = key[firsts, 0]  # Of each point.
         sizes = [piece.triangles.stop - piece.triangles.start for piece in self.pieces]
         self.piece_of: Ids = np.repeat(np.arange(len(sizes)), sizes)  # Of each triangle.
         given = unit(np.concatenate(normals).T)[:, self.rows]

@@ -31,6 +31,7 @@ _TEXTURE_WEIGHTS = {
     "metallic_roughness_texture": (0, 0.03, 0.05, 0),
     "occlusion_texture": (0.05, 0, 0, 0),
 }
+_GLOSS = 20  # How much more normals matter on a mirror.
 _TEXTURE_SIDE = 256  # Finer detail is lost in the picture anyway.
 _INSET = 0.9 * np.eye(3) + 0.1 / 3  # Corners, moved off the edges, beyond which a texture may show anything.
 _FLUSH = 1e-5  # As a share of a mesh's size.
@@ -70,8 +71,9 @@ def surface_of(
     uvs = {name[1]: soup.per_row(name, 2)[:, soup.rows] for name in uv_names}
     uv_weights = {name: np.full((2, count), _UNSEEN_WEIGHT) for name in uvs}
     tints = soup.per_row((None, "COLOR_0"), 4, 1)[:, soup.rows].clip(0, 1)
-    tints[:3] = to_srgb(tints[:3])
+    seen_tints = np.concatenate([to_srgb(tints[:3]), tints[3:]])
     paints, tint_weights, textures = np.zeros((4, 3, count)), np.zeros((4, count)), _Textures()
+    normal_weights = np.zeros(count)
     for piece, material in zip(soup.pieces, materials, strict=True):
         own, sets = piece.triangles, _uv_sets(gltf, soup, piece)
         factor = np.append(to_srgb(np.array(material.color[:3])), material.color[3] * (material.alpha != "opaque"))
@@ -84,11 +86,14 @@ def surface_of(
                 )
                 if slot == "color_texture":
                     paint = paint * textures.sampled(use, _mixed(_INSET, uvs[name][..., own]))
+        normal_weights[own] = _shading_weight(material, paint[:3] * seen_tints[:3, :, own])
         tint_weights[:, own] = COLOR_WEIGHT * np.maximum(np.square(paint).mean(axis=1), 0.1)
         paints[..., own] = (
-            paint * tints[..., own] + np.array([*material.emissive, material.metallic / 3]).clip(0, 1)[:, None, None]
+            paint * seen_tints[..., own]
+            + np.array([*material.emissive, material.metallic / 3]).clip(0, 1)[:, None, None]
         )
 
+    tint_weights[:3] *= srgb_weights(tints[:3].mean(axis=1))
     sizes = ((soup.high - soup.low) * frame.scales).max(axis=0)[soup.mesh_of]
     motions = np.vstack([soup.motions[:4], soup.motions[4:] * np.tile(frame.scales[:, soup.mesh_of], (2, 1)) / sizes])
     motion_weights = np.repeat([SKIN_WEIGHT, _MORPH_WEIGHT], [4, 6])[:, None]
@@ -96,10 +101,10 @@ def surface_of(
     channels += [(motions[:, soup.corners], motion_weights), (_unseen(soup)[:, soup.rows], _UNSEEN_WEIGHT)]
     fields = [
         field_of(soup.vertices, channels),
-        field_of(shading_vertices(soup.corners, soup.normals), [(soup.normals, NORMAL_WEIGHT)]),
+        field_of(shading_vertices(soup.corners, soup.normals), [(soup.normals, normal_weights)]),
     ]
-    looks = np.concatenate([paints * np.sqrt(COLOR_WEIGHT), soup.normals * np.sqrt(NORMAL_WEIGHT)])
-    return Surface(points, soup.corners, fields, looks, exposure, *_held(soup, points, frame, matrices))
+    looks = np.concatenate([paints * np.sqrt(COLOR_WEIGHT), soup.normals * np.sqrt(normal_weights.mean())])
+    return Surface(points, sizes, soup.corners, fields, looks, exposure, *_held(soup, points, frame, matrices))
 
 
 def field_of(vertices: Ids, channels: Sequence[tuple[Floats, Floats | float]]) -> Field:
@@ -111,6 +116,11 @@ def field_of(vertices: Ids, channels: Sequence[tuple[Floats, Floats | float]]) -
     at_vertices = np.zeros((varies.sum(), vertices.max() + 1))
     at_vertices[:, vertices] = values[varies]
     return Field(vertices, at_vertices, weights[varies])
+
+
+def srgb_weights(linear: Floats) -> Floats:
+    """The squared change in sRGB, for a change of 1 from these values."""
+    return np.square((to_srgb(linear + 0.04) - to_srgb(linear)) / 0.04)
 
 
 def shading_vertices(corners: Ids, normals: Floats) -> Ids:
@@ -154,6 +164,15 @@ class _Textures:
             change = np.square(self.sampled(use, places + step) - self.sampled(use, places - step)).mean(axis=1)
             found[axis] = (change * weights[:, None]).sum(axis=0) / np.square(2 * steps[axis])
         return found
+
+
+def _shading_weight(material: Material, colors: Floats) -> Floats:
+    """For each triangle. Light shows on what is bright, and highlights on what is smooth, and most on metal."""
+    if material.unlit:
+        return np.zeros(colors.shape[2])
+    roughness = material.roughness * (0.5 if material.metallic_roughness_texture else 1)
+    gloss = _GLOSS * (0.15 + material.metallic) * (1 - roughness) ** 2
+    return NORMAL_WEIGHT * (0.3 + (1.5 + gloss) * np.square(colors).mean(axis=(0, 1)))
 
 
 def _mixed(shares: Floats, corners: Floats) -> Floats:
