@@ -62,7 +62,8 @@ def sound_edits(text: str, seconds: float, pricing: Pricing) -> Iterator[Edit]:
         for tab in sorted(tabs):
             importer = _importer(edited)
             node = importer.table("platformSettingOverrides").table(tab) if tab else importer.table("defaultSettings")
-            if (node.integer("loadType") or 0) < load_type:
+            # A browser cannot stream, and decodes such a sound whole.
+            if node.integer("loadType") != _STREAMING or set(platforms) <= set(BROWSERS):
                 edited = _with_keys(edited, node, {"loadType": load_type})
         yield Edit(edited, f"Load Type {name}")
 

@@ -150,6 +150,9 @@ def test_a_unity_sound_is_loaded_another_way(tmp_path):
     assert list(found) == ["Load Type Compressed In Memory", "Load Type Streaming"]
     assert text_of(found["Load Type Streaming"]) == meta.replace("loadType: 0", "loadType: 2")
     assert found["Load Type Streaming"].memory == 200 << 10
+    streamed = text_of(found["Load Type Streaming"])
+    assert options(tmp_path, ".meta", streamed, name="song.wav") == {}
+    assert list(options(tmp_path, ".meta", streamed, WECHAT, name="song.wav")) == ["Load Type Compressed In Memory"]
 
 
 @pytest.mark.parametrize("indent", [2, "\t", None])
