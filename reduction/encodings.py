@@ -91,7 +91,7 @@ def _reorder(gltf: Gltf) -> None:
             for primitive, indices in zip(vertices.primitives, vertices.corners, strict=True)
         ]
         used, firsts = np.unique(np.concatenate(corners), return_index=True)
-        kept, numbers = used[np.argsort(firsts)], np.zeros(used[-1] + 1, np.int64)
+        kept, numbers = used[np.argsort(firsts)], np.zeros(len(vertices.arrays[0]), np.int64)
         numbers[kept] = np.arange(len(kept))
         renumber(gltf, vertices, kept, [numbers[each] for each in corners])
 
@@ -123,12 +123,14 @@ def _roles(gltf: Gltf) -> dict[int, tuple[str, float]]:
     return {
         number: (min(roles), extents.get(number, 0.0))
         for number, roles in uses.items()
-        if len(roles) == 1
-        and number not in named
-        and root["accessors"][number]["componentType"] == COMPONENT_TYPES["float32"]
-        and root["accessors"][number]["count"]
-        and min(roles)
+        if len(roles) == 1 and "" not in roles and number not in named and _holds_floats(gltf, number)
     }
+
+
+def _holds_floats(gltf: Gltf, number: int) -> bool:
+    accessor = gltf.json["accessors"][number]
+    has_data = "bufferView" in accessor or "sparse" in accessor or number in gltf.in_draco
+    return has_data and accessor["count"] > 0 and accessor["componentType"] == COMPONENT_TYPES["float32"]
 
 
 def _extent(gltf: Gltf, positions: set[Any]) -> float:

@@ -32,10 +32,10 @@ _EXTENSIONS = {
     "EXT_mesh_gpu_instancing": "attributes/*:accessors",
     "EXT_lights_image_based": "lights/*/specularImages/*/*:images",
     "EXT_lights_ies": "lights/*/bufferView:bufferViews",
-    "KHR_audio": "audio/*/bufferView:bufferViews",
     "KHR_audio_emitter": "audio/*/bufferView:bufferViews",
-    "OMI_audio_emitter": "audioSources/*/bufferView:bufferViews",
-    "MSFT_audio_emitter": "clips/*/bufferView:bufferViews",
+    "OMI_physics_body": "trigger/nodes/*:nodes",
+    "OMI_physics_joint": "connectedNode:nodes",
+    "OMI_physics_shape": "shapes/*/*/mesh:meshes",
     "MSFT_packing_normalRoughnessMetallic": _SLOTS,
     "MSFT_packing_occlusionRoughnessMetallic": _SLOTS,
     "VRM": "meta/texture:textures humanoid/humanBones/*/node:nodes firstPerson/firstPersonBone:nodes "

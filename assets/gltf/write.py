@@ -29,7 +29,8 @@ def written(gltf: Gltf, name: str) -> dict[str, bytes]:
     gltf = gltf.copy()
     _mend_new_textures(gltf)
     if _is_binary(name) and not gltf.is_binary:
-        gltf.embed(files=False)
+        with suppress(Fault):  # A data URI may hold what a buffer view may not.
+            gltf.embed(files=False)
     if gltf.draco:
         compress(gltf, gltf.draco, only_changed=True)
     name_streams(gltf)

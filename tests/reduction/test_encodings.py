@@ -8,7 +8,7 @@ import pytest
 from magicengine.assets.gltf.editable import Gltf
 from magicengine.assets.gltf.write import written
 from magicengine.reduction.encodings import QUANTIZATION, Encoding, encode, encodings
-from support.documents import add_mesh, corners, differences, reopened, size, terrains
+from support.documents import add_mesh, corners, differences, reopened, size, terrain, terrains
 
 MESHOPT, DRACO = "EXT_meshopt_compression", "KHR_draco_mesh_compression"
 CASES = [
@@ -93,3 +93,11 @@ def test_meshopt_keeps_the_corners_that_an_unknown_extension_may_number():
     before = corners(gltf)["POSITION"]
     encode(gltf, encodings(gltf, {MESHOPT})[0])
     assert np.array_equal(corners(reopened(gltf))["POSITION"], before)
+
+
+def test_meshopt_takes_indices_of_one_byte_up_to_their_largest():
+    gltf, (attributes, indices) = Gltf.empty(), terrain(16)
+    add_mesh(gltf, attributes, indices.astype(np.uint8))
+    before = corners(gltf)
+    encode(gltf, encodings(gltf, {MESHOPT})[0])
+    assert max(differences(before, corners(reopened(gltf))).values()) == 0

@@ -123,3 +123,15 @@ def test_a_plain_primitive_in_a_draco_file_is_not_rounded():
     before = corners(gltf, 1)
     tidy(gltf)
     assert_same(before, corners(reopened(gltf), 1))
+
+
+def test_a_mesh_that_only_a_collider_uses_is_kept():
+    built = model()
+    built.mesh()
+    shape = {"type": "convex", "convex": {"mesh": built.mesh([(0, 0, 0), (5, 0, 0), (0, 5, 0)])}}
+    built.json["extensions"] = {"OMI_physics_shape": {"shapes": [shape]}}
+    built.json["nodes"][0]["extensions"] = {"OMI_physics_body": {"collider": {"shape": 0}}}
+    gltf = opened(built.glb())
+    tidy(gltf)
+    assert gltf.json["extensions"]["OMI_physics_shape"]["shapes"][0]["convex"] == {"mesh": 1}
+    assert corners(reopened(gltf), 1)["POSITION"].max() == 5
