@@ -10,12 +10,13 @@ if TYPE_CHECKING:
     from ..report.agent import PatchResult, QueryResult
     from ..report.builds import BuildResult
     from ..report.diagnostic import Diagnostic
+    from ..report.fits import FitResult
     from ..report.layouts import LayoutResult
     from ..report.model import Report
     from ..report.results import AdviceResult, AssetResult, BudgetResult, ContractResult, TargetResult
     from ..report.runs import FrameResult, RunResult
     from ._agent import patch, query
-    from ._commands import build, check, inspect, measure, render
+    from ._commands import build, check, fit, inspect, measure, render
 
 __all__ = [
     "AdviceResult",
@@ -24,6 +25,7 @@ __all__ = [
     "BuildResult",
     "ContractResult",
     "Diagnostic",
+    "FitResult",
     "FrameResult",
     "LayoutResult",
     "PatchResult",
@@ -33,6 +35,7 @@ __all__ = [
     "TargetResult",
     "build",
     "check",
+    "fit",
     "inspect",
     "measure",
     "patch",
@@ -42,6 +45,7 @@ __all__ = [
 
 _HOMES = {
     "BuildResult": "..report.builds",
+    "FitResult": "..report.fits",
     "LayoutResult": "..report.layouts",
     "FrameResult": "..report.runs",
     "RunResult": "..report.runs",
@@ -51,6 +55,7 @@ _HOMES = {
     "query": "._agent",
     "build": "._commands",
     "check": "._commands",
+    "fit": "._commands",
     "inspect": "._commands",
     "measure": "._commands",
     "render": "._commands",

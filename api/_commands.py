@@ -59,6 +59,32 @@ def inspect(
     return inspect(run, [absolute(run.source.cwd, path) for path in _texts(paths)])
 
 
+def fit(
+    paths: PathLike | Iterable[PathLike] = (),
+    *,
+    output: PathLike | None = None,
+    write: bool = False,
+    contract: PathLike | None = None,
+    targets: PathLike | Iterable[PathLike] = (),
+    max_error: float | str = 0.04,
+    strict: bool = False,
+    force: bool = False,
+    cwd: PathLike | None = None,
+) -> Report:
+    """Does what `me fit` does: one `FitResult` for each file. With neither `output` nor `write`, it only proposes."""
+    from ..compiler.jobs.runner import Jobs
+    from ..workflows.fit import fit
+
+    folder = absolute(Path.cwd(), cwd or ".")
+    settings = Settings(None if contract is None else os.fspath(contract), _texts(targets), strict, force=force)
+    named, into = (
+        [absolute(folder, path) for path in _texts(paths)],
+        None if output is None else absolute(folder, output),
+    )
+    with Jobs() as jobs:
+        return fit(folder, settings, jobs, named, into, write, max_error)
+
+
 def build(
     path: PathLike,
     *,

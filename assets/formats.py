@@ -87,6 +87,11 @@ def is_model(path: Path) -> bool:
     return bool(format and format.kind == "model" and format.reader)
 
 
+def is_sound(path: Path) -> bool:
+    format = format_of(path)
+    return bool(format and format.kind == "sound")
+
+
 def is_godot(path: Path) -> bool:
     """Whether the suffix is that of a Godot scene or resource."""
     format = format_of(path)

@@ -122,6 +122,13 @@ class Library:
         """Every path that has been looked at or looked for."""
         return [Path(name) for name in self._files.consulted if name]
 
+    def files_behind(self, path: Path) -> list[Path]:
+        """Each file that its figures were read from, under the name that led to it, with any import settings."""
+        with suppress(InputError):
+            self.measure(path)
+        names = sorted(filter(None, self._outcomes[path, self._measure][1]))
+        return [file for file in map(Path, names) if self.source.is_file(file)]
+
     def triangles(self, path: Path) -> "Triangles":
         """What a model's default scene draws, in the file's world space, as a read-only array of shape (n, 3, 3).
 

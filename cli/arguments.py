@@ -43,6 +43,15 @@ def add_repeated(parser: Any, flag: str, metavar: str | None, purpose: str, **se
     parser.add_argument(flag, action="append", default=[], metavar=metavar, help=purpose, **settings)
 
 
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    work = parser.add_argument_group("encoding")
+    work.add_argument(
+        "--jobs", type=whole, metavar="N", help="number of encoding processes; the default is one per core"
+    )
+    work.add_argument("--scheduler", metavar="ADDRESS", help="encode on this Dask cluster")
+    work.add_argument("--no-cache", action="store_true", help="do not read or write the cache")
+
+
 def add_sector(parser: argparse.ArgumentParser) -> None:
     purpose = "the sector that is writing; the default comes from the branch's name"
     parser.add_argument("--as", dest="sector", metavar="SECTOR", help=purpose)

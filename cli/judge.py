@@ -35,7 +35,7 @@ def check(args: argparse.Namespace) -> int:
         traces=tuple(absolute(Path.cwd(), name) for name in args.trace),
         force=args.force,
     )
-    paths = _paths(args.paths)
+    paths = given_paths(args.paths)
     return _watch(settings, paths, args) if args.watch else emit(_checked(settings, paths)[0], args)
 
 
@@ -67,14 +67,14 @@ def inspect(args: argparse.Namespace) -> int:
     from ..workflows.inspect import inspect
 
     settings = Settings(targets=tuple(args.targets), strict=args.strict)
-    return emit(inspect(start(settings), _paths(args.paths), args.tree), args, summary=False)
+    return emit(inspect(start(settings), given_paths(args.paths), args.tree), args, summary=False)
 
 
 def start(settings: Settings) -> Run:
     return Run(DiskSource(Path.cwd()), settings, with_progress)
 
 
-def _paths(arguments: list[str]) -> list[Path]:
+def given_paths(arguments: list[str]) -> list[Path]:
     if os.name == "nt":  # Its shells leave wildcards to the program.
         import glob
 

@@ -5,7 +5,9 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -101,6 +103,25 @@ def with_progress(paths: Sequence[Path]) -> Iterator[Path]:
                 yield from bar.track(paths[done:], total=len(paths), completed=done, description="Measuring")
             return
         yield path
+
+
+@contextmanager
+def job_progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function that takes what is being done, how many jobs are done, and of how many."""
+    start, bars = time.monotonic(), []
+
+    def advance(doing: str, done: int, total: int) -> None:
+        if not bars and time.monotonic() - start > _PATIENCE and _is_terminal(sys.stderr):
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = shown.enter_context(Progress(console=Console(stderr=True), transient=True))
+            bars.append(partial(bar.update, bar.add_task(doing)))
+        for update in bars:
+            update(description=doing, completed=done, total=total)
+
+    with ExitStack() as shown:
+        yield advance
 
 
 def _is_terminal(stream: TextIO) -> bool:

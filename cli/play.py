@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .arguments import add_repeated, add_targets, command, whole
+from .arguments import add_repeated, add_targets, add_workers, command, whole
 
 if TYPE_CHECKING:
     from ..checkers.run import Run
@@ -134,12 +134,7 @@ def _add_build(commands: Any) -> None:
     parser.add_argument(
         "--effort", type=whole, default=DEFAULT_EFFORT, metavar="N", help="how hard to search for the best options"
     )
-    work = parser.add_argument_group("encoding")
-    work.add_argument(
-        "--jobs", type=whole, metavar="N", help="number of encoding processes; the default is one per core"
-    )
-    work.add_argument("--scheduler", metavar="ADDRESS", help="encode on this Dask cluster")
-    work.add_argument("--no-cache", action="store_true", help="do not read or write the cache")
+    add_workers(parser)
 
 
 def build(args: argparse.Namespace) -> int:

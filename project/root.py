@@ -21,8 +21,8 @@ KEYS = {  # Each kind's top-level keys. A test holds these to the schemas.
     "target": "extends platform os host extra_suffixes planned capabilities limits texture_format basis_format "
     "gpu_formats package",
     "contract": "extends targets content discover exclude size_only levels each total growth fps headroom mipmaps "
-    "textures_as imports_for counts_unused counts_disabled merges_identical package budget unchecked waivers "
-    "overrides",
+    "textures_as imports_for counts_unused counts_disabled merges_identical extensions package budget unchecked "
+    "waivers overrides",
     "budget": "extends limits headroom defaults use content count options accounts waivers",
     "layout": "rules entry rooms open doors windows stairs ramps points zones groups placements pathways "
     "constraints waivers",
@@ -33,7 +33,15 @@ KEYS = {  # Each kind's top-level keys. A test holds these to the schemas.
 }
 _HEAD_BYTES, _MOST_BYTES = 32 << 10, 64 << 20
 _MOST_KEYS = 50  # With more, most of them are not ours.
-_GENERIC_KEYS = {"content", "count", "exclude", "extends", "options", "platform"}  # Alone, they tell nothing.
+_GENERIC_KEYS = {
+    "content",
+    "count",
+    "exclude",
+    "extends",
+    "extensions",
+    "options",
+    "platform",
+}  # Alone, they tell nothing.
 _OTHER_TOOLS_KEYS = {"openapi", "swagger", "asyncapi", "apiVersion"}
 
 _CONTENT = r"\*\.|\w/\*|\.(glb|gltf|fbx|obj|png|jpe?g|webp|ktx2|ogg|wav|mir|tscn)\b"

@@ -34,6 +34,8 @@ class Terms:
     growth: Mapping[str, Growth] = field(default_factory=dict)
     counts_unused: bool = False  # For the whole contract: no override sets it.
     imports_for: str | None = None  # Likewise.
+    protect: bool | None = None  # Only an override sets these two.
+    weight: float | None = None
 
     def updated(self, later: "Terms") -> "Terms":
         return Terms(
@@ -45,6 +47,8 @@ class Terms:
             {**self.growth, **later.growth},
             self.counts_unused or later.counts_unused,
             later.imports_for or self.imports_for,
+            self.protect if later.protect is None else later.protect,
+            later.weight or self.weight,
         )
 
 
@@ -82,6 +86,7 @@ class Contract:
     waivers: tuple[Waiver, ...]
     merges_identical: bool
     counts_disabled: bool
+    extensions: tuple[Word, ...]
 
     @property
     def all_content(self) -> list[Word]:
@@ -153,6 +158,7 @@ def read_contract(spec: Spec) -> Contract:
         waivers=read_waivers(table),
         counts_disabled=table.get("counts_disabled", False),
         merges_identical=table.get("merges_identical", False),
+        extensions=words(table, "extensions"),
     )
 
 
@@ -171,7 +177,15 @@ def _terms(table: Table, fields: dict[str, Any]) -> Terms:
     growth = {
         name: Growth(amount, table["growth"].place(name)) for name, amount in sorted(fields.get("growth", {}).items())
     }
-    textures_as = next(iter(words(table, "textures_as")), None)
-    counts_unused = table.get("counts_unused", False)
-    headroom, mipmaps = fields["headroom"], fields.get("mipmaps")
-    return Terms(each, total, headroom, mipmaps, textures_as, growth, counts_unused, table.get("imports_for"))
+    return Terms(
+        each=each,
+        total=total,
+        headroom=fields["headroom"],
+        mipmaps=fields.get("mipmaps"),
+        textures_as=next(iter(words(table, "textures_as")), None),
+        growth=growth,
+        counts_unused=table.get("counts_unused", False),
+        imports_for=table.get("imports_for"),
+        protect=table.get("protect"),
+        weight=table.get("weight"),
+    )

@@ -6,6 +6,7 @@ from ..report.diagnostic import Rule
 
 _TABLES = (
     "assets.rules",
+    "authoring.fit.rules",
     "authoring.rules",
     "checkers.budgets.rules",
     "checkers.contracts.rules",

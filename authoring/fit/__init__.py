@@ -1,1 +1,1 @@
-"""`me fit`: gives back files that meet the contract."""
+"""`me fit`: chooses the changes that bring content within its limits, and gives back the files."""

@@ -50,6 +50,7 @@ class Setting:
     """Other import settings for one file."""
 
     files: Mapping[Path, bytes]  # The edited `.import` or `.meta`.
+    replaces: Mapping[Path, bytes]  # The same, as it was read.
     detail: str
     asset: Asset  # The file as `me check` would then measure it.
     memory: int  # Its bytes on the target: `tex` for an image, and `mem` for a sound.
@@ -85,6 +86,10 @@ def stored_pixels(pixels: Pixels, stored: tuple[Stored, ...], color: bool = True
     return max(shown, key=lambda each: np.square(_resized(each, width, height) - pixels.astype(np.float32)).sum())
 
 
+def stored_now(library: Library, path: Path, pricing: Pricing) -> tuple[Stored, ...]:
+    return _stored(library, library.measure(path), pricing)
+
+
 def _options(library: Library, path: Path, sidecar: Path, pricing: Pricing) -> list[Setting]:
     data, now = library.source.read(sidecar), library.measure(path)
     is_image = len(now.images) == 1 and now.images[0].name == library.source.name(path) and now.images[0].imported
@@ -99,7 +104,13 @@ def _options(library: Library, path: Path, sidecar: Path, pricing: Pricing) -> l
         trial.forget(sidecar)
         asset = trial.measure(path)
         option = Setting(
-            dict(overlay), edit.detail, asset, _memory(asset, pricing), _stored(library, asset, pricing), stored
+            dict(overlay),
+            {sidecar: data},
+            edit.detail,
+            asset,
+            _memory(asset, pricing),
+            _stored(library, asset, pricing),
+            stored,
         )
         is_lighter = option.memory <= memory and (option.memory < memory or _side(asset, pricing) < side)
         new_formats = {each.block.name for each in option.stored} - {each.block.name for each in stored}

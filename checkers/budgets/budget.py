@@ -44,6 +44,15 @@ class Outcome:
     spent: Callable[[], Mapping[str, int]]
 
 
+@dataclass(frozen=True)
+class Billed:
+    """Evidence of the files behind a solved budget's figures."""
+
+    case: SolvedBudget
+    bill: Bill
+    inputs: BudgetInputs
+
+
 def check_budget(run: Run, bill: Bill, occasion: BudgetInputs) -> tuple[Outcome, Findings]:
     budget, barred, target, contract = bill.budget, bill.barred, occasion.target, occasion.contract
     root = budget.accounts[0]
@@ -61,6 +70,7 @@ def check_budget(run: Run, bill: Bill, occasion: BudgetInputs) -> tuple[Outcome,
     unsure = lower_bounds_of(occasion.items[path] for path in occasion.loaded)
     case = SolvedBudget(budget, key, problem, solution, stated, headroom, barred, occasion.complete, entry)
     findings += case_findings(case, run.settings, at_least=unsure)
+    findings.evidence.append(Billed(case, bill, occasion))
 
     choices, untimed = solution.choices, is_untimed(case)
     usage = [

@@ -48,12 +48,12 @@ class Bill:
         unclaimed = [path for path in items if path not in claimed]  # The root pays for these.
         self._claims = {**claims, (0, None): [*claims.get((0, None), ()), *unclaimed]}
         self._paid_for: dict[tuple[Claimant, ...], frozenset[Path]] = {}
-        self._payers: dict[Path, list[Claimant]] = {}
+        self.payers: dict[Path, list[Claimant]] = {}
         files: dict[Claimant, dict[Path, int]] = {}
         for claimant, paths in self._claims.items():
             files[claimant] = Tally.of(items[path] for path in paths if path in items).files
             for path in paths:
-                self._payers.setdefault(path, []).append(claimant)
+                self.payers.setdefault(path, []).append(claimant)
         self.sizes: dict[Claimant, int] = {}
         for (account, option), own in files.items():
             paid = {} if option is None else files.get((account, None), {})
@@ -62,7 +62,7 @@ class Bill:
     def tallies(self, loaded: Iterable[Path]) -> dict[Claimant, Tally]:
         groups: dict[Claimant, list[Item]] = {claimant: [] for claimant in self._claims}
         for path in loaded:
-            for claimant in self._payers[path]:
+            for claimant in self.payers[path]:
                 groups[claimant].append(self.items[path])
         return {claimant: Tally.of(group) for claimant, group in groups.items()}
 
@@ -110,7 +110,7 @@ def costs_of(bill: Bill, loaded: Iterable[Path]) -> Costs:
 
     optional: Counter[tuple[int, tuple[Pick, ...]]] = Counter()  # Images that the same options use go together.
     for key, claimants in users.items():
-        payer = _common_ancestor(budget, {account for account, _ in claimants})
+        payer = common_ancestor(budget, {account for account, _ in claimants})
         picks = tuple(sorted(Pick(account, option) for account, option in claimants if option is not None))
         if len(picks) == len(claimants) > 1:
             optional[payer, picks] += prices[key]
@@ -121,7 +121,7 @@ def costs_of(bill: Bill, loaded: Iterable[Path]) -> Costs:
     return Costs(measured, tuple(shared))
 
 
-def _common_ancestor(budget: Budget, accounts: set[int]) -> int:
+def common_ancestor(budget: Budget, accounts: set[int]) -> int:
     lowest, *others = accounts
     for other in others:
         while lowest != other:  # A parent's index is always the smaller, so the larger climbs.

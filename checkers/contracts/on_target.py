@@ -44,6 +44,17 @@ class Content:
 
 
 @dataclass(frozen=True)
+class Held:
+    """Evidence of what a contract's limits were held to on one target."""
+
+    content: Content
+    target: Target | None
+    items: Mapping[Path, Item]
+    terms_for: Callable[[Path | None], Terms]
+    totals: Totals
+
+
+@dataclass(frozen=True)
 class _OnTarget:
     """That content on one target."""
 
@@ -223,7 +234,8 @@ def _with_results(case: _OnTarget, figures: _Figures, findings: Findings, ok: bo
     results += [
         asset_result(item, target, name, earlier.get(path) if earlier else None) for path, item in figures.items.items()
     ]
-    return Findings(findings.diagnostics, results, [*findings.evidence, *loads])
+    held = Held(content, target, figures.items, case.terms_for, figures.totals)
+    return Findings(findings.diagnostics, results, [*findings.evidence, *loads, held])
 
 
 def _result(case: _OnTarget, figures: _Figures, ok: bool) -> ContractResult:

@@ -44,6 +44,7 @@ _SOURCES = {
     ),
 }
 _SOURCES["atlas"] = (*_SOURCES["texture"], "compiler/jobs/atlases.py", "scene/fonts.py")
+_SOURCES["fit"] = tuple(f"{folder}/**/*.py" for folder in ("assets", "authoring/fit", "geometry", "reduction"))
 _LIBRARIES = {
     "texture": (
         "numpy",
@@ -59,6 +60,7 @@ _LIBRARIES = {
     "probes": ("numpy", "embreex"),
 }
 _LIBRARIES["atlas"] = _LIBRARIES["texture"]
+_LIBRARIES["fit"] = (*_LIBRARIES["texture"], "alktx2", "dracopy", "meshopt")
 
 
 def job_key(recipe: str, *inputs: str | int) -> str:
@@ -88,6 +90,7 @@ def library_version(name: str) -> str | None:
 
 @cache
 def _versions(recipe: str) -> dict[str, str | None]:
-    source = b"\0".join((_ROOT / name).read_bytes() for name in _SOURCES[recipe]).replace(b"\r\n", b"\n")
+    files = (file for pattern in _SOURCES[recipe] for file in sorted(_ROOT.glob(pattern), key=Path.as_posix))
+    source = b"\0".join(file.read_bytes() for file in files).replace(b"\r\n", b"\n")
     ours = {f"MagicEngine's {recipe} recipe": hashlib.sha256(source).hexdigest()[:16]}
     return ours | {name: library_version(name) for name in _LIBRARIES[recipe]}

@@ -10,7 +10,7 @@ import os
 import re
 import time
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
@@ -144,22 +144,29 @@ class Jobs:
 
     def run(self, jobs: Sequence[Job]) -> list[Arrays]:
         """The results, in order and read-only. If jobs fail, the rest still run, and one error names every file."""
+        outcomes = self.outcomes(jobs)
+        failed = zip(outcomes, jobs, strict=True)
+        if faults := [outcome.about(job.subject) for outcome, job in failed if isinstance(outcome, Failure)]:
+            raise InputError(*dict.fromkeys(faults))
+        return [outcome for outcome in outcomes if not isinstance(outcome, Failure)]
+
+    def outcomes(self, jobs: Sequence[Job], progress: Callable[[int, int], None] | None = None) -> list[Outcome]:
+        """For a caller that can do without some. `progress` is told how many have been worked out, and of how many."""
         keys = [job.key for job in jobs]
         wanted = {key: job for key, job in zip(keys, jobs, strict=True) if not self._recall(key)}
         failures: dict[str, Failure] = {}
         try:
-            for key, outcome in self._work(wanted):
+            for done, (key, outcome) in enumerate(self._work(wanted), 1):
                 if isinstance(outcome, Failure):
                     failures[key] = outcome
                 else:
                     self._keep(key, outcome)
+                if progress:
+                    progress(done, len(wanted))
         except BaseException:  # Ctrl-C too: no job is left running for a caller who has gone.
             self._stop()
             raise
-        if failures:
-            found = (failures[key].about(job.subject) for key, job in zip(keys, jobs, strict=True) if key in failures)
-            raise InputError(*dict.fromkeys(found))
-        return [self._known[key] for key in keys]
+        return [failures.get(key) or self._known[key] for key in keys]
 
     def _recall(self, key: str) -> bool:
         if key not in self._known and self._store and (arrays := self._store.get(key)) is not None:

@@ -24,6 +24,10 @@ properties:
   counts_unused: {type: boolean, description: "Whether a glTF file's undrawn meshes and materials count, and all its nodes as `static_nodes`."}
   counts_disabled: {type: boolean, description: "Whether a Unity prefab's inactive objects and disabled renderers count as drawn, as they do in VRChat."}
   merges_identical: {type: boolean, description: "Whether a later pipeline stores identical images, buffers and sounds once."}
+  extensions:
+    description: The glTF extensions that the game can load, and so that `me fit` may use.
+    type: array
+    items: {type: string, pattern: "^[A-Z0-9]+_[A-Za-z0-9_]+$"}
   package: {$ref: "#/definitions/built_package", description: "A folder or zip that an engine built. Its limits default to the target's."}
   budget: {$ref: "#/definitions/text", description: The budget that splits `total` into accounts.}
   unchecked: {$ref: "#/definitions/texts", description: "A vendor's rules that this contract cannot check."}
@@ -44,6 +48,8 @@ properties:
         headroom: {$ref: "#/definitions/headroom"}
         mipmaps: {$ref: "#/definitions/mipmaps"}
         textures_as: {$ref: "#/definitions/textures_as"}
+        protect: {type: boolean, description: "Whether `me fit` must leave these files, and all that they use, as they are."}
+        weight: {type: number, exclusiveMinimum: 0, maximum: 1000, description: "How much a loss in these files matters to `me fit`. The default is 1."}
 definitions:
   each: {$ref: "#/definitions/measures", description: Limits on every file on its own.}
   total: {$ref: "#/definitions/measures", description: Limits on all files together. What they share counts once.}

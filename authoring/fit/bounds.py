@@ -1,0 +1,162 @@
+"""The limits that a check held the content to, each with the files that count toward it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ...checkers.budgets.budget import Billed
+from ...checkers.budgets.rules import OVER as BUDGET_OVER
+from ...checkers.content.tally import Item, Tally
+from ...checkers.contracts.limits import Reading, readings
+from ...checkers.contracts.on_target import Held
+from ...report.diagnostic import Place
+from ...report.findings import Findings
+from ...report.words import bare
+from ...solver.problem import Terms
+from ...specs.budget import Budget
+
+
+class Key(NamedTuple):
+    """Names one limit in any draft."""
+
+    spec: str
+    target: str | None
+    scope: str  # `each`, `total`, `budget` or `device`.
+    subject: str | None  # The file or the level.
+    resource: str
+
+
+class Charge(NamedTuple):
+    path: Path
+    item: Item
+    account: int = 0
+    copies: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """A contract's limit has one account. A budget's has those of its accounts that limit the resource."""
+
+    key: Key
+    title: str
+    terms: Mapping[int, Terms]
+    use: Mapping[int, int]  # Of each of those accounts itself. For `texture_size`, the pixels by which sides are over.
+    charges: Sequence[Charge]
+    budget: Budget | None = None
+    payer: Sequence[int | None] = (0,)  # By account, the one of `terms` that bears its costs, if any.
+    side: int = 0  # The limit on `texture_size`.
+
+    @property
+    def resource(self) -> str:
+        return self.key.resource
+
+
+class Bounds:
+    """`broken` leaves out what a waiver or the baseline accepts."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._makers: dict[Key, Callable[[], Bound]] = {}
+        self.broken: list[Key] = []
+        errors = [found for found in findings.diagnostics if found.severity == "error"]
+        # A scene's own budget tells of a contract's limit in the scene's words, so only the place is common to all.
+        self._told = {(found._place, found.subjects[0] if _is_of_one_file(found.data) else None) for found in errors}
+        self._over_budget = {
+            (found.data.get("budget"), found.data.get("target"), found.data["resource"])
+            for found in errors
+            if found.code == BUDGET_OVER.code
+        }
+        for held in findings.evidence_of(Held):
+            self._add_contract(held)
+        for billed in findings.evidence_of(Billed):
+            self._add_budget(billed)
+
+    def get(self, key: Key) -> Bound | None:
+        return maker() if (maker := self._makers.get(key)) else None
+
+    def _add_contract(self, held: Held) -> None:
+        name, target, overall = held.content.contract.name, held.target, held.terms_for(None)
+        on = target and target.name
+        for path, item in held.items.items():
+            if (terms := held.terms_for(path)).each:
+                for reading in readings(Tally.of([item]), terms.each, terms.headroom):
+                    self._add_reading(Key(name, on, "each", item.name, reading.resource), reading, {path: item})
+        path_of = {id(item): path for path, item in held.items.items()}
+        on_disk = {resource: limit for resource, limit in overall.total.items() if resource == "size"}
+        in_memory = {resource: limit for resource, limit in overall.total.items() if resource != "size"}
+        groups = [(level, members, in_memory) for level, members in held.totals.members.items()]
+        for level, members, limits in [*groups, (None, held.totals.shipped, on_disk)]:
+            items = {path_of[id(item)]: item for item in members}
+            for reading in readings(Tally.of(members), limits, overall.headroom) if limits else ():
+                self._add_reading(Key(name, on, "total", level, reading.resource), reading, items)
+        if target and (most := target.limits.get("texture_size")):
+            items = {path_of[id(item)]: item for item in held.totals.shipped}
+            side = max((item.figures["texture_size"] for item in items.values()), default=0)
+            reading = Reading("texture_size", side, most, target.table["limits"].place("texture_size"), 0)
+            self._add_reading(Key(name, on, "device", None, "texture_size"), reading, items)
+
+    def _add_reading(self, key: Key, reading: Reading, items: Mapping[Path, Item]) -> None:
+        if key.resource in ("ms", "extent"):
+            return
+        self._makers[key] = partial(_of_reading, key, reading, items)
+        if reading.is_over and self._is_told(reading.place, key):
+            self.broken.append(key)
+
+    def _is_told(self, place: Place, key: Key) -> bool:
+        return (place, None) in self._told or (place, key.subject) in self._told
+
+    def _add_budget(self, billed: Billed) -> None:
+        case = billed.case
+        spec, short = f"{case.key.contract} {case.budget.name}", {cap.resource for cap in case.solution.shortfall}
+        for resource in case.solution.books:
+            key = Key(spec, case.key.target, "budget", case.key.level, resource)
+            self._makers[key] = partial(_of_budget, key, billed)
+            if resource in short and (case.budget.name, case.key.target, resource) in self._over_budget:
+                self.broken.append(key)
+
+
+def _is_of_one_file(data: Mapping[str, object]) -> bool:
+    return data.get("scope") == "each"
+
+
+def _of_reading(key: Key, reading: Reading, items: Mapping[Path, Item]) -> Bound:
+    charges, limit = [Charge(path, item) for path, item in items.items()], bare(key.resource, reading.limit)
+    total = f"level {key.subject}'s" if key.subject else "the total"
+    whose = {"each": "each file's", "total": total, "device": "the device's"}[key.scope]
+    title = f"{whose} `{key.resource}` of {limit}{_on(key)}"
+    if key.resource != "texture_size":
+        return Bound(key, title, {0: Terms(reading.limit)}, {0: reading.use or 0}, charges)
+    excess = _excess(items.values(), reading.limit)
+    return Bound(key, title, {0: Terms(0)}, {0: excess}, charges, side=reading.limit)
+
+
+def _excess(items: Iterable[Item], most: int) -> int:
+    sides = {image.name: image.side for item in items for image in item.asset.images}
+    return sum(max(0, side - most) for side in sides.values())
+
+
+def _of_budget(key: Key, billed: Billed) -> Bound:
+    case = billed.case
+    book = case.solution.books[key.resource]
+    terms, use, payer = dict(book.terms), dict(book.own), list[int | None](book.tree.payer)
+    if 0 not in book.tree.terms:  # With no limit of its own, the root has what its accounts have, and spends for free.
+        terms[0], use[0] = Terms(book.allocated(0)), 0
+        payer = [account or None for account in payer]
+    level = f" in level {key.subject}" if key.subject and key.resource != "size" else ""
+    title = f"budget {case.budget.name}'s `{key.resource}`{level}{_on(key)}"
+    return Bound(key, title, terms, use, list(_charges(billed, key.resource)), billed.bill.budget, payer)
+
+
+def _charges(billed: Billed, resource: str) -> Iterator[Charge]:
+    """Of the options that the budget took, which are its nearest miss if it is over."""
+    bill, taken = billed.bill, billed.case.solution.choices or {}
+    for path, item in bill.items.items():
+        if resource == "size" or path in billed.inputs.loaded:
+            for account, option in bill.payers[path]:
+                if option in (None, taken.get(account)):
+                    yield Charge(path, item, account, bill.budget.accounts[account].count)
+
+
+def _on(key: Key) -> str:
+    return f" on {key.target}" if key.target else ""

@@ -1,0 +1,118 @@
+"""Goes through the stages, and in each chooses, applies and checks until the real figures agree."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...checkers.run import Run
+from ...report.fits import FitChange
+from ...report.words import listed
+from .bounds import Bound, Bounds, Key
+from .choice import Choices, Chooser, Menu
+from .content import Content
+from .draft import Checked, checked
+from .lighten import LIGHTENED, Lightening
+from .restructure import JOINED, TIDIED, joining, tidying
+from .sharing import Sharing
+from .stage import Applied, Stage, Workshop
+
+_MOST_ROUNDS = 12
+_WORTH_ANOTHER_TRY = 0.8  # Of the loss, for choices that would spend the room which an estimate hid.
+
+StageMaker = Callable[[Workshop, Content, Sequence[Bound]], Stage]
+# What loses nothing goes first. Joining may make an atlas, which can then shrink like any image.
+_STAGES: tuple[tuple[StageMaker, Collection[str]], ...] = (
+    (tidying, TIDIED),
+    (Sharing, ("tex", "mem", "size", "textures")),
+    (joining, JOINED),
+    (Lightening, LIGHTENED),
+)
+
+
+@dataclass
+class Search:
+    """`now` is the content with all the changes so far."""
+
+    run: Run
+    paths: Sequence[Path]
+    named: Collection[Path]
+    shop: Workshop
+    now: Checked
+    changes: dict[Path, list[FitChange]] = field(default_factory=dict)
+    errors: dict[Path, float] = field(default_factory=dict)
+    replaced: dict[Path, bytes] = field(default_factory=dict)
+
+    def through_stages(self) -> None:
+        for make, resources in _STAGES[-1:] if self.shop.in_place else _STAGES:
+            bounds = Bounds(self.now.findings)
+            if not (keys := _broken(bounds, resources)):
+                continue
+            trial = self._best_trial(make, resources, bounds, keys)
+            # A change may break a limit of a kind that its menus were not made for, as KTX2 may make a file larger.
+            left = _broken(Bounds(trial.after.findings), resources) if trial and not trial.fits else []
+            if {key.resource for key in left} - {key.resource for key in keys}:
+                trial = self._best_trial(make, resources, bounds, list(dict.fromkeys([*keys, *left])))
+            if trial:
+                self._take(trial)
+
+    def _best_trial(
+        self, make: StageMaker, resources: Collection[str], bounds: Bounds, keys: Sequence[Key]
+    ) -> "_Trial | None":
+        content = Content(self.now, self.named)
+        limits = list(filter(None, map(bounds.get, keys)))
+        stage = make(self.shop, content, limits)
+        if not stage.menus:
+            return None
+        chooser = Chooser(stage.menus, content.parts, self.run.settings.effort)
+        for bound in limits:
+            chooser.add(bound)
+        choices: Choices = {}
+        uses = {bound: bound.use for bound in limits}
+        best: _Trial | None = None
+        for _ in range(_MOST_ROUNDS):
+            wanted = chooser.choose(uses, choices)
+            if wanted == choices or (best and best.fits and _loss(wanted) > _WORTH_ANOTHER_TRY * _loss(best.choices)):
+                break
+            if not (applied := stage.apply(wanted)).is_whole:
+                continue
+            choices, after = wanted, checked(self.run, self.paths, applied.draft(content))
+            figures = Bounds(after.findings)
+            broken = _broken(figures, resources)
+            if not (best and best.fits) or not broken:
+                best = _Trial(content, choices, chooser.reasons(choices), applied, after, not broken)
+            if not broken and not any(key.resource in ("size", "mem") for key in keys):  # The others are exact.
+                break
+            known = {bound.key for bound in chooser.bounds}
+            for bound in filter(None, map(bounds.get, [key for key in broken if key not in known])):
+                chooser.add(bound)
+            uses = {bound: (figures.get(bound.key) or bound).use for bound in chooser.bounds}
+        return best
+
+    def _take(self, trial: "_Trial") -> None:
+        content, reasons, self.now = trial.content, trial.reasons, trial.after
+        for path, made in trial.applied.changes.items():
+            for menu, change, subject, detail, error in made:
+                because = listed(list(dict.fromkeys(reasons.get(menu, ()))), most=2) if menu else ""
+                self.changes.setdefault(path, []).append(FitChange(change, subject, detail, error, because))
+        self.errors |= trial.applied.errors
+        self.replaced |= trial.applied.replaced
+        for model in (model for model in content.models if trial.applied.errors.get(model)):
+            self.shop.originals.setdefault(model, content.bundle(model))
+
+
+@dataclass(frozen=True)
+class _Trial:
+    content: Content  # As the stage found it.
+    choices: Choices
+    reasons: Mapping[Menu, Sequence[str]]
+    applied: Applied
+    after: Checked
+    fits: bool
+
+
+def _broken(bounds: Bounds, resources: Collection[str]) -> list[Key]:
+    return [key for key in bounds.broken if key.resource in resources]
+
+
+def _loss(choices: Choices) -> float:
+    return sum(menu.options[taken].loss for menu, taken in choices.items())
