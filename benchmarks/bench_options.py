@@ -9,7 +9,7 @@ from pathlib import Path
 
 import highspy
 import yaml
-from budgets import as_spec, choosing, colliding, entangled
+from budgets import as_spec, choosing, colliding, entangled, fitting
 from timing import ME, race, run_once, verdict
 
 from magicengine.solver.books import trees
@@ -21,9 +21,9 @@ PATIENCE = 20  # Seconds that a peer is given.
 OPTIMISE = "import sys, z3; o = z3.Optimize(); o.from_string(sys.stdin.read()); assert o.check() == z3.sat"
 
 
-def ours(problem: Problem) -> tuple[float, float]:
+def ours(problem: Problem, certify: bool = True, gap: float = 0) -> tuple[float, float]:
     start = time.perf_counter()
-    solution = solve(problem)
+    solution = solve(problem, certify=certify, gap=gap)
     seconds, loss = time.perf_counter() - start, problem.loss(solution.choices or {})
     assert solution.bound and solution.status in ("optimal", "feasible")
     print(f"  {'MagicEngine':<12} {seconds:7.2f} s  loss {loss:,}, bound {solution.bound:,}")
@@ -95,6 +95,10 @@ def main() -> None:
         verdict("proven gap, in percent", reached, at_most=gap)
         if size == 10_000:
             verdict("times sooner than HiGHS", peer / seconds, at_least=3)
+
+    print("Solver alone, with a limit for each file and each level")
+    few, many = (ours(fitting(files), certify=False, gap=0.01)[0] for files in (500, 5000))
+    verdict("time for ten times the files", many / few, at_most=12)
 
 
 if __name__ == "__main__":

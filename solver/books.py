@@ -1,28 +1,9 @@
 """The budget rule in one pass over the tree. `rule.py` states it for Z3, and the tests hold this to that."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from .problem import Account, Cap, Choices, Problem, Terms
-
-
-class Payers(dict[int, int]):
-    """For an account: itself if it counts, else the nearest above that does. Most never touch a given resource, so
-    each is found when it is asked for."""
-
-    def __init__(self, accounts: Sequence[Account], counting: Mapping[int, Terms]) -> None:
-        super().__init__({account: account for account in (0, *counting)})
-        self._accounts = accounts
-
-    def __missing__(self, account: int) -> int:
-        passed = []
-        while account not in self:
-            passed.append(account)
-            account = self._accounts[account].parent or 0
-        payer = self[account]
-        for below in passed:
-            self[below] = payer
-        return payer
+from .problem import Cap, Choices, Payers, Problem, Terms
 
 
 @dataclass(frozen=True)
@@ -61,7 +42,7 @@ def trees(problem: Problem) -> list[Tree]:
 
 
 def _tree(problem: Problem, resource: str, terms: dict[int, Terms]) -> Tree:
-    tree = Tree(resource, Payers(problem.accounts, terms), {}, {0: []}, terms)
+    tree = Tree(resource, problem.payers[resource], {}, {0: []}, terms)
     for account in terms:
         if (parent := problem.accounts[account].parent) is not None:
             tree.above[account], tree.children[account] = tree.payer[parent], []
@@ -72,7 +53,7 @@ def _tree(problem: Problem, resource: str, terms: dict[int, Terms]) -> Tree:
 def settle(problem: Problem, choices: Choices, forest: list[Tree] | None = None) -> Books:
     forest = trees(problem) if forest is None else forest
     costs = [(index, account.use) for index, account in enumerate(problem.accounts) if account.use]
-    costs += [(pick[0], problem.option(pick).use) for pick in choices.items()]
+    costs += zip(choices, (option.use for option in problem.taken(choices)), strict=True)
     costs += [(s.payer, s.use) for s in problem.shared if any(choices.get(a) == option for a, option in s.picks)]
     payers = {tree.resource: tree.payer for tree in forest}
     owns = {tree.resource: dict.fromkeys(tree.children, 0) for tree in forest}

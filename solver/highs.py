@@ -9,18 +9,12 @@ import highspy
 import numpy as np
 
 from .interrupt import deferred_ctrl_c
-from .program import UNIT, Goal, Program
+from .program import UNIT, Fractional, Goal, Program
 
 # Every cap is loosened by this part of its largest charge, which is ten times HiGHS's tolerance. So what HiGHS rules
 # out is out, and its errors all lie on the side that checking a proposal catches.
 MARGIN = 1e-5
 _Status = highspy.HighsModelStatus
-
-
-@dataclass(frozen=True)
-class Fractional:
-    values: list[float]
-    prices: list[int]
 
 
 @dataclass(frozen=True)

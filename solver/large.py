@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
-from .highs import Fractional, Highs
+from .highs import Highs
+from .market import Market, suits
 from .network import Network
 from .problem import Cap
-from .program import UNIT, Goal, Program, goal_of, program_of, relaxed
+from .program import UNIT, Fractional, Goal, Program, goal_of, program_of, relaxed
 from .question import Answer, Engine, Question, usual_gap
 from .walk import Walk
 
@@ -16,12 +17,18 @@ from .walk import Walk
 _PIVOTS_PER_HUNDRED_COLUMNS = 5
 _BRANCHES_TIMES_MENUS = 20_000
 _WINDOW = 60  # Menus that are branched on together, while the others stay as they are.
+_PICKS_FOR_A_MARKET = 10_000  # With fewer, the simplex method is as quick, and its prices are exact.
 
 
 def large_engine(network: Network, least_gap: float) -> Engine:
     program = program_of(network)
     highs = cache(lambda: Highs(program))
-    return lambda question: _Search(network, program, highs, question, goal_of(network, question), least_gap).answer()
+    market = Market(program) if len(network.picks) >= _PICKS_FOR_A_MARKET and suits(program) else None
+
+    def answer(question: Question) -> Answer:
+        return _Search(network, program, highs, market, question, goal_of(network, question), least_gap).answer()
+
+    return answer
 
 
 @dataclass
@@ -29,6 +36,7 @@ class _Search:
     network: Network
     program: Program
     highs: Callable[[], Highs]
+    market: Market | None
     question: Question
     goal: Goal
     least_gap: float
@@ -53,6 +61,11 @@ class _Search:
         for menu in network.menus:
             if not any(self.goal.upper[menu.start : menu.stop]):
                 return Answer(core=self._barring(menu))
+        if self.market and self.gap:
+            if (core := self._bargain(self.market)) is not None:
+                return Answer(core=core)
+            if self.is_within(self.gap):
+                return self._found()
         mixed = self._relax(self.goal.costs, self.goal.upper)
         if mixed is None and (core := self._refute()) is not None:
             return Answer(core=core)
@@ -64,9 +77,23 @@ class _Search:
         # Branching on the whole of a large budget is slow, so it is worth it only for a wide gap.
         if not self.is_within(2 * self.gap) and not self._branch():
             return Answer(core=list(self.question.caps))
+        return self._found()
+
+    def _found(self) -> Answer:
         if self.best is None:
             return Answer(bound=self.bound)
-        return Answer(network.choices(self.best.taken), min(self.bound, self.best.score))
+        return Answer(self.network.choices(self.best.taken), min(self.bound, self.best.score))
+
+    def _bargain(self, market: Market) -> list[Cap] | None:
+        """A quick try with rough prices. It returns a core if they show that nothing fits."""
+        network, question = self.network, self.question
+        mixed = market.relax(self.goal, network.loss if question.any_will_do else self.goal.costs[: len(network.picks)])
+        self._price(mixed)
+        if question.start is not None:
+            self._consider(network.taken(question.start))
+        if not self.is_within(self.gap):
+            self._consider([max(menu, key=mixed.values.__getitem__) for menu in network.menus])
+        return self._core(mixed.prices) if self.best is None else None
 
     def _barring(self, picks: Iterable[int]) -> list[Cap]:
         return list(dict.fromkeys(self.network.nodes[self.goal.barred[pick]].cap for pick in picks))
@@ -112,7 +139,7 @@ class _Search:
         walk = Walk(self.network, self.goal, taken)
         walk.mend(self.order)
         if not self.question.any_will_do:
-            walk.improve(self.order, enough=self.bound * (1 + self.gap / 10))
+            walk.improve(self.order, enough=self.bound * (1 + self.gap / 10), tolerable=self.bound * (1 + self.gap))
         if walk.is_valid and (self.best is None or walk.score < self.best.score):
             self.best = walk
 

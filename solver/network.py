@@ -57,6 +57,7 @@ class _Spender(NamedTuple):
 
     account: int
     columns: range
+    uses: list[Amounts]
     is_shared: bool
 
 
@@ -64,8 +65,10 @@ def usable_picks(problem: Problem) -> list[Pick]:
     """Those that are not ruled out by what they need, by themselves, or by requiring one that is."""
     required_by: dict[Pick, list[Pick]] = defaultdict(list)
     ruled_out = []
-    for pick in problem.picks:
-        option = problem.option(pick)
+    options = (option for account in problem.menus for option in problem.accounts[account].options)
+    for pick, option in zip(problem.picks, options, strict=True):
+        if option.available and not (option.requires or option.excludes):
+            continue
         for other in option.requires:
             required_by[other].append(pick)
         rival = any(other.account == pick.account and other != pick for other in option.requires)
@@ -74,7 +77,7 @@ def usable_picks(problem: Problem) -> list[Pick]:
     for pick in ruled_out:
         ruled_out += required_by.pop(pick, ())
     unusable = set(ruled_out)
-    return [pick for pick in problem.picks if pick not in unusable]
+    return [pick for pick in problem.picks if pick not in unusable] if unusable else problem.picks
 
 
 def network_of(problem: Problem) -> Network | None:
@@ -84,8 +87,8 @@ def network_of(problem: Problem) -> Network | None:
     if len(starts) < len(problem.menus):
         return None
     menus = [range(start, end) for start, end in zip(starts, [*starts[1:], len(picks)], strict=True)]
-    column_of = {pick: column for column, pick in enumerate(picks)}
-    options = [problem.option(pick) for pick in picks]
+    column_of = dict(zip(picks, range(len(picks)), strict=True))
+    options = [problem.accounts[account].options[option] for account, option in picks]
     network = Network(
         nodes=[],
         picks=picks,
@@ -100,21 +103,21 @@ def network_of(problem: Problem) -> Network | None:
     for column, shared in enumerate(problem.shared, len(picks)):
         for pick in filter(column_of.__contains__, shared.picks):
             network.triggers[column_of[pick]].append(column)
-    uses = [option.use for option in options] + [shared.use for shared in problem.shared]
-    spenders = [_Spender(picks[menu.start].account, menu, False) for menu in menus]
-    spenders += [_Spender(s.payer, range(c, c + 1), True) for c, s in enumerate(problem.shared, len(picks))]
+    uses = [option.use for option in options]
+    spenders = [_Spender(picks[menu.start].account, menu, uses[menu.start : menu.stop], False) for menu in menus]
+    spenders += [_Spender(s.payer, range(c, c + 1), [s.use], True) for c, s in enumerate(problem.shared, len(picks))]
     spenders_of: dict[str, list[_Spender]] = defaultdict(list)
     for spender in spenders:
-        for resource in set().union(*uses[spender.columns.start : spender.columns.stop]):
+        for resource in set().union(*spender.uses):
             spenders_of[resource].append(spender)
     for book in settle(problem, {}).values():
-        _add_nodes(network, book, spenders_of[book.tree.resource], uses)
+        _add_nodes(network, book, spenders_of[book.tree.resource])
     return network
 
 
-def _add_nodes(network: Network, book: Book, spenders: list[_Spender], uses: list[Amounts]) -> None:
+def _add_nodes(network: Network, book: Book, spenders: list[_Spender]) -> None:
     """`book` has the costs that depend on no choice."""
-    tree, resource, nodes = book.tree, book.tree.resource, network.nodes
+    tree, resource, nodes, charges = book.tree, book.tree.resource, network.nodes, network.charges
     number = {account: index for index, account in enumerate(tree.children, len(nodes))}
     for account in number:
         floor = book.own[account] if account in tree.terms else 0
@@ -122,19 +125,20 @@ def _add_nodes(network: Network, book: Book, spenders: list[_Spender], uses: lis
     if len(number) == len(spenders) == 1 and not spenders[0].is_shared:
         nodes[-1].sole = spenders[0].columns
 
-    for account, columns, is_shared in spenders:
+    for account, columns, uses, is_shared in spenders:
         payer = tree.payer[account]
         if payer not in tree.terms:  # A root with no limit has an empty pool, whatever it spends itself.
             continue
-        amounts = [uses[column].get(resource, 0) for column in columns]
-        least, most, index = 0 if is_shared else min(amounts), max(amounts), number[payer]
-        node = nodes[index]
+        amounts = [use.get(resource, 0) for use in uses]
+        least, index = 0 if is_shared else min(amounts), number[payer]
+        node, span = nodes[index], max(amounts) - least
         node.floor += least
-        node.span += most - least
-        node.scale = max(node.scale, most - least)
-        for column, amount in zip(columns, amounts, strict=True):
+        node.span += span
+        if span > node.scale:
+            node.scale = span
+        for column, amount in enumerate(amounts, columns.start):
             if amount > least:
-                network.charges[column].append((index, amount - least))
+                charges[column].append((index, amount - least))
                 if node.grain != 1:
                     node.grain = math.gcd(node.grain, amount - least)
 

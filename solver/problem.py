@@ -1,7 +1,7 @@
 """A budget as integers. Accounts and options are known by index, and resources by any name."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -68,6 +68,25 @@ class Shared:
     picks: tuple[Pick, ...]
 
 
+class Payers(dict[int, int]):
+    """For an account: itself if it counts, else the nearest above that does. Most never touch a given resource, so
+    each is found when it is asked for."""
+
+    def __init__(self, accounts: Sequence[Account], counting: Mapping[int, Terms]) -> None:
+        super().__init__({account: account for account in (0, *counting)})
+        self._accounts = accounts
+
+    def __missing__(self, account: int) -> int:
+        passed = []
+        while account not in self:
+            passed.append(account)
+            account = self._accounts[account].parent or 0
+        payer = self[account]
+        for below in passed:
+            self[below] = payer
+        return payer
+
+
 @dataclass(frozen=True)
 class Problem:
     """The root is account 0 and parents come before their children. That order also breaks every tie."""
@@ -96,6 +115,10 @@ class Problem:
         return {name: terms for name, terms in limits.items() if terms}
 
     @cached_property
+    def payers(self) -> dict[str, Payers]:
+        return {name: Payers(self.accounts, terms) for name, terms in self.limits.items()}
+
+    @cached_property
     def caps(self) -> list[Cap]:
         """The root has one on every resource that anything limits."""
         return [Cap(account, name) for name, terms in self.limits.items() for account in dict.fromkeys((0, *terms))]
@@ -111,19 +134,23 @@ class Problem:
     def option(self, pick: tuple[int, int]) -> Option:
         return self.accounts[pick[0]].options[pick[1]]
 
+    def taken(self, choices: Choices) -> list[Option]:
+        accounts = self.accounts
+        return [accounts[account].options[option] for account, option in choices.items()]
+
     def loss(self, choices: Choices) -> int:
-        return sum(self.option(pick).loss for pick in choices.items())
+        return sum(option.loss for option in self.taken(choices))
 
     def spent(self, choices: Choices) -> Counter[str]:
         """All that is paid for, whoever pays it."""
         shared = (s for s in self.shared if any(choices.get(account) == option for account, option in s.picks))
         total = Counter[str]()
-        for part in (*self.accounts, *map(self.option, choices.items()), *shared):
+        for part in (*self.accounts, *self.taken(choices), *shared):
             total.update(part.use)
         return total
 
     def allows(self, choices: Choices) -> bool:
         """Whether the choices keep to what their options need, require and exclude."""
         taken = set(choices.items())
-        options = map(self.option, taken)
-        return all(o.available and taken.issuperset(o.requires) and taken.isdisjoint(o.excludes) for o in options)
+        bound = (o for o in self.taken(choices) if o.requires or o.excludes or not o.available)
+        return all(o.available and taken.issuperset(o.requires) and taken.isdisjoint(o.excludes) for o in bound)

@@ -46,6 +46,14 @@ class Goal:
     barred: dict[int, int]  # Picks that break a cap whatever else is taken, and the node of that cap.
 
 
+@dataclass(frozen=True)
+class Fractional:
+    """An answer in which options may be mixed, and the prices on the rows at which it is best."""
+
+    values: list[float]
+    prices: list[int]
+
+
 class Relaxation(NamedTuple):
     bound: int  # In multiples of 1 / UNIT.
     reduced: list[int]  # What each column costs, with its rows priced in.

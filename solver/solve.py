@@ -122,8 +122,8 @@ def _finest(problem: Problem) -> Choices:
     """What each account would take if nothing were short. No choices lose less."""
 
     def best(account: int) -> int:
-        options = problem.accounts[account].options
-        return min(range(len(options)), key=lambda n: (not options[n].available, options[n].loss))
+        ranks = [(not option.available, option.loss) for option in problem.accounts[account].options]
+        return ranks.index(min(ranks))
 
     return {account: best(account) for account in problem.menus}
 

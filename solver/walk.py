@@ -7,6 +7,7 @@ from .network import Network
 from .program import Goal
 
 _WHOLE = 1 << 70  # An overrun as large as a node's largest charge weighs this much.
+_PATIENCE = 500
 
 
 class Walk:
@@ -52,16 +53,22 @@ class Walk:
                 if self.is_valid:
                     return
 
-    def improve(self, order: Sequence[int], enough: float) -> None:
-        """Takes each pick of `order` that scores better and breaks nothing, until the score is down to `enough`."""
+    def improve(self, order: Sequence[int], enough: float, tolerable: float) -> None:
+        """Takes each pick of `order` that scores better and breaks nothing, until the score is down to `enough`.
+
+        Once it is `tolerable`, a long run of picks that do not help ends the search too.
+        """
         costs, menu_of, is_fined = self._goal.costs, self._network.menu_of, any(self._goal.fines)
-        before = None
+        before, misses = None, 0
         while self.is_valid and before != self.score:
             before = self.score
             for pick in order:
                 if is_fined or costs[pick] < costs[self.taken[menu_of[pick]]]:
-                    self._try(pick)
-                    if self.score <= enough:
+                    score = self.score
+                    if is_fined or self._may_fit(pick):
+                        self._try(pick)
+                    misses = misses + 1 if self.score == score else 0
+                    if self.score <= enough or (misses > _PATIENCE and self.score <= tolerable):
                         return
 
     def _strained(self) -> set[int]:
@@ -80,6 +87,21 @@ class Walk:
             return held != pick
         new = dict(network.charges[pick])
         return any(node in strained and amount > new.get(node, 0) for node, amount in network.charges[held])
+
+    def _may_fit(self, pick: int) -> bool:
+        """Likewise, for the many moves that plainly break a cap."""
+        network, need, most = self._network, self.need, self._goal.most
+        held = self.taken[menu := network.menu_of[pick]]
+        if network.triggers[held] or menu in self._ties:
+            return True
+        old = dict(network.charges[held])
+        for index, amount in network.charges[pick]:
+            more = amount - old.get(index, 0)
+            while more > 0 and index is not None:
+                if need[index] + more > most[index]:
+                    return False
+                index = None if network.nodes[index].reserve else network.nodes[index].above
+        return True
 
     def _try(self, pick: int, judged: int = 3) -> None:
         """Keeps the move only if the first `judged` parts of the standing are better for it."""

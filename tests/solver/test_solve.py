@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 
-from magicengine.solver import engines, exact
+from magicengine.solver import engines, exact, large
 from magicengine.solver.engines import Engines
 from magicengine.solver.network import network_of
 from magicengine.solver.problem import Account, Cap, Option, Pick, Problem, Shared, Terms
@@ -68,6 +68,34 @@ def flat(problem):
 @given(problems().map(flat))
 def test_limits_on_single_accounts_agree_with_brute_force(in_parts, problem):
     assert_right(problem, solve(problem, engine=None if in_parts else Engines(problem).large))
+
+
+@settings(max_examples=100)
+@given(problems())
+def test_rough_prices_never_give_a_wrong_answer(problem):
+    met = [problem.loss(choices) for choices, broken in every_outcome(problem) if not broken]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(large, "_PICKS_FOR_A_MARKET", 0)
+        solution = solve(problem, engine=Engines(problem, least_gap=0.2).large)
+    assert (solution.status == "infeasible") == (not met)
+    assert not met or solution.bound <= min(met) <= problem.loss(solution.choices)
+
+
+@pytest.mark.parametrize("part", [0.4, 0.15])
+def test_rough_prices_settle_a_large_budget_with_no_linear_program(monkeypatch, part):
+    # Each account has a limit of its own, which bars its finest option or two, and all share the root's.
+    monkeypatch.setattr(large, "Highs", None)
+    rng, accounts, terms, whole = random.Random(0), [], {}, 0
+    for n in range(1300):
+        cost, weight = rng.randint(1000, 9000), rng.randint(1, 999)
+        uses = ({"all": cost * (8 - step) // 8, f"own{n}": 8 - step} for step in range(8))
+        accounts.append(Account(0, options=tuple(Option(use, weight * step**2) for step, use in enumerate(uses))))
+        terms[f"own{n}"], whole = Terms(6 + n % 2), whole + cost
+    terms["all"] = Terms(int(whole * part))
+    problem = Problem((Account(None, terms), *accounts), tuple(terms))
+    solution = solve(problem)
+    assert all(amount <= terms[name].cap for name, amount in problem.spent(solution.choices).items())
+    assert solution.bound <= problem.loss(solution.choices) <= 1.01 * solution.bound
 
 
 def test_a_caller_that_needs_no_certificate_never_meets_z3(monkeypatch):
