@@ -15,6 +15,8 @@ Permit = tuple[str, str]  # A node, and `meshes` or `textures`.
 
 # In hundredths of a percent.
 _ERRORS = (1, 5, *range(10, 100, 10), *range(100, 500, 25), *range(500, 2501, 100))
+# What can lower each resource, if not both kinds. Every LOD that is allowed must be made, which is slow.
+_KINDS = {"tri": ("meshes",), "tex": ("textures",), "texture_size": ("textures",), "draw": (), "materials": ()}
 _WORDS = {True: "LODs and smaller textures", "meshes": "LODs", "textures": "smaller textures"}
 
 
@@ -26,7 +28,8 @@ def reduced(runner: TrialRunner, start: SceneTrial) -> SceneTrial:
 
 def _reduced(runner: TrialRunner, start: SceneTrial, may_ease: bool) -> SceneTrial:
     scene = start.fits[0].legal.scene
-    everything = list(_grantable(scene, may_ease))
+    kinds = {kind for resource in start.failing for kind in _KINDS.get(resource, ("meshes", "textures"))}
+    everything = [permit for permit in _grantable(scene, may_ease) if permit[1] in kinds]
 
     def trial(grants: Sequence[Permit], error: int) -> SceneTrial:
         return runner.trial(*start.moves, *_moves(scene, grants, error, may_ease))
