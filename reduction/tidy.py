@@ -111,7 +111,7 @@ def _share_images(gltf: Gltf) -> str | None:
             if "extras" not in image and "extensions" not in image:
                 same[number] = firsts.setdefault(gltf.image_bytes(number), number)
     count = _repoint(gltf, "images", same)
-    return f"dropped {counted(count, 'copy', 'copies')} of its own images" if count else None
+    return f"dropped {counted(count, 'duplicate image')}" if count else None
 
 
 def _weld(gltf: Gltf) -> str | None:
@@ -168,7 +168,7 @@ def _share_accessors(gltf: Gltf) -> str | None:
         for number in numbers if len(numbers) > 1 else ():
             same[number] = firsts.setdefault(gltf.array(number).tobytes(), number)
     count = _repoint(gltf, "accessors", same)
-    return f"dropped {counted(count, 'copy', 'copies')} of its own accessors" if count else None
+    return f"dropped {counted(count, 'duplicate accessor')}" if count else None
 
 
 def _repoint(gltf: Gltf, array: str, same: dict[int, int]) -> int:
