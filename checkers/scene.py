@@ -140,7 +140,7 @@ def _named(case: SolvedSceneBudget, nodes: Sequence[str]) -> str:
 
 
 def _remedy(case: SolvedSceneBudget, cap: Cap, amount: int, charges: Sequence[Charge]) -> str:
-    account, resource = cap
+    (account, resource), module = cap, case.budget.accounts[0].module
     ways = [f"Cut {spelled(resource, reported(resource, amount))}"]
     if resource in _REDUCIBLE:
         causes = {charge.held_back_by for charge in charges}
@@ -148,7 +148,7 @@ def _remedy(case: SolvedSceneBudget, cap: Cap, amount: int, charges: Sequence[Ch
             ways.append("let the compiler do it with `reduce=true`")
         if "max_error" in causes:
             ways.append("raise `max_error`")
-    elif resource == "draw":
+    elif resource == "draw" and not any(node.attrs.get("join") for node in module.nodes.values()):
         ways.append("let what never moves share draws with `join=true`")
     if account:
         borrow = case.solution.books[resource].terms[account].borrow + amount

@@ -28,7 +28,7 @@ from .search import search
 from .trials import SceneTrial, TrialRunner, patch_of
 
 _CONVERT = "`me convert FILE scene.mir` makes a scene of a model or a layout."
-_DRAWS = "`join` leaves apart what moves or is blended, and what differs in more than colour or has another account."
+_DRAWS = "`join` cannot help parts that move, are blended, or have different textures or finishes."
 
 
 class _SceneOutcome(NamedTuple):
