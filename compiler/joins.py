@@ -28,12 +28,11 @@ class Member(NamedTuple):
 def joined(scene: Scene, account_of: Mapping[str, int]) -> Scene:
     """With the `batch` of each draw. A batch stays within one account, so that it is clear who pays."""
     worlds = np.reshape([slot.world for slot in scene.slots], (-1, 3, 4))
-    handedness = _handedness(worlds)
-    asked, loose = _levels(scene), loose_slots(scene, moving_nodes(scene))
+    asked, handedness = _levels(scene), fixed_handedness(scene)
     levels = {
         number: asked[each.node]
         for number, each in enumerate(scene.drawn)
-        if asked[each.node] and handedness[each.slot] and not loose[each.slot] and _can_join(each)
+        if asked[each.node] and handedness[each.slot] and _can_join(each)
     }
     drawn = list(scene.drawn)
     _share_surfaces(drawn, list(levels))
@@ -61,12 +60,13 @@ def _levels(scene: Scene) -> dict[str | None, int]:
     return levels
 
 
-def _handedness(worlds: np.ndarray) -> list[int]:
-    """-1 for a mirror image, and 0 for what is so nearly flat that 32-bit floats could not tell."""
-    turns = worlds[:, :, :3]
+def fixed_handedness(scene: Scene) -> list[int]:
+    """For each slot, 1, or -1 for a mirror image. 0 if it may move, or is so flat that 32-bit floats could not tell."""
+    turns = np.reshape([slot.world for slot in scene.slots], (-1, 3, 4))[:, :, :3]
     volumes = np.linalg.det(turns)
     is_clear = np.abs(volumes) > np.maximum(1e-4 * np.linalg.norm(turns, axis=1).prod(axis=1), 1e-30)
-    return (np.sign(volumes) * is_clear).astype(int).tolist()
+    is_still = ~np.array(loose_slots(scene, moving_nodes(scene)), bool)
+    return (np.sign(volumes) * is_clear * is_still).astype(int).tolist()
 
 
 def _can_join(each: Drawn) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...assets.package.minigame import Package, Subpackage
 from ...compiler.budget import Fit
+from ...compiler.joins import fixed_handedness
 from ...compiler.lower import Lowered
 from ...compiler.pack import Packed
 from ...compiler.sprite_tables import sprite_figures
@@ -82,6 +83,8 @@ def _check_scenes(fits: Mapping[str, Fit], lowered: Lowered, packed: Packed) -> 
     findings = Findings()
     for name, fit in fits.items():
         figures = _figures([stored[id] for id in lowered.needed_by(f"scene/{name}")], stored)
+        if fit.legal.scene.has_joins:
+            figures["draw"] -= _instanced(stored[f"scene/{name}"], stored, fixed_handedness(fit.legal.scene))
         findings.evidence.append(
             SceneCost(name, fit.legal.scene.module.name, packed.manifest.scenes[name].packs, **figures)
         )
@@ -107,6 +110,20 @@ def _at_its_largest(scene: Stored, stored: Mapping[str, Stored]) -> tuple[np.nda
     for row, parent in enumerate(parents.tolist()):
         lives.append(copies[row] or (lives[parent] if parent >= 0 else 1))
     return np.array(lives), {id: "0" * WIDEST[type] for id, type, *_ in logic.meta["variables"]}
+
+
+def _instanced(scene: Stored, stored: Mapping[str, Stored], handedness: list[int]) -> int:
+    """The calls that a runtime saves by drawing still copies together, once for each LOD, unless it sorts them."""
+    copies = Counter(
+        (scene.meta["meshes"][mesh], scene.meta["materials"][material], handedness[node])
+        for node, mesh, material, _ in scene.array("draws").tolist()
+        if node < len(handedness) and handedness[node]
+    )
+    return sum(
+        max(0, count - len(stored[mesh].array("lods")))
+        for (mesh, material, _), count in copies.items()
+        if stored[mesh].meta["mode"] == "triangles" and stored[material].meta["alpha"] != "blend"
+    )
 
 
 def _figures(entries: list[Stored], stored: Mapping[str, Stored]) -> dict[str, int]:

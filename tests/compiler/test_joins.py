@@ -49,7 +49,8 @@ def test_the_build_keeps_to_the_count_and_the_picture_stays(studio, join, draws,
     joined = Stage(content_of(studio.scene(*yard(join)), target, "joined"))
     cost = counted(studio)
     assert (cost["draw"], cost["materials"]) == (draws, materials)
-    assert most_calls(joined) <= draws and len(joined.content.materials) <= materials
+    assert most_calls(joined) <= studio.build(target=target).one("build")["scenes"][0]["draw"] <= draws
+    assert len(joined.content.materials) <= materials
     assert_same_points(corners(joined), corners(apart))
     before, after = (render_reference(stage.content, stage.snapshot(), 64, 64).astype(int) for stage in (apart, joined))
     assert np.ptp(before) > 100 and np.abs(before - after).mean() < 0.1
@@ -69,6 +70,8 @@ def test_many_copies_are_instanced_with_one_lod_and_stored_once(studio):
     studio.write({"ball.glb": ball_glb(8)})
     balls = [mesh(f"b{n}", "ball.glb", f"join=true, reduce=true, position=[0, 0, {n**3}]") for n in range(30)]
     stage = Stage(content_of(studio.scene(*balls)))
+    studio.write({"one.yaml": "{kind: contract, each: {draw: 1}}"})
+    assert studio.build("--contract", "one.yaml").one("build")["scenes"][0]["draw"] == 1
     assert counted(studio)["draw"] == most_calls(stage) == len(stage.content.meshes) == 1
 
 

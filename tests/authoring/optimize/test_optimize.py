@@ -212,6 +212,7 @@ def test_draws_are_lowered_by_the_mildest_join_that_fits(studio, draws, join):
     ball = node("ball", "shape.sphere", "material=a_m, position=[0,2,0]")
     result = mended(studio.scene(tinted("a", "color=[0.9,0,0]"), tinted("b", "color=[0,0,0.9]", 2), ball, *crates))
     assert result["patch"]["edits"] == [{"add": "batching", "op": "batching", "attrs": {"join": join}}]
+    assert studio.build().status == 0
     assert result["cost"][0]["after"]["draw"] == draws and min(v["ssim"] for v in result["difference"]["views"]) > 0.99
 
 
