@@ -9,13 +9,16 @@ import PIL.Image
 
 from ...specs.formats import FLOAT_FORMATS
 from ..arrays import Material, Picture, TextureUse
+from ..blob import memory_blob
 from ..decoded.pixels import decode_pixels
 from ..fault import Fault, printable
 from ..gltf.editable import Gltf, image_kind
 from ..gltf.references import Json
+from ..images.catalogue import read_header
 
 _WRAPS = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
 _NEAREST, _LINEAR, _NEAREST_MIPMAPS, _LINEAR_MIPMAPS = 9728, 9729, 9986, 9987
+_CONVERTED_FROM = "converted_from_sha256"
 _NO_TRANSFORM = {"offset": [0, 0], "rotation": 0, "scale": [1, 1]}
 
 
@@ -95,25 +98,39 @@ class Materials:
 
     def _image(self, picture: Picture) -> int:
         if picture.digest not in self._known:
-            header, data, path = picture.header, picture.data, self._paths.get(picture.header.name)
-            if header.encoding not in ("png", "jpeg", "webp") and (header.encoding != "ktx2" or header.stored_as):
-                data, path = _as_png(picture), path and f"{path}.png"
+            header, path = picture.header, self._paths.get(picture.header.name)
+            try:
+                data = storable(picture.data)
+            except Fault as fault:
+                raise fault.through(f"uses the image {printable(header.name)}") from fault
             if header.stored_as in FLOAT_FORMATS:
                 self._lost.append("an image that may be brighter than white")
-            name = posixpath.basename(header.name)
+            name, is_converted = posixpath.basename(header.name), data != picture.data
             if path is None:
-                self._known[picture.digest] = self._gltf.add_image(data, name)
+                number = self._gltf.add_image(data, name)
             else:
-                self._known[picture.digest] = self._gltf.add("images", {"name": name, "uri": quote(path)})
+                path = f"{path}.png" if is_converted else path
+                number = self._gltf.add("images", {"name": name, "uri": quote(path)})
                 self._gltf.paths[quote(path)], self._gltf.files[path] = path, data
+            if is_converted:
+                self._gltf.json["images"][number]["extras"] = {_CONVERTED_FROM: picture.digest}
+            self._known[picture.digest] = number
         return self._known[picture.digest]
 
 
-def _as_png(picture: Picture) -> bytes:
-    try:
-        pixels = decode_pixels(picture.data)
-    except Fault as fault:
-        raise fault.through(f"uses the image {printable(picture.header.name)}") from fault
-    stream = io.BytesIO()
+def converted_from(gltf: Gltf, image: int) -> str | None:
+    """The SHA-256 of the source's image, if this one is a PNG that was made of it."""
+    extras = gltf.json["images"][image].get("extras")
+    return extras.get(_CONVERTED_FROM) if isinstance(extras, dict) else None
+
+
+def storable(data: bytes) -> bytes:
+    """An image file as it is, or as PNG if glTF cannot hold it."""
+    header = read_header(memory_blob("", data))
+    if not isinstance(header, str):
+        is_basis = header.encoding == "ktx2" and header.stored_as is None
+        if is_basis or header.encoding in ("png", "jpeg", "webp"):
+            return data
+    pixels, stream = decode_pixels(data), io.BytesIO()
     PIL.Image.fromarray(pixels[..., :3] if pixels[..., 3].min() == 255 else pixels).save(stream, "PNG")
     return stream.getvalue()

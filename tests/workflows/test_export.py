@@ -1,6 +1,7 @@
 """`me convert` to GLB and glTF, and the writers that give OBJ, PLY and STL files back."""
 
 import base64
+import hashlib
 import json
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 from magicengine.assets.decoded.read import decode_model
-from magicengine.assets.export import as_gltf, exported
+from magicengine.assets.export import as_gltf, converted_from, exported
 from magicengine.assets.fault import Fault
 from magicengine.assets.gltf.editable import editable
 from magicengine.project.source import DiskSource, OverlaySource
@@ -252,6 +253,7 @@ def test_an_image_that_gltf_cannot_hold_becomes_png():
     files = KIT | {"kit.mtl": MTL.replace("wood.png", "wood.tga"), "wood.tga": picture(4, 4, "TGA")}
     gltf = as_gltf(model("a.obj", files))
     assert gltf.image_bytes(0).startswith(b"\x89PNG")
+    assert converted_from(gltf, 0) == hashlib.sha256(files["wood.tga"]).hexdigest()
     assert exported(gltf, "a.obj").keys() == {"a.obj"}
     gltf.set_image(0, png(2, 2))
     assert b"wood.tga.png" in exported(gltf, "a.obj")["a.obj.mtl"]
