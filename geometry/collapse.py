@@ -26,7 +26,6 @@ class Limits(NamedTuple):
     meshes: Ids  # Of each point.
     low: Floats  # (3, meshes): the boxes that points stay in.
     high: Floats
-    allowances: Floats  # The most that each mesh's collapses may cost.
     groups: Ids  # Of each triangle. Each group keeps at least one.
 
 
@@ -44,7 +43,9 @@ class Collapser:
     def __init__(self, surface: Surface, limits: Limits, *, keeps_vertices: bool = False) -> None:
         """With `keeps_vertices`, a point only moves onto a neighbour, and the first field's seams are never crossed."""
         self._costs, self._limits, self._keeps_vertices = Costs(surface), limits, keeps_vertices
-        self._points, self._left = surface.points.copy(), limits.allowances.copy()
+        self.spent = np.zeros(limits.low.shape[1])  # What each mesh's collapses have cost.
+        self.removed = np.zeros(len(self.spent), np.intp)  # How many triangles they have taken.
+        self._points, self._allowances = surface.points.copy(), np.full(len(self.spent), np.inf)
         self._corners, self._groups = surface.corners, limits.groups
         self._vertices = [field.corners for field in surface.fields]
         self._totals = [field.values.shape[1] for field in surface.fields]
@@ -63,15 +64,25 @@ class Collapser:
     def collapses(self) -> Collapses:
         return Collapses(*(np.concatenate(parts, axis=-1) for parts in zip(*self._made, strict=True)))
 
+    def allow(self, allowances: Floats) -> None:
+        """Sets the most that each mesh may spend."""
+        self._allowances = allowances
+
     def collapse_to(self, count: int) -> None:
         """To so many triangles, or as few as the limits allow. It goes on from the call before."""
-        idle = 0
-        while (before := self._corners.shape[1]) > count and idle < _MOST_IDLE:
+        while (extra := self._corners.shape[1] - count) > 0 and self.collapse_some((extra + 1) // 2):
+            pass
+
+    def collapse_some(self, most: int | None = None) -> bool:
+        """Makes one pass, and tells whether the limits allowed any collapse."""
+        before = self._count
+        for _ in range(_MOST_IDLE):
             self._weigh()
-            if not len(offered := self._offered()):
+            if len(offered := self._offered()):
+                self._collapse(self._affordable(self._allowed(self._chosen(offered)[:most])))
+            if self._count > before or not len(offered):
                 break
-            self._collapse(self._allowed(self._chosen(offered)[: (before - count + 1) // 2]))
-            idle = idle + 1 if self._corners.shape[1] == before else 0
+        return self._count > before
 
     def _ends(self, corners: Ids, sides: Ids) -> Ids:
         return corners.take([sides, (sides + corners.shape[1]) % corners.size])
@@ -121,7 +132,9 @@ class Collapser:
 
     def _offered(self) -> Ids:
         """The sides with the cheapest collapses."""
-        sides = np.flatnonzero(2 * self._prices < self._left[self._limits.meshes[self._corners[0]]])
+        sides = np.flatnonzero(
+            2 * self._prices < (self._allowances - self.spent)[self._limits.meshes[self._corners[0]]]
+        )
         prices = self._prices.take(sides)
         if not len(sides):
             return sides
@@ -172,6 +185,11 @@ class Collapser:
         self._is_stale[ends[0]] = True
         return np.delete(sides, refused)
 
+    def _affordable(self, sides: Ids) -> Ids:
+        """Those that, with the ones before them in their mesh, are within its allowance if each takes two triangles."""
+        meshes = self._limits.meshes[self._corners.take(sides)]
+        return sides[running_sums(meshes, 2 * self._prices.take(sides)) <= (self._allowances - self.spent)[meshes]]
+
     def _collapse(self, sides: Ids) -> None:
         ends, places = np.sort(self._ends(self._corners, sides), axis=0), self._places.reshape(3, -1)[:, sides]
         owner = np.full(len(self._is_stale), -1)
@@ -181,11 +199,6 @@ class Collapser:
         edges = owners.take(along)
         removed = np.bincount(edges, minlength=len(sides))
         costs = self._prices.take(sides) * removed
-        is_made = _within(costs, self._limits.meshes[ends[0]], self._left)
-        if not is_made.all():
-            self._prices.put(sides[~is_made], np.inf)
-            return self._collapse(sides[is_made])
-
         pairs = [_distinct(edges, pair) for pair in vertices]
         joined = self._costs.joined(ends, pairs)
         is_turned = (self._points[:, ends[0]] == places).all(axis=0)  # The point that stays keeps its number.
@@ -193,7 +206,8 @@ class Collapser:
         targets = ends[1]
         self._costs.merge_points(targets, joined, costs)
         self._points[:, targets] = places
-        self._left -= np.bincount(self._limits.meshes[targets], costs, len(self._left))
+        self.spent += np.bincount(self._limits.meshes[targets], costs, len(self.spent))
+        np.add.at(self.removed, self._limits.meshes[targets], removed)
         self._is_stale[targets] = True
         has_changed = np.zeros(len(owner), bool)
         has_changed[ends] = True
@@ -217,7 +231,6 @@ class Collapser:
         self._count += len(sides)
         self._groups = self._groups[is_kept]
         self._prices, self._places = self._prices.compress(is_kept, axis=1), self._places.compress(is_kept, axis=2)
-        return None
 
 
 def roots(merges: Ids, total: int) -> Ids:
@@ -226,6 +239,14 @@ def roots(merges: Ids, total: int) -> Ids:
     while ((further := found[found]) != found).any():
         found = further
     return found
+
+
+def running_sums(groups: Ids, values: Floats) -> Floats:
+    """Each value, plus those of its group before it."""
+    order = np.argsort(groups, kind="stable")
+    sums, running = np.empty(len(values)), np.append(0, np.cumsum(values[order]))
+    sums[order] = running[1:] - running[np.searchsorted(groups[order], groups[order])]
+    return sums
 
 
 def _renamed(numbers: Ids, merges: Ids, total: int) -> Ids:
@@ -253,12 +274,3 @@ def _tears(edges: Ids, pairs: Ids, copies: Ids) -> Mask:
 
 def _move_keys(ends: Ids, choices: Ids) -> Ids:
     return ends[0] << 32 | ends[1] << 2 | choices
-
-
-def _within(costs: Floats, meshes: Ids, allowances: Floats) -> Mask:
-    """Whether each cost, with those of its mesh before it, is within that mesh's allowance."""
-    order = np.argsort(meshes, kind="stable")
-    running, meshes = np.cumsum(costs[order]), meshes[order]
-    is_within = np.empty(len(costs), bool)
-    is_within[order] = running - (running - costs[order])[np.searchsorted(meshes, meshes)] <= allowances[meshes]
-    return is_within

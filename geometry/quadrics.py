@@ -20,7 +20,7 @@ Ids = NDArray[np.intp]
 NEXT = [1, 2, 0]
 TINY = 1e-30
 
-_OUTLINE = 0.12  # What a strip of outline costs, for each radian of the views from which an edge is one.
+_OUTLINE = 0.9  # The share of its contrast that a strip of outline costs, for each radian that its edge bends.
 _RIM = 0.25  # The share of that which resists a shift within a triangle's plane, at a right angle.
 _BULGE = 0.005  # What it costs to leave a flat surface.
 _PARALLAX = 1.2  # How far paint seems to slide over a surface that rises by one.
@@ -49,6 +49,7 @@ class Surface(NamedTuple):
     corners: Ids  # (3, triangles)
     fields: Sequence[Field]  # At least one.
     looks: Floats  # (channels, 3, triangles): what is seen at each corner, to tell the contrast across an edge.
+    outlines: Floats  # Of each triangle: its squared contrast with a background.
     exposure: Floats  # Of each triangle: how much of the time it is seen.
     held: Ids  # Points that must stay on a plane through them. They come once for each plane.
     held_normals: Floats  # (3, held), of length 1.
@@ -207,7 +208,8 @@ def _edge_weights(surface: Surface, normals: Floats, twins: Ids) -> Floats:
         ends = starts[NEXT]
         contrast += (np.square(starts - ends.ravel()[twins]) + np.square(ends - starts.ravel()[twins])) / 2
     contrast[twins < 0] = 0
-    return np.array([_OUTLINE * bend + contrast, _OUTLINE * _RIM * bend * bend * bend / 2 + contrast]) / 4
+    outline = _OUTLINE * surface.outlines * bend
+    return np.array([outline + contrast, outline * _RIM * bend * bend / 2 + contrast]) / 4
 
 
 def _cost(table: Floats, places: Floats) -> Floats:

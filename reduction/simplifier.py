@@ -13,7 +13,7 @@ from ..geometry.collapse import Collapser, Limits
 from ..geometry.quadrics import NEXT, Surface, normals_of, twins_of
 from ..geometry.vectors import unit
 from .simplification.soup import skin_signature
-from .simplification.weights import COLOR_WEIGHT, NORMAL_WEIGHT, SKIN_WEIGHT, field_of, shading_vertices
+from .simplification.weights import COLOR_WEIGHT, NORMAL_WEIGHT, OUTLINE_WEIGHT, SKIN_WEIGHT, field_of, shading_vertices
 
 Indices = NDArray[np.uint32]
 
@@ -54,9 +54,11 @@ class Simplifier:
         is_border = twins_of(corners, unit(normals_of(points[:, corners]))) < 0
         border, count = np.unique([corners[is_border], corners[NEXT][is_border]]), rows.shape[1]
         held, looks = (np.repeat(border, 3), np.tile(np.eye(3), len(border))), normals * np.sqrt(NORMAL_WEIGHT)
-        surface = Surface(points, np.ones(len(firsts)), corners, fields, looks, np.ones(count), *held)
+        surface = Surface(
+            points, np.ones(len(firsts)), corners, fields, looks, np.full(count, OUTLINE_WEIGHT), np.ones(count), *held
+        )
         box = np.zeros((3, 1)), np.ones((3, 1))
-        limits = Limits(np.zeros(len(firsts), np.intp), *box, np.full(1, np.inf), np.zeros(count, np.intp))
+        limits = Limits(np.zeros(len(firsts), np.intp), *box, np.zeros(count, np.intp))
         self._collapser = Collapser(surface, limits, keeps_vertices=True)
 
     def simplified(self, triangles: int) -> Indices:

@@ -5,7 +5,8 @@ any count along that curve. Points, lines, meshes that the default scene does no
 extension may name by number are left as they are.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,68 +15,45 @@ from ..assets.arrays import Array, FlatModel, Material
 from ..assets.cost import cost
 from ..assets.gltf.editable import Gltf
 from ..assets.gltf.flat import flattened, model_of
-from ..assets.gltf.references import entries, primitives
-from ..geometry.collapse import Collapser, Collapses, Limits
-from ..geometry.quadrics import Ids, normals_of
+from ..assets.gltf.references import primitives
+from ..geometry.collapse import Collapser, Limits, running_sums
+from ..geometry.quadrics import TINY, normals_of
 from ..geometry.vectors import Floats, dot
 from .loss import Judge
-from .render.poses import REST, world_matrices
+from .simplification.drawn import Drawn, drawn_meshes
 from .simplification.exposure import exposure_of
 from .simplification.refit import Collapsed, Refit
 from .simplification.soup import Soup, accessors_of, simplifiable
 from .simplification.weights import Frame, frame_of, surface_of
 
 Curve = Mapping[str, Array]
-Point = tuple[int, int, float]  # Triangles, bytes and error.
 
-_STEP = 0.62  # The share of the triangles that is left at each measured point, of those at the one before.
-_NARROWINGS = 2  # Points that are measured to find where the error reaches its bound.
-_NEAR_BOUND = 0.9  # The share of that bound which is near enough.
-_FREE = 1e-7  # A mesh's squared error that is no more than rounding.
-_ESTIMATE = 1.0  # The squared error that `Judge` finds, for each that the collapses' costs foretell.
-
-
-class _Drawn(NamedTuple):
-    copies: int
-    matrix: Floats  # Of the largest copy.
-    materials: dict[int, Material]  # By primitive.
+_FIRST_ERROR, _LEAP = 0.016, 3.0  # Where the first point is aimed at most, and how far each is from the one before.
+_AIM, _NEAR_ENOUGH = 0.93, 0.84  # Shares of the bound on the error.
+_MOST_POINTS = 8  # That are measured.
+_MOST_ALONE = 4  # Meshes that are also measured on their own: those that have spent most for their size.
+_MOST_TRIES = 3  # At bringing those within the bound one by one.
+_SUSPECT = 0.15  # The share of the squared bound that a mesh must have spent, to be measured.
+_STEP = 0.9  # The share of the triangles that is left at each point between the measured ones.
+_FREE = 1e-7  # A cost that is no more than rounding. Costs here are for each unit of the area that is seen.
+# A squared error is about a rate times a cost to this power. The rate is found for each file.
+_POWER, _USUAL_RATE = 0.8, 0.125
 
 
 def simplification_curve(gltf: Gltf, max_error: float, least_tri: int = 0) -> dict[str, Array]:
-    """`tri`, `bytes` of geometry and `error` at measured points, from the original down. The rest is for `simplify`.
+    """`tri`, `bytes` of geometry and `error` at points from the original down. The rest is for `simplify`.
 
-    It ends within `max_error`, or at the first point with at most `least_tri`. `gltf` is not changed.
+    It ends at a measured point within `max_error`, and goes no further than `least_tri`. Between the points that
+    `is_measured` marks, errors follow the costs of the collapses. `gltf` is not changed.
     """
-    flat = flattened(gltf)
-    drawn = _drawn(gltf, flat)
-    measured = {0: (cost(model_of(gltf)).tri, _geometry_bytes(gltf), 0.0)}  # By the number of collapses.
+    flat, whole = flattened(gltf), _Point(cost(model_of(gltf)).tri, _geometry_bytes(gltf), 0.0)
+    drawn = drawn_meshes(gltf, flat)
     soup = Soup(gltf, simplifiable(gltf, drawn))
-    if not soup.pieces or measured[0][0] <= least_tri:
-        return _points(measured)
-    collapser, curve = _prepared(gltf, soup, drawn, max_error)
-    copies = np.array([sum(drawn[number].copies for number in group) for group in soup.meshes])
-    start = measured[0][0] - sum(copies[piece.mesh] * piece.lost for piece in soup.pieces)
-    judge = Judge(flat)
-
-    def measure(steps: int) -> float:
-        trial = gltf.copy()
-        _replay(trial, soup, curve, steps)
-        measured[steps] = curve["left"][steps], _geometry_bytes(trial), judge.error(flattened(trial))
-        return measured[steps][2]
-
-    good = 0
-    while True:
-        collapser.collapse_to(int(len(collapser.triangles) * _STEP))
-        made = collapser.collapses()
-        curve |= _record(made, start, copies[soup.mesh_of[made.ends[0]]])
-        steps = min(len(made.costs), _steps_to(curve, least_tri))
-        if steps == good:
-            break
-        if measure(steps) > max_error:
-            _narrow(measure, measured, np.append(0, np.cumsum(made.costs)), good, steps, max_error)
-            break
-        good = steps
-    return curve | _points({steps: point for steps, point in measured.items() if point[2] <= max_error})
+    if not soup.pieces or whole.tri <= least_tri:
+        return _columns([whole], np.ones(1, bool))
+    return _Study(gltf, flat, soup, [[drawn[mesh] for mesh in each] for each in soup.meshes], whole).curve(
+        max_error, least_tri
+    )
 
 
 def simplify(gltf: Gltf, curve: Curve, tri: int) -> None:
@@ -85,57 +63,164 @@ def simplify(gltf: Gltf, curve: Curve, tri: int) -> None:
     if tri < curve["tri"][-1]:
         raise ValueError(f"the curve ends at {curve['tri'][-1]} triangles, above {tri}")
     groups = [each.tolist() for each in np.split(curve["meshes"], np.cumsum(curve["group_sizes"])[:-1])]
-    _replay(gltf, Soup(gltf, groups), curve, _steps_to(curve, tri))
+    _replay(gltf, Soup(gltf, groups), curve, int(np.searchsorted(-curve["left"], -tri)))
 
 
-def _prepared(
-    gltf: Gltf, soup: Soup, drawn: Mapping[int, _Drawn], max_error: float
-) -> tuple[Collapser, dict[str, Array]]:
-    """Also gives what a replay needs besides the collapses."""
-    firsts = [drawn[group[0]] for group in soup.meshes]
-    matrices = np.array([each.matrix for each in firsts])
-    materials = [firsts[piece.mesh].materials.get(piece.slot, Material()) for piece in soup.pieces]
-    frame, exposure = frame_of(soup, matrices), exposure_of(soup, materials, matrices).astype(np.float16)
-    surface = surface_of(gltf, soup, frame, materials, matrices, exposure.astype(np.float64))
-    normals, every = normals_of(surface.points[:, soup.corners]), np.arange(len(firsts))
-    areas = np.bincount(soup.mesh_of[soup.corners[0]], np.sqrt(dot(normals, normals)) / 2 * exposure, len(firsts))
-    # A lone mesh is measured on its own anyway.
-    allowances = areas * max(max_error**2 / _ESTIMATE, _FREE) if len(firsts) > 1 else np.full(1, np.inf)
-    limits = Limits(soup.mesh_of, frame.into(soup.low, every), frame.into(soup.high, every), allowances, soup.piece_of)
-    given = {"meshes": np.concatenate(soup.meshes), "group_sizes": np.array([len(each) for each in soup.meshes])}
-    given |= {"frame": np.array(frame), "exposure": exposure, "held": np.unique(surface.held).astype(np.int32)}
-    return Collapser(surface, limits), given
+class _Point(NamedTuple):
+    tri: int
+    bytes: int
+    error: float
 
 
-def _record(made: Collapses, start: int, copies: Ids) -> dict[str, Array]:
-    return {
-        "left": start - np.append(0, np.cumsum(made.removed * copies)),
-        "ends": made.ends.astype(np.int32),
-        "places": made.places,
-        "vertices": made.vertices.astype(np.int32),
-    }
+class _Study:
+    """Follows one file's collapses, and measures it where their costs foretell errors that are worth knowing."""
+
+    def __init__(self, gltf: Gltf, flat: FlatModel, soup: Soup, drawn: list[list[Drawn]], whole: _Point) -> None:
+        """`drawn` goes with the soup's groups of meshes."""
+        self._gltf, self._flat, self._soup, self._judge = gltf, flat, soup, Judge(flat)
+        self._parts, every = [group[0].part for group in drawn], np.arange(len(drawn))
+        self._copies = np.array([sum(each.copies for each in group) for group in drawn])
+        matrices = np.array([group[0].matrix for group in drawn])
+        materials = [drawn[piece.mesh][0].materials.get(piece.slot, Material()) for piece in soup.pieces]
+        frame, exposure = frame_of(soup, matrices), exposure_of(soup, materials, matrices).astype(np.float16)
+        surface = surface_of(gltf, soup, frame, materials, matrices, exposure.astype(np.float64))
+        box = frame.into(soup.low, every), frame.into(soup.high, every)
+        self._collapser = Collapser(surface, Limits(soup.mesh_of, *box, soup.piece_of))
+        normals = normals_of(surface.points[:, soup.corners])
+        areas = np.bincount(soup.mesh_of[soup.corners[0]], np.sqrt(dot(normals, normals)) / 2 * exposure, len(drawn))
+        self._areas = np.maximum(areas, TINY)
+        self._is_lone = self._copies.sum() == sum(bool(part.primitives) for part in flat.parts) == 1
+        self._record: dict[str, Array] = {
+            "meshes": np.concatenate(soup.meshes),
+            "group_sizes": np.array([len(each) for each in soup.meshes]),
+            "frame": np.array(frame),
+            "exposure": exposure,
+            "held": np.unique(surface.held).astype(np.int32),
+        }
+        self._points, self._rate = {0: whole}, _USUAL_RATE  # Points are by their number of collapses.
+        self._last: FlatModel | None = flat  # At the last of them.
+        self._ceilings = np.full(len(drawn), np.inf)  # On each mesh's own cost.
+        self._own_judges: dict[int, Judge] = {}
+        self._take_record()
+
+    def curve(self, max_error: float, least_tri: int) -> dict[str, Array]:
+        """A mesh that turns out to be past the bound on its own gives some of its collapses back."""
+        tries = 0
+        while True:
+            self._measure_towards(max_error, least_tri)
+            steps = max(self._points)
+            spent = np.bincount(self._meshes[:steps], self._own_costs[:steps], len(self._areas))
+            errors = {} if self._is_lone else self._own_errors(spent, _SUSPECT * max_error**2)
+            over = [mesh for mesh, error in errors.items() if error > max_error]
+            if not over:
+                return self._record | self._filled_in()
+            for mesh in over:
+                self._ceilings[mesh] = spent[mesh] * (_NEAR_ENOUGH * max_error / errors[mesh]) ** (2 / _POWER)
+            if (tries := tries + 1) >= _MOST_TRIES:  # The others may be as far out, and there may be thousands.
+                self._ceilings = np.minimum(self._ceilings, self._ceilings[over].max())
+            before = self._record["ends"]
+            self._take_record()
+            after = self._record["ends"]
+            kept = np.append((before[0, : after.shape[1]] == after[0]), False).argmin()
+            self._points = {each: point for each, point in self._points.items() if each <= kept}
+            self._last = None
+
+    def _measure_towards(self, max_error: float, least_tri: int) -> None:
+        points, bad = self._points, None
+        for _ in range(_MOST_POINTS):
+            good = max(points)
+            if good and points[good].error >= _NEAR_ENOUGH * max_error:
+                break
+            if bad:
+                squares, costs = np.square([points[good].error, bad[1]]), self._costs[[good, bad[0]]]
+                wanted = np.interp((_AIM * max_error) ** 2, squares, costs**_POWER) ** (1 / _POWER) + _FREE
+            else:
+                wanted = self._cost_of(min(_AIM * max_error, max(_FIRST_ERROR, _LEAP * points[good].error)))
+                self._collapse(wanted, np.inf if self._is_lone else self._cost_of(_AIM * max_error), least_tri)
+            most = min(
+                bad[0] - 1 if bad else len(self._meshes), int(np.searchsorted(-self._record["left"], -least_tri))
+            )
+            steps = min(most, max(good + 1, int(np.searchsorted(self._costs, wanted, "right")) - 1))
+            if steps <= good:
+                break
+            size, flat = self._replayed(steps)
+            if (error := self._judge.error(flat)) > max_error:
+                bad = steps, error
+                continue
+            points[steps], self._last = _Point(self._record["left"][steps], size, error), flat
+            if self._costs[steps] > 10 * _FREE:
+                self._rate = max(error**2 / self._costs[steps] ** _POWER, self._rate / _LEAP**2)
+
+    def _cost_of(self, error: float) -> float:
+        return (error**2 / self._rate) ** (1 / _POWER) + _FREE
+
+    def _collapse(self, wanted: float, most_of_each: float, least_tri: int) -> None:
+        collapser, copies = self._collapser, self._copies
+        collapser.allow(self._areas * np.minimum(most_of_each, self._ceilings))
+        most_spent = (collapser.spent * copies).sum() + (wanted - self._costs[-1]) * (self._areas * copies).sum()
+        most_removed = (collapser.removed * copies).sum() + self._record["left"][-1] - least_tri
+        while (collapser.spent * copies).sum() <= most_spent and (collapser.removed * copies).sum() < most_removed:
+            if not collapser.collapse_some():
+                break
+        self._take_record()
+
+    def _take_record(self) -> None:
+        """Of the collapses that are within their meshes' ceilings. No mesh depends on another's."""
+        soup, made = self._soup, self._collapser.collapses()
+        meshes = soup.mesh_of[made.ends[0]]
+        own_costs = made.costs / self._areas[meshes]
+        is_kept = running_sums(meshes, own_costs) <= self._ceilings[meshes]
+        merges = made.vertices[:, is_kept[made.vertices[2]]]
+        merges[2] = (np.cumsum(is_kept) - 1)[merges[2]]
+        self._meshes, self._own_costs, copies = meshes[is_kept], own_costs[is_kept], self._copies[meshes[is_kept]]
+        self._costs = np.append(0, np.cumsum(made.costs[is_kept] * copies)) / (self._areas * self._copies).sum()
+        start = self._points[0].tri - sum(self._copies[piece.mesh] * piece.lost for piece in soup.pieces)
+        self._record |= {
+            "left": start - np.append(0, np.cumsum(made.removed[is_kept] * copies)),
+            "ends": made.ends[:, is_kept].astype(np.int32),
+            "places": made.places[:, is_kept],
+            "vertices": merges.astype(np.int32),
+        }
+
+    def _replayed(self, steps: int) -> tuple[int, FlatModel]:
+        """The bytes of its geometry, and the model."""
+        trial = self._gltf.copy()
+        trial.json.pop("animations", None)  # They are slow to decode, and have not changed.
+        _replay(trial, self._soup, self._record, steps)
+        return _geometry_bytes(trial), replace(flattened(trial), clips=self._flat.clips)
+
+    def _own_errors(self, spent: Floats, least: float) -> dict[int, float]:
+        """At the last point, of the few meshes that have spent most."""
+        errors = {}
+        for mesh in np.argsort(-spent, kind="stable")[:_MOST_ALONE].tolist():
+            if spent[mesh] > max(least, _FREE):
+                if mesh not in self._own_judges:
+                    self._own_judges[mesh] = Judge(_alone(self._flat, self._parts[mesh]))
+                self._last = self._last or self._replayed(max(self._points))[1]
+                errors[mesh] = self._own_judges[mesh].error(_alone(self._last, self._parts[mesh]))
+        return errors
+
+    def _filled_in(self) -> dict[str, Array]:
+        left, known, growth = self._record["left"], sorted(self._points), self._costs**_POWER
+        tri, sizes, errors = np.array([self._points[steps] for steps in known]).T
+        counts = tri[0] * _STEP ** np.arange(1, np.log(tri[-1] / tri[0]) / np.log(_STEP))
+        between = {*np.searchsorted(-left, -counts).tolist(), int(np.searchsorted(self._costs, _FREE, "right")) - 1}
+        steps = np.array(sorted({*known, *(each for each in between if each < known[-1])}))
+        left = np.where(steps, left[steps], tri[0])
+        squares = np.interp(growth[steps], growth[known], np.square(np.maximum.accumulate(errors)))
+        filled = zip(left, np.interp(-left, -tri, sizes), np.minimum(np.sqrt(squares), errors.max()), strict=True)
+        return _columns([_Point(*each) for each in filled], np.isin(steps, known))
 
 
-def _steps_to(curve: Curve, tri: int) -> int:
-    return int(np.searchsorted(-curve["left"], -tri))
+def _columns(points: list[_Point], is_measured: Array) -> dict[str, Array]:
+    tri, sizes, errors = np.array(points).T
+    return {"tri": tri.astype(np.int64), "bytes": sizes.astype(np.int64), "error": errors, "is_measured": is_measured}
 
 
-def _narrow(
-    measure: Callable[[int], float], measured: Mapping[int, Point], spent: Floats, good: int, bad: int, max_error: float
-) -> None:
-    """Measures between two points, where the costs so far suggest that the error is just within its bound."""
-    for _ in range(_NARROWINGS):
-        low, high = (measured[steps][2] ** 2 for steps in (good, bad))
-        wanted = np.interp((0.97 * max_error) ** 2, (low, high), spent[[good, bad]]) + _FREE * spent[bad]
-        steps = int(np.searchsorted(spent, wanted, "right")) - 1
-        if low > (_NEAR_BOUND * max_error) ** 2 or not good < steps < bad:
-            return
-        good, bad = (steps, bad) if measure(steps) <= max_error else (good, steps)
-
-
-def _points(measured: Mapping[int, Point]) -> dict[str, Array]:
-    tri, size, error = zip(*(measured[steps] for steps in sorted(measured)), strict=True)
-    return {"tri": np.array(tri, np.int64), "bytes": np.array(size, np.int64), "error": np.maximum.accumulate(error)}
+def _alone(model: FlatModel, part: int) -> FlatModel:
+    parts = list(model.parts)
+    parts[part] = replace(parts[part], instances=None)
+    return replace(model, parts=tuple(parts), shown=(part,))
 
 
 def _replay(gltf: Gltf, soup: Soup, curve: Curve, steps: int) -> None:
@@ -148,37 +233,6 @@ def _replay(gltf: Gltf, soup: Soup, curve: Curve, steps: int) -> None:
         soup, frame, curve["exposure"].astype(np.float64), curve["held"], collapsed
     ).pieces():
         soup.store(gltf, piece, arrays, triangles)
-
-
-def _drawn(gltf: Gltf, flat: FlatModel) -> dict[int, _Drawn]:
-    """By mesh, in order."""
-    nodes, world, drawn = entries(gltf.json, "nodes"), world_matrices(flat, REST), dict[int, _Drawn]()
-    loose = iter(range(len(entries(gltf.json, "meshes"))))  # A file with no scene and no node draws each mesh once.
-    for index in flat.shown:
-        part = flat.parts[index]
-        if part.source is None:
-            continue
-        mesh = int(nodes[index]["mesh"]) if index < len(nodes) else next(loose)
-        matrices = world[index, None] if part.instances is None else world[index] @ part.instances
-        copies = len(matrices)
-        if part.skin and part.skin.joints:
-            matrices = world[part.skin.joints[0], None] @ part.skin.inverse_binds[0]
-        if before := drawn.get(mesh):
-            matrices, copies = np.concatenate([before.matrix[None], matrices]), copies + before.copies
-        largest = matrices[np.square(matrices[:, :3, :3]).sum(axis=(1, 2)).round(9).argmax()]
-        materials = before.materials if before else _materials(gltf, mesh, [each.material for each in part.primitives])
-        drawn[mesh] = _Drawn(copies, largest, materials)
-    return dict(sorted(drawn.items()))
-
-
-def _materials(gltf: Gltf, mesh: int, decoded: Sequence[Material]) -> dict[int, Material]:
-    """Decoding leaves out the primitives that draw nothing."""
-    slots = []
-    for slot, primitive in enumerate(gltf.json["meshes"][mesh]["primitives"]):
-        if (positions := primitive["attributes"].get("POSITION")) is not None:
-            count = gltf.json["accessors"][int(primitive.get("indices", positions))]["count"]
-            slots += [slot] if count >= (1, 2, 2, 2, 3, 3, 3)[int(primitive.get("mode", 4))] else []
-    return dict(zip(slots, decoded, strict=False))
 
 
 def _geometry_bytes(gltf: Gltf) -> int:

@@ -32,6 +32,7 @@ _SOURCES = {
         "reduction/simplifier.py",
         "reduction/simplification/soup.py",
         "reduction/simplification/weights.py",
+        "assets/decoded/geometry.py",
         "geometry/collapse.py",
         "geometry/quadrics.py",
         "geometry/hausdorff.py",

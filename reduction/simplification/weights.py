@@ -21,6 +21,7 @@ from .soup import Piece, Soup, is_shading, moves_point
 NORMAL_WEIGHT = 0.06
 COLOR_WEIGHT = 1 / 3  # Of each channel, in sRGB.
 SKIN_WEIGHT = 0.05
+OUTLINE_WEIGHT = 0.09  # Between mid grey and whatever is behind it.
 _MORPH_WEIGHT = 10.0  # An offset of the mesh's own size.
 _UNSEEN_WEIGHT = 0.02  # UVs that no picture shows, and custom attributes: the game may use them.
 
@@ -104,7 +105,10 @@ def surface_of(
         field_of(shading_vertices(soup.corners, soup.normals), [(soup.normals, normal_weights)]),
     ]
     looks = np.concatenate([paints * np.sqrt(COLOR_WEIGHT), soup.normals * np.sqrt(normal_weights.mean())])
-    return Surface(points, sizes, soup.corners, fields, looks, exposure, *_held(soup, points, frame, matrices))
+    outlines = OUTLINE_WEIGHT + np.square(0.85 * paints[:3].clip(0, 1) - 0.5).mean(axis=(0, 1))
+    return Surface(
+        points, sizes, soup.corners, fields, looks, outlines, exposure, *_held(soup, points, frame, matrices)
+    )
 
 
 def field_of(vertices: Ids, channels: Sequence[tuple[Floats, Floats | float]]) -> Field:
