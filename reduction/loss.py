@@ -23,9 +23,9 @@ from .render.soup import Piece, Soup, soup_of
 from .render.staging import Stage
 from .render.textures import Textures
 
-__all__ = ["Judge", "alone", "image_error", "previews"]
+__all__ = ["GAIN", "Judge", "alone", "image_error", "previews"]
 
-_GAIN = 1.5  # From a plain RMS difference to an error.
+GAIN = 2.5  # From a plain RMS difference to an error. At this, 4% is hard to tell from the original.
 _PICTURE = 512  # Pixels across a model's diagonal.
 _VIEWS, _CLOSE_VIEWS = 12, 6
 _SAMPLES = 20_000  # That fall on the model, in all views.
@@ -158,7 +158,7 @@ def alone(geometry: Geometry, material: Material) -> FlatModel:
 
 def image_error(before: Pixels, after: Pixels, role: str) -> float:
     """For an image that no model shows. It is taken to be seen texel for pixel, so `after` is magnified to its size."""
-    return min(1.0, _GAIN * magnified_error(before, after, role))
+    return min(1.0, GAIN * magnified_error(before, after, role))
 
 
 class _Difference(NamedTuple):
@@ -205,7 +205,7 @@ class _Series:
             self._takes[stance] = _Take(sight, soup.materials, colors, picture, firsts, rows)
             self._seen += np.bincount(sight.surfaces.pieces[firsts[picture[3] > 0]], minlength=self._pieces)
         self.covered = self._seen if is_close else self._seen.sum(keepdims=True)
-        self._scales = (_GAIN * weights) ** 2 / np.maximum(self.covered, 1)
+        self._scales = (GAIN * weights) ** 2 / np.maximum(self.covered, 1)
         self._most = weights**2
 
     def shares(self) -> Array:

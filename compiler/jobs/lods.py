@@ -20,6 +20,7 @@ _LIGHT = 200  # Triangles, at which the longer steps end.
 _FINE_AIM, _LONG_AIM, _WORTH_KEEPING = 0.55, 0.35, 0.85  # As shares of the triangles of the level before.
 _RUINED = 0.25  # An error of this share of the mesh's diagonal leaves another shape.
 _NOISE = 1e-6  # As a share of the diagonal: about what 32-bit positions can tell apart.
+_SHIFT = 1 / 3  # The share of its diagonal by which a typical surface has moved, for each unit of squared loss.
 _GREY = (0.35, 0.35, 0.35, 1.0)  # Stands for any one colour.
 
 
@@ -68,11 +69,11 @@ def _levels(geometry: Geometry, materials: tuple[Material, ...]) -> tuple[list[n
         level = simplifier.simplified(max(1, int(count * (_FINE_AIM if is_fine else _LONG_AIM))))
         if not 0 < len(level) // 3 <= count * _WORTH_KEEPING:
             break
-        # Moving a surface by a share of its diagonal changes about that share of its picture, and so the error's
-        # square. That makes a length of lost paint. The distance is a floor, since a lost spike covers few pixels.
+        # Moving a surface spoils a part of its picture, and so a squared loss, in proportion to how far it moves.
+        # That makes a length of lost paint. The distance is a floor, since a lost spike covers few pixels.
         coarse = replace(scaled, indices=level)
-        seen = max((judge.error_with_geometry(dict.fromkeys(judge.shares, coarse)) for judge in judges), default=0) ** 2
-        error = distance_between(original, Surface(positions, level), at_least=max(error, seen, _NOISE))
+        seen = max((judge.error_with_geometry(dict.fromkeys(judge.shares, coarse)) for judge in judges), default=0)
+        error = distance_between(original, Surface(positions, level), at_least=max(error, _SHIFT * seen**2, _NOISE))
         if error > _RUINED:
             break
         levels.append(level)

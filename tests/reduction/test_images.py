@@ -117,7 +117,7 @@ def test_every_option_is_the_file_that_it_says(source, role):
     data = SOURCES[source]()
     options = [ImageOption(*row) for row in json.loads(json.dumps(image_options(data, role, WEB, True)))]
     errors = image_errors(None, data, role, options)
-    assert len(sizes(options)) >= 4 and all(0 <= error < 1 for error in errors)
+    assert len(sizes(options)) >= 4 and all(0 <= error <= 1 for error in errors)
     changed_image(png(), role, ImageOption(4, 4, "png"))  # So that each file is made afresh, and alone.
     for option in reversed(options):
         file = changed_image(data, role, option)

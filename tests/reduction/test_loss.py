@@ -15,7 +15,7 @@ from support.job_inputs import ball, picture, sheet
 
 GREY = Material(color=(0.2, 0.2, 0.2, 1), metallic=0)
 FLAT = Material(unlit=True)
-GAIN = 1.5
+GAIN = 2.5
 
 
 def card(cells=1):
@@ -54,7 +54,7 @@ def between(before, after, material=GREY):
 def test_a_model_loses_nothing_against_itself_and_more_as_it_gets_coarser():
     judge = Judge(alone(ball(24), GREY))
     errors = [judge.error(alone(ball(cells), GREY)) for cells in (24, 8, 3, 1)]
-    assert errors[0] == 0 < errors[1] < 0.05 < errors[2] < 0.2 < errors[3] < 1
+    assert errors[0] == 0 < errors[1] < 0.1 < errors[2] < 0.35 < errors[3] < 1
     assert Judge(alone(ball(24), GREY)).error(alone(ball(3), GREY)) == errors[2]
 
 
@@ -66,7 +66,9 @@ def test_the_error_is_the_rms_difference_of_what_is_covered_and_squares_add_up()
     judge = Judge(model(*halves))
     one, other = {left.digest: plain(151, 151, 151)}, {right.digest: plain(49, 49, 50)}
     assert judge.error_with_pixels(one | other) == pytest.approx(GAIN * 0.2, abs=1e-3)
-    assert [judge.error_with_pixels(each) ** 2 for each in (one, other)] == pytest.approx([0.045] * 2, rel=0.03)
+    assert [judge.error_with_pixels(each) ** 2 for each in (one, other)] == pytest.approx(
+        [(GAIN * 0.2) ** 2 / 2] * 2, rel=0.03
+    )
     assert list(judge.shares.values()) == pytest.approx([0.5, 0.5], abs=0.02)
 
 
