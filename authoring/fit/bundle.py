@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...assets.arrays import FlatModel
-from ...assets.decoded.read import decode_model
+from ...assets.decoded.read import decode_looks
 from ...assets.fault import Fault
 from ...assets.library import Library
 from ...assets.model import Model
@@ -47,7 +47,7 @@ class Bundle:
         return self._read(lambda: self._library.model(self.path))
 
     def flat(self) -> FlatModel:
-        return self._read(lambda: self._library.read(self.path, decode_model))
+        return self._read(lambda: self._library.read(self.path, decode_looks))
 
     def needed(self) -> list[Path]:
         """Those of its files that the model names."""
