@@ -4,7 +4,7 @@ import math
 from collections.abc import Set
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,15 @@ from ...assets.gltf.editable import Gltf
 from ...assets.gltf.references import Entry, Json, entries, is_known
 from ...assets.gltf.textures import IMAGE_EXTENSIONS
 from ...assets.images.catalogue import read_header
+from .factors import FACTORS, Values, drop_empty, holder, put_factors, take_factors
 from .geometry import as_floats
 from .materials import Path, comparable, essence, free_materials, slots, uses
 from .primitives import Geometries, canonical, extensions_of, is_joinable, stored, target_count
 from .tiles import Layout, Look, Rect, Source, painted, png
 from .vrm import toon_settings
+
+# An atlas takes in plain materials too. A mixed one joins one-sided to two-sided, and pixel art to smooth images.
+Reach = Literal["palette", "atlas", "mixed"]
 
 MOST_TILES = 4096  # In one atlas.
 MOST_REPEATS = 4  # Times the area of its image that a tiling material may take, unless the image is tiny.
@@ -29,15 +33,6 @@ _TRANSFORM = "KHR_texture_transform"
 _REPEAT, _CLAMP, _NEAREST, _LINEAR, _NEAREST_MIPMAP, _LINEAR_MIPMAP = 10497, 33071, 9728, 9729, 9986, 9987
 _WRAPS = {_REPEAT: "repeat", _CLAMP: "clamp", 33648: "mirror"}
 
-_PBR = "pbrMetallicRoughness"
-_COLOR, _METAL = (_PBR, "baseColorTexture"), (_PBR, "metallicRoughnessTexture")
-_EMISSIVE = ("emissiveTexture",)
-# The values that can be painted into a slot's pixels, with their defaults.
-_FACTORS: dict[Path, dict[Path, Any]] = {
-    _COLOR: {(_PBR, "baseColorFactor"): [1, 1, 1, 1]},
-    _METAL: {(_PBR, "roughnessFactor"): 1, (_PBR, "metallicFactor"): 1},
-    _EMISSIVE: {("emissiveFactor",): [0, 0, 0]},
-}
 # Slots that only multiply a factor, so that white stands for no texture. These hold colours,
 _COLOR_SLOTS = {
     "baseColorTexture", "emissiveTexture", "diffuseTexture", "specularGlossinessTexture", "sheenColorTexture",
@@ -57,6 +52,7 @@ class Atlas(NamedTuple):
 
     materials: int  # That it replaces.
     is_palette: bool
+    one_sided: int  # Those of them whose back faces it now draws.
     size: tuple[int, int]
     scale: float  # Of its tiles, which is under 1 if they did not all fit at full size.
 
@@ -74,11 +70,13 @@ class _Member:
 
     primitives: list[tuple[Json, Json]]  # Each with its mesh.
     shared: Json  # What all in an atlas must have in common.
-    factors: dict[Path, Any]
+    factors: Values
+    is_two_sided: bool
     textures: dict[Path, _Texture] = field(default_factory=dict)
     to_image: np.ndarray = field(default_factory=lambda: np.eye(2, 3))  # From its UVs.
     uv_set: int = 0
-    filters: tuple[bool, bool] = (True, False)  # Whether it is magnified in blocks, and has mipmaps.
+    is_blocky: bool = True  # When it is magnified.
+    has_mipmaps: bool = False
     rect: Rect = (0.0, 0.0, 0.0, 0.0)  # What it shows of its images, in UVs.
 
     @property
@@ -87,28 +85,28 @@ class _Member:
         return max(width for width, _ in sizes), max(height for _, height in sizes)
 
 
-def merge_materials(gltf: Gltf, held: Set[Entry], *, textured: bool, most: int | None, paint: bool) -> list[Atlas]:
+def merge_materials(gltf: Gltf, held: Set[Entry], reach: Reach, *, most: int | None, paint: bool) -> list[Atlas]:
     """It does away with at `most` so many materials. Without `paint` it only renames them, which is enough to plan."""
     geometries, made = Geometries(gltf), []
-    for members in _groups(gltf, geometries, held, textured):
+    for members in _groups(gltf, geometries, held, reach):
         if most is not None:
             members = members[: most + 1]
             most -= len(members) - 1
         if len(members) < 2:
             continue
-        is_palette = not any(member.textures for member in members)
-        layout = Layout([(member.rect, member.size) for member in members])
+        layout = _layout(members)
         material = gltf.add("materials", _material(gltf, members, layout) if paint else members[0].shared)
         for place, member in enumerate(members):
             for primitive, mesh in member.primitives:
                 if paint:
                     _remap(gltf, geometries, primitive, mesh, member, layout.to_page(place), members[-1].uv_set)
                 primitive["material"] = material
-        made.append(Atlas(len(members), is_palette, layout.size, layout.scale))
+        one_sided = sum(not member.is_two_sided for member in members) % len(members)
+        made.append(Atlas(len(members), not members[-1].textures, one_sided, layout.size, layout.scale))
     return made
 
 
-def _groups(gltf: Gltf, geometries: Geometries, held: Set[Entry], textured: bool) -> list[list[_Member]]:
+def _groups(gltf: Gltf, geometries: Geometries, held: Set[Entry], reach: Reach) -> list[list[_Member]]:
     """In each, the plain materials come first, and then those with the fewest pixels."""
     root = gltf.json
     if toon_settings(root):  # Such a model is drawn by those settings, and not by its materials.
@@ -124,19 +122,20 @@ def _groups(gltf: Gltf, geometries: Geometries, held: Set[Entry], textured: bool
                 fixed.add(primitive.get("material"))
             elif primitive.get("material") in users:
                 users[primitive.get("material")].append((primitive, mesh))
-    kinds: dict[str, list[_Member]] = {}
+    kinds: dict[tuple[str, bool], list[_Member]] = {}
     sizes = _Sizes(gltf)
     for number, primitives in users.items():
         material = {} if number is None else root["materials"][number]
-        if not primitives or number in fixed or (slots(material) and not textured):
+        if not primitives or number in fixed or (slots(material) and reach == "palette"):
             continue
         if (member := _member(root, sizes, material, primitives, held)) and _measure(member, geometries):
-            kinds.setdefault(canonical(comparable(member.shared)), []).append(member)
+            kind = canonical(comparable(member.shared)), member.is_two_sided or reach == "mixed"
+            kinds.setdefault(kind, []).append(member)
     groups = []
     for members in kinds.values():
         by_sampling: dict[Any, list[_Member]] = {}
         for member in sorted((each for each in members if each.textures), key=lambda each: math.prod(each.size)):
-            by_sampling.setdefault((member.uv_set, member.filters[0]), []).append(member)
+            by_sampling.setdefault((member.uv_set, member.is_blocky and reach != "mixed"), []).append(member)
         first, *others = list(by_sampling.values()) or [[]]
         for group in ([each for each in members if not each.textures] + first, *others):
             groups += [group[start : start + MOST_TILES] for start in range(0, len(group), MOST_TILES)]
@@ -169,15 +168,13 @@ def _member(
     scrolls = any(key.startswith("uvAnimation") and value for key, value in toon.items())
     if scrolls or not all(is_known(name) and name != "MSFT_lod" for name in extensions_of(shared)):
         return None
-    factors = {}
-    for path, default in (each for paths in _FACTORS.values() for each in paths.items()):
-        factors[path] = _holder(shared, path).pop(path[-1], default)
-    member = _Member(primitives, shared, factors)
+    factors = take_factors(shared, set(root.get("extensionsUsed") or ()))
+    member = _Member(primitives, shared, factors, bool(shared.pop("doubleSided", False)))
     mapped = {path: slot for path, slot in slots(shared).items() if path[-1] not in _VIEW_SLOTS}
     member.uv_set = min(map(_uv_set, mapped.values()), default=0)
-    for path, slot in sorted(mapped.items(), key=lambda each: each[0] != _COLOR):
+    for path, slot in sorted(mapped.items(), key=lambda each: each[0][-1] != "baseColorTexture"):
         if _uv_set(slot) != member.uv_set:  # Such as baked light. Only materials with that same texture can join it.
-            if path in _FACTORS:
+            if any(factor.slot == path for factor in FACTORS):
                 return None
             continue
         texture = root["textures"][slot["index"]]
@@ -195,11 +192,13 @@ def _member(
             return None
         sampler = {} if texture.get("sampler") is None else root["samplers"][texture["sampler"]]
         if not member.textures:
-            member.filters = sampler.get("magFilter") == _NEAREST, sampler.get("minFilter") not in (_NEAREST, _LINEAR)
+            member.is_blocky = sampler.get("magFilter") == _NEAREST
+            member.has_mipmaps = sampler.get("minFilter") not in (_NEAREST, _LINEAR)
         across, down = (_WRAPS.get(sampler.get(key, _REPEAT), "repeat") for key in ("wrapS", "wrapT"))
         member.to_image = to_image
         member.textures[path] = _Texture(image, size, (across, down), slot.get("scale", slot.get("strength", 1)))
-        del _holder(shared, path)[path[-1]]
+        del holder(shared, path[:-1])[path[-1]]
+    drop_empty(shared)
     return member
 
 
@@ -247,53 +246,43 @@ def _remap(
 def _material(gltf: Gltf, members: list[_Member], layout: Layout) -> Json:
     material, last = deepcopy(members[0].shared), members[-1]
     name = material.setdefault("name", "atlas" if last.textures else "palette")
-    paths = dict.fromkeys(path for member in members for path in member.textures)
-    baked = set()
-    for path, factors in _FACTORS.items():
-        for factor, default in factors.items():
-            values = [member.factors[factor] for member in members]
-            if any(value != values[0] for value in values):
-                paths[path] = None
-                baked.add(factor)
-                if path == _EMISSIVE:
-                    material[factor[-1]] = [1, 1, 1]
-            elif values[0] != default:
-                _holder(material, factor)[factor[-1]] = values[0]
-    is_blocky, has_mipmaps = last.filters[0], any(member.filters[1] for member in members)
+    if any(member.is_two_sided for member in members):
+        material["doubleSided"] = True
+    gains = put_factors(material, [member.factors for member in members])
+    paths = dict.fromkeys([*(path for member in members for path in member.textures), *gains])
+    is_blocky, has_mipmaps = all(each.is_blocky for each in members), any(each.has_mipmaps for each in members)
     near = _NEAREST if is_blocky else _LINEAR
     far = (_NEAREST_MIPMAP if is_blocky else _LINEAR_MIPMAP) if has_mipmaps else near
     sampler = gltf.add("samplers", {"magFilter": near, "minFilter": far, "wrapS": _CLAMP, "wrapT": _CLAMP})
     textures: dict[bytes, int] = {}
     for path in paths:
         look: Look = "color" if path[-1] in _COLOR_SLOTS else "normal" if path[-1] in _NORMAL_SLOTS else "data"
-        sources = [_source(member, path, baked) for member in members]
-        data = png(painted(layout, sources, look, lambda image: decode_pixels(gltf.image_bytes(image)), is_blocky))
+        own_gains = gains.get(path, np.ones((len(members), 4)))
+        sources = [_source(member, path, each) for member, each in zip(members, own_gains, strict=True)]
+        data = png(painted(layout, sources, look, lambda image: decode_pixels(gltf.image_bytes(image))))
         if data not in textures:
             image = gltf.add_image(data, f"{name} {path[-1].removesuffix('Texture')}")
             textures[data] = gltf.add("textures", {"source": image, "sampler": sampler})
-        _holder(material, path)[path[-1]] = {"index": textures[data]} | (
+        holder(material, path[:-1])[path[-1]] = {"index": textures[data]} | (
             {"texCoord": last.uv_set} if last.uv_set else {}
         )
     return material
 
 
-def _source(member: _Member, path: Path, baked: set[Path]) -> Source:
-    factors = _FACTORS.get(path, {})
-    values = [member.factors[factor] if factor in baked else np.ones_like(each) for factor, each in factors.items()]
-    gains = np.ones(4)
-    if path == _METAL:
-        gains[1:3] = values
-    elif values:
-        gains[: len(values[0])] = values[0][:4]
+def _source(member: _Member, path: Path, gains: np.ndarray) -> Source:
     if (texture := member.textures.get(path)) is None:
-        return Source(None, ("repeat", "repeat"), gains, 1.0)
-    return Source(texture.image, texture.wrap, gains, texture.strength)
+        return Source(None, gains)
+    return Source(texture.image, gains, texture.strength, texture.wrap, member.is_blocky)
 
 
-def _holder(material: Json, path: Path) -> Json:
-    for key in path[:-1]:
-        material = material.setdefault(key, {})
-    return material
+def _layout(members: list[_Member]) -> Layout:
+    """Among smooth images, small pixel art is enlarged, so that its edges stay sharp."""
+    is_smooth, tiles = not all(member.is_blocky for member in members), []
+    for member in members:
+        width, height = member.size
+        times = max(1, 256 // max(width, height, 1)) if is_smooth and member.is_blocky else 1
+        tiles.append((member.rect, (width * times, height * times)))
+    return Layout(tiles)
 
 
 def _uv_set(slot: Json) -> int:

@@ -11,7 +11,7 @@ from ...assets.gltf.references import Entry, Json, Reference, entries, extension
 from ...assets.godot.model_nodes import NAME_SUFFIX
 from ...geometry.matrices import square
 from ...geometry.transforms import IDENTITY, Matrix, compose, from_columns
-from .primitives import extensions_of, extras_of, is_joinable, target_count
+from .primitives import canonical, extensions_of, extras_of, is_joinable, target_count
 from .vrm import first_person_views
 
 SCENE = -1  # Stands above the roots, as the last row of each table.
@@ -23,6 +23,15 @@ _VRM_TINT = "VRMC_vrm", "materials"  # Expressions change the colours and UVs of
 _MOVED = re.compile(r"/nodes/\d+/(translation|rotation|scale)$")
 
 
+class Company(NamedTuple):
+    """Only nodes for which this is equal are joined, since they are shown together and marked alike."""
+
+    scope: int  # The nearest node above that an engine may hide or swap.
+    scenes: int
+    view: str  # VRM's: in the first person, the third, or both.
+    extras: str  # Of its mesh.
+
+
 class Part(NamedTuple):
     """A node that may give up its mesh."""
 
@@ -31,7 +40,7 @@ class Part(NamedTuple):
     skin: int | None
     morphs: bool
     anchor: int  # The nearest node, from itself upward, that may move.
-    company: tuple[int, int, str]  # It joins only nodes that are shown when it is: its scope, scenes and VRM view.
+    company: Company
 
 
 class Hierarchy:
@@ -116,6 +125,7 @@ class Hierarchy:
     def _parts(self) -> list[Part]:
         meshes, views = entries(self.root, "meshes"), first_person_views(self.root)
         is_free = [self._is_free(number, mesh) for number, mesh in enumerate(meshes)]
+        marks = [canonical(extras_of(mesh) or None) for mesh in meshes]
         morphs = [target_count(mesh) > 0 for mesh in meshes]
         has_joints = [all(_is_weighted(primitive) for primitive in mesh["primitives"]) for mesh in meshes]
         is_solid, is_mirrored = is_invertible(self.placed), np.linalg.det(self.world) < 0
@@ -128,14 +138,20 @@ class Hierarchy:
             if skin is None:
                 can_move = is_solid[number]
             else:  # Engines disagree about which side of a mirrored skin is the front.
-                can_move = has_joints[mesh] and not is_mirrored[number] and ("skins", skin) not in self.held
+                can_move = has_joints[mesh] and not is_mirrored[number] and self._is_plain_skin(skin)
             if can_move:
-                company = self.scopes[number], self.scenes[self.tops[number]], views.get(number, "auto")
+                company = Company(
+                    self.scopes[number], self.scenes[self.tops[number]], views.get(number, "auto"), marks[mesh]
+                )
                 parts.append(Part(number, mesh, skin, morphs[mesh], self.anchors[number], company))
         return parts
 
+    def _is_plain_skin(self, number: int) -> bool:
+        skin = self.root["skins"][number]
+        return bool(skin["joints"]) and not extensions_of(skin) and ("skins", number) not in self.held
+
     def _is_free(self, number: int, mesh: Json) -> bool:
-        if ("meshes", number) in self.held or extras_of(mesh) or not mesh["primitives"] or not is_joinable(mesh):
+        if ("meshes", number) in self.held or not mesh["primitives"] or not is_joinable(mesh):
             return False
         # An attribute of the user's own with three numbers may be a point or a direction.
         return not any(

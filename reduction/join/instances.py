@@ -1,14 +1,60 @@
-"""One node with GPU instances, for many nodes with one mesh."""
+"""One mesh for several that are the same, and one node with GPU instances for the nodes that draw it."""
+
+import hashlib
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 
 import numpy as np
 
 from ...assets.gltf.editable import Gltf
 from ...geometry.matrices import quaternions
 from .hierarchy import Hierarchy, Part
+from .primitives import canonical
+from .vrm import viewed_meshes
 
 INSTANCING = "EXT_mesh_gpu_instancing"
 
 _MIRROR = np.diag([-1.0, 1.0, 1.0, 1.0])
+
+
+def share_identical(gltf: Gltf, hierarchy: Hierarchy) -> int:
+    """Returns how many meshes went. Only those of one shape and one box are read."""
+
+    def outline(accessor: int) -> list[object]:
+        fields = gltf.json["accessors"][accessor]
+        return [fields.get(key) for key in ("count", "type", "componentType", "normalized", "min", "max")]
+
+    @cache
+    def content(accessor: int) -> str:
+        return hashlib.sha256(gltf.array(accessor).tobytes()).hexdigest()
+
+    def alike(meshes: Iterable[int], describe: Callable[[int], object]) -> list[list[int]]:
+        found: dict[Hashable, list[int]] = {}
+        for number in meshes:
+            mesh = gltf.json["meshes"][number]
+            key = [mesh.get("extras")]
+            for primitive in mesh["primitives"]:
+                arrays = primitive["attributes"] | {"": primitive.get("indices")}
+                key.append(
+                    primitive
+                    | {"attributes": {n: describe(a) for n, a in arrays.items() if a is not None}, "indices": 0}
+                )
+            found.setdefault(canonical(key), []).append(number)
+        return [same for same in found.values() if len(same) > 1]
+
+    # A mesh that VRM names, or that a node must keep, stays.
+    free = {part.node for part in hierarchy.parts if not part.morphs}
+    kept = {node.get("mesh") for number, node in enumerate(hierarchy.nodes) if number not in free} | viewed_meshes(
+        gltf.json
+    )
+    meshes = sorted({hierarchy.nodes[node]["mesh"] for node in free} - kept)
+    groups = [same for some in alike(meshes, outline) for same in alike(some, content)]
+    firsts = {mesh: same[0] for same in groups for mesh in same[1:]}
+    for place, part in enumerate(hierarchy.parts):
+        if part.mesh in firsts:
+            hierarchy.nodes[part.node]["mesh"] = firsts[part.mesh]
+            hierarchy.parts[place] = part._replace(mesh=firsts[part.mesh])
+    return len(firsts)
 
 
 def sides(matrices: np.ndarray) -> list[int]:

@@ -1,5 +1,6 @@
 """Gives the meshes of several nodes to one. Every node stays, with its name, its transform and its children."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from . import vrm
 from .geometry import baked
 from .hierarchy import Hierarchy, Part
 from .morphs import Morphs
-from .primitives import Geometries, joined_primitives
+from .primitives import Geometries, extras_of, joined_primitives
 from .skins import JoinedSkin, unskinned
 
 
@@ -24,7 +25,7 @@ def join_nodes(gltf: Gltf, hierarchy: Hierarchy, geometries: Geometries, groups:
         skin = JoinedSkin(gltf, hierarchy, parts) if needs_skin(parts) else None
         if skin:  # Its node's transform plays no part, and validators warn of any parent.
             host = next((part.node for part in parts if part.skin is not None), None)
-            parent = parts[0].company[0]
+            parent = parts[0].company.scope
         else:
             parent = hierarchy.common_ancestor([part.node for part in parts])
             host = parent if parent == parts[0].node else None
@@ -44,6 +45,8 @@ def join_nodes(gltf: Gltf, hierarchy: Hierarchy, geometries: Geometries, groups:
         mesh: Json = {"name": "joined", "primitives": joined_primitives(gltf, pieces, len(targets.names))}
         if not mesh["primitives"]:  # None of them draws anything.
             continue
+        if extras := extras_of(gltf.json["meshes"][parts[0].mesh]):
+            mesh["extras"] = deepcopy(extras)
         if any(targets.weights):
             mesh["weights"] = targets.weights
         if any(targets.names):
@@ -67,7 +70,8 @@ def join_nodes(gltf: Gltf, hierarchy: Hierarchy, geometries: Geometries, groups:
 
 def _name_targets(mesh: Json, names: list[str]) -> None:
     """Most programs look in the mesh. Old versions of UniVRM write to, and read from, its primitives."""
-    mesh["extras"] = {"targetNames": names}
+    if type(mesh.setdefault("extras", {})) is dict:
+        mesh["extras"]["targetNames"] = names
     for primitive in mesh["primitives"]:
         if type(primitive.get("extras")) is dict and "targetNames" in primitive["extras"]:
             primitive["extras"]["targetNames"] = list(names)

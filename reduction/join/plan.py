@@ -63,7 +63,7 @@ class Planner:
         self._blended = {mesh for mesh, calls in self._calls.items() if any(c.material in blended for c in calls)}
         self._still_top = self._still_skeleton()
         self._repeats = self._repeated()
-        self._pairs = self._candidates()
+        self._pairs = self._candidates(hierarchy.parts)
 
     @property
     def has_repeats(self) -> bool:
@@ -92,11 +92,14 @@ class Planner:
             if size > 1:
                 batches.append(parts[:size])
         instanced = {part.node for batch in batches for part in batch}
-        groups = {part.node: self._alone(part) for part in self._hierarchy.parts if part.node not in instanced}
+        rest = [part for part in self._hierarchy.parts if part.node not in instanced]
+        groups = {part.node: self._alone(part) for part in rest}
         copied = 0
-        for first, second in self._pairs:
-            large, small = groups.get(first), groups.get(second)
-            if large is None or small is None or large is small:
+        for first, second in self._candidates(rest) if instanced else self._pairs:
+            if all(counts[name] <= goal[name] for name in goal):
+                break
+            large, small = groups[first], groups[second]
+            if large is small:
                 continue
             if len(large.parts) < len(small.parts):
                 large, small = small, large
@@ -126,8 +129,8 @@ class Planner:
             large.has_skin, large.morphs = has_skin, large.morphs or small.morphs
             groups.update((part.node, large) for part in small.parts)
         joins: dict[_Group, list[Part]] = {}
-        for part in self._hierarchy.parts:
-            if part.node in groups and len(groups[part.node].parts) > 1:
+        for part in rest:
+            if len(groups[part.node].parts) > 1:
                 joins.setdefault(groups[part.node], []).append(part)
         return Plan(batches, list(joins.values()), counts)
 
@@ -141,20 +144,19 @@ class Planner:
         rigid = [part for part in hierarchy.parts if part.skin is None and not part.morphs]
         repeats: dict[Hashable, list[Part]] = {}
         for part, side in zip(rigid, sides(hierarchy.placed[[part.node for part in rigid]]), strict=True):
-            if side and part.company[2] == "auto":
+            if side and part.company.view == "auto":
                 repeats.setdefault((part.mesh, part.anchor, part.company, side), []).append(part)
         return sorted((parts for parts in repeats.values() if len(parts) > 1), key=len, reverse=True)
 
-    def _candidates(self) -> list[tuple[int, int]]:
+    def _candidates(self, parts: list[Part]) -> list[tuple[int, int]]:
         """Pairs of nodes whose groups may be joined, in order of what that gives up."""
-        parts = self._hierarchy.parts
+        parts = sorted(parts, key=lambda part: (part.skin is None, not part.morphs))  # Each kind is an unbroken chain.
         # Joining spreads morph targets over more vertices, and ends the sorting of what is see-through.
         plain = [part for part in parts if not part.morphs and part.mesh not in self._blended]
         pairs = []
-        for among in (plain, parts):
+        for among in (plain, parts) if len(plain) < len(parts) else (parts,):
             together = [(self._together(part), part) for part in among]
             rigged = [(place, part) for part in among if (place := self._rig(part))]
-            rigged.sort(key=lambda each: each[1].skin is None)
             for placed in (together, rigged):
                 calls = self._calls
                 pairs += _chained(((place, frozenset(calls[part.mesh])), part) for place, part in placed)
@@ -170,7 +172,7 @@ class Planner:
         """Equal for nodes that one skin can move. A skin's joints must have one root."""
         tops = self._hierarchy.tops
         if part.skin is not None:
-            top = tops[self._joints[part.skin][0]] if self._joints[part.skin] else SCENE
+            top = tops[self._joints[part.skin][0]]
         else:
             top = self._still_top if part.anchor == SCENE else tops[part.node]
         return None if top == SCENE else (part.company, top)
@@ -180,7 +182,7 @@ class Planner:
         hierarchy = self._hierarchy
         for part in sorted(hierarchy.parts, key=lambda part: part.skin is None):
             bones = [part.anchor] if part.skin is None else self._joints[part.skin]
-            top = hierarchy.tops[bones[0]] if bones else SCENE
+            top = hierarchy.tops[bones[0]]
             if top != SCENE and hierarchy.anchors[top] == SCENE and is_invertible(hierarchy.world[top]):
                 return top
         return SCENE

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...assets.fault import malformed
-from ...assets.gltf.editable import Gltf
+from ...assets.gltf.editable import COMPONENT_TYPES, Gltf
 from ...assets.gltf.references import Json
 from .geometry import Attributes, Geometry, as_floats, compacted, concatenated
 
@@ -139,9 +139,12 @@ def stored(gltf: Gltf, like: Json, geometry: Geometry, targets: int) -> Json:
     if targets:
         # three.js wants each attribute in all the targets or in none.
         widths = {name: each.shape[1] for target in geometry.targets.values() for name, each in target.items()}
-        still = add({name: np.zeros((geometry.count, width)) for name, width in ({"POSITION": 3} | widths).items()})
+        still = {
+            name: _offsets(gltf, np.zeros((geometry.count, width)))
+            for name, width in ({"POSITION": 3} | widths).items()
+        }
         moving = (geometry.targets.get(number, {}) for number in range(targets))
-        primitive["targets"] = [still | add({name: as_floats(each[name]) for name in each}) for each in moving]
+        primitive["targets"] = [still | {name: _offsets(gltf, each[name]) for name in each} for each in moving]
     return primitive
 
 
@@ -159,6 +162,24 @@ def join_within(gltf: Gltf, geometries: Geometries, mesh: Json) -> None:
 
 def target_count(mesh: Json) -> int:
     return max((len(primitive.get("targets") or ()) for primitive in mesh["primitives"]), default=0)
+
+
+def _offsets(gltf: Gltf, offsets: np.ndarray) -> int:
+    """Sparse if it moves few vertices, as a face's morph target does once the face is part of a body."""
+    offsets = as_floats(offsets).astype("<f4")
+    moved = np.flatnonzero(offsets.any(axis=1)) if offsets.any() else np.zeros(1, int)
+    if 2 * len(moved) > len(offsets):
+        return gltf.add_array(offsets)
+    indices = {"bufferView": gltf.add_view(moved.astype("<u4").tobytes()), "componentType": COMPONENT_TYPES["uint32"]}
+    values = {"bufferView": gltf.add_view(offsets[moved].tobytes())}
+    accessor = {"componentType": COMPONENT_TYPES["float32"], "count": len(offsets), "type": f"VEC{offsets.shape[1]}"}
+    bounds = {
+        "min": offsets[moved].min(axis=0, initial=0).tolist(),
+        "max": offsets[moved].max(axis=0, initial=0).tolist(),
+    }
+    return gltf.add(
+        "accessors", accessor | bounds | {"sparse": {"count": len(moved), "indices": indices, "values": values}}
+    )
 
 
 def _kind(attribute: str) -> str:

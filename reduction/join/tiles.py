@@ -26,9 +26,10 @@ class Source(NamedTuple):
     """What one slot of one material shows."""
 
     image: int | None
-    wrap: tuple[str, str]
     gains: np.ndarray  # Linear, for each channel.
-    strength: float  # Of a normal map, or of occlusion.
+    strength: float = 1.0  # Of a normal map, or of occlusion.
+    wrap: tuple[str, str] = ("repeat", "repeat")
+    is_blocky: bool = False
 
 
 class _Tile(NamedTuple):
@@ -51,7 +52,9 @@ class Layout:
                 if not others:
                     break
             self.scale *= 0.95
-        self.size = page_size(page)
+        width, height = (-(-side // swatch) * swatch for side in page_size(page))
+        self.size = width, height
+        self.flat_step = 4 if swatch == _SWATCH else 1  # By which a slot with no image at all is smaller.
         self.corners = [(place.x, place.y) for place in sorted(page)]
 
     def to_page(self, number: int) -> np.ndarray:
@@ -61,9 +64,7 @@ class Layout:
         return np.array([tile.density, offset]) / self.size
 
 
-def painted(
-    layout: Layout, sources: Sequence[Source], look: Look, decode: Callable[[int], Pixels], is_blocky: bool
-) -> Pixels:
+def painted(layout: Layout, sources: Sequence[Source], look: Look, decode: Callable[[int], Pixels]) -> Pixels:
     """One slot's image. Each source image is decoded once, and only one is held at a time."""
     neutral = np.array([[(128, 128, 255, 255) if look == "normal" else (255, 255, 255, 255)]], np.uint8)
     page = np.tile(neutral, (layout.size[1], layout.size[0], 1))
@@ -74,10 +75,11 @@ def painted(
         whole = neutral if image is None else decode(image)
         for number in numbers:
             tile, source, (x, y) = layout.tiles[number], sources[number], layout.corners[number]
-            pixels = whole if image is None else _cut(whole, tile, source.wrap, is_blocky)
+            pixels = whole if image is None else _cut(whole, tile, source.wrap, source.is_blocky)
             page[y : y + tile.size[1], x : x + tile.size[0]] = _with_factors(pixels, source, look)
     # What lies between tiles shows only in far mipmaps, where the nearest tile is the least harm.
-    return _filled(page, layout)
+    step = layout.flat_step if list(users) == [None] else 1
+    return _filled(page, layout)[::step, ::step]
 
 
 def png(pixels: Pixels) -> bytes:
@@ -140,11 +142,14 @@ def _with_factors(pixels: Pixels, source: Source, look: Look) -> Pixels:
 
 
 def _filled(page: Pixels, layout: Layout) -> Pixels:
-    """Each empty block takes the last pixels to its left."""
+    """Each empty block takes the last pixels to its left, and an empty row those above it."""
     is_used = np.zeros((layout.size[1] // _STEP, layout.size[0] // _STEP), bool)
     for (x, y), tile in zip(layout.corners, layout.tiles, strict=True):
         is_used[y // _STEP : (y + tile.size[1]) // _STEP, x // _STEP : (x + tile.size[0]) // _STEP] = True
     for row in np.flatnonzero(~is_used.all(axis=1)):
         strip, used = page[row * _STEP : (row + 1) * _STEP], np.repeat(is_used[row], _STEP)
+        if not used.any():
+            strip[:] = page[row * _STEP - 1]
+            continue
         strip[:] = strip[:, np.maximum.accumulate(np.where(used, np.arange(len(used)), used.argmax()))]
     return page

@@ -37,6 +37,10 @@ def first_person_views(root: Json) -> dict[int, str]:
     return views
 
 
+def viewed_meshes(root: Json) -> set[int | None]:
+    return {note.get("mesh") for notes, _ in annotations(root) for note in notes}
+
+
 def toon_settings(root: Json) -> list[Json]:
     """Version 0 keeps these in a list of its own, in step with the materials."""
     return _at(root, "VRM", "materialProperties") or []
