@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from .problem import Problem
+from .problem import Choices, Problem
 from .question import Answer, Engine, Question
 
 Z3_MENUS, Z3_ACCOUNTS = 12, 300  # Up to here Z3 is done before HiGHS has been imported.
@@ -50,7 +50,7 @@ class Engines:
     def _try_each(self, question: Question) -> Answer:
         problem = self._problem
         picks = sorted(problem.picks, key=lambda pick: problem.option(pick).loss)
-        tried = [{account: option} for account, option in picks]
+        tried: list[Choices] = [{account: option} for account, option in picks]
         if question.start:
             tried.insert(0, question.start)
         best = Answer(core=list(question.caps))

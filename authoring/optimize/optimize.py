@@ -25,7 +25,7 @@ from ..agent.workspace import Workspace
 from ..rules import CANNOT_OPTIMIZE, NO_FIT
 from .comparison import FrameComparer
 from .search import search
-from .trials import SceneTrial, TrialRunner, patch_of
+from .trials import MOST_EDITS, SceneTrial, TrialRunner, patch_of
 
 _CONVERT = "`me convert FILE scene.mir` makes a scene of a model or a layout."
 _DRAWS = "`join` cannot help parts that move, are blended, or have different textures or finishes."
@@ -112,6 +112,10 @@ def _optimized(runner: TrialRunner, draws: bool) -> _SceneOutcome:
     result = OptimizeResult(name, "short", tuple(move.change for move in best.moves), best.cost_since(first))
     if best.errors:
         return _SceneOutcome(result, [*best.errors, _no_fit(best)])
+    if best.edits > MOST_EDITS:
+        message = f"{name} would pass after {best.edits:,} edits, and a patch holds at most {MOST_EDITS:,}"
+        advice = "Put its nodes in groups, which one edit can set `reduce` on, or have more of them share materials."
+        return _SceneOutcome(result, [NO_FIT.at(Place(name), message, data={"resources": []}, help=advice)])
     value = patch_of(runner.original, best.moves)
     rehearsal = patch(runner.workspace, given := patch_of_value(value), dry_run=True)
     if not rehearsal.ok:

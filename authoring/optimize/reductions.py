@@ -9,7 +9,7 @@ from ...mir.order import id_key
 from ...report.agent import Change
 from ...scene.model import Scene
 from ..agent.loosenings import inherited
-from .trials import Move, SceneTrial, TrialRunner
+from .trials import MOST_EDITS, Move, SceneTrial, TrialRunner
 
 Permit = tuple[str, str]  # A node, and `meshes` or `textures`.
 
@@ -45,7 +45,10 @@ def _reduced(runner: TrialRunner, start: SceneTrial, may_ease: bool) -> SceneTri
         rest = [group for group in chosen if group[0][1] != kind]
         count = _least(len(own), lambda n, own=own, rest=rest: trial(_flat(rest + own[:n]), error))
         chosen = rest + own[:count]
-    return trial(_flat(chosen), error)
+    fewest = trial(_flat(chosen), error)
+    if fewest.edits > MOST_EDITS:  # What all the nodes of a group are allowed takes only one edit.
+        return min(fewest, trial(everything, error), key=lambda each: each.edits)
+    return fewest
 
 
 def _least(known: int, trial: Callable[[int], SceneTrial]) -> int:

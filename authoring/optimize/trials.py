@@ -26,7 +26,7 @@ from ..agent.workspace import Workspace
 Edits = Sequence[Mapping[str, Any]]
 
 _FIGURES = ("tri", "draw", "tex", "mem", "size", "materials", "textures")
-_AT_ONCE = 1000  # The edits that one patch may have.
+MOST_EDITS = 1000  # That one patch may have.
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,10 @@ class SceneTrial:
     def failing(self) -> set[str]:
         """The resources that are over a limit, and the codes of other errors."""
         return {str(error.data.get("resource", error.code)) for error in self.errors}
+
+    @property
+    def edits(self) -> int:
+        return sum(len(move.edits) for move in self.moves)
 
     def is_no_worse_than(self, other: "SceneTrial") -> bool:
         return all(key in other.badness and bad <= other.badness[key] for key, bad in self.badness.items())
@@ -109,8 +113,8 @@ def _bears_on(error: Diagnostic, scene: str) -> bool:
 
 
 def edited(document: Document, edits: Edits) -> Document:
-    for start in range(0, len(edits), _AT_ONCE):
-        value = {"id": "trial", "file": document.name, "edits": edits[start : start + _AT_ONCE]}
+    for start in range(0, len(edits), MOST_EDITS):
+        value = {"id": "trial", "file": document.name, "edits": edits[start : start + MOST_EDITS]}
         document = document.edited(patch_of_value(value).edits)
     return document
 

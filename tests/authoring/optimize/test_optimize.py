@@ -3,6 +3,7 @@ import PIL.Image
 import pytest
 
 from magicengine.authoring.optimize import comparison as frames
+from magicengine.authoring.optimize import optimize, reductions
 from magicengine.authoring.optimize.comparison import _scores, mean_difference, ssim
 from magicengine.authoring.optimize.trials import TrialRunner
 from magicengine.engine.rules import NO_OPENGL
@@ -256,3 +257,16 @@ def test_many_merges_take_few_checks_and_stop_at_the_limit(studio, monkeypatch):
     result = studio.scene(*pairs).me("optimize").one("optimize")
     assert (result["status"], len(result["changes"]), result["cost"][0]["after"]["materials"]) == ("fits", 70, 90)
     assert len(judged) < 25
+
+
+@pytest.mark.parametrize("parent", ["", "parent=hall"])
+def test_more_edits_than_a_patch_holds_go_on_a_group_or_are_refused_plainly(studio, monkeypatch, parent):
+    for module in (optimize, reductions):
+        monkeypatch.setattr(module, "MOST_EDITS", 1)
+    studio.write({f"{n}.png": smooth(64, shift=n) for n in range(3)})
+    limit(studio, "tex: 10KB")
+    said = studio.scene(node("hall", "group"), *(painted(f"w{n}", f"{n}.png", parent) for n in range(3))).me("optimize")
+    if parent:
+        assert (said.status, moves(said.one("optimize"))) == (0, [("reduce", "hall")])
+    else:
+        assert said.status == 1 and "after 2 edits" in said.found("optimize/no-fit")[0]["message"]
