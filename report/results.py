@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, Protocol
 
 Figure = int | float
-AdviceName = Literal["halve-texture", "compress-textures", "share-image", "share-sound", "simplify-mesh"]
+AdviceName = Literal[
+    "halve-texture", "compress-textures", "share-image", "share-sound", "simplify-mesh",
+    "fit-files", "fit-settings", "beyond-fit",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,3 +225,8 @@ class AdviceResult:
     pressing: bool  # It eases a limit that is broken or nearly reached.
     message: str
     restores: tuple[str, ...] = ()  # What the compiler would spend the room on. `saves` is what is left after that.
+
+
+def is_about_fit(advice: AdviceResult) -> bool:
+    """Whether it only says if `me fit` is worth trying, and so has no saving of its own."""
+    return advice.name in ("fit-files", "fit-settings", "beyond-fit")

@@ -27,8 +27,10 @@ def advised(run: Run, findings: Findings) -> Report:
         results += _advice(list(levels), source)
     diagnostics = report.diagnostics
     if not report.ok:
+        from .fitting import fit_advice
         from .nodes import with_heaviest
 
+        results += fit_advice(source, findings, diagnostics)
         diagnostics = tuple(with_heaviest(run.library, loads, diagnostics))
     return replace(
         report, diagnostics=diagnostics, results=tuple(results), _breakdowns=partial(_breakdowns, run.library, loads)

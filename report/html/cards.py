@@ -7,7 +7,7 @@ from ..builds import BuildResult, Reduction, SceneCost
 from ..gates import CRITERIA, GateResult
 from ..layouts import LayoutResult
 from ..model import Report
-from ..results import AdviceResult, Usage
+from ..results import AdviceResult, Usage, is_about_fit
 from ..text.advice import across_targets
 from ..text.builds import change_text, largest_sources, users_text, worst_first
 from ..text.gates import by_gate, figure, tally
@@ -127,11 +127,15 @@ def _way(way: Way) -> Html:
 
 
 def advice_sections(report: Report) -> Iterator[Section]:
-    if rows := [_advice(*pair) for pair in across_targets(report.results_of(AdviceResult))]:
+    advice = sorted(report.results_of(AdviceResult), key=lambda each: not is_about_fit(each))
+    if rows := [_advice(*pair) for pair in across_targets(advice)]:
         yield Section("advice", "Advice", tag("ul.card.advice", rows))
 
 
 def _advice(advice: AdviceResult, where: str) -> Html:
+    if is_about_fit(advice):
+        outlook = tag("b.quiet", "By hand") if advice.name == "beyond-fit" else tag("b", "Worth trying")
+        return tag("li", tag("p.saves", outlook), tag("p", prose(advice.message)))
     amount = tag("b", f"−{bare(advice.resource, advice.saves)}"), tag("span.quiet", name_of(advice.resource).lower())
     if advice.restores and not advice.saves:
         amount = tag("b.quiet", "No saving"), tag("span.quiet", "restores quality")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..results import AdviceResult
+from ..results import AdviceResult, is_about_fit
 from ..words import listed
 from .spans import Line, Span
 
@@ -10,10 +10,10 @@ _MOST = 5
 
 
 def advice_lines(results: Sequence[AdviceResult]) -> list[Line]:
-    shown = across_targets([advice for advice in results if advice.pressing or advice.contract is None])
+    savings = [each for each in results if (each.pressing or each.contract is None) and not is_about_fit(each)]
+    shown = across_targets(savings)[:_MOST] + across_targets(list(filter(is_about_fit, results)))
     return [
-        [Span(f"advice {where}: " if where else "advice: ", "blue"), Span(advice.message)]
-        for advice, where in shown[:_MOST]
+        [Span(f"advice {where}: " if where else "advice: ", "blue"), Span(advice.message)] for advice, where in shown
     ]
 
 

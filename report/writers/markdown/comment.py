@@ -7,7 +7,7 @@ from ...diagnostic import Diagnostic
 from ...fits import FitResult
 from ...gates import GateResult
 from ...model import Report
-from ...results import AdviceResult, for_people
+from ...results import AdviceResult, for_people, is_about_fit
 from ...text.advice import across_targets
 from ...text.spans import defused
 from ...words import counted, listed
@@ -90,8 +90,12 @@ def _fault(fault: Diagnostic) -> str:
 
 
 def _advice(report: Report, most: int) -> str:
-    advice = across_targets(report.results_of(AdviceResult))
-    return folded(counted(len(advice), "way to save", "ways to save"), bullets(advice, _saving, most))
+    advice = report.results_of(AdviceResult)
+    savings = across_targets([each for each in advice if not is_about_fit(each)])
+    return joined(
+        *(sentence(each.message) for each in advice if is_about_fit(each)),
+        folded(counted(len(savings), "way to save", "ways to save"), bullets(savings, _saving, most)),
+    )
 
 
 def _saving(item: tuple[AdviceResult, str]) -> str:

@@ -173,13 +173,15 @@ def test_a_file_over_its_own_limit_gets_advice_however_small_its_share(judged):
     limits = '[{content: ["a/hero*"], each: {tri: 200, texture_size: 32}}]'
     report = judged(files | {"a/land.glb": model(9000).glb()}, f"{ALL}overrides: {limits}")
     ranked = [(advice.subjects[0], advice.pressing) for advice in report.results_of(AdviceResult)]
-    assert ranked == [("a/hero.glb", True), ("a/hero.png", True), ("a/sky.png", False), ("a/land.glb", False)]
+    savings = [("a/hero.glb", True), ("a/hero.png", True), ("a/sky.png", False), ("a/land.glb", False)]
+    assert ranked == [*savings, ("tri", True)]
 
 
 def test_levels_are_advised_on_where_use_is_highest(judged):
     files = {"a/cave.png": png(512, 512), "a/forest.png": png(1024, 1024)}
     report = judged(files, 'levels: {cave: ["a/cave*"], forest: ["a/forest*"]}\ntotal: {tex: 5MB}')
-    (advice,) = report.results_of(AdviceResult)
+    advice, outlook = report.results_of(AdviceResult)
+    assert outlook.name == "fit-files"
     assert (advice.level, advice.subjects, advice.pressing) == ("forest", ("a/forest.png",), True)
 
 
