@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ...assets.blob import memory_blob
 from ...assets.decoded.pixels import decode_pixels
-from ...assets.fault import Fault
+from ...assets.fault import Fault, printable
 from ...assets.gltf.editable import Gltf
 from ...assets.images.catalogue import read_header
 from ...geometry.color import from_srgb
@@ -13,7 +13,13 @@ from .roles import Json, sources_of
 
 Texel = tuple[int, ...]
 
-_SLOTS = ("baseColorTexture", "metallicRoughnessTexture", "emissiveTexture", "occlusionTexture", "normalTexture")
+_SLOTS = {
+    "baseColorTexture": "base colour",
+    "metallicRoughnessTexture": "metallic-roughness map",
+    "emissiveTexture": "emissive map",
+    "occlusionTexture": "occlusion map",
+    "normalTexture": "normal map",
+}
 _SLOT_KEYS = {"index", "texCoord", "scale", "strength", "extensions"}
 _ANIMATED = re.compile(r"/materials/([0-9]+)/")
 
@@ -33,10 +39,8 @@ def constant_images(gltf: Gltf) -> list[str]:
                 texel = None if image is None else _plain_texel(gltf, image)
                 if image is not None and texel and _absorbed(material, slot, texel):
                     del holder[slot]
-                    fields = gltf.json["images"][image]
-                    uri = fields.get("uri") or "data:"
-                    name = fields.get("name") or (f"image {image}" if uri.startswith("data:") else uri)
-                    details[image] = f"{name} is of one colour, which the material now gives as a factor"
+                    owner = printable(str(material.get("name") or number), 60)  # Pruning will renumber the image.
+                    details[image] = f"the {_SLOTS[slot]} of material {owner} is one colour, and needs no image"
     return list(details.values())
 
 

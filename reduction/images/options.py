@@ -24,7 +24,7 @@ from ...geometry.color import to_srgb
 from ...project.dependencies import BASIS, BASIS_ENCODER
 from ...project.rules import MISSING_PACKAGE
 from ...specs.formats import RGBA8
-from ..loss import Judge, image_error
+from ..loss import GAIN, Judge, image_error
 from ..mips import Size, smaller_planes
 from ..render.textures import Texture
 from .files import image_file, saved
@@ -40,7 +40,7 @@ _SHARPENED_SIDES = range(32, 513)
 _SAMPLES = 1 << 13
 _SPREAD = np.array([[0.7548776662466927], [0.5698402909980532]])  # Steps that cover a square evenly: the R2 sequence.
 _LEAST_ERROR = 1e-5  # Only an option that changes nothing on show may have none.
-_ROUNDING = 1 / (255 * math.sqrt(12))  # What 16 bits lose by becoming 8.
+_ROUNDING = GAIN / (255 * math.sqrt(12))  # What 16 bits lose by becoming 8.
 
 
 class ImageOption(NamedTuple):

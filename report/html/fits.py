@@ -11,6 +11,7 @@ from ..text.fits import (
     MOST_PREVIEWS,
     changed_files,
     changes_of,
+    columns,
     error_text,
     kept_files,
     move_text,
@@ -18,6 +19,7 @@ from ..text.fits import (
     overview,
     tallies,
     what_text,
+    why_text,
 )
 from ..words import counted
 from .tags import MOST_ROWS, Content, Html, Section, card, left_out, name_of, prose, table, table_row, tag
@@ -45,7 +47,7 @@ def fit_sections(report: Report) -> Iterator[Section]:
     body = (
         _tallies(changed) if len(changed) > _FEW_FILES else None,
         cards,
-        _others(changed[len(cards) :]) if changed[len(cards) :] else None,
+        _others(report, changed[len(cards) :]) if changed[len(cards) :] else None,
         _kept(kept) if kept else None,
     )
     hint = " Press and hold “After” to see “Before” in its place." if previews else ""
@@ -83,14 +85,13 @@ def _move(result: FitResult, measure: str) -> Html:
 
 
 def _change(result: FitResult, change: FitChange) -> Html:
-    error = f"{error_text(change.error)} error"
-    why = tag("span.reason.quiet", prose("; ".join(filter(None, (error, change.because)))))
+    why = tag("span.reason.quiet", prose(why_text(change)))
     return tag(f"li.{'near' if change.error else 'good'}", tag("b", change.change), " ", what_text(result, change), why)
 
 
-def _others(results: Sequence[FitResult]) -> Html:
+def _others(report: Report, results: Sequence[FitResult]) -> Html:
     shown = results[:MOST_ROWS]
-    measures = moved_measures(shown)
+    measures = columns(report, shown)
     rows = (table_row(r.file, [*(move_text(r, name) for name in measures), error_text(r.error)]) for r in shown)
     grid = table("files", ["File", *map(name_of, measures), "Error"], rows)
     return card("Other changed files", "with no greater error", None, grid, left_out(results, "file"))

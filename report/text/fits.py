@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..fits import ChangeName, FitChange, FitResult
+from ..model import Report
+from ..results import BudgetResult, ContractResult
 from ..words import COSTS, bare, counted, decimal, listed
 from .spans import Line, Span, heading, left_out, table
 
@@ -40,6 +42,14 @@ def moved_measures(results: Sequence[FitResult]) -> list[str]:
     return [name for name in COSTS if name in moved] + [name for name in moved if name not in COSTS]
 
 
+def columns(report: Report, results: Sequence[FitResult]) -> list[str]:
+    """A table has room only for those of the moved measures that have a limit."""
+    limited = {row.resource for contract in report.results_of(ContractResult) for row in contract.usage}
+    limited.update(name for budget in report.results_of(BudgetResult) for name in budget.accounts.get("/", ()))
+    moved = moved_measures(results)
+    return [name for name in moved if name in limited] or moved
+
+
 def tallies(results: Sequence[FitResult]) -> list[Tally]:
     made: dict[ChangeName, list[tuple[str, FitChange]]] = defaultdict(list)
     for result in results:
@@ -66,7 +76,14 @@ def move_text(result: FitResult, measure: str) -> str:
 
 
 def what_text(result: FitResult, change: FitChange) -> str:
-    return change.detail if change.subject == result.file else f"{change.subject}: {change.detail}"
+    if change.subject == result.file:
+        return change.detail
+    file, _, number = change.subject.rpartition("#")
+    return f"{f'image {number}' if file == result.file else change.subject}: {change.detail}"
+
+
+def why_text(change: FitChange) -> str:
+    return f"{error_text(change.error)} error" + (f", for {change.because}" if change.because else "")
 
 
 def overview(results: Sequence[FitResult]) -> str:
@@ -79,20 +96,20 @@ def overview(results: Sequence[FitResult]) -> str:
     return f"{words}; {len(kept):,} left alone" if kept else words
 
 
-def fit_lines(results: Sequence[FitResult]) -> Iterator[Line]:
+def fit_lines(report: Report) -> Iterator[Line]:
+    results = report.results_of(FitResult)
     changed = changed_files(results)
     yield [Span("fit", "bold"), Span(f": {overview(results)}")]
     if changed:
         shown = changed[:_MOST_FILES]
-        yield from _cost_lines(shown)
+        yield from _cost_lines(shown, columns(report, shown))
         yield from left_out(len(changed) - len(shown), "file")
         yield []
         yield from _change_lines(shown) if shown == changed else _tally_lines(changed)
     yield from _kept_lines(kept_files(results))
 
 
-def _cost_lines(results: Sequence[FitResult]) -> list[Line]:
-    measures = moved_measures(results)
+def _cost_lines(results: Sequence[FitResult], measures: Sequence[str]) -> list[Line]:
     rows: list[Sequence[Span | str]] = [heading("file", *measures, "error")]
     for result in results:
         moved = moved_measures([result])
@@ -113,7 +130,7 @@ def _change_lines(results: Sequence[FitResult]) -> Iterator[Line]:
         written = f" → {result.output}" if result.output not in (None, result.file) else ""
         yield [Span(f"  {result.file}", "bold"), Span(written, "dim")]
         for change in changes:
-            why = f" ({change.because})" if change.because else ""
+            why = f", for {change.because}" if change.because else ""
             yield [*next(starts), Span(f"  {what_text(result, change)}"), Span(why, "dim")]
         for line in left_out(len(result.changes) - len(changes), "change"):
             yield [Span("  "), *line]
@@ -121,7 +138,7 @@ def _change_lines(results: Sequence[FitResult]) -> Iterator[Line]:
 
 def _tally_lines(results: Sequence[FitResult]) -> list[Line]:
     rows = [[row.change, f"{row.files:,}", error_text(row.error), Span(row.because, "dim")] for row in tallies(results)]
-    return table([heading("change", "files", "worst error", "because"), *rows], "<>><")
+    return table([heading("change", "files", "worst error", "for"), *rows], "<>><")
 
 
 def _kept_lines(results: Sequence[FitResult]) -> Iterator[Line]:

@@ -28,7 +28,6 @@ _TABLES = {
     "target": "costs:target_lines",
     "owner": "ownership:owner_lines",
     "frozen": "ownership:frozen_lines",
-    "fit": "fits:fit_lines",
     "gate": "gates:matrix_lines",
 }
 _BLOCKS = {
@@ -72,6 +71,8 @@ def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
 
     if report.base and any(result.kind in ("contract", "asset") for result in report.results):
         yield writer("costs:change_lines")(report)
+    if any(result.kind == "fit" for result in report.results):
+        yield writer("fits:fit_lines")(report)
     for kind, name in _TABLES.items():
         if rows := [result for result in report.results if result.kind == kind]:
             yield writer(name)(rows)

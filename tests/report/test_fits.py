@@ -11,6 +11,7 @@ from magicengine.report.breakdowns import Preview
 from magicengine.report.fits import FitChange, FitResult
 from magicengine.report.html.page import render as html
 from magicengine.report.model import Report
+from magicengine.report.results import ContractResult, Usage
 from magicengine.report.text.spans import plain
 from magicengine.report.text.writer import report_lines
 from magicengine.report.writers.junit import render as junit
@@ -21,8 +22,8 @@ from support.scenes import as_png
 
 def changed(file, error):
     changes = (
-        FitChange("prune", file, "2 unused meshes", 0, "tri is limited"),
-        FitChange("simplify", "Seat", "900 → 400 triangles", error, "tri is limited"),
+        FitChange("prune", file, "2 unused meshes", 0, "the limit"),
+        FitChange("resize-image", f"{file}#1", "64×64 → 8×8", error, "the limit"),
     )
     return FitResult(file, "changed", {"tri": 900, "draw": 2}, {"tri": 400, "draw": 2}, changes, error, f"out/{file}")
 
@@ -51,20 +52,26 @@ def test_a_few_files_are_told_in_full_with_the_worst_first():
         "  a.glb  900 → 400  <0.1%\n"
         "\n"
         "  b.glb → out/b.glb\n"
-        "    simplify   3.1%  Seat: 900 → 400 triangles (tri is limited)\n"
-        "    prune        0%  2 unused meshes (tri is limited)\n"
+        "    resize-image   3.1%  image 1: 64×64 → 8×8, for the limit\n"
+        "    prune            0%  2 unused meshes, for the limit\n"
         "  a.glb → out/a.glb\n"
-        "    simplify  <0.1%  Seat: 900 → 400 triangles (tri is limited)\n"
-        "    prune        0%  2 unused meshes (tri is limited)\n"
+        "    resize-image  <0.1%  image 1: 64×64 → 8×8, for the limit\n"
+        "    prune            0%  2 unused meshes, for the limit\n"
         "  left alone: c.glb: the contract protects it\n"
     )
+
+
+def test_the_table_keeps_to_what_is_limited():
+    result = FitResult("a.glb", "changed", {"tri": 9, "mem": 900}, {"tri": 4, "mem": 400}, (), 0.01)
+    contract = ContractResult("low", None, True, 1, {"tri": 4}, {}, (Usage("total", "tri", 4, 5),))
+    assert text((result, contract)).splitlines()[1].split() == ["file", "tri", "error"]
 
 
 def test_thousands_fit_on_a_screen_and_in_a_comment():
     lines = text(MANY).splitlines()
     assert len(lines) < 30 and lines[2].split()[0] == "m2999.glb"
     assert "  … and 2,988 more files, which --format json lists" in lines
-    assert ["simplify", "3,000", "3%"] in [line.split()[:3] for line in lines]
+    assert ["resize-image", "3,000", "3%"] in [line.split()[:3] for line in lines]
     comment = markdown(Report(results=MANY))
     assert len(comment) < 65_000 and "| `m2999.glb` | 900 → 400 | 3% |" in comment and "5,950 more" in comment
 

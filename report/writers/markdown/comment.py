@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...diagnostic import Diagnostic
-from ...fits import FitResult
 from ...gates import GateResult
 from ...model import Report
 from ...results import AdviceResult, for_people, is_about_fit
@@ -72,7 +71,7 @@ def _results(report: Report, most: int) -> Iterator[str]:
     yield folded(f"{len(sections) - unfolded:,} more that passed", joined(*sections[unfolded:]))
     yield left_out(len(judged) - most)
     yield from matrices(report.results_of(GateResult), most)
-    yield fitted_files(report.results_of(FitResult), most)
+    yield fitted_files(report, most)
     yield changed_files(report, most)
     yield loose_assets(report, most)
     yield from the_rest([result for result in report.results if result.kind not in _SHOWN], most)

@@ -193,11 +193,11 @@ def _reduction(reduction: Reduction) -> str:
     return f"**Given up:** {name(reduction.source)} ({name(users_text(reduction))}): {change_text(reduction)}"
 
 
-def fitted_files(results: Sequence[FitResult], most: int) -> str:
-    if not results:
+def fitted_files(report: Report, most: int) -> str:
+    if not (results := report.results_of(FitResult)):
         return ""
     changed, kept = fits.changed_files(results), fits.kept_files(results)
-    measures = fits.moved_measures(changed[:most])
+    measures = fits.columns(report, changed[:most])
     rows = [
         [cell(r.file), *(fits.move_text(r, each) for each in measures), escaped(fits.error_text(r.error))]
         for r in changed
@@ -214,8 +214,7 @@ def fitted_files(results: Sequence[FitResult], most: int) -> str:
 def _fit_change(made: tuple[FitResult, FitChange]) -> str:
     result, change = made
     what = sentence(fits.what_text(result, change), [change.subject])
-    why = "; ".join(filter(None, (f"error {fits.error_text(change.error)}", change.because)))
-    return f"{name(result.file)}, **{change.change}:** {what} ({sentence(why)})"
+    return f"{name(result.file)}, **{change.change}:** {what} ({sentence(fits.why_text(change))})"
 
 
 def _left_alone(result: FitResult) -> str:
