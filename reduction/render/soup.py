@@ -10,7 +10,7 @@ from ...assets.arrays import Array, Geometry, Material
 from ...assets.decoded.skinning import posed
 from ...geometry.vectors import cross, unit
 
-_STROKE = 1 / 400  # Half the width of a line or a point, as a share of its primitive's diagonal.
+_STROKE = 1 / 400  # Half the width of a line or a point, as a share of the diagonal of them all.
 _CORNERS = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)], np.float32)  # Of a tetrahedron.
 _POINT_FACES = np.array([0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2], np.uint32)
 _LINE_FACES = np.array(
@@ -42,13 +42,12 @@ class Soup(NamedTuple):
 
 def soup_of(pieces: Sequence[Piece], origin: Array) -> Soup:
     """Positions are measured from `origin`, so that a model far from its own keeps its digits."""
+    resolved = [_resolved(piece, origin) for piece in pieces]
+    dots = [geometry.positions for geometry, _ in resolved if geometry.mode != "triangles"]
+    stroke = _STROKE * float(np.linalg.norm(np.ptp(np.vstack(dots), axis=0))) if dots else 0.0
     geometries, positions, normals, faces, counts, start = [], [], [], [], [], 0
-    for geometry, _, matrices, is_skinned in pieces:
-        matrices = matrices.copy()
-        matrices[:, :3, 3] -= origin
-        if is_skinned:
-            geometry, matrices = posed(geometry, matrices), np.eye(4)[None]
-        geometries.append(geometry := _as_triangles(geometry))
+    for geometry, matrices in resolved:
+        geometries.append(geometry := _as_triangles(geometry, stroke))
         points, turned, corners = _placed(geometry, matrices)
         positions.append(points)
         normals.append(turned)
@@ -86,6 +85,25 @@ def turned(matrix: Array, vectors: Array) -> Array:
     return matrix[:, 0, None] * vectors[0] + matrix[:, 1, None] * vectors[1] + matrix[:, 2, None] * vectors[2]
 
 
+def _resolved(piece: Piece, origin: Array) -> tuple[Geometry, Array]:
+    """Geometry with no skin, and its copies. Points and lines are put in place, so that no matrix changes a stroke."""
+    geometry, matrices = piece.geometry, piece.matrices.copy()
+    matrices[:, :3, 3] -= origin
+    if piece.is_skinned:
+        return posed(geometry, matrices), np.eye(4)[None]
+    if geometry.mode == "triangles":
+        return geometry, matrices
+    copies, count = len(matrices), len(geometry.positions)
+    placed = replace(
+        geometry,
+        indices=(geometry.indices + count * np.arange(copies, dtype=np.uint32)[:, None]).ravel(),
+        positions=_placed(replace(geometry, indices=geometry.indices[:0]), matrices)[0].T,
+        uvs=tuple(np.tile(uv, (copies, 1)) for uv in geometry.uvs),
+        colors=None if geometry.colors is None else np.tile(geometry.colors, (copies, 1)),
+    )
+    return placed, np.eye(4)[None]
+
+
 def _placed(geometry: Geometry, matrices: Array) -> tuple[Array, Array, Array]:
     linear, count = matrices[:, :3, :3], len(geometry.positions)
     cofactors = cross(linear[:, (1, 2, 0)].T, linear[:, (2, 0, 1)].T).T
@@ -101,14 +119,13 @@ def _placed(geometry: Geometry, matrices: Array) -> tuple[Array, Array, Array]:
     return points.astype(np.float32).reshape(3, -1), normals.reshape(3, -1), corners.reshape(3, -1)
 
 
-def _as_triangles(geometry: Geometry) -> Geometry:
+def _as_triangles(geometry: Geometry, stroke: float) -> Geometry:
     """A point becomes a small tetrahedron, and a line the strips between two of those."""
     if geometry.mode == "triangles":
         return geometry
     rows = np.repeat(geometry.indices, 4)
     corners = np.tile(_CORNERS, (len(geometry.indices), 1))
     faces, step = (_POINT_FACES, 4) if geometry.mode == "points" else (_LINE_FACES, 8)
-    stroke = np.float32(_STROKE * np.linalg.norm(np.ptp(geometry.positions, axis=0)))
     return replace(
         geometry,
         mode="triangles",

@@ -222,6 +222,18 @@ def test_points_and_lines_are_seen(mode):
     assert between(mesh, mesh) == 0 and between(mesh, replace(mesh, indices=mesh.indices[:288])) > 0.1
 
 
+@pytest.mark.parametrize("mode", ["points", "lines"])
+def test_joining_points_or_lines_loses_nothing(mode):
+    mesh = replace(ball(2), mode=mode, uvs=())
+    both = replace(
+        mesh,
+        indices=np.concatenate([mesh.indices, mesh.indices + len(mesh.positions)]),
+        positions=np.vstack([mesh.positions, mesh.positions * 2 + np.float32([4, 0, 0])]),
+        normals=np.vstack([mesh.normals] * 2),
+    )
+    assert Judge(model(part(mesh), part(mesh, matrix=place(4, scale=2)))).error(alone(both, GREY)) < 0.02
+
+
 @pytest.mark.parametrize("has_clip", [False, True])
 def test_a_skin_is_judged_in_its_poses(has_clip):
     def rigged(power):
