@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...assets.cost import cost
-from ...assets.export import as_gltf, can_write, exported
+from ...assets.export import as_gltf, can_write, converted_from, exported, storable
 from ...assets.fault import Fault
 from ...assets.gltf.editable import Gltf
 from ...assets.gltf.flat import flattened
@@ -107,6 +107,12 @@ class Rewrite(FitJob):
 
     def _set_images(self, gltf: Gltf) -> None:
         by_place = {new.old_path or new.old_digest: new for new in self.images if new.changes_model}
+        by_digest = {
+            new.old_digest: new for new in self.images if new.changes_model or not can_write(self.model.path.suffix)
+        }
+        for image in range(len(gltf.json.get("images") or ())):
+            if new := by_digest.get(converted_from(gltf, image) or ""):  # A TGA or the like, which became PNG.
+                gltf.set_image(image, data := storable(new.data), new.new_path if data == new.data else None)
         places = {}
         for image in range(len(gltf.json.get("images") or ())) if by_place else ():
             with suppress(Fault):  # One that is missing stays so.

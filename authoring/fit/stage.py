@@ -1,6 +1,6 @@
 """What the stages of a fit share: their tools, what they give back, and the rewriting of models."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path

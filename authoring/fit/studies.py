@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...assets.decoded.pixels import decode_pixels
-from ...assets.export import as_gltf
+from ...assets.export import as_gltf, converted_from
 from ...assets.fault import Fault
 from ...assets.gltf.editable import Gltf
 from ...assets.gltf.flat import flattened
@@ -35,7 +35,7 @@ class Survey(FitJob):
         gltf, roles = as_gltf(self.model.model()), []
         for image, role in image_roles(gltf).items():
             with suppress(Fault):  # The check names one that is missing.
-                roles.append((sha256(gltf.image_bytes(image)), role))
+                roles.append((converted_from(gltf, image) or sha256(gltf.image_bytes(image)), role))
         return Answer({"roles": roles, "extensions": gltf.json.get("extensionsUsed") or []})
 
 
