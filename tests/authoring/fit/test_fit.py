@@ -177,7 +177,8 @@ def test_one_set_of_files_meets_every_target(game):
 
 def test_a_model_that_a_scene_places_pays_for_each_copy(game):
     placed = "".join(f'[node name="n{n}" parent="." instance=ExtResource("1")]\n' for n in range(3))
-    head = '[gd_scene format=3]\n[ext_resource type="PackedScene" path="res://a.glb" id="1"]\n[node name="r" type="Node3D"]\n'
+    head = '[gd_scene format=3]\n[ext_resource type="PackedScene" path="res://a.glb" id="1"]\n'
+    head += '[node name="root" type="Node3D"]\n'
     files = hills("a.glb") | {"main.tscn": (head + placed).encode(), "project.godot": b"config_version=5\n"}
     _, results = fitted(project(game, files, content=["main.tscn"], total={"tri": 600}))
     assert 190 <= results["a.glb"].after["tri"] <= 200 and results["main.tscn"].status == "unchanged" and passes(game)
