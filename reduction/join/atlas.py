@@ -28,6 +28,7 @@ Reach = Literal["palette", "atlas", "mixed"]
 MOST_TILES = 4096  # In one atlas.
 MOST_REPEATS = 4  # Times the area of its image that a tiling material may take, unless the image is tiny.
 
+_FURTHEST = 1000  # In UVs. A tile must fit a page, even at one pixel for each repeat.
 _TINY = 256 * 256
 _TRANSFORM = "KHR_texture_transform"
 _REPEAT, _CLAMP, _NEAREST, _LINEAR, _NEAREST_MIPMAP, _LINEAR_MIPMAP = 10497, 33071, 9728, 9729, 9986, 9987
@@ -85,10 +86,17 @@ class _Member:
         return max(width for width, _ in sizes), max(height for _, height in sizes)
 
 
-def merge_materials(gltf: Gltf, held: Set[Entry], reach: Reach, *, most: int | None, paint: bool) -> list[Atlas]:
+class _Refusal(Exception):
+    """Its text completes a sentence whose subject is the material."""
+
+
+def merge_materials(
+    gltf: Gltf, geometries: Geometries, held: Set[Entry], reach: Reach, *, most: int | None, paint: bool
+) -> list[Atlas]:
     """It does away with at `most` so many materials. Without `paint` it only renames them, which is enough to plan."""
-    geometries, made = Geometries(gltf), []
-    for members in _groups(gltf, geometries, held, reach):
+    made = []
+    candidates, _ = _members(gltf, geometries, held, reach)
+    for members in _groups(candidates, reach):
         if most is not None:
             members = members[: most + 1]
             most -= len(members) - 1
@@ -106,31 +114,54 @@ def merge_materials(gltf: Gltf, held: Set[Entry], reach: Reach, *, most: int | N
     return made
 
 
-def _groups(gltf: Gltf, geometries: Geometries, held: Set[Entry], reach: Reach) -> list[list[_Member]]:
-    """In each, the plain materials come first, and then those with the fewest pixels."""
-    root = gltf.json
-    if toon_settings(root):  # Such a model is drawn by those settings, and not by its materials.
-        return []
-    users: dict[int | None, list[tuple[Json, Json]]] = {number: [] for number in (*free_materials(root, held), None)}
-    fixed = {each["material"] for each in uses(root) if "attributes" not in each}
+def material_obstacles(gltf: Gltf, geometries: Geometries, held: Set[Entry]) -> tuple[dict[int | None, str], list[str]]:
+    """Why each material cannot go in an atlas, and the keys in which the rest differ so that they need several."""
+    members, refused = _members(gltf, geometries, held, "mixed")
+    stated = [comparable(extensions_of(each.shared) | each.shared | {"texCoord": each.uv_set}) for each in members]
+    keys = sorted({key for each in stated for key in each} - {"extensions"})
+    return refused, [key for key in keys if any(each.get(key) != stated[0].get(key) for each in stated)]
+
+
+def _members(
+    gltf: Gltf, geometries: Geometries, held: Set[Entry], reach: Reach
+) -> tuple[list[_Member], dict[int | None, str]]:
+    """The materials that could be tiles, and why each of the others cannot. None is the default material."""
+    root, free = gltf.json, {*free_materials(gltf.json, held), None}
+    refused = {each["material"]: "belongs to a variant" for each in uses(root) if "attributes" not in each}
+    users: dict[int | None, list[tuple[Json, Json]]] = {}
     drawn = {node.get("mesh") for node in entries(root, "nodes")}
     for number, mesh in enumerate(entries(root, "meshes")):
         is_fixed = ("meshes", number) in held or not is_joinable(mesh)
         for primitive in mesh["primitives"] if number in drawn else ():
-            moves_uvs = any(name.startswith("TEXCOORD_") for each in primitive.get("targets") or () for name in each)
-            if is_fixed or moves_uvs or extensions_of(primitive):
-                fixed.add(primitive.get("material"))
-            elif primitive.get("material") in users:
-                users[primitive.get("material")].append((primitive, mesh))
-    kinds: dict[tuple[str, bool], list[_Member]] = {}
-    sizes = _Sizes(gltf)
+            material = primitive.get("material")
+            users.setdefault(material, []).append((primitive, mesh))
+            if toon_settings(root):
+                refused[material] = "has VRM 0 shader settings"
+            elif material not in free:
+                refused[material] = "is named by a clip, an expression or an extension"
+            elif is_fixed or extensions_of(primitive):
+                refused.setdefault(material, "is on a mesh with variants or an extension")
+            elif any(name.startswith("TEXCOORD_") for each in primitive.get("targets") or () for name in each):
+                refused[material] = "has UVs that morph"
+    members, sizes = [], _Sizes(gltf)
     for number, primitives in users.items():
         material = {} if number is None else root["materials"][number]
-        if not primitives or number in fixed or (slots(material) and reach == "palette"):
-            continue
-        if (member := _member(root, sizes, material, primitives, held)) and _measure(member, geometries):
-            kind = canonical(comparable(member.shared)), member.is_two_sided or reach == "mixed"
-            kinds.setdefault(kind, []).append(member)
+        if number not in refused and (reach != "palette" or not slots(material)):
+            try:
+                member = _member(root, sizes, material, primitives, held)
+                member.rect = _shown(member, geometries)
+                members.append(member)
+            except _Refusal as refusal:
+                refused[number] = str(refusal)
+    return members, refused
+
+
+def _groups(candidates: list[_Member], reach: Reach) -> list[list[_Member]]:
+    """In each, the plain materials come first, and then those with the fewest pixels."""
+    kinds: dict[tuple[str, bool], list[_Member]] = {}
+    for member in candidates:
+        kind = canonical(comparable(member.shared)), member.is_two_sided or reach == "mixed"
+        kinds.setdefault(kind, []).append(member)
     groups = []
     for members in kinds.values():
         by_sampling: dict[Any, list[_Member]] = {}
@@ -161,13 +192,14 @@ class _Sizes(dict[int, tuple[int, int] | None]):
 
 def _member(
     root: Json, sizes: _Sizes, material: Json, primitives: list[tuple[Json, Json]], held: Set[Entry]
-) -> _Member | None:
-    """None if its look depends on its UVs in a way that an atlas cannot keep."""
+) -> _Member:
+    """Refuses it if its look depends on its UVs in a way that an atlas cannot keep."""
     shared = essence(material)
     toon = extensions_of(shared).get("VRMC_materials_mtoon", {})
-    scrolls = any(key.startswith("uvAnimation") and value for key, value in toon.items())
-    if scrolls or not all(is_known(name) and name != "MSFT_lod" for name in extensions_of(shared)):
-        return None
+    if any(key.startswith("uvAnimation") and value for key, value in toon.items()):
+        raise _Refusal("scrolls its UVs")
+    if not all(is_known(name) and name != "MSFT_lod" for name in extensions_of(shared)):
+        raise _Refusal("has an unknown extension, or levels of detail")
     factors = take_factors(shared, set(root.get("extensionsUsed") or ()))
     member = _Member(primitives, shared, factors, bool(shared.pop("doubleSided", False)))
     mapped = {path: slot for path, slot in slots(shared).items() if path[-1] not in _VIEW_SLOTS}
@@ -175,21 +207,19 @@ def _member(
     for path, slot in sorted(mapped.items(), key=lambda each: each[0][-1] != "baseColorTexture"):
         if _uv_set(slot) != member.uv_set:  # Such as baked light. Only materials with that same texture can join it.
             if any(factor.slot == path for factor in FACTORS):
-                return None
+                raise _Refusal("reads colours from two sets of UVs")
             continue
         texture = root["textures"][slot["index"]]
         sources = [texture, *(extensions_of(texture).get(name, {}) for name in IMAGE_EXTENSIONS)]
         image = next((each["source"] for each in sources if each.get("source") is not None), None)
         to_image = _transform(slot)
-        if (
-            path[-1] not in _COLOR_SLOTS | _DATA_SLOTS | _NORMAL_SLOTS
-            or ("textures", slot["index"]) in held
-            or extensions_of(slot).keys() - {_TRANSFORM}
-            or (member.textures and not np.allclose(to_image, member.to_image))
-            or image is None
-            or (size := sizes[image]) is None
-        ):
-            return None
+        is_understood = path[-1] in _COLOR_SLOTS | _DATA_SLOTS | _NORMAL_SLOTS
+        if not is_understood or ("textures", slot["index"]) in held or extensions_of(slot).keys() - {_TRANSFORM}:
+            raise _Refusal("has a kind of texture that an atlas cannot hold")
+        if member.textures and not np.allclose(to_image, member.to_image):
+            raise _Refusal("has textures with different transforms")
+        if image is None or (size := sizes[image]) is None:
+            raise _Refusal("has an image that cannot be decoded")
         sampler = {} if texture.get("sampler") is None else root["samplers"][texture["sampler"]]
         if not member.textures:
             member.is_blocky = sampler.get("magFilter") == _NEAREST
@@ -202,17 +232,17 @@ def _member(
     return member
 
 
-def _measure(member: _Member, geometries: Geometries) -> bool:
-    """Finds the part of its images that it shows. False if it repeats them too often."""
+def _shown(member: _Member, geometries: Geometries) -> Rect:
+    """The part of its images that it shows."""
     if not member.textures:
-        return True
+        return member.rect
     uvs = np.concatenate([_image_uvs(geometries, primitive, member) for primitive, _ in member.primitives])
-    if not len(uvs) or not np.isfinite(uvs).all():
-        return False
+    if not len(uvs) or not np.abs(uvs).max() < _FURTHEST:
+        raise _Refusal("has no usable UVs")
     low, high = uvs.min(axis=0), uvs.max(axis=0)
-    member.rect = float(low[0]), float(low[1]), float(high[0]), float(high[1])
-    texels = np.maximum((high - low) * member.size, 1)
-    return bool(np.abs(uvs).max() < 1e4 and texels.prod() <= max(MOST_REPEATS * math.prod(member.size), _TINY))
+    if np.maximum((high - low) * member.size, 1).prod() > max(MOST_REPEATS * math.prod(member.size), _TINY):
+        raise _Refusal(f"repeats its image more than {MOST_REPEATS} times")
+    return float(low[0]), float(low[1]), float(high[0]), float(high[1])
 
 
 def _image_uvs(geometries: Geometries, primitive: Json, member: _Member) -> np.ndarray:

@@ -42,7 +42,7 @@ class _Merged(NamedTuple):
 def joinings(gltf: Gltf, extensions: Set[str], limits: Mapping[str, int] | None = None) -> list[Joining]:
     """From the mildest to the most. Some of them join just enough to meet the `limits`, which are by measure."""
     gltf, limits = gltf.copy(), limits or {}
-    hierarchy = Hierarchy(gltf)
+    hierarchy, geometries = Hierarchy(gltf), Geometries(gltf)
     can_instance = INSTANCING in extensions or INSTANCING in (gltf.json.get("extensionsUsed") or ())
     found: dict[object, Joining] = {}
 
@@ -69,7 +69,8 @@ def joinings(gltf: Gltf, extensions: Set[str], limits: Mapping[str, int] | None 
     for reach in get_args(Reach):
         for most in (None, over) if over > 0 else (None,):
             trial = gltf.copy()
-            merged = _with_atlases(identical, merge_materials(trial, hierarchy.held, reach, most=most, paint=False))
+            atlases = merge_materials(trial, geometries, hierarchy.held, reach, most=most, paint=False)
+            merged = _with_atlases(identical, atlases)
             if merged not in seen:
                 seen.append(merged)
                 offer(trial, reach, most, merged)
@@ -80,12 +81,12 @@ def joinings(gltf: Gltf, extensions: Set[str], limits: Mapping[str, int] | None 
 
 def join(gltf: Gltf, joining: Joining) -> list[Change]:
     """What falls out of use is left for the writer to drop."""
-    hierarchy, materials = Hierarchy(gltf), joining.materials
+    hierarchy, geometries, materials = Hierarchy(gltf), Geometries(gltf), joining.materials
     merged = _Merged([], 0) if materials == "kept" else _merge_identical(gltf, hierarchy)
     if materials not in ("kept", "identical"):
-        atlases = merge_materials(gltf, hierarchy.held, materials, most=joining.most_merged, paint=True)
+        atlases = merge_materials(gltf, geometries, hierarchy.held, materials, most=joining.most_merged, paint=True)
         merged = _with_atlases(merged, atlases)
-    planner, geometries = Planner(gltf, hierarchy), Geometries(gltf)
+    planner = Planner(gltf, hierarchy)
     plan = planner.plan(joining.goal, instances=joining.instances, skins=joining.skins)
     changes, _ = _described(gltf, merged, planner, plan)
     for parts in plan.instances:

@@ -74,6 +74,7 @@ class Hierarchy:
             for number in scene.get("nodes") or ():
                 self.scenes[number] |= 1 << place
         self.drawing = [number for number in self.order if "mesh" in nodes[number] and self._is_shown(number)]
+        self.refused: dict[int, str] = {}  # Why a node must keep its mesh. It completes "the node ...".
         self.parts = self._parts()
 
     def common_ancestor(self, nodes: Sequence[int]) -> int:
@@ -133,13 +134,18 @@ class Hierarchy:
         for number in self.drawing:
             node = self.nodes[number]
             mesh, skin = node["mesh"], node.get("skin")
-            if not is_free[mesh] or node.get("extras") or self.scopes[number] == number:
-                continue
-            if skin is None:
-                can_move = is_solid[number]
-            else:  # Engines disagree about which side of a mirrored skin is the front.
-                can_move = has_joints[mesh] and not is_mirrored[number] and self._is_plain_skin(skin)
-            if can_move:
+            if node.get("extras"):
+                self.refused[number] = "has extras"
+            elif self.scopes[number] == number:
+                self.refused[number] = "is a collider or a level of detail, or is marked by an extension"
+            elif not is_free[mesh]:
+                self.refused[number] = "has a mesh with an extension, or with attributes of its own"
+            elif skin is None and not is_solid[number]:
+                self.refused[number] = "is scaled flat"
+            elif skin is not None and (is_mirrored[number] or not has_joints[mesh] or not self._is_plain_skin(skin)):
+                # Engines disagree about which side of a mirrored skin is the front.
+                self.refused[number] = "has a skin that is mirrored, incomplete or marked by an extension"
+            else:
                 company = Company(
                     self.scopes[number], self.scenes[self.tops[number]], views.get(number, "auto"), marks[mesh]
                 )

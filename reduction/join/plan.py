@@ -11,7 +11,7 @@ from .hierarchy import SCENE, Hierarchy, Part, is_invertible
 from .instances import sides
 from .primitives import Call, call_of, is_joinable, target_count
 
-COUNTS = ("draw", "skinned_nodes", "static_nodes", "meshes")
+COUNTS: tuple[str, ...] = ("draw", "skinned_nodes", "static_nodes", "meshes")
 MOST_JOINTS = 256  # That joining puts in one skin. Engines skin no more on phones, or in WebGL.
 MOST_COPIED = 4_000_000  # Vertices that joining adds, by baking a mesh that several nodes shared.
 

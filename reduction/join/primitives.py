@@ -9,7 +9,7 @@ import numpy as np
 
 from ...assets.fault import malformed
 from ...assets.gltf.editable import COMPONENT_TYPES, Gltf
-from ...assets.gltf.references import Json
+from ...assets.gltf.references import Json, entries
 from .geometry import Attributes, Geometry, as_floats, compacted, concatenated
 
 VARIANTS = "KHR_materials_variants"
@@ -65,23 +65,24 @@ def call_of(gltf: Gltf, primitive: Json) -> Call:
 
 
 class Geometries:
-    """Reads each accessor and each primitive once."""
+    """Reads each accessor and each primitive once. It serves copies of its `Gltf` too, until they add accessors."""
 
     def __init__(self, gltf: Gltf) -> None:
         self._gltf = gltf
         self._arrays: dict[int, np.ndarray] = {}
-        self._read: dict[int, tuple[Json, Geometry]] = {}
+        self._read: dict[str, Geometry] = {}
 
     def of(self, primitive: Json) -> Geometry:
-        if id(primitive) not in self._read:
-            self._read[id(primitive)] = primitive, self._geometry(primitive)
-        return self._read[id(primitive)][1]
+        key = repr([primitive.get(name) for name in ("attributes", "indices", "mode", "targets")])
+        if key not in self._read:
+            self._read[key] = self._geometry(primitive)
+        return self._read[key]
 
     def _geometry(self, primitive: Json) -> Geometry:
         count = self._gltf.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
         attributes = self._attributes(primitive["attributes"], count, is_target=False)
         targets = {}
-        for number, target in enumerate(primitive.get("targets") or ()):
+        for number, target in enumerate(entries(primitive, "targets")):
             named = {name: accessor for name, accessor in target.items() if name in attributes}
             targets[number] = self._attributes(named, count, is_target=True)
         if (accessor := primitive.get("indices")) is None:

@@ -5,7 +5,7 @@ import pytest
 
 from magicengine.assets.fault import Fault
 from magicengine.assets.gltf.flat import flattened
-from magicengine.reduction.join import join, joinings
+from magicengine.reduction.join import join, joinings, why_apart
 from magicengine.reduction.join.geometry import Geometry, concatenated
 from magicengine.reduction.loss import Judge
 from support.parts import POINTS, TANGENT, TURN, Parts, assert_same_shape, counts, joined, matrix
@@ -82,6 +82,15 @@ def test_a_marked_node_keeps_its_own_mesh(fields):
     new = joined(model.gltf)
     assert counts(new)["draw"] == 2
     assert len(new.floats(new.json["meshes"][new.json["nodes"][3]["mesh"]]["primitives"][0]["indices"])) == 6
+
+
+def test_it_says_what_keeps_nodes_apart():
+    model = Parts()
+    model.part(), model.part()
+    assert why_apart(model.gltf) == []
+    model.part(name="chest", extras={"loot": 3}), model.part(extras={"loot": 4})
+    model.json["scenes"].append({"nodes": [0]})
+    assert why_apart(model.gltf) == ["the node `chest` (like 1 more) has extras", "some nodes are in different scenes"]
 
 
 def test_what_is_below_a_node_that_can_be_hidden_stays_below_it():

@@ -6,7 +6,7 @@ import pytest
 from magicengine.assets.decoded.pixels import decode_pixels
 from magicengine.assets.gltf.flat import flattened
 from magicengine.geometry.color import from_srgb
-from magicengine.reduction.join import joinings, tiles
+from magicengine.reduction.join import joinings, tiles, why_apart
 from magicengine.reduction.loss import Judge
 from support.parts import UVS, Parts, counts, joined
 
@@ -114,7 +114,18 @@ def test_tiles_shrink_to_fit_one_page(monkeypatch):
     assert error(model.gltf, new) < 0.03
 
 
-@pytest.mark.parametrize("why", ["tiles", "blends", "masks", "animated", "unknown", "two transforms", "unreadable"])
+REASONS = {
+    "tiles": "the material `odd` repeats its image more than 4 times",
+    "blends": "its materials differ in `alphaMode`",
+    "masks": "its materials differ in `alphaMode`",
+    "animated": "the material `odd` is named by a clip, an expression or an extension",
+    "unknown": "the material `odd` has an unknown extension, or levels of detail",
+    "two transforms": "the material `odd` has textures with different transforms",
+    "unreadable": "the material `odd` has an image that cannot be decoded",
+}
+
+
+@pytest.mark.parametrize("why", REASONS)
 def test_a_material_that_an_atlas_cannot_hold_stays(why):
     model = Parts()
     odd = model.material(waves(), name="odd")
@@ -135,6 +146,7 @@ def test_a_material_that_an_atlas_cannot_hold_stays(why):
         model.part(material=model.material(waves(seed=seed)))
     changes = joinings(model.gltf, set())[-1].changes
     assert [detail.partition(",")[0] for name, detail in changes if name == "atlas"] == ["2 materials became one"]
+    assert why_apart(model.gltf) == [REASONS[why]]
 
 
 def test_sides_and_filters_are_mixed_only_as_a_last_resort():
@@ -142,7 +154,9 @@ def test_sides_and_filters_are_mixed_only_as_a_last_resort():
     model.part(material=model.material(waves(), doubleSided=True))
     model.part(material=model.material(waves(8, 1), {"magFilter": NEAREST}, doubleSided=True))
     assert {each.materials for each in joinings(model.gltf, set()) if each.counts["draw"] == 1} == {"mixed"}
-    assert error(model.gltf, joined(model.gltf)) < 0.02
+    new = joined(model.gltf)
+    pixels = image(new, new.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"])
+    assert np.array_equal(pixels[8:264, 8:264, :3], waves(8, 1).repeat(32, axis=0).repeat(32, axis=1))
     model.part(material=model.material(waves(seed=2)))
     assert "1 of them had one side, and now has two" in joinings(model.gltf, set())[-1].changes[0][1]
 
