@@ -1,6 +1,7 @@
 """`me optimize` on scenes with many textures, models or materials, and with ten times as many."""
 
 import io
+import os
 import random
 import tempfile
 from collections.abc import Callable
@@ -88,6 +89,7 @@ def main() -> None:
         for size in (count, 10 * count):
             with tempfile.TemporaryDirectory() as folder:
                 write(Path(folder), kind(size))
+                os.environ["ME_CACHE_DIR"] = str(Path(folder, ".cache"))
                 seconds.append(run_once([ME, "optimize"], Path(folder), (status,)).seconds)
             print(f"  {f'{size:,} {kind.__name__}, with nothing cached':<48} {seconds[-1]:8.3f} s")
         verdict(f"time for ten times the {kind.__name__}", seconds[1] / seconds[0], at_most=12)
