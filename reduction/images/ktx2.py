@@ -37,6 +37,10 @@ def basis_file(levels: Sequence[Pixels], quality: int, is_color: bool) -> bytes:
     return bytes(data)
 
 
+def is_etc1s(data: bytes) -> bool:
+    return _HEADER.unpack_from(data)[9] == _BASIS_LZ
+
+
 def stored_levels(data: bytes) -> int:
     return max(1, _HEADER.unpack_from(data)[8])
 

@@ -28,7 +28,7 @@ from ..loss import GAIN, Judge, image_error
 from ..mips import Size, smaller_planes
 from ..render.textures import Texture
 from .files import image_file, saved
-from .ktx2 import ETC1S, UASTC, basis_file, stored_levels, without_largest
+from .ktx2 import ETC1S, UASTC, basis_file, is_etc1s, stored_levels, without_largest
 from .roles import Role
 from .sizes import resized, sharpened, smaller_sizes
 
@@ -149,8 +149,10 @@ def _forms(source: "_Source", size: Size, allowed: Collection[str], with_bytes: 
     if "ktx2" in allowed and (is_smooth or own == "ktx2") and size[0] % 4 == size[1] % 4 == 0:
         has_mips = source.header.levels != 1 if own == "ktx2" else role.mipmapped
         levels = chain_length(*size) if has_mips else 1
-        yield ImageOption(*size, "ktx2", UASTC, levels=levels)
-        if with_bytes and takes_lossy:
+        was_etc1s = own == "ktx2" and is_etc1s(source.data)
+        if with_bytes or not was_etc1s:
+            yield ImageOption(*size, "ktx2", UASTC, levels=levels)
+        if was_etc1s or (with_bytes and takes_lossy):
             yield ImageOption(*size, "ktx2", ETC1S, levels=levels)
     if own == "ktx2":
         return

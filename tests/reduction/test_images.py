@@ -261,6 +261,7 @@ def test_ktx2_is_as_gltf_wants_it(role, qualities, space):
 def test_with_no_encoder_a_ktx2_file_sheds_its_largest_levels(quality, monkeypatch):
     pixels = photo(64, 32, 4)
     whole, flat = (changed_image(saved(pixels), GLASS, ImageOption(64, 32, "ktx2", quality, levels=n)) for n in (7, 1))
+    assert {option.quality for option in image_options(flat, GLASS, WEB, False)} == {quality}
     import opengl_basisu
 
     monkeypatch.setitem(sys.modules, "alktx2", None)
