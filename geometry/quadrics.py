@@ -190,8 +190,10 @@ def twins_of(corners: Ids, normals: Floats) -> Ids:
 
 def summed(rows: Floats, owners: Ids, total: int) -> Floats:
     """Adds up the columns of `rows` that have the same owner."""
-    places = owners + total * np.arange(len(rows))[:, None]
-    return np.bincount(places.ravel(), rows.ravel(), total * len(rows)).reshape(len(rows), total).astype(np.float64)
+    sums = np.empty((len(rows), total))
+    for number, row in enumerate(rows):
+        sums[number] = np.bincount(owners, row, total)
+    return sums
 
 
 def _is_seam(vertices: Ids, twins: Ids) -> NDArray[np.bool_]:

@@ -31,8 +31,7 @@ Curve = Mapping[str, Array]
 _FIRST_ERROR, _LEAP = 0.016, 3.0  # Where the first point is aimed at most, and how far each is from the one before.
 _AIM, _NEAR_ENOUGH = 0.93, 0.84  # Shares of the bound on the error.
 _MOST_POINTS = 8  # That are measured.
-_MOST_ALONE = 4  # Meshes that are also measured on their own: those that have spent most for their size.
-_MOST_TRIES = 3  # At bringing those within the bound one by one.
+_MOST_ALONE = 5  # Meshes that are also measured on their own: those that have spent most for their size.
 _SUSPECT = 0.15  # The share of the squared bound that a mesh must have spent, to be measured.
 _STEP = 0.9  # The share of the triangles that is left at each point between the measured ones.
 _FREE = 1e-7  # A cost that is no more than rounding. Costs here are for each unit of the area that is seen.
@@ -105,7 +104,6 @@ class _Study:
 
     def curve(self, max_error: float, least_tri: int) -> dict[str, Array]:
         """A mesh that turns out to be past the bound on its own gives some of its collapses back."""
-        tries = 0
         while True:
             self._measure_towards(max_error, least_tri)
             steps = max(self._points)
@@ -114,10 +112,11 @@ class _Study:
             over = [mesh for mesh, error in errors.items() if error > max_error]
             if not over:
                 return self._record | self._filled_in()
-            for mesh in over:
-                self._ceilings[mesh] = spent[mesh] * (_NEAR_ENOUGH * max_error / errors[mesh]) ** (2 / _POWER)
-            if (tries := tries + 1) >= _MOST_TRIES:  # The others may be as far out, and there may be thousands.
-                self._ceilings = np.minimum(self._ceilings, self._ceilings[over].max())
+            bounds = {mesh: spent[mesh] * (_NEAR_ENOUGH * max_error / errors[mesh]) ** (2 / _POWER) for mesh in over}
+            # The meshes that are not measured may be as far out as any that is.
+            ceilings = np.full(len(spent), min(bounds.values()))
+            ceilings[list(self._own_judges)] = [bounds.get(mesh, np.inf) for mesh in self._own_judges]
+            self._ceilings = np.minimum(self._ceilings, ceilings)
             before = self._record["ends"]
             self._take_record()
             after = self._record["ends"]
@@ -190,14 +189,15 @@ class _Study:
         return _geometry_bytes(trial), replace(flattened(trial), clips=self._flat.clips)
 
     def _own_errors(self, spent: Floats, least: float) -> dict[int, float]:
-        """At the last point, of the few meshes that have spent most."""
+        """At the last point, of the few meshes that had spent most when they were first asked for."""
+        suspects = [mesh for mesh in np.argsort(-spent, kind="stable").tolist() if spent[mesh] > max(least, _FREE)]
+        for mesh in suspects:
+            if mesh not in self._own_judges and len(self._own_judges) < _MOST_ALONE:
+                self._own_judges[mesh] = Judge(_alone(self._flat, self._parts[mesh]))
         errors = {}
-        for mesh in np.argsort(-spent, kind="stable")[:_MOST_ALONE].tolist():
-            if spent[mesh] > max(least, _FREE):
-                if mesh not in self._own_judges:
-                    self._own_judges[mesh] = Judge(_alone(self._flat, self._parts[mesh]))
-                self._last = self._last or self._replayed(max(self._points))[1]
-                errors[mesh] = self._own_judges[mesh].error(_alone(self._last, self._parts[mesh]))
+        for mesh in self._own_judges.keys() & suspects:
+            self._last = self._last or self._replayed(max(self._points))[1]
+            errors[mesh] = self._own_judges[mesh].error(_alone(self._last, self._parts[mesh]))
         return errors
 
     def _filled_in(self) -> dict[str, Array]:

@@ -18,16 +18,16 @@ from .motions import Motions
 from .soup import NORMAL, POSITION, TANGENT, Name, Piece, Soup, is_shading
 from .weights import Frame, shading_vertices, srgb_weights
 
-_SAMPLES = 24  # For each triangle that is left, at most about.
+_SAMPLES = 12  # For each triangle that is left, at most about.
 _MOST_CANDIDATES = 24  # Triangles around a point, that a sample chooses among.
-_BATCH = 8192  # Samples that choose at a time.
+_BATCH = 2048  # Samples that choose at a time.
 _STRIDES = np.array([[0.7548776662466927], [0.5698402909980532]])  # The R2 sequence, which spreads evenly.
 _OUTSIDE = 0.3  # How far beyond its triangle a sample is still taken where it is, in shares of a corner.
-_STEPS = 8  # Of conjugate gradients.
+_STEPS = 5  # Of conjugate gradients.
 _DAMPING = 0.03  # How firmly a value keeps to its first guess, beside the samples.
 _POINT_DAMPING = 0.05
 _HARD, _SMOOTH = 0.97, 0.85  # Cosines within which corners share a normal: any two, and two that shared one before.
-_MOST_NORMALS = 12  # That are shared at one vertex.
+_MOST_NORMALS = 12  # That are shared at one point.
 _FLAT = 0.999  # The cosine between a triangle and its normals, if it is flat-shaded.
 
 
@@ -72,7 +72,8 @@ class Refit:
         soup = self._soup
         numbers, normals = self._normals()
         # A row is made for each vertex and normal, in the order that triangles use them.
-        firsts, made = distinct_keys(numbers.T.ravel())
+        has_normals = np.array([NORMAL in piece.columns for piece in soup.pieces])[soup.piece_of[self._kept]]
+        firsts, made = distinct_keys((self._vertices << 32 | numbers * has_normals).T.ravel())
         made, (triangle, corner) = made.reshape(-1, 3).T, np.divmod(firsts, 3)
         points, vertices = self._corners[corner, triangle], self._vertices[corner, triangle]
         normals = normals[:, numbers[corner, triangle]]
@@ -154,19 +155,20 @@ class Refit:
         # Four planes for each triangle: upright on the side across from each corner, and its own.
         planes = np.concatenate([(cross(normals[:, None], sides) / lengths)[:, NEXT], normals[:, None]], axis=1)
         planes = np.concatenate([planes, -dot(planes, at[:, [1, 2, 0, 0]])[None]])
-        table = np.ascontiguousarray(planes.transpose(2, 0, 1))
+        table = np.ascontiguousarray(planes.reshape(16, -1), np.float32)
         places, facing = (was.take(sources, axis=2) * source_shares).sum(axis=1), unit(normals_of(was))[:, sources]
         homes = self._point_roots[self._soup.corners[source_shares.argmax(axis=0), sources]]
         around = np.argsort(self._corners.ravel(), kind="stable") % len(self._kept)
         counts = np.bincount(self._corners.ravel(), minlength=len(self._point_roots))
         firsts, targets = np.cumsum(counts) - counts, np.full(len(sources), -1)
+        rough = np.vstack([places, facing], dtype=np.float32)
         for start in range(0, len(sources), _BATCH):
             own = homes[start : start + _BATCH]
             sample, rank = _runs(np.minimum(counts[own], _MOST_CANDIDATES))
             candidates = around[firsts[own][sample] + rank]
-            each = table.take(candidates, axis=0).transpose(1, 2, 0)
-            heights = dot(each, places.take(start + sample, axis=1)[:, None]) + each[3]
-            cosines = dot(each[:3, 3], facing.take(start + sample, axis=1))
+            each = table.take(candidates, axis=1).reshape(4, 4, -1)
+            heights = dot(each, rough[:3].take(start + sample, axis=1)[:, None]) + each[3]
+            cosines = dot(each[:3, 3], rough[3:].take(start + sample, axis=1))
             gaps = 4 * np.square(np.minimum(heights[:3].min(axis=0), 0)) + np.square(heights[3])
             best = _least(sample, np.where(cosines > 0, (gaps + 1e-14) * (1.2 - cosines), np.inf), len(own))
             targets[start : start + _BATCH] = np.append(candidates, -1)[best]
@@ -214,7 +216,7 @@ class Refit:
         self._samples = samples._replace(shares=_shares_of(places, points[:, corners], samples.targets, _OUTSIDE))
 
     def _normals(self) -> tuple[Ids, Floats]:
-        """A number for each corner, which those of one vertex share if they look alike, and the normal of each."""
+        """A number for each corner, which those at one point share if they look alike, and the normal of each."""
         soup, samples, count = self._soup, self._samples, len(self._kept)
         faces = unit(normals_of(soup.points[:, soup.corners]))
         is_flat = np.bincount(
@@ -232,10 +234,10 @@ class Refit:
         alone = fitted(each, guesses.reshape(3, -1), np.tile(is_free & ~is_flat, 3))
         was_smooth = shading_vertices(soup.corners, soup.normals)[:, self._kept].ravel()
         weights, is_free, is_flat = (np.tile(values, 3) for values in (self._areas, is_free, is_flat))
-        waiting, leaders, vertices = each.ravel(), each.ravel().copy(), self._vertices.ravel()
+        waiting, leaders, points = each.ravel(), each.ravel().copy(), self._corners.ravel()
         for _ in range(_MOST_NORMALS):
             ranks = np.where(is_free[waiting], -weights[waiting], -1e30)
-            leading = waiting[_least(vertices[waiting], ranks, len(self._vertex_roots))[vertices[waiting]]]
+            leading = waiting[_least(points[waiting], ranks, len(self._point_roots))[points[waiting]]]
             least = np.where(was_smooth[waiting] == was_smooth[leading], _SMOOTH, _HARD)
             least = np.where(is_free[waiting] & ~is_flat[waiting], least, 1 - 1e-6)
             joins = (dot(alone[:, waiting], alone[:, leading]) >= least) | (waiting == leading)
@@ -244,12 +246,7 @@ class Refit:
                 break
         numbers = leaders.reshape(3, -1)
         normals = fitted(numbers, alone, is_free & ~is_flat)
-        # Where the file has none, rows that differ only in them would be stored twice.
-        has_normals = np.array([NORMAL in piece.columns for piece in soup.pieces])[soup.piece_of[self._kept]]
-        firsts, which = distinct_keys(vertices)
-        return np.where(has_normals, numbers, firsts[which].reshape(3, -1)), np.where(
-            normals.any(axis=0), normals, [[0], [1], [0]]
-        )
+        return numbers, np.where(normals.any(axis=0), normals, [[0], [1], [0]])
 
     def _paint(self, name: Name, near_rows: Ids) -> Floats:
         """For each vertex. It stays within what its own triangles had, since an atlas has other things beside them."""
@@ -329,7 +326,7 @@ def _shares_of(places: Floats, at: Floats, triangles: Ids, outside: float) -> Fl
 
 def _least(groups: Ids, values: Floats, total: int) -> Ids:
     """The place of the least value in each group, or -1."""
-    least, places = np.full(total, np.inf), np.full(total, -1)
+    least, places = np.full(total, np.inf, values.dtype), np.full(total, -1)
     np.minimum.at(least, groups, values)
     found = np.flatnonzero(values == least[groups])
     np.maximum.at(places, groups[found], found)
