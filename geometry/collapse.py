@@ -14,7 +14,9 @@ from .vectors import Floats, dot
 Mask = NDArray[np.bool_]
 
 _LEAST_COSINE = 0.2  # Of the angle through which a collapse may turn a triangle.
+_SPECK = 0.03  # As a share of a mesh's size. Smaller triangles may fold, at a cost, or no small part could ever go.
 _OFFERED = 0.07  # The share of the edges that a pass chooses among.
+_CHEAPEST, _DEARER = 0.01, 8  # Edges that cost so many times what this share does wait for its neighbours.
 _ROUNDS = 3  # Of choosing edges that are not neighbours.
 _MOST_IDLE = 12  # Passes in a row that find only folds.
 _BATCH = 4096  # Edges that are weighed at a time, to stay in the processor's cache.
@@ -52,7 +54,10 @@ class Collapser:
         # An edge's collapse is kept at one of the sides that run along it. The others cost infinitely much.
         self._prices, self._places = np.zeros(self._corners.shape), np.zeros((3, *self._corners.shape))
         self._is_stale = np.ones(self._points.shape[1], bool)
-        self._folded = np.empty(0, np.intp)  # The keys of collapses that were found to fold the surface.
+        # Collapses that were found to fold the surface, by their keys in order, and what each costs more for that.
+        self._folded, self._fines = np.array([np.iinfo(np.intp).max]), np.zeros(1)
+        self._specks = np.zeros(len(surface.sizes)) if keeps_vertices else np.square(_SPECK * surface.sizes)
+        self._level = 0.0  # The highest price on offer in the last pass.
         none = np.empty((3, 0), np.intp)
         self._made, self._count = [Collapses(none[:2], np.empty((3, 0)), np.empty(0), none[0], none)], 0
 
@@ -119,10 +124,14 @@ class Collapser:
             costs = added_costs(joined, places)
             if copies is not None:
                 costs[::-1][_tears(*pairs[0], copies[own])] = np.inf
-            costs[np.isin(_move_keys(own, np.arange(len(costs))[:, None]), self._folded, kind="sort")] = np.inf
+            costs += self._fines_for(_move_keys(own, np.arange(len(costs))[:, None]))
             choice, each = costs.argmin(axis=0), np.arange(own.shape[1])
             self._prices.put(sides[bounds[:-1]], costs[choice, each] / np.diff(bounds))
             self._places.reshape(3, -1)[:, sides[bounds[:-1]]] = places[:, choice, each]
+
+    def _fines_for(self, keys: Ids) -> Floats:
+        found = np.searchsorted(self._folded, keys)
+        return np.where(self._folded[found] == keys, self._fines[found], 0)
 
     def _copies(self) -> Ids:
         """How many vertices each point has."""
@@ -138,8 +147,10 @@ class Collapser:
         prices = self._prices.take(sides)
         if not len(sides):
             return sides
-        rank = int(len(sides) * _OFFERED)
-        return sides[prices <= np.partition(prices, rank)[rank]]
+        ranks = [int(len(sides) * share) for share in (_CHEAPEST, _OFFERED)]
+        low, high = np.partition(prices, ranks)[ranks]
+        self._level = min(high, max(_DEARER * low, 2 * self._level))
+        return sides[prices <= self._level]
 
     def _chosen(self, sides: Ids) -> Ids:
         """Sides of which no two touch one triangle, the cheaper ones first (Luby, 1986)."""
@@ -165,7 +176,7 @@ class Collapser:
         return sides[np.argsort(self._prices.take(sides), kind="stable")]
 
     def _allowed(self, sides: Ids) -> Ids:
-        """Those that fold no triangle and empty no group. The others are to be weighed again, without that choice."""
+        """Those that empty no group, and fold no triangle that they have not paid for. The rest are weighed again."""
         ends, places = self._ends(self._corners, sides), self._places.reshape(3, -1)[:, sides]
         owner = np.full(len(self._is_stale), -1)
         owner[ends] = np.arange(len(sides))
@@ -178,12 +189,17 @@ class Collapser:
         folds = stays & (size > 0) & (dot(was, now) <= _LEAST_COSINE * np.sqrt(size * dot(now, now)))
         had, groups = np.bincount(self._groups), self._groups[touched]
         emptied = (np.bincount(groups[~stays], minlength=len(had)) == had)[groups] & ~stays
-        refused = np.unique(owners[folds | emptied])
-        ends = np.sort(ends[:, refused], axis=0)
-        is_at = (self._points[:, ends] == places[:, None, refused]).all(axis=0)
-        self._folded = np.append(self._folded, _move_keys(ends, np.where(is_at.any(axis=0), is_at.argmax(axis=0), 2)))
-        self._is_stale[ends[0]] = True
-        return np.delete(sides, refused)
+        fines = np.bincount(owners, folds * np.sqrt(np.maximum(size, dot(now, now))), len(sides))
+        fines[fines > self._specks[ends[0]]] = np.inf
+        fines[owners[emptied]] = np.inf
+        ends = np.sort(ends, axis=0)
+        is_at = (self._points[:, ends] == places[:, None]).all(axis=0)
+        keys = _move_keys(ends, np.where(is_at.any(axis=0), is_at.argmax(axis=0), 2))
+        is_refused = fines > 2 * self._fines_for(keys)
+        self._folded, firsts = np.unique(np.append(keys[is_refused], self._folded), return_index=True)
+        self._fines = np.append(fines[is_refused], self._fines)[firsts]
+        self._is_stale[ends[0, is_refused]] = True
+        return sides[~is_refused]
 
     def _affordable(self, sides: Ids) -> Ids:
         """Those that, with the ones before them in their mesh, are within its allowance if each takes two triangles."""
@@ -211,7 +227,9 @@ class Collapser:
         self._is_stale[targets] = True
         has_changed = np.zeros(len(owner), bool)
         has_changed[ends] = True
-        self._folded = self._folded[~(has_changed[self._folded >> 32] | has_changed[self._folded >> 2 & (1 << 30) - 1])]
+        keys = self._folded[:-1]
+        holds = np.append(~(has_changed[keys >> 32] | has_changed[keys >> 2 & (1 << 30) - 1]), True)
+        self._folded, self._fines = self._folded[holds], self._fines[holds]
 
         is_kept = np.ones(self._corners.shape[1], bool)
         is_kept[along % len(is_kept)] = False

@@ -28,7 +28,7 @@ from .simplification.weights import Frame, frame_of, surface_of
 
 Curve = Mapping[str, Array]
 
-_FIRST_ERROR, _LEAP = 0.016, 3.0  # Where the first point is aimed at most, and how far each is from the one before.
+_FIRST_ERROR, _LEAP = 0.04, 3.0  # Where the first point is aimed at most, and how far each is from the one before.
 _AIM, _NEAR_ENOUGH = 0.93, 0.84  # Shares of the bound on the error.
 _MOST_POINTS = 8  # That are measured.
 _MOST_ALONE = 5  # Meshes that are also measured on their own: those that have spent most for their size.
@@ -36,7 +36,7 @@ _SUSPECT = 0.15  # The share of the squared bound that a mesh must have spent, t
 _STEP = 0.9  # The share of the triangles that is left at each point between the measured ones.
 _FREE = 1e-7  # A cost that is no more than rounding. Costs here are for each unit of the area that is seen.
 # A squared error is about a rate times a cost to this power. The rate is found for each file.
-_POWER, _USUAL_RATE = 0.8, 0.125
+_POWER, _USUAL_RATE = 0.8, 0.35
 
 
 def simplification_curve(gltf: Gltf, max_error: float, least_tri: int = 0) -> dict[str, Array]:
@@ -135,6 +135,8 @@ class _Study:
                 wanted = np.interp((_AIM * max_error) ** 2, squares, costs**_POWER) ** (1 / _POWER) + _FREE
             else:
                 wanted = self._cost_of(min(_AIM * max_error, max(_FIRST_ERROR, _LEAP * points[good].error)))
+                if len(points) > 2:  # The error grows more slowly than was foretold, so go twice as far.
+                    wanted = 2 * wanted - self._costs[good]
                 self._collapse(wanted, np.inf if self._is_lone else self._cost_of(_AIM * max_error), least_tri)
             most = min(
                 bad[0] - 1 if bad else len(self._meshes), int(np.searchsorted(-self._record["left"], -least_tri))

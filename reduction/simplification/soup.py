@@ -156,8 +156,9 @@ class Soup:
         indices = gltf.add_array(triangles.T.ravel())
         for number in self.meshes[piece.mesh]:
             primitive = gltf.json["meshes"][number]["primitives"][piece.slot]
-            for (target, name), accessor in accessors.items():
-                (primitive["attributes"] if target is None else primitive["targets"][target])[name] = accessor
+            primitive["attributes"] = {name: accessors[None, name] for name in primitive["attributes"]}
+            if targets := primitive.get("targets"):
+                primitive["targets"] = [{name: accessors[n, name] for name in each} for n, each in enumerate(targets)]
             primitive["indices"] = indices
             if "mode" in primitive:
                 primitive["mode"] = TRIANGLES
