@@ -31,7 +31,7 @@ MOST_REPEATS = 4  # Times the area of its image that a tiling material may take,
 _FURTHEST = 1000  # In UVs. A tile must fit a page, even at one pixel for each repeat.
 _TINY = 256 * 256
 _TRANSFORM = "KHR_texture_transform"
-_REPEAT, _CLAMP, _NEAREST, _LINEAR, _NEAREST_MIPMAP, _LINEAR_MIPMAP = 10497, 33071, 9728, 9729, 9986, 9987
+_REPEAT, _CLAMP, _NEAREST, _LINEAR, _LINEAR_MIPMAP = 10497, 33071, 9728, 9729, 9987
 _WRAPS = {_REPEAT: "repeat", _CLAMP: "clamp", 33648: "mirror"}
 
 # Slots that only multiply a factor, so that white stands for no texture. These hold colours,
@@ -77,7 +77,7 @@ class _Member:
     to_image: np.ndarray = field(default_factory=lambda: np.eye(2, 3))  # From its UVs.
     uv_set: int = 0
     is_blocky: bool = True  # When it is magnified.
-    has_mipmaps: bool = False
+    min_filter: int = _NEAREST
     rect: Rect = (0.0, 0.0, 0.0, 0.0)  # What it shows of its images, in UVs.
 
     @property
@@ -223,7 +223,7 @@ def _member(
         sampler = {} if texture.get("sampler") is None else root["samplers"][texture["sampler"]]
         if not member.textures:
             member.is_blocky = sampler.get("magFilter") == _NEAREST
-            member.has_mipmaps = sampler.get("minFilter") not in (_NEAREST, _LINEAR)
+            member.min_filter = sampler.get("minFilter") or _LINEAR_MIPMAP
         across, down = (_WRAPS.get(sampler.get(key, _REPEAT), "repeat") for key in ("wrapS", "wrapT"))
         member.to_image = to_image
         member.textures[path] = _Texture(image, size, (across, down), slot.get("scale", slot.get("strength", 1)))
@@ -280,9 +280,8 @@ def _material(gltf: Gltf, members: list[_Member], layout: Layout) -> Json:
         material["doubleSided"] = True
     gains = put_factors(material, [member.factors for member in members])
     paths = dict.fromkeys([*(path for member in members for path in member.textures), *gains])
-    is_blocky, has_mipmaps = all(each.is_blocky for each in members), any(each.has_mipmaps for each in members)
-    near = _NEAREST if is_blocky else _LINEAR
-    far = (_NEAREST_MIPMAP if is_blocky else _LINEAR_MIPMAP) if has_mipmaps else near
+    near = _NEAREST if all(member.is_blocky for member in members) else _LINEAR
+    far = max(member.min_filter for member in members)  # The smoothest has the highest number.
     sampler = gltf.add("samplers", {"magFilter": near, "minFilter": far, "wrapS": _CLAMP, "wrapT": _CLAMP})
     textures: dict[bytes, int] = {}
     for path in paths:

@@ -103,7 +103,7 @@ def merge_identical(gltf: Gltf, held: Set[Entry]) -> int:
         for slot in slots(material).values():
             slot["index"] = texture(slot["index"])
             slot.setdefault("texCoord", 0)
-        settings = toon[number] | {"name": ""} if number < len(toon) else {}
+        settings: Json = toon[number] | {"name": ""} if number < len(toon) else {}
         textures = {slot: texture(each) for slot, each in (settings.pop("textureProperties", None) or {}).items()}
         same[number] = firsts.setdefault(canonical(comparable([material, settings, textures])), number)
     for each in uses(root):

@@ -134,7 +134,7 @@ def _merged(curves: list[tuple[_Curve, list[int]]], rest: list[float]) -> _Curve
     kinds = {curve.interpolation for curve, _ in curves}
     if len(kinds) == 1 and all(np.array_equal(curve.times, first.times) for curve, _ in curves):
         values = np.zeros((*first.values.shape[:2], len(rest)))
-        values[:, values.shape[1] // 2] = rest
+        values[:, first.values.shape[1] // 2] = rest
         for curve, places in curves:
             values[..., places] = curve.values
         return first._replace(values=values)

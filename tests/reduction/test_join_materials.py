@@ -175,3 +175,12 @@ def test_a_limit_on_materials_merges_no_more_than_it_needs():
         model.part(material=model.material(pbr={"roughnessFactor": number / 10}))
     new = joined(model.gltf, limits={"materials": 7}, pick=lambda found: next(e for e in found if e.most_merged))
     assert (counts(new)["materials"], counts(new)["draw"]) == (7, 10)
+
+
+@pytest.mark.parametrize(("filters", "kept"), [((9986, 9986), 9986), ((9729, 9729), 9729), ((9729, 9987), 9987)])
+def test_an_atlas_is_minified_as_its_images_were(filters, kept):
+    model = Parts()
+    model.part(material=model.material())
+    for seed, each in enumerate(filters):
+        model.part(material=model.material(waves(8, seed), {"minFilter": each}))
+    assert [sampler["minFilter"] for sampler in joined(model.gltf).json["samplers"]] == [kept]
