@@ -158,7 +158,7 @@ def _judged(
     for key, rows in groups.items():
         image, _, model = rows[0]
         bundle, studies = model and content.bundle(model), [study for _, study, _ in rows]
-        jobs[key] = ImageLosses(content.name(model or image.file), bundle, studies)
+        jobs[key] = ImageLosses(content.name(model or image.file), bundle, studies, shop.max_error)
     judged = {}
     for key, outcome in shop.run("Trying smaller images", jobs).items():
         for number, (image, _, model) in enumerate(groups[key]):

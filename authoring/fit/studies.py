@@ -115,6 +115,7 @@ class ImageLosses(FitJob):
 
     model: Bundle | None
     images: Sequence[ImageStudy]
+    max_error: float
     effort = 3.0
 
     def answer(self) -> Answer:
@@ -123,16 +124,18 @@ class ImageLosses(FitJob):
             judge = self.model and Judge(self.model.flat())
         for study in self.images:
             try:
-                found.append(_of_settings(study, judge) if study.settings else _of_options(study, judge))
+                found.append(
+                    _of_settings(study, judge) if study.settings else _of_options(study, judge, self.max_error)
+                )
             except Fault as fault:
                 found.append({"fault": fault.predicate})
         return Answer(found)
 
 
-def _of_options(study: ImageStudy, judge: Judge | None) -> dict[str, Any]:
+def _of_options(study: ImageStudy, judge: Judge | None, max_error: float) -> dict[str, Any]:
     data, role, allowed, with_bytes, options, _ = study
     options = image_options(data, role, allowed, with_bytes) if options is None else options
-    return {"options": options, "errors": image_errors(judge, data, role, options)}
+    return {"options": options, "errors": image_errors(judge, data, role, options, max_error)}
 
 
 def _of_settings(study: ImageStudy, judge: Judge | None) -> dict[str, Any]:

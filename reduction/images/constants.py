@@ -31,7 +31,8 @@ def constant_images(gltf: Gltf) -> list[str]:
         return []
     driven, details = _driven_materials(gltf.json), {}
     for number, material in enumerate(gltf.json.get("materials") or ()):
-        if number in driven or not all(name.startswith("KHR_materials_") for name in material.get("extensions") or {}):
+        names: list[str] = list(material.get("extensions") or ())
+        if number in driven or not all(name.startswith("KHR_materials_") for name in names):
             continue
         for holder in (material, material.get("pbrMetallicRoughness") or {}):
             for slot in _SLOTS:

@@ -39,6 +39,7 @@ _FEWEST_LOSSY_TEXELS = 64 * 64  # Below this, a file is mostly its headers.
 _SHARPENED_SIDES = range(32, 513)
 _SAMPLES = 1 << 13
 _SPREAD = np.array([[0.7548776662466927], [0.5698402909980532]])  # Steps that cover a square evenly: the R2 sequence.
+_WELL_PAST = 1.25
 _LEAST_ERROR = 1e-5  # Only an option that changes nothing on show may have none.
 _ROUNDING = GAIN / (255 * math.sqrt(12))  # What 16 bits lose by becoming 8.
 
@@ -113,13 +114,22 @@ def changed_image(data: bytes, role: Role, option: ImageOption) -> bytes:
     return _source(data, role).file(option)
 
 
-def image_errors(judge: Judge | None, data: bytes, role: Role, options: Sequence[ImageOption]) -> list[float]:
-    """As pictures of the judge's model show them. Where those cannot show every use, the image's own error counts."""
+def image_errors(
+    judge: Judge | None, data: bytes, role: Role, options: Sequence[ImageOption], max_error: float = 1.0
+) -> list[float]:
+    """As pictures of the judge's model show them. Where those cannot show every use, the image's own error counts.
+
+    Once one of the image's own shape is well past `max_error`, those that are smaller still are given 1 unmeasured.
+    """
     source, digest = _source(data, role), sha256(data).hexdigest()
     source.prepare(options)
     is_shown = judge is not None and judge.shows(digest)
-    errors = []
+    errors, too_small = [], (0, 0)
     for option in options:
+        size = option.width, option.height
+        if size != too_small and option.width <= too_small[0] and option.height <= too_small[1]:
+            errors.append(1.0)
+            continue
         pixels = source.shown(option)
         error = _ROUNDING if source.loses_bits(option) else 0.0
         if not np.array_equal(pixels, source.pixels):
@@ -129,6 +139,11 @@ def image_errors(judge: Judge | None, data: bytes, role: Role, options: Sequence
             if role.unseen or not is_shown:
                 error = max(error, source.own_error(pixels))
         errors.append(error)
+        # A GPU picks one level for both sides, so halving only one can lose more than halving both.
+        keeps_shape = option.width * source.header.height == option.height * source.header.width
+        is_best_of_size = size != source.size and not option.sharp and (option.quality or _FINE) >= _FINE
+        if keeps_shape and is_best_of_size and error > _WELL_PAST * max_error:
+            too_small = size
     return errors
 
 

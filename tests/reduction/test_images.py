@@ -281,6 +281,14 @@ def test_an_image_alone_is_judged_by_a_fair_sample():
     assert image_errors(None, saved(pixels), PAINT, [ImageOption(96, 96, "png")]) == [pytest.approx(exact, rel=0.03)]
 
 
+def test_sizes_far_past_the_bound_are_not_measured_and_none_within_it_is_lost():
+    data = saved(photo(256, 256))
+    options = image_options(data, PAINT, WEB, True)
+    every, quick = image_errors(None, data, PAINT, options), image_errors(None, data, PAINT, options, 0.1)
+    assert 1.0 not in every and quick.count(1.0) >= 6 and min(every) < 0.1
+    assert all(error == exact or (error == 1 and exact > 0.1) for error, exact in zip(quick, every, strict=True))
+
+
 def test_the_judge_sees_which_part_of_an_atlas_is_used_and_what_bleeds_into_it(opened):
     pixels = photo(128, 128)
     pixels[:32, :32] = 255, 0, 0
