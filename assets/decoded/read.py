@@ -15,11 +15,11 @@ from ..arrays import FlatModel, Geometry, Material, Part, Picture, Pose, Primiti
 from ..cost import loaded_with
 from ..fault import Fault
 from ..formats import why_no_model
-from ..gaps import IMAGE
+from ..gaps import IMAGE, SIZE
 from ..notes import Notes
 from ..pictures import Pictures
 from ..reading import Reading
-from ..rules import EMPTY, NO_BOUNDS, NO_SCENE, TOO_LARGE, UNSUPPORTED
+from ..rules import EMPTY, MISSING_FILE, NO_BOUNDS, NO_SCENE, TOO_LARGE, UNSUPPORTED
 from .digest import source_digest
 from .geometry import MAX_TRIANGLES, MAX_VERTICES, check_count, finite, linear, make_geometry
 from .placements import Placement, instance_matrices, inverse_binds, placements, vertices_of
@@ -52,6 +52,8 @@ def decode(model: lazy.Model, *, all_looks: bool = False, for_export: bool = Fal
         raise Fault(UNSUPPORTED, predicate, "Export the model as .glb.")
     loaded = loaded_with(model)
     warnings = [found for each in loaded for found in each.warnings if _bears_on_decoding(found)]
+    if for_export:
+        warnings = [_as_left_out(found) if _is_lost_image(found) else found for found in warnings]
     if flaws := [found for found in warnings if found.severity == "error"]:  # Nothing can be built from half a model.
         raise InputError(*dict.fromkeys(flaws))
     notes = Notes(model.name, for_export)
@@ -83,6 +85,16 @@ def _bears_on_decoding(found: Diagnostic) -> bool:
     """Vertices tell the bounds, and an engine's import settings change only what an image costs there."""
     is_about_settings = found.severity == "error" and set(found.data.get("at_least", ())) == IMAGE
     return found.code != NO_BOUNDS.code and not is_about_settings
+
+
+def _is_lost_image(found: Diagnostic) -> bool:
+    is_missing = found.code == MISSING_FILE.code and found.severity == "error"
+    return is_missing and set(found.data.get("at_least", ())) == IMAGE | SIZE
+
+
+def _as_left_out(found: Diagnostic) -> Diagnostic:
+    """A model often names images on its artist's disk, and every importer takes it without them."""
+    return replace(found, message=f"{found.message}, so the glTF lacks it", severity="warning", _unjudged=False)
 
 
 def _emptiness(model: FlatModel, name: str) -> Iterator[Diagnostic]:

@@ -257,3 +257,14 @@ def test_an_image_that_gltf_cannot_hold_becomes_png():
     assert exported(gltf, "a.obj").keys() == {"a.obj"}
     gltf.set_image(0, png(2, 2))
     assert b"wood.tga.png" in exported(gltf, "a.obj")["a.obj.mtl"]
+
+
+def test_a_model_that_has_lost_an_image_is_exported_without_it_but_never_rewritten(me):
+    files = {name: data for name, data in KIT.items() if name != "wood.png"}
+    outcome = me("convert", "a.obj", "out.glb", "--strict", files=files)
+    assert outcome.status != 0
+    assert "images" not in exported_gltf(me, "a.obj", {}).json
+    assert np.allclose(triangles("out.glb"), triangles("a.obj", KIT))
+    assert me("convert", "a.obj", "out.mir").status == 2
+    with pytest.raises(Fault, match=r"wood\.png, which does not exist"):
+        as_gltf(model("a.obj"))
