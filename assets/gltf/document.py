@@ -25,7 +25,8 @@ _UNDERSTOOD = (
     DRACO, INSTANCING, LIGHTS, *MESHOPT_EXTENSIONS, *IMAGE_EXTENSIONS, "KHR_mesh_quantization",
     "KHR_materials_", "EXT_materials_", "KHR_texture_transform", "KHR_animation_pointer", "KHR_interactivity",
     "KHR_node_", "KHR_xmp", "KHR_implicit_shapes", "KHR_physics_", "OMI_physics_", "GODOT_single_root",
-    "EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata", "VRM",
+    "EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata", "VRM", "CESIUM_RTC", "AGI_",
+    "ADOBE_materials_", "MSFT_packing_", "FB_geometry_metadata", "OMI_seat", "OMI_spawn_point", "OMI_link",
 )  # fmt: skip
 _MODES = {mode: mode for mode in range(7)}
 _POSITION_TYPE = {"POSITION": "VEC3"}
