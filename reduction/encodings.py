@@ -166,7 +166,8 @@ def _round(gltf: Gltf, accessor: int, role: str, extent: float, encoding: Encodi
         steps = dict.fromkeys(("NORMAL", "TANGENT", "morph NORMAL", "morph TANGENT"), 2.0**-encoding.normal_bits)
         steps |= {"POSITION": step, "morph POSITION": step, "TEXCOORD": 2.0**-encoding.uv_bits}
         if role in ("translation", "scale"):  # A joint's error adds to its parent's, and a track may be far from 0.
-            steps[role] = min(float(np.ptp(values, axis=0).max()), max(-low, high)) / 2**16
+            largest = max(-low, high)  # Of a still track, the span is only noise in a float's last bits.
+            steps[role] = max(min(float(np.ptp(values, axis=0).max()), largest) / 2**16, largest / 2**21)
         if 0 < steps.get(role, 0) < np.inf:
             gltf.set_array(accessor, on_grid(values, steps[role]))
     elif max(-low, high) <= 1:

@@ -4,13 +4,14 @@ Every channel stays, and so does the span of its clip, since a still channel hol
 """
 
 from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..assets.arrays import Array
 from ..assets.gltf.editable import Gltf
-from ..assets.gltf.references import Json, entries
+from ..assets.gltf.references import Json, entries, extension_uses, is_known
 from ..geometry.matrices import lerp, slerp, unit_columns
 
 # Mildest first. Each is an angle in radians, a share of a scale or of a typical bone, or a difference in weight.
@@ -29,39 +30,72 @@ class _Curve(NamedTuple):
 
 
 def drop_keys(gltf: Gltf, tolerance: float) -> str | None:
-    """Says how many keys went, or None if the file would be no smaller. Kept keys keep their very bytes."""
+    """Says how many keys went, or None if the file would be no smaller."""
     if "animations" in gltf.unknown_references():
         return None
-    inputs: dict[bytes, int] = {}
-    outputs: dict[tuple[int, bytes], int] = {}
-    before = after = 0
-    reach = _reach(gltf)
+    accessors: dict[Hashable, int] = {}  # The new ones, by their content.
+    stills: dict[Hashable, Array] = {}
+    before, reach = _key_count(gltf), _reach(gltf)
+
+    def stored(values: Array, normalized: bool = False) -> int:
+        if (key := _content(values, normalized)) not in accessors:
+            accessors[key] = gltf.add_array(values, normalized=normalized)
+        return accessors[key]
+
+    for sampler, curve in list(_curves(gltf)):
+        allowed = tolerance * (reach if curve.path == "translation" else 1)
+        kept, output = _kept(curve, allowed), gltf.array(sampler["output"])
+        times, rows = curve.times[kept], output.reshape(len(curve.times), -1)
+        cost = 0 if _content(times) in accessors else _LINK_BYTES + 4 * len(times)
+        if rows[~kept].nbytes <= cost:
+            continue
+        rows = rows[kept]
+        if len(rows) == 2 and rows.dtype.kind == "f" and curve.interpolation != "CUBICSPLINE" and allowed:
+            # An exporter bakes the same still value into many channels, each time with other noise.
+            still = stills.setdefault((curve.path, (np.rint(rows[0] / allowed) + 0.0).tobytes()), rows[:1])
+            if _distance(still, curve.values[:, 0], curve.path).max() <= allowed:
+                rows = still.repeat(2, axis=0)
+        is_normalized = bool(gltf.json["accessors"][int(sampler["output"])].get("normalized"))
+        sampler["input"], sampler["output"] = stored(times), stored(rows.reshape(-1, output.shape[1]), is_normalized)
+    if (after := _key_count(gltf)) == before:
+        return None
+    for animation in entries(gltf.json, "animations"):
+        _share_samplers(animation)
+    return f"{before:,} to {after:,} keys"
+
+
+def _content(values: Array, normalized: bool = False) -> Hashable:
+    return values.dtype, values.shape, normalized, values.tobytes()
+
+
+def _key_count(gltf: Gltf) -> int:
+    samplers = (each for animation in entries(gltf.json, "animations") for each in entries(animation, "samplers"))
+    return sum(gltf.json["accessors"][int(sampler["input"])]["count"] for sampler in samplers)
+
+
+def _share_samplers(animation: Json) -> None:
+    """In a file of short clips, their JSON outweighs their keys."""
+    samplers = entries(animation, "samplers")
+    if not samplers or not all(is_known(use.name) for use in extension_uses(animation)):
+        return
+    for sampler in samplers:
+        if sampler.get("interpolation") == "LINEAR":  # The default.
+            del sampler["interpolation"]
+    distinct = {repr(sampler): sampler for sampler in samplers}
+    numbers = {text: number for number, text in enumerate(distinct)}
+    for channel in entries(animation, "channels"):
+        channel["sampler"] = numbers[repr(samplers[int(channel["sampler"])])]
+    animation["samplers"] = list(distinct.values())
+
+
+def _curves(gltf: Gltf) -> Iterator[tuple[Json, _Curve]]:
     for animation in entries(gltf.json, "animations"):
         paths: dict[int, set[str]] = defaultdict(set)
         for channel in entries(animation, "channels"):
             paths[channel["sampler"]].add(channel["target"].get("path"))
-        thinned: list[tuple[Json, _Curve, Array]] = []
         for number, sampler in enumerate(entries(animation, "samplers")):
-            before += gltf.json["accessors"][sampler["input"]]["count"]
-            after += gltf.json["accessors"][sampler["input"]]["count"]
             if curve := _curve(gltf, sampler, paths[number]):
-                thinned.append(
-                    (sampler, curve, _kept(curve, tolerance * (reach if curve.path == "translation" else 1)))
-                )
-        for sampler, curve, kept in thinned:
-            stored = gltf.array(sampler["output"])
-            times, rows = curve.times[kept], stored.reshape(len(curve.times), -1)
-            cost = 0 if times.tobytes() in inputs else _LINK_BYTES + 4 * len(times)
-            if rows[~kept].nbytes <= cost:
-                continue
-            if times.tobytes() not in inputs:
-                inputs[times.tobytes()] = gltf.add_array(times)
-            if (key := (sampler["output"], kept.tobytes())) not in outputs:
-                is_normalized = bool(gltf.json["accessors"][sampler["output"]].get("normalized"))
-                outputs[key] = gltf.add_array(rows[kept].reshape(-1, stored.shape[1]), normalized=is_normalized)
-            sampler["input"], sampler["output"] = inputs[times.tobytes()], outputs[key]
-            after -= int((~kept).sum())
-    return f"{before:,} to {after:,} keys" if after < before else None
+                yield sampler, curve
 
 
 def _curve(gltf: Gltf, sampler: Json, paths: set[str]) -> _Curve | None:
@@ -84,8 +118,9 @@ def _reach(gltf: Gltf) -> float:
     offsets = []
     for animation in entries(gltf.json, "animations"):
         for channel in entries(animation, "channels"):
-            if channel["target"].get("path") == "translation" and "node" in channel["target"]:
-                offsets.append(np.linalg.norm(gltf.json["nodes"][channel["target"]["node"]].get("translation", 0)))
+            if channel["target"].get("path") == "translation" and channel["target"].get("node") is not None:
+                node = gltf.json["nodes"][int(channel["target"]["node"])]
+                offsets.append(np.linalg.norm(node.get("translation", 0)))
     return float(np.median([each for each in offsets if each] or 1))
 
 

@@ -27,7 +27,8 @@ def animated(*channels, times=TIMES):
 
 
 def keys(gltf, number=0):
-    sampler = gltf.json["animations"][0]["samplers"][number]
+    animation = gltf.json["animations"][0]
+    sampler = animation["samplers"][animation["channels"][number]["sampler"]]
     times = gltf.floats(sampler["input"]).ravel()
     return times, gltf.floats(sampler["output"]).reshape(len(times), -1)
 
@@ -83,3 +84,12 @@ def test_a_spline_is_judged_between_its_keys_too():
 
 def test_what_an_extension_animates_is_left_alone():
     assert drop_keys(animated(("pointer", np.zeros(241))), 1e-3) is None
+
+
+def test_still_channels_that_differ_only_by_noise_share_a_sampler():
+    noise = np.random.default_rng(0).normal(0, 1e-6, (3, 241, 3))
+    gltf = animated(("scale", 1 + noise[0]), ("scale", 2 + noise[1]), ("scale", 1 + noise[2]))
+    drop_keys(gltf, 1e-3)
+    assert [channel["sampler"] for channel in gltf.json["animations"][0]["channels"]] == [0, 1, 0]
+    assert [keys(gltf, number)[1].mean() for number in range(3)] == pytest.approx([1, 2, 1], abs=1e-5)
+    assert keys(gltf, 2)[0].tolist() == [0, 4]
