@@ -19,6 +19,7 @@ _AUTOMATIC = -1
 _QUALITIES = {2: "High Quality", 1: "Normal Quality", 3: "Low Quality"}
 _ASTC = {48: "ASTC 4x4", 50: "ASTC 6x6", 51: "ASTC 8x8"}
 _CURSOR = 7
+_POINT = 0
 _COMPRESSED_IN_MEMORY, _STREAMING = 1, 2
 _LEAST_STREAMED_SECONDS = 10  # Effects are shorter. They play many at once, and each would need its own stream.
 
@@ -40,7 +41,9 @@ def texture_edits(text: str, image: Image, pricing: Pricing) -> Iterator[Edit]:
         # Automatic means DXT in a browser, which a phone has to unpack.
         if not is_old and "astc" in pricing.samples and pricing.platforms and pricing.platforms <= set(BROWSERS):
             compressions += [partial(_as_astc, tabs, number) for number in _ASTC]
-    resized = [_limited(text, tabs, size) for size in sizes_below(image.side, _LEAST_SIZE)]
+    # Point filtering marks pixel art, whose texels would show as larger blocks.
+    is_pixel_art = importer.table("textureSettings").integer("filterMode") == _POINT
+    resized = [] if is_pixel_art else [_limited(text, tabs, size) for size in sizes_below(image.side, _LEAST_SIZE)]
     for first in (Edit(text, ""), *resized):
         yield first
         for second in (compress(first.text) for compress in compressions):

@@ -192,3 +192,9 @@ def test_a_cocos_mini_game_is_judged_in_pvrtc_on_an_iphone(tmp_path):
     pixels = (128 + 100 * waves).astype(np.uint8)
     assert [each.block.name for each in option.stored] == ["pvrtc-4bpp-rgb-a"]
     assert 0 < np.abs(setting_pixels(pixels, option) - pixels.astype(int)).mean() < 5
+
+
+@pytest.mark.parametrize(("mode", "sides"), [(0, {128}), (1, {32, 64, 128}), (-1, {32, 64, 128})])
+def test_unitys_pixel_art_keeps_its_size(tmp_path, mode, sides):
+    text = UNITY.replace("  isReadable", f"  textureSettings:\n    filterMode: {mode}\n  isReadable")
+    assert {each.stored[0].width for each in options(tmp_path, ".meta", text).values()} == sides
