@@ -11,10 +11,12 @@ from ..assets.arrays import Array
 from ..assets.fault import Fault
 from ..assets.gltf.editable import Gltf
 from ..assets.gltf.layout import usages
-from ..assets.gltf.references import Json, entries, references, vertex_accessors
+from ..assets.gltf.references import Entry, Json, entries, references, vertex_accessors
 from ..report.fits import ChangeName
 from ..report.words import counted, listed
 
+_NODE_CONTENT = ("mesh", "camera", "extensions", "extras")
+_NODES = {"nodes": ("node", "nodes")}
 _NOUNS = {
     "meshes": ("mesh", "meshes"),
     "materials": ("material", "materials"),
@@ -44,6 +46,17 @@ def tidy(gltf: Gltf) -> list[tuple[ChangeName, str]]:
     ]
     gltf.drop_unused()
     return [(change, detail) for change, detail in details if detail]
+
+
+def prune_idle(gltf: Gltf) -> str | None:
+    """For limits that count what a file stores: drops the nodes and materials that play no part, even with names."""
+    root, fixed = gltf.json, gltf.unknown_references()
+    nodes = set() if "nodes" in fixed else _idle_nodes(gltf)
+    gltf.drop_nodes(nodes)
+    if "materials" not in fixed:
+        materials = set(map(id, entries(root, "materials")))
+        gltf.spare = [each for each in gltf.spare if id(each) not in materials]
+    return _dropped(gltf.drop_unused() | {("nodes", number) for number in nodes})
 
 
 def vertex_sets(gltf: Gltf) -> Iterator[VertexSet]:
@@ -96,8 +109,33 @@ def _prune(gltf: Gltf) -> str | None:
         kept += next(filter(None, (entries(root, array) for array in _NOUNS)), [])
     guarded = {id(each) for array in fixed for each in entries(root, array)}
     gltf.spare = kept + [each for each in gltf.spare if id(each) in guarded]
-    counts = Counter(array for array, _ in gltf.drop_unused())
-    dropped = [counted(counts[array], *nouns) for array, nouns in _NOUNS.items() if counts[array]]
+    return _dropped(gltf.drop_unused())
+
+
+def _idle_nodes(gltf: Gltf) -> set[int]:
+    """Those that hold nothing that a scene shows, that nothing names, and that are above no other kind."""
+    nodes, scenes = entries(gltf.json, "nodes"), entries(gltf.json, "scenes")
+    shown = [int(each) for scene in scenes for each in scene.get("nodes") or ()]
+    if not shown:
+        return set()
+    for number in shown:
+        shown += map(int, nodes[number].get("children") or ())
+    needed = gltf.protected_nodes() | {
+        number for number in shown if any(nodes[number].get(key) is not None for key in _NODE_CONTENT)
+    }
+    if "VRM" in gltf.had:  # Its springs swing all that is below the bones that they name.
+        needed.update(shown)
+    parents = {int(child): number for number, node in enumerate(nodes) for child in node.get("children") or ()}
+    for number in (pending := list(needed)):
+        if number in parents and parents[number] not in needed:
+            needed.add(parents[number])
+            pending.append(parents[number])
+    return set(range(len(nodes))) - needed if needed else set()
+
+
+def _dropped(unused: set[Entry]) -> str | None:
+    counts = Counter(array for array, _ in unused)
+    dropped = [counted(counts[array], *nouns) for array, nouns in (_NODES | _NOUNS).items() if counts[array]]
     return f"dropped {listed(dropped)} that nothing used" if dropped else None
 
 

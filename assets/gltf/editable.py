@@ -353,6 +353,17 @@ class Gltf:
             self._drop(dropped)
         return unused
 
+    def drop_nodes(self, numbers: set[int]) -> None:
+        """Only their parents and scenes may name them."""
+        if not numbers:
+            return
+        for array, key in (("nodes", "children"), ("scenes", "nodes")):
+            for holder in entries(self.json, array):
+                holder[key] = [each for each in holder.get(key) or () if each not in numbers]
+                if not holder[key]:
+                    del holder[key]
+        self._drop({("nodes", number) for number in numbers})
+
     def _drop(self, dropped: set[Entry]) -> None:
         root, numbers = self.json, dict[str, dict[int, int]]()
         for array in {array for array, _ in dropped}:

@@ -16,7 +16,7 @@ from .job import Answer
 from .stage import Applied, Made, Workshop, models_under, new_files, rewritable, rewrite, why_refused
 from .studies import Joinings
 
-TIDIED = ("size", "mem", "tex", "textures", "materials", "meshes", "tri", "texture_size")
+TIDIED = ("size", "mem", "tex", "textures", "materials", "meshes", "static_nodes", "tri", "draw", "texture_size")
 JOINED = ("draw", "materials", "skinned_nodes", "static_nodes", "meshes", "textures")
 _PART = 0.002**2  # The squared error that giving up a separate part is taken for.
 
@@ -68,7 +68,10 @@ def tidying(shop: Workshop, content: Content, bounds: Sequence[Bound]) -> _Restr
     """A file in another format is not worth converting for this."""
     resources = TIDIED if content.counts_unused else ("size", "mem", "tex", "textures")
     models = rewritable(shop, content, filter(content.is_gltf, models_under(content, bounds, resources)))
-    return _Restructuring(shop, content, "Tidying", {model: [({"tidies": True}, 0)] for model, _ in models})
+    ways = [({"tidies": True}, 0)]
+    if content.counts_unused:
+        ways.append(({"tidies": True, "prunes_idle": True}, 1))
+    return _Restructuring(shop, content, "Tidying", {model: ways for model, _ in models})
 
 
 def joining(shop: Workshop, content: Content, bounds: Sequence[Bound]) -> _Restructuring:

@@ -19,7 +19,7 @@ from ...reduction.join import Joining, join
 from ...reduction.keys import drop_keys
 from ...reduction.loss import Judge
 from ...reduction.simplify import simplify
-from ...reduction.tidy import tidy
+from ...reduction.tidy import prune_idle, tidy
 from .bundle import Bundle, sha256
 from .job import Answer, FitJob
 
@@ -49,6 +49,7 @@ class Rewrite(FitJob):
     shared: frozenset[str] = frozenset()  # The side files that other models read too.
     joining: Joining | None = None
     tidies: bool = False
+    prunes_idle: bool = False  # As part of tidying.
     curve: Arrays | None = None
     tri: int | None = None
     tolerance: float | None = None
@@ -90,6 +91,8 @@ class Rewrite(FitJob):
         changes: list[tuple[str, str, float | None]] = []
         if self.joining:
             changes += [(name, detail, None) for name, detail in join(gltf, self.joining)]
+        if self.prunes_idle and (detail := prune_idle(gltf)):
+            changes.append(("prune", detail, 0.0))
         if self.tidies:
             changes += [("constant-image", detail, 0.0) for detail in constant_images(gltf)]
             changes += [(name, detail, 0.0) for name, detail in tidy(gltf)]

@@ -5,7 +5,7 @@ import pytest
 
 from magicengine.assets.gltf.editable import Gltf
 from magicengine.reduction.encodings import encode, encodings
-from magicengine.reduction.tidy import tidy
+from magicengine.reduction.tidy import prune_idle, tidy
 from support.documents import add_mesh, corners, opened, reopened, size, terrain, terrains
 from support.models import Model, model, png
 
@@ -135,3 +135,25 @@ def test_a_mesh_that_only_a_collider_uses_is_kept():
     tidy(gltf)
     assert gltf.json["extensions"]["OMI_physics_shape"]["shapes"][0]["convex"] == {"mesh": 1}
     assert corners(reopened(gltf), 1)["POSITION"].max() == 5
+
+
+def test_idle_nodes_and_materials_go_and_the_rest_are_renumbered():
+    built = model()
+    built.add("materials", name="hurt")
+    built.json["nodes"] = [
+        {"name": "orphan", "mesh": built.mesh()},
+        {"name": "socket"},
+        {"name": "root", "children": [1, 3, 4, 5]},
+        {"name": "drawn", "mesh": 0},
+        {"name": "marked", "extras": {"loot": 1}},
+        {"name": "moved"},
+    ]
+    built.json["scenes"] = [{"nodes": [2]}]
+    keys = {"input": built.accessor([0.0]), "output": built.accessor([(1, 2, 3)])}
+    built.add("animations", samplers=[keys], channels=[{"sampler": 0, "target": {"node": 5, "path": "scale"}}])
+    gltf = opened(built.glb())
+    assert prune_idle(gltf).startswith("dropped 2 nodes, 1 mesh, 1 material")
+    after = reopened(gltf).json
+    assert [node["name"] for node in after["nodes"]] == ["root", "drawn", "marked", "moved"]
+    assert (after["scenes"], after["nodes"][0]["children"]) == ([{"nodes": [0]}], [1, 2, 3])
+    assert after["animations"][0]["channels"][0]["target"]["node"] == 3

@@ -234,3 +234,16 @@ def test_processes_and_the_cache_give_the_same_bytes_and_the_page_shows_both_pic
         assert me("fit", "--max-error", "25%", *arguments, "--report", "../fit.html", cwd=game).returncode == 0
     assert tree(game.with_name("one")) == tree(game.with_name("two")) == tree(game.with_name("three"))
     assert game.with_name("fit.html").read_text().count("data:image/png") >= 4
+
+
+@pytest.mark.parametrize("limit", [{"materials": 1}, {"static_nodes": 2}, {"size": "1MB"}])
+def test_named_things_that_play_no_part_go_only_under_a_limit_that_counts_them(game, limit):
+    files = hill("a.gltf", image=clouds())
+    document = json.loads(files["a.gltf"])
+    document["materials"] += [{"name": "spare"}]
+    document["nodes"] += [{"name": "empty"}, {"name": "orphan"}]
+    document["scenes"][0]["nodes"] += [1]
+    project(game, files | {"a.gltf": json.dumps(document)}, each=limit, counts_unused=True)
+    report, results = fitted(game)
+    assert report.ok and passes(game)
+    assert kinds(results["a.gltf"]) == (set() if "size" in limit else {"prune"})
