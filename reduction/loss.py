@@ -49,8 +49,8 @@ class Judge:
     An error is the worst of the whole model's, in each material variant, and a share of each small primitive's own.
     """
 
-    def __init__(self, model: FlatModel) -> None:
-        self._stage, self._textures = Stage(model), Textures()
+    def __init__(self, model: FlatModel, most_copies: int | None = None) -> None:
+        self._stage, self._textures = Stage(model, most_copies), Textures()
         self._series: list[_Series] = []
         self._close: list[int] = []  # The pieces that have a close-up.
         self.shares: dict[Primitive, float] = dict.fromkeys(self._stage.primitives, 0.0)
@@ -63,9 +63,9 @@ class Judge:
 
     def error(self, other: FlatModel) -> float:
         """Of any changed copy, which stands where the model does. One whose primitives were joined has no close-ups."""
-        stage = Stage(other, self._stage.most_copies)
-        is_alike = list(map(len, stage.slots)) == list(map(len, self._stage.slots))
-        return _worst(self._compared(stage, {}, with_close_ups=is_alike))
+        own, stage = self._stage.beside(other)
+        judge = self if own is self._stage else Judge(own.model, own.most_copies)
+        return _worst(judge._compared(stage, {}, with_close_ups=stage.is_like(own)))
 
     def error_with_geometry(self, replaced: Mapping[Primitive, Geometry]) -> float:
         """Each geometry stands in for its primitive's `bind` if it has one, and otherwise for its `geometry`."""

@@ -19,12 +19,12 @@ _FINE = 2  # Samples along each side of a pixel.
 
 def previews(before: FlatModel, after: FlatModel, side: int) -> tuple[Pixels, Pixels]:
     """Two square RGBA pictures from one camera, with a clear background."""
-    stage = Stage(before)
+    stage, changed = Stage(before).beside(after)
     if not stage.primitives:
         return np.zeros((side, side, 4), np.uint8), np.zeros((side, side, 4), np.uint8)
     origin, textures, pictures = stage.origin(), Textures(), []
     shot = _camera(soup_of(stage.pieces(REST, {}), origin), side * _FINE)
-    for each in (stage, Stage(after, stage.most_copies)):
+    for each in (stage, changed):
         canvas = np.zeros((4, shot.samples), np.float32)
         if each.primitives:
             soup = soup_of(each.pieces(REST, {}), origin)

@@ -10,6 +10,7 @@ from .poses import REST, Stance, world_matrices
 from .soup import Piece
 
 _MOST_TRIANGLES = 300_000  # Past this, only the first copies of each primitive are drawn.
+_MOST_WHOLE = 8_000_000  # Up to this, all are drawn for a comparison with a model whose copies were regrouped.
 
 Slot = tuple[int, int]  # A part, and one of its primitives.
 
@@ -29,6 +30,7 @@ class Stage:
         self.primitives = [primitive for primitive, _ in groups]
         self.slots = list(groups.values())
         self.variants = 1 + max((len(primitive.variants) for primitive in self.primitives), default=0)
+        self.copies = [sum(_count(model.parts[index]) for index, _ in slots) for slots in self.slots]
         self.most_copies = most_copies or self._affordable_copies()
         self._matrices: dict[Stance, list[Array]] = {}
 
@@ -44,6 +46,18 @@ class Stage:
             material = primitive.variants[variant - 1] if 0 < variant <= len(primitive.variants) else primitive.material
             pieces.append(Piece(_morphed(geometry, stance.morph), material, matrices, is_skinned))
         return pieces
+
+    def beside(self, other: FlatModel) -> tuple["Stage", "Stage"]:
+        """This model and a changed copy, staged so that both leave out the same things, if any."""
+        stage = Stage(other, self.most_copies)
+        if stage.is_like(self) or self._triangles(max(self.copies, default=1)) > _MOST_WHOLE:
+            return self, stage
+        # Joining, sharing or instancing has changed what counts as a copy.
+        most = max([1, *self.copies, *stage.copies])
+        return self if self.most_copies >= max(self.copies, default=1) else Stage(self.model, most), Stage(other, most)
+
+    def is_like(self, other: "Stage") -> bool:
+        return self.copies == other.copies and list(map(len, self.slots)) == list(map(len, other.slots))
 
     def origin(self) -> Array:
         """A point on the model, or near it."""
@@ -61,12 +75,14 @@ class Stage:
         return np.concatenate(matrices)[: self.most_copies]
 
     def _affordable_copies(self) -> int:
-        sizes = np.array([len(primitive.geometry.indices) // 3 for primitive in self.primitives])
-        copies = np.array([sum(_count(self.model.parts[index]) for index, _ in slots) for slots in self.slots])
-        most = int(copies.max(initial=1))
-        while most > 1 and (sizes * np.minimum(copies, most)).sum() > _MOST_TRIANGLES:
+        most = max(self.copies, default=1)
+        while most > 1 and self._triangles(most) > _MOST_TRIANGLES:
             most = most * 3 // 4
         return most
+
+    def _triangles(self, most_copies: int) -> int:
+        sizes = (len(primitive.geometry.indices) // 3 for primitive in self.primitives)
+        return sum(size * min(copies, most_copies) for size, copies in zip(sizes, self.copies, strict=True))
 
 
 def _morphed(geometry: Geometry, mix: int | None) -> Geometry:

@@ -173,6 +173,20 @@ def test_instances_are_offered_only_with_the_extension():
     new = joined(model.gltf, {INSTANCING}, pick=lambda found: [each for each in found if each.instances][-1])
     assert (counts(new)["draw"], counts(new)["meshes"], new.json["extensionsRequired"]) == (2, 1, [INSTANCING])
     assert_same_shape(model.gltf, new)
+    assert Judge(flattened(model.gltf)).error(flattened(new)) < 0.005
+
+
+def test_joining_more_copies_than_a_judge_usually_draws_loses_nothing(monkeypatch):
+    monkeypatch.setattr("magicengine.reduction.render.staging._MOST_TRIANGLES", 6)
+    model = Parts()
+    mesh = model.mesh()
+    for number in range(8):
+        model.node(mesh=mesh, translation=[0, 2 * number, 0])
+    judge, new = Judge(flattened(model.gltf)), joined(model.gltf)
+    assert judge.error(flattened(new)) < 0.005
+    indices = new.json["meshes"][0]["primitives"][0]["indices"]
+    new.json["accessors"][indices]["count"] -= 12  # The last two copies.
+    assert judge.error(flattened(new)) > 0.1
 
 
 @pytest.mark.parametrize("limit", [1, 7, 29])
