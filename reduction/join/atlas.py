@@ -28,7 +28,7 @@ Reach = Literal["palette", "atlas", "mixed"]
 MOST_TILES = 4096  # In one atlas.
 MOST_REPEATS = 4  # Times the area of its image that a tiling material may take, unless the image is tiny.
 
-_FURTHEST = 1000  # In UVs. A tile must fit a page, even at one pixel for each repeat.
+_LONGEST = 32  # Repeats along a side. A page then holds its most tiles, at one pixel for each repeat.
 _TINY = 256 * 256
 _TRANSFORM = "KHR_texture_transform"
 _REPEAT, _CLAMP, _NEAREST, _LINEAR, _LINEAR_MIPMAP = 10497, 33071, 9728, 9729, 9987
@@ -102,9 +102,10 @@ def merge_materials(
             most -= len(members) - 1
         if len(members) < 2:
             continue
-        layout = _layout(members)
-        material = gltf.add("materials", _material(gltf, members, layout) if paint else members[0].shared)
-        for place, member in enumerate(members):
+        tiles, places = _tiles(members)
+        layout = _layout(tiles)
+        material = gltf.add("materials", _material(gltf, tiles, layout) if paint else members[0].shared)
+        for place, member in zip(places, members, strict=True):
             for primitive, mesh in member.primitives:
                 if paint:
                     _remap(gltf, geometries, primitive, mesh, member, layout.to_page(place), members[-1].uv_set)
@@ -237,10 +238,11 @@ def _shown(member: _Member, geometries: Geometries) -> Rect:
     if not member.textures:
         return member.rect
     uvs = np.concatenate([_image_uvs(geometries, primitive, member) for primitive, _ in member.primitives])
-    if not len(uvs) or not np.abs(uvs).max() < _FURTHEST:
+    if not len(uvs) or not np.abs(uvs).max() < 1e6:
         raise _Refusal("has no usable UVs")
     low, high = uvs.min(axis=0), uvs.max(axis=0)
-    if np.maximum((high - low) * member.size, 1).prod() > max(MOST_REPEATS * math.prod(member.size), _TINY):
+    texels = np.maximum((high - low) * member.size, 1).prod()
+    if (high - low).max() > _LONGEST or texels > max(MOST_REPEATS * math.prod(member.size), _TINY):
         raise _Refusal(f"repeats its image more than {MOST_REPEATS} times")
     return float(low[0]), float(low[1]), float(high[0]), float(high[1])
 
@@ -302,6 +304,29 @@ def _source(member: _Member, path: Path, gains: np.ndarray) -> Source:
     if (texture := member.textures.get(path)) is None:
         return Source(None, gains)
     return Source(texture.image, gains, texture.strength, texture.wrap, member.is_blocky)
+
+
+def _tiles(members: list[_Member]) -> tuple[list[_Member], list[int]]:
+    """The tiles, and the one that each member reads. Those that show one image alike share one, if that saves room."""
+    tiles: list[_Member] = []
+    places, latest = [], dict[Any, int]()
+    for member in members:
+        factors = (each.tobytes() for each in member.factors.values())
+        look = *member.textures.items(), *factors, member.is_two_sided, member.is_blocky, member.min_filter
+        if look in latest and (both := _union(tiles[latest[look]].rect, member.rect)):
+            tiles[latest[look]] = replace(tiles[latest[look]], rect=both)
+        else:
+            latest[look] = len(tiles)
+            tiles.append(member)
+        places.append(latest[look])
+    return tiles, places
+
+
+def _union(first: Rect, second: Rect) -> Rect | None:
+    """None if it would take more room than the two."""
+    both = min(first[0], second[0]), min(first[1], second[1]), max(first[2], second[2]), max(first[3], second[3])
+    whole, *apart = ((rect[2] - rect[0], rect[3] - rect[1]) for rect in (both, first, second))
+    return both if max(whole) <= _LONGEST and math.prod(whole) <= sum(map(math.prod, apart)) else None
 
 
 def _layout(members: list[_Member]) -> Layout:

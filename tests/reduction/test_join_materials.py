@@ -184,3 +184,21 @@ def test_an_atlas_is_minified_as_its_images_were(filters, kept):
     for seed, each in enumerate(filters):
         model.part(material=model.material(waves(8, seed), {"minFilter": each}))
     assert [sampler["minFilter"] for sampler in joined(model.gltf).json["samplers"]] == [kept]
+
+
+def test_materials_that_show_one_image_through_different_transforms_share_a_tile():
+    model = Parts()
+    slot = model.slot(waves())
+    for scale in (1, 0.5):
+        shrunk = slot | {"extensions": {"KHR_texture_transform": {"scale": [scale, scale]}}}
+        model.part(material=model.material(pbr={"baseColorTexture": shrunk}))
+    new = joined(model.gltf)
+    assert image(new, new.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]).shape == (80, 80, 4)
+    assert error(model.gltf, new) < 0.01
+
+
+def test_a_tiny_image_that_repeats_without_end_stays_out_of_an_atlas():
+    model = Parts()
+    model.node(mesh=model.mesh(model.primitive(model.material(waves(1), name="dot"), TEXCOORD_0=UVS * (5000, 1))))
+    model.part(material=model.material(waves()))
+    assert why_apart(model.gltf) == ["the material `dot` repeats its image more than 4 times"]
