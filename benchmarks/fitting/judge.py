@@ -48,22 +48,24 @@ def picture_error(before: Path, after: Path) -> float:
 class Judge:
     def __init__(self, page: Page) -> None:
         self.page, self.three = page, npm_peer("three", THREE) / "node_modules/three"
-        self.offered: dict[str, Path] = {}
+        self.viewer, self.offered = VIEWER.read_bytes(), dict[str, Path]()
         page.route("**/*", self.answer)
         page.goto("http://localhost/")
 
     def answer(self, route: Route) -> None:
         """Every request is answered from files, so there is no server."""
         path = unquote(urlsplit(route.request.url).path)
-        if path.startswith("/three/"):
+        if path == "/":
+            route.fulfill(body=self.viewer, content_type="text/html")
+        elif path.startswith("/three/"):
             route.fulfill(path=self.three / path.removeprefix("/three/"))
         else:
-            route.fulfill(path=VIEWER if path == "/" else self.offered[path])
+            route.fulfill(path=self.offered[path])
 
     def picture(self, model: Path, framing: Json | None = None) -> tuple[Path, Json]:
         """Kept between runs, under a hash of all that it depends on."""
         files = [file.resolve() for file in files_of(model)]
-        inputs = [THREE.encode(), json.dumps(framing).encode(), *(file.read_bytes() for file in (VIEWER, *files))]
+        inputs = [THREE.encode(), self.viewer, json.dumps(framing).encode(), *(file.read_bytes() for file in files)]
         picture = PICTURES / f"{hashlib.sha256(b''.join(inputs)).hexdigest()[:24]}.png"
         note = picture.with_suffix(".json")
         if not note.exists():
