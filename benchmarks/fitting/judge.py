@@ -46,11 +46,13 @@ def picture_error(before: Path, after: Path) -> float:
 
 
 class Judge:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, pixel_ratio: int) -> None:
         self.page, self.three = page, npm_peer("three", THREE) / "node_modules/three"
         self.viewer, self.offered = VIEWER.read_bytes(), dict[str, Path]()
         page.route("**/*", self.answer)
         page.goto("http://localhost/")
+        page.evaluate(f"renderer.setPixelRatio({pixel_ratio})")
+        self.version = f"{THREE} {pixel_ratio}".encode()
 
     def answer(self, route: Route) -> None:
         """Every request is answered from files, so there is no server."""
@@ -65,7 +67,7 @@ class Judge:
     def picture(self, model: Path, framing: Json | None = None) -> tuple[Path, Json]:
         """Kept between runs, under a hash of all that it depends on."""
         files = [file.resolve() for file in files_of(model)]
-        inputs = [THREE.encode(), self.viewer, json.dumps(framing).encode(), *(file.read_bytes() for file in files)]
+        inputs = [self.version, self.viewer, json.dumps(framing).encode(), *(file.read_bytes() for file in files)]
         picture = PICTURES / f"{hashlib.sha256(b''.join(inputs)).hexdigest()[:24]}.png"
         note = picture.with_suffix(".json")
         if not note.exists():
@@ -82,7 +84,7 @@ class Judge:
 
 
 @contextmanager
-def judging() -> Iterator[Judge]:
+def judging(pixel_ratio: int = 1) -> Iterator[Judge]:
     path = shutil.which("chromium") or shutil.which("google-chrome") or sys.exit("This benchmark needs Chromium.")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=FLAGS) as browser:
-        yield Judge(browser.new_page())
+        yield Judge(browser.new_page(), pixel_ratio)
