@@ -16,9 +16,11 @@ Rect = tuple[float, float, float, float]  # The least U and V, and the greatest.
 Look = Literal["color", "data", "normal"]
 
 MOST_SIDE = 4096  # That all phones can load.
-GUTTER = 8  # Pixels around a tile, which keep its neighbours out of the first three mipmaps.
 
-_STEP = 8  # Tiles start at multiples of this, so that no compressed block holds two.
+# Pixels around a tile. The narrowest keeps its neighbours out of three mipmaps. Tiles start at multiples of their
+# gutter, so that no compressed block holds two.
+_GUTTERS = 8, 16, 32
+_FOR_GUTTERS = 1.15  # Times the least area, which wider gutters may take.
 _SWATCH = 16  # The side of a plain tile among textured ones.
 
 
@@ -42,10 +44,14 @@ class Layout:
     """Each tile is a part of an image and that image's size, which is (0, 0) for a plain one."""
 
     def __init__(self, tiles: Sequence[tuple[Rect, tuple[int, int]]]) -> None:
-        swatch = _SWATCH if any(size[0] for _, size in tiles) else _STEP
+        is_palette = not any(size[0] for _, size in tiles)
+        areas = {each: sum(math.prod(_tile(*tile, 1, each).size) for tile in tiles) for each in _GUTTERS}
+        room = max(areas[_GUTTERS[0]], min(_FOR_GUTTERS * areas[_GUTTERS[0]], MOST_SIDE**2 / 2))
+        self.gutter = _GUTTERS[0] if is_palette else max(each for each in _GUTTERS if areas[each] <= room)
+        swatch = self.gutter if is_palette else max(_SWATCH, self.gutter)
         self.scale = 1.0
         while True:
-            self.tiles = [_tile(rect, size, self.scale, swatch) for rect, size in tiles]
+            self.tiles = [_tile(rect, size, self.scale, self.gutter, swatch) for rect, size in tiles]
             sizes = [tile.size for tile in self.tiles]
             if sum(map(math.prod, sizes)) <= MOST_SIDE**2 and max(map(max, sizes)) <= MOST_SIDE:
                 page, *others = pages_of(sizes, MOST_SIDE)
@@ -54,7 +60,7 @@ class Layout:
             self.scale *= 0.95
         width, height = (-(-side // swatch) * swatch for side in page_size(page))
         self.size = width, height
-        self.flat_step = 4 if swatch == _SWATCH else 1  # By which a slot with no image at all is smaller.
+        self.flat_step = 1 if is_palette else 4  # By which a slot with no image at all is smaller.
         self.corners = [(place.x, place.y) for place in sorted(page)]
 
     def to_page(self, number: int) -> np.ndarray:
@@ -89,13 +95,13 @@ def png(pixels: Pixels) -> bytes:
     return stream.getvalue()
 
 
-def _tile(rect: Rect, size: tuple[int, int], scale: float, swatch: int) -> _Tile:
+def _tile(rect: Rect, size: tuple[int, int], scale: float, gutter: int, swatch: int = _SWATCH) -> _Tile:
     if not size[0]:
-        return _Tile((0, 0), (0, 0), (swatch, swatch))
+        return _Tile((0, 0), (0, 0), (max(swatch, gutter), max(swatch, gutter)))
     across, down = (max(1, round(side * scale)) for side in size)
     # A start that is in step with the image's own mipmaps gives the same mipmaps.
-    left, top = ((math.floor(low) - GUTTER) // _STEP * _STEP for low in (rect[0] * across, rect[1] * down))
-    right, bottom = (math.ceil((high + GUTTER) / _STEP) * _STEP for high in (rect[2] * across, rect[3] * down))
+    left, top = ((math.floor(low) - gutter) // gutter * gutter for low in (rect[0] * across, rect[1] * down))
+    right, bottom = (math.ceil((high + gutter) / gutter) * gutter for high in (rect[2] * across, rect[3] * down))
     return _Tile((across, down), (left, top), (right - left, bottom - top))
 
 
@@ -143,13 +149,14 @@ def _with_factors(pixels: Pixels, source: Source, look: Look) -> Pixels:
 
 def _filled(page: Pixels, layout: Layout) -> Pixels:
     """Each empty block takes the last pixels to its left, and an empty row those above it."""
-    is_used = np.zeros((layout.size[1] // _STEP, layout.size[0] // _STEP), bool)
+    step = layout.gutter
+    is_used = np.zeros((layout.size[1] // step, layout.size[0] // step), bool)
     for (x, y), tile in zip(layout.corners, layout.tiles, strict=True):
-        is_used[y // _STEP : (y + tile.size[1]) // _STEP, x // _STEP : (x + tile.size[0]) // _STEP] = True
+        is_used[y // step : (y + tile.size[1]) // step, x // step : (x + tile.size[0]) // step] = True
     for row in np.flatnonzero(~is_used.all(axis=1)):
-        strip, used = page[row * _STEP : (row + 1) * _STEP], np.repeat(is_used[row], _STEP)
+        strip, used = page[row * step : (row + 1) * step], np.repeat(is_used[row], step)
         if not used.any():
-            strip[:] = page[row * _STEP - 1]
+            strip[:] = page[row * step - 1]
             continue
         strip[:] = strip[:, np.maximum.accumulate(np.where(used, np.arange(len(used)), used.argmax()))]
     return page

@@ -156,7 +156,7 @@ def test_sides_and_filters_are_mixed_only_as_a_last_resort():
     assert {each.materials for each in joinings(model.gltf, set()) if each.counts["draw"] == 1} == {"mixed"}
     new = joined(model.gltf)
     pixels = image(new, new.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"])
-    assert np.array_equal(pixels[8:264, 8:264, :3], waves(8, 1).repeat(32, axis=0).repeat(32, axis=1))
+    assert np.array_equal(pixels[16:272, 16:272, :3], waves(8, 1).repeat(32, axis=0).repeat(32, axis=1))
     model.part(material=model.material(waves(seed=2)))
     assert "1 of them had one side, and now has two" in joinings(model.gltf, set())[-1].changes[0][1]
 
@@ -202,3 +202,9 @@ def test_a_tiny_image_that_repeats_without_end_stays_out_of_an_atlas():
     model.node(mesh=model.mesh(model.primitive(model.material(waves(1), name="dot"), TEXCOORD_0=UVS * (5000, 1))))
     model.part(material=model.material(waves()))
     assert why_apart(model.gltf) == ["the material `dot` repeats its image more than 4 times"]
+
+
+@pytest.mark.parametrize(("side", "gutter"), [(64, 8), (512, 16), (1024, 32)])
+def test_gutters_are_wider_where_that_takes_little_room(side, gutter):
+    layout = tiles.Layout([((0, 0, 1, 1), (side, side))] * 2)
+    assert sorted(layout.size) == [side + 2 * gutter, 2 * (side + 2 * gutter)]
