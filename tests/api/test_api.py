@@ -18,7 +18,8 @@ def game(tmp_path):
 
 def test_the_public_names_are_exactly_these():
     results = ["AdviceResult", "AssetResult", "BudgetResult", "ContractResult", "LayoutResult", "TargetResult"]
-    functions = ["build", "check", "inspect", "measure", "render"]
+    results += ["FitResult"]
+    functions = ["build", "check", "fit", "inspect", "measure", "render"]
     editing = ["PatchResult", "QueryResult", "patch", "query"]
     assert dir(api) == sorted(
         [*results, "Diagnostic", "Report", "BuildResult", "FrameResult", "RunResult", *functions, *editing]
