@@ -118,7 +118,7 @@ class Collapser:
             joined, places = self._costs.joined(own, pairs), self._points[:, own]
             if copies is None:
                 meshes = self._limits.meshes[own[0]]
-                best = best_places(joined, (places[:, 0] + places[:, 1]) / 2)
+                best = best_places(joined, places)
                 best = best.clip(self._limits.low[:, meshes], self._limits.high[:, meshes])
                 places = np.concatenate([places, best[:, None]], axis=1)
             costs = added_costs(joined, places)
@@ -214,7 +214,7 @@ class Collapser:
         along, edges, _, vertices = self._edges(np.flatnonzero((owners >= 0) & (owners == owners[NEXT])))
         edges = owners.take(along)
         removed = np.bincount(edges, minlength=len(sides))
-        costs = self._prices.take(sides) * removed
+        costs = self._prices.take(sides) * removed.astype(np.float64)
         pairs = [_distinct(edges, pair) for pair in vertices]
         joined = self._costs.joined(ends, pairs)
         is_turned = (self._points[:, ends[0]] == places).all(axis=0)  # The point that stays keeps its number.

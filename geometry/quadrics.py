@@ -26,6 +26,7 @@ _BULGE = 0.005  # What it costs to leave a flat surface.
 _PARALLAX = 1.2  # How far paint seems to slide over a surface that rises by one.
 _PIXEL = 0.002  # As a share of a mesh's size. A shift of less only tints the pixels along an edge.
 _LONG_EDGES = 1e-7  # Among free collapses, short edges go first.
+_REACH = 0.5  # In lengths of an edge, from its middle. Further off, its quadrics no longer describe the surface.
 _STRAY = 1e-6  # How far a point may be from a plane that it is held to.
 _ROW, _COLUMN = np.triu_indices(4)  # The ten entries of a symmetric 4 by 4 matrix.
 _TWICE = np.where(_ROW == _COLUMN, 1.0, 2.0)
@@ -152,8 +153,9 @@ def added_costs(joined: Floats, places: Floats) -> Floats:
     return costs
 
 
-def best_places(joined: Floats, middles: Floats) -> Floats:
+def best_places(joined: Floats, ends: Floats) -> Floats:
     """Where the cost is least. Where many places are about as good, the one nearest the edge's middle."""
+    middles, edges = (ends[:, 0] + ends[:, 1]) / 2, ends[:, 1] - ends[:, 0]
     _, _, shape_rate, paint_share = _errors(joined, middles[:, None])
     quadric = joined[_SHAPE] * shape_rate + joined[_PAINT] * np.square(paint_share)
     trace = quadric[0] + quadric[4] + quadric[7]
@@ -162,7 +164,8 @@ def best_places(joined: Floats, middles: Floats) -> Floats:
     wanted = -np.array([x, y, z]) - dot(rows, middles[:, None])
     a, b, c = rows + 1e-3 * np.eye(3)[..., None]
     inverse = np.array([cross(b, c), cross(c, a), cross(a, b)])
-    return middles + dot(inverse, wanted[:, None]) / dot(a, inverse[0])
+    shifts = dot(inverse, wanted[:, None]) / dot(a, inverse[0])
+    return middles + shifts * np.minimum(1, _REACH * np.sqrt(dot(edges, edges) / np.maximum(dot(shifts, shifts), TINY)))
 
 
 def normals_of(at: Floats) -> Floats:

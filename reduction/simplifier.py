@@ -7,7 +7,7 @@ wherever only normals differ. Each corner that comes back takes the copy whose n
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assets.arrays import Geometry
+from ..assets.arrays import Array, Geometry
 from ..assets.decoded.geometry import distinct
 from ..geometry.collapse import Collapser, Limits
 from ..geometry.quadrics import NEXT, Surface, normals_of, twins_of
@@ -26,7 +26,7 @@ class Simplifier:
 
     def __init__(self, geometry: Geometry) -> None:
         self._geometry = geometry
-        paint = [(uv, _UV_WEIGHT) for uv in geometry.uvs]
+        paint: list[tuple[Array, float]] = [(uv, _UV_WEIGHT) for uv in geometry.uvs]
         if geometry.colors is not None:
             paint.append((geometry.colors, COLOR_WEIGHT))
         if geometry.joints is not None and geometry.weights is not None:

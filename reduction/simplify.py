@@ -20,6 +20,7 @@ from ..geometry.collapse import Collapser, Limits, running_sums
 from ..geometry.quadrics import TINY, normals_of
 from ..geometry.vectors import Floats, dot
 from .loss import Judge
+from .render.textures import Textures
 from .simplification.drawn import Drawn, drawn_meshes
 from .simplification.exposure import exposure_of
 from .simplification.refit import Collapsed, Refit
@@ -76,13 +77,14 @@ class _Study:
 
     def __init__(self, gltf: Gltf, flat: FlatModel, soup: Soup, drawn: list[list[Drawn]], whole: _Point) -> None:
         """`drawn` goes with the soup's groups of meshes."""
-        self._gltf, self._flat, self._soup, self._judge = gltf, flat, soup, Judge(flat)
+        self._gltf, self._flat, self._soup, self._textures = gltf, flat, soup, Textures()
+        self._judge = Judge(flat, textures=self._textures)
         self._parts, every = [group[0].part for group in drawn], np.arange(len(drawn))
         self._copies = np.array([sum(each.copies for each in group) for group in drawn])
         matrices = np.array([group[0].matrix for group in drawn])
         materials = [drawn[piece.mesh][0].materials.get(piece.slot, Material()) for piece in soup.pieces]
         frame, exposure = frame_of(soup, matrices), exposure_of(soup, materials, matrices).astype(np.float16)
-        surface = surface_of(gltf, soup, frame, materials, matrices, exposure.astype(np.float64))
+        surface = surface_of(gltf, soup, frame, materials, matrices, exposure.astype(np.float64), self._textures)
         box = frame.into(soup.low, every), frame.into(soup.high, every)
         self._collapser = Collapser(surface, Limits(soup.mesh_of, *box, soup.piece_of))
         normals = normals_of(surface.points[:, soup.corners])
@@ -107,7 +109,7 @@ class _Study:
         while True:
             self._measure_towards(max_error, least_tri)
             steps = max(self._points)
-            spent = np.bincount(self._meshes[:steps], self._own_costs[:steps], len(self._areas))
+            spent = np.bincount(self._meshes[:steps], self._own_costs[:steps], len(self._areas)).astype(np.float64)
             errors = {} if self._is_lone else self._own_errors(spent, _SUSPECT * max_error**2)
             over = [mesh for mesh, error in errors.items() if error > max_error]
             if not over:
@@ -195,7 +197,7 @@ class _Study:
         suspects = [mesh for mesh in np.argsort(-spent, kind="stable").tolist() if spent[mesh] > max(least, _FREE)]
         for mesh in suspects:
             if mesh not in self._own_judges and len(self._own_judges) < _MOST_ALONE:
-                self._own_judges[mesh] = Judge(_alone(self._flat, self._parts[mesh]))
+                self._own_judges[mesh] = Judge(_alone(self._flat, self._parts[mesh]), textures=self._textures)
         errors = {}
         for mesh in self._own_judges.keys() & suspects:
             self._last = self._last or self._replayed(max(self._points))[1]

@@ -22,9 +22,9 @@ _SAMPLES = 12  # For each triangle that is left, at most about.
 _MOST_CANDIDATES = 24  # Triangles around a point, that a sample chooses among.
 _BATCH = 2048  # Samples that choose at a time.
 _STRIDES = np.array([[0.7548776662466927], [0.5698402909980532]])  # The R2 sequence, which spreads evenly.
-_OUTSIDE = 0.3  # How far beyond its triangle a sample is still taken where it is, in shares of a corner.
+_OUTSIDE = 0.15  # How far beyond its triangle a sample counts for half, in shares of a corner.
 _STEPS = 5  # Of conjugate gradients.
-_DAMPING = 0.03  # How firmly a value keeps to its first guess, beside the samples.
+_DAMPING = 0.01  # How firmly a value keeps to its first guess, beside the samples.
 _POINT_DAMPING = 0.05
 _HARD, _SMOOTH = 0.97, 0.85  # Cosines within which corners share a normal: any two, and two that shared one before.
 _MOST_NORMALS = 12  # That are shared at one point.
@@ -51,6 +51,22 @@ class _Samples(NamedTuple):
         return (values.take(self.sources, axis=2) * self.source_shares).sum(axis=1)
 
 
+class _Matches(NamedTuple):
+    """Samples that have found their triangles, wherever the corners of those may yet move."""
+
+    sources: Ids
+    source_shares: Floats
+    places: Floats
+    targets: Ids
+    weights: Floats
+
+    def over(self, at: Floats) -> _Samples:
+        """One beyond its triangle counts for less. To move it inside instead would drag a texture along with it."""
+        shares = _shares_of(self.places, at, self.targets)
+        beyond = np.square(np.minimum(shares.min(axis=0), 0) / _OUTSIDE)
+        return _Samples(self.sources, self.source_shares, self.targets, shares, self.weights / (1 + beyond * beyond))
+
+
 class Refit:
     def __init__(self, soup: Soup, frame: Frame, exposure: Floats, held: Ids, collapsed: Collapsed) -> None:
         self._soup, self._frame = soup, frame
@@ -63,8 +79,9 @@ class Refit:
         self._is_merged = np.zeros(len(soup.mesh_of), bool)
         self._is_merged[collapsed.point_merges] = True
         self._points = collapsed.points
-        self._samples = self._matched(*self._spread(exposure))
-        self._fit_points(held)
+        matches = self._matched(*self._spread(exposure))
+        self._fit_points(matches, held)
+        self._samples = matches.over(self._points[:, self._corners])
         self._areas = _lengths(normals_of(self._points[:, self._corners])) * exposure[self._kept] / 2
 
     def pieces(self) -> Iterator[tuple[Piece, dict[Name, Array], Ids]]:
@@ -125,7 +142,8 @@ class Refit:
         shares, gaps = np.repeat(np.eye(3), count, axis=1), np.zeros(3 * count)
         if self._soup.motions.any():
             own = np.flatnonzero(self._is_merged[points])
-            shares[:, own] = _shares_of(self._points[:, points[own]], at, triangles[own], 0)
+            inside = np.maximum(_shares_of(self._points[:, points[own]], at, triangles[own]), 0)
+            shares[:, own] = inside / inside.sum(axis=0)
             gaps[own] = _lengths((at[..., triangles[own]] * shares[:, own]).sum(axis=1) - self._points[:, points[own]])
         best = _least(points, gaps, len(self._is_merged))
         return triangles[best], shares[:, best]
@@ -147,7 +165,7 @@ class Refit:
         shares = np.where(ranks < 3, np.eye(3)[:, (ranks + sources) % 3] / 2 + 1 / 6, [1 - u - v, u, v])
         return sources, shares, (areas * exposure)[sources] / wanted[sources]
 
-    def _matched(self, sources: Ids, source_shares: Floats, weights: Floats) -> _Samples:
+    def _matched(self, sources: Ids, source_shares: Floats, weights: Floats) -> _Matches:
         """Each sample takes the nearest triangle that faces its way, of those around its own nearest point."""
         at, was = self._points[:, self._corners], self._original[:, self._soup.corners]
         normals, sides = normals_of(at), at[:, NEXT] - at
@@ -155,13 +173,13 @@ class Refit:
         # Four planes for each triangle: upright on the side across from each corner, and its own.
         planes = np.concatenate([(cross(normals[:, None], sides) / lengths)[:, NEXT], normals[:, None]], axis=1)
         planes = np.concatenate([planes, -dot(planes, at[:, [1, 2, 0, 0]])[None]])
-        table = np.ascontiguousarray(planes.reshape(16, -1), np.float32)
+        table: Array = planes.reshape(16, -1).astype(np.float32)
         places, facing = (was.take(sources, axis=2) * source_shares).sum(axis=1), unit(normals_of(was))[:, sources]
         homes = self._point_roots[self._soup.corners[source_shares.argmax(axis=0), sources]]
         around = np.argsort(self._corners.ravel(), kind="stable") % len(self._kept)
         counts = np.bincount(self._corners.ravel(), minlength=len(self._point_roots))
         firsts, targets = np.cumsum(counts) - counts, np.full(len(sources), -1)
-        rough = np.vstack([places, facing], dtype=np.float32)
+        rough: Array = np.vstack([places, facing], dtype=np.float32)
         for start in range(0, len(sources), _BATCH):
             own = homes[start : start + _BATCH]
             sample, rank = _runs(np.minimum(counts[own], _MOST_CANDIDATES))
@@ -174,22 +192,20 @@ class Refit:
             targets[start : start + _BATCH] = np.append(candidates, -1)[best]
         found = np.flatnonzero(targets >= 0)
         targets = targets[found]
-        shares = _shares_of(places[:, found], at, targets, _OUTSIDE)
-        cosines, outside = dot(normals[:, targets], facing[:, found]), np.minimum(shares.min(axis=0), 0)
-        weights = weights[found] * np.maximum(cosines, 0) / (1 + np.square(8 * outside))
-        return _Samples(sources[found], source_shares[:, found], targets, shares, weights)
+        weights = weights[found] * np.maximum(dot(normals[:, targets], facing[:, found]), 0)
+        return _Matches(sources[found], source_shares[:, found], places[:, found], targets, weights)
 
-    def _fit_points(self, held: Ids) -> None:
+    def _fit_points(self, matches: _Matches, held: Ids) -> None:
         """Moves the points so that their triangles pass through the middle of their samples."""
-        samples, corners, total = self._samples, self._corners, len(self._is_merged)
+        corners, total = self._corners, len(self._is_merged)
         at = self._points[:, corners]
-        faces = normals_of(at)
+        samples, faces = matches.over(at), normals_of(at)
         normals, count = unit(faces), corners.shape[1]
         is_free = self._is_merged.copy()
         is_free[held] = False
         is_border = twins_of(corners, normals) < 0
         is_free[corners[is_border]] = is_free[corners[NEXT][is_border]] = False
-        gaps = samples.of(self._original[:, self._soup.corners]) - at[:, 0, samples.targets]
+        gaps = matches.places - at[:, 0, samples.targets]
         heights = dot(gaps, normals[:, samples.targets])
         weighted = samples.shares * samples.weights
         products = summed((weighted[:, None] * samples.shares).reshape(9, -1), samples.targets, count).reshape(3, 3, -1)
@@ -212,8 +228,6 @@ class Refit:
                 break
             shifts[:, corners[:, turned]] = 0
         self._points = points
-        places = samples.of(self._original[:, self._soup.corners])
-        self._samples = samples._replace(shares=_shares_of(places, points[:, corners], samples.targets, _OUTSIDE))
 
     def _normals(self) -> tuple[Ids, Floats]:
         """A number for each corner, which those at one point share if they look alike, and the normal of each."""
@@ -233,7 +247,7 @@ class Refit:
         each = np.arange(3 * count).reshape(3, -1)
         alone = fitted(each, guesses.reshape(3, -1), np.tile(is_free & ~is_flat, 3))
         was_smooth = shading_vertices(soup.corners, soup.normals)[:, self._kept].ravel()
-        weights, is_free, is_flat = (np.tile(values, 3) for values in (self._areas, is_free, is_flat))
+        weights, is_free, is_flat = np.tile(self._areas, 3), np.tile(is_free, 3), np.tile(is_flat, 3)
         waiting, leaders, points = each.ravel(), each.ravel().copy(), self._corners.ravel()
         for _ in range(_MOST_NORMALS):
             ranks = np.where(is_free[waiting], -weights[waiting], -1e30)
@@ -314,14 +328,13 @@ def _solved(applied: Callable[[Floats], Floats], wanted: Floats, scaling: Floats
     return found
 
 
-def _shares_of(places: Floats, at: Floats, triangles: Ids, outside: float) -> Floats:
-    """The barycentric coordinates of each place, over its triangle among `at`. None is far below 0."""
+def _shares_of(places: Floats, at: Floats, triangles: Ids) -> Floats:
+    """The barycentric coordinates of each place, over its triangle among `at`."""
     normals = normals_of(at)
     slopes = cross(normals[:, None], at[:, NEXT] - at)[:, NEXT] / np.maximum(dot(normals, normals), TINY)
     shares = dot(slopes.take(triangles, axis=2), (places - at[:, 0].take(triangles, axis=1))[:, None])
     shares[0] += 1
-    shares = np.maximum(shares, -outside)
-    return shares / shares.sum(axis=0)
+    return shares
 
 
 def _least(groups: Ids, values: Floats, total: int) -> Ids:

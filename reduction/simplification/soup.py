@@ -111,7 +111,7 @@ class Soup:
                 positions.append(at)
                 motions.append(motion)
                 normals.append(columns[NORMAL].floats if NORMAL in columns else np.zeros(at.shape))
-                keys.append(np.tile(np.int64([mesh, _layout(columns)]), (len(at), 1)))
+                keys.append(np.tile(np.array([mesh, _layout(columns)], np.int64), (len(at), 1)))
                 row_count, triangle_count, vertex_count = own[0].stop, own[1].stop, vertex_count + welded.max() + 1
         if not self.pieces:
             return

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from ...assets.arrays import Material, Picture, TextureUse
+from ...assets.arrays import Material, TextureUse
 from ...assets.decoded.geometry import distinct, distinct_keys
-from ...assets.decoded.pixels import decode_pixels
 from ...assets.gltf.decode_materials import uv_sets_of
 from ...assets.gltf.editable import Gltf
 from ...assets.gltf.member import Member
 from ...geometry.color import to_srgb
 from ...geometry.quadrics import NEXT, TINY, Field, Ids, Surface, normals_of, twins_of
 from ...geometry.vectors import Floats, cross, unit
+from ..render.textures import Textures
 from .soup import Piece, Soup, is_shading, moves_point
 
 # Squared errors in the picture, for a difference of 1.
@@ -64,7 +63,13 @@ def frame_of(soup: Soup, matrices: Floats) -> Frame:
 
 
 def surface_of(
-    gltf: Gltf, soup: Soup, frame: Frame, materials: Sequence[Material], matrices: Floats, exposure: Floats
+    gltf: Gltf,
+    soup: Soup,
+    frame: Frame,
+    materials: Sequence[Material],
+    matrices: Floats,
+    exposure: Floats,
+    textures: Textures,
 ) -> Surface:
     """`materials` has one for each piece, and `matrices` one for each mesh."""
     points, count = frame.into(soup.points, soup.mesh_of), soup.corners.shape[1]
@@ -73,8 +78,7 @@ def surface_of(
     uv_weights = {name: np.full((2, count), _UNSEEN_WEIGHT) for name in uvs}
     tints = soup.per_row((None, "COLOR_0"), 4, 1)[:, soup.rows].clip(0, 1)
     seen_tints = np.concatenate([to_srgb(tints[:3]), tints[3:]])
-    paints, tint_weights, textures = np.zeros((4, 3, count)), np.zeros((4, count)), _Textures()
-    normal_weights = np.zeros(count)
+    paints, tint_weights, normal_weights = np.zeros((4, 3, count)), np.zeros((4, count)), np.zeros(count)
     for piece, material in zip(soup.pieces, materials, strict=True):
         own, sets = piece.triangles, _uv_sets(gltf, soup, piece)
         factor = np.append(to_srgb(np.array(material.color[:3])), material.color[3] * (material.alpha != "opaque"))
@@ -82,11 +86,10 @@ def surface_of(
         for slot, weights in _TEXTURE_WEIGHTS.items():
             if (use := getattr(material, slot)) and (name := f"TEXCOORD_{sets[use.uv_set]}") in uvs:
                 scales = {"color_texture": factor, "emissive_texture": min(1, max(material.emissive))}.get(slot, 1)
-                uv_weights[name][:, own] += textures.steepness(
-                    use, uvs[name][..., own], np.square(scales) * np.array(weights)
-                )
+                steepness = _steepness(textures, material, slot, uvs[name][..., own])
+                uv_weights[name][:, own] += (steepness.T * np.square(scales) * weights).sum(axis=2).T
                 if slot == "color_texture":
-                    paint = paint * textures.sampled(use, _mixed(_INSET, uvs[name][..., own]))
+                    paint = paint * _sampled(textures, material, slot, _mixed(_INSET, uvs[name][..., own]))
         normal_weights[own] = _shading_weight(material, paint[:3] * seen_tints[:3, :, own])
         tint_weights[:, own] = COLOR_WEIGHT * np.maximum(np.square(paint).mean(axis=1), 0.1)
         paints[..., own] = (
@@ -133,41 +136,31 @@ def shading_vertices(corners: Ids, normals: Floats) -> Ids:
     return distinct_keys((corners << 30 | x << 20 | y << 10 | z).ravel())[1].reshape(3, -1)
 
 
-class _Textures:
-    """Small copies of pictures, each decoded once."""
+def _sampled(textures: Textures, material: Material, slot: str, uvs: Floats) -> Floats:
+    """From a coarse mip level, with colours in sRGB."""
+    use, is_color = getattr(material, slot), slot in ("color_texture", "emissive_texture")
+    footprint = np.full(uvs[0].size, _texel(use).prod(), np.float32)
+    is_opaque = slot != "color_texture" or material.alpha == "opaque"
+    found = textures.read(use, uvs.reshape(2, -1).astype(np.float32), footprint, is_color, is_opaque)
+    if is_color:
+        found[:3] = to_srgb(found[:3])
+    return found.reshape(4, *uvs.shape[1:])
 
-    def __init__(self) -> None:
-        self._pixels: dict[str, Floats] = {}
 
-    def _small(self, picture: Picture) -> Floats:
-        if picture.digest not in self._pixels:
-            pixels = decode_pixels(picture.data)
-            factors = tuple(max(1, side // _TEXTURE_SIDE) for side in pixels.shape[1::-1])
-            image = Image.fromarray(pixels, "CMYK").reduce(factors)  # As four plain channels, none of them alpha.
-            self._pixels[picture.digest] = np.asarray(image).transpose(2, 0, 1) / 255
-        return self._pixels[picture.digest]
+def _texel(use: TextureUse) -> Floats:
+    """The sides of one in that level, in the mesh's UVs."""
+    sides = np.array([[use.picture.header.width], [use.picture.header.height]])
+    halvings = max(0, (int(sides.max()) // _TEXTURE_SIDE).bit_length() - 1)
+    return 2**halvings / (sides * np.maximum(np.abs(use.scale), 1e-9)[:, None])
 
-    def sampled(self, use: TextureUse, uvs: Floats) -> Floats:
-        pixels, (u, v) = self._small(use.picture), (uvs[axis] * use.scale[axis] for axis in (0, 1))
-        cosine, sine = np.cos(use.rotation), np.sin(use.rotation)
-        places = cosine * u + sine * v + use.offset[0], cosine * v - sine * u + use.offset[1]
-        texels = []
-        for place, wrap, size in zip(places, use.wrap, pixels.shape[:0:-1], strict=True):
-            place = {"repeat": place % 1, "mirror": 1 - np.abs(place % 2 - 1), "clamp": place}[wrap]
-            texels.append((place * size).clip(0, size - 1).astype(np.intp))
-        return pixels[:, texels[1], texels[0]]
 
-    def steepness(self, use: TextureUse, uvs: Floats, weights: Floats) -> Floats:
-        """For U and V in each triangle: the squared change in the picture, for a change of 1."""
-        texel = 1 / (np.array(self._small(use.picture).shape[:0:-1]) * np.maximum(np.abs(use.scale), 1e-9))[:, None]
-        steps = np.clip(np.ptp(uvs, axis=1) / 8, texel / 2, 2 * texel)
-        places = _mixed(np.vstack([0.5 * np.eye(3) + 0.5 / 3, 0.4 - 0.2 * np.eye(3)]), uvs)
-        found = np.empty(steps.shape)
-        for axis, along in enumerate(np.eye(2)):
-            step = (steps * along[:, None])[:, None]
-            change = np.square(self.sampled(use, places + step) - self.sampled(use, places - step)).mean(axis=1)
-            found[axis] = (change * weights[:, None]).sum(axis=0) / np.square(2 * steps[axis])
-        return found
+def _steepness(textures: Textures, material: Material, slot: str, uvs: Floats) -> Floats:
+    """The squared change of each channel for a change of 1 in U, and in V: (channels, 2, triangles)."""
+    texel = _texel(getattr(material, slot))
+    steps = np.clip(np.ptp(uvs, axis=1) / 4, texel / 2, 3 * texel)
+    places = _mixed(0.5 * np.eye(3) + 0.5 / 3, uvs) - steps[:, None] / 2
+    found = _sampled(textures, material, slot, places[:, None] + np.eye(3)[:2, :, None, None] * steps[:, None, None])
+    return np.square(found[:, :2] - found[:, 2:]).mean(axis=2) / np.square(steps)
 
 
 def _shading_weight(material: Material, colors: Floats) -> Floats:

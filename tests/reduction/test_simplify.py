@@ -263,3 +263,14 @@ def test_sparse_morph_targets_do_not_make_the_file_larger():
     lighter = simplified(reopened(gltf), 700)
     assert size(lighter) < size(gltf)
     assert max(each.max() for name, each in corners(lighter).items() if " " in name) == pytest.approx(0.1)
+
+
+def test_lettering_on_a_wavy_cloth_stays_in_place():
+    mesh, gltf = sheet(40, lambda x, y: 0.06 * (1.1 - y) * np.sin(17 * x + 3 * y)), Gltf.empty()
+    pixels = np.zeros((256, 256, 3), np.uint8)
+    for row in (50, 110, 170):
+        pixels[row : row + 12, 40:220:5] = 255
+    use = {"index": gltf.add("textures", {"source": gltf.add_image(picture(pixels).data)})}
+    add(gltf, mesh, {"pbrMetallicRoughness": {"baseColorTexture": use}}, TEXCOORD_0=mesh.positions[:, :2])
+    found = corners(simplified(gltf, 800))
+    assert abs(found["TEXCOORD_0"] - found["POSITION"][:, :2]).max() < 0.003
