@@ -181,7 +181,7 @@ def test_a_fault_on_the_cluster_names_its_file(cluster):
 def test_workers_with_other_libraries_are_refused(cluster, monkeypatch):
     from magicengine.compiler.jobs import cache_keys
 
-    for recipe in ("texture", "atlas"):
+    for recipe in ("texture", "atlas", "fit"):
         monkeypatch.setitem(cache_keys._versions(recipe), "etcpak", "0.0.1")
     code, message = refusal(cluster.scheduler_address, Toy(1))
     assert code == "build/cluster-differs"
