@@ -23,8 +23,9 @@ from .tidy import renumber, vertex_sets
 
 QUANTIZATION = "KHR_mesh_quantization"
 
-# Bits for positions, directions, UVs and rotations, from fine to coarse.
-_STRENGTHS = ((16, 12, 14, 16), (14, 8, 12, 14), (11, 8, 10, 12))
+# Bits for positions, directions, UVs and rotations, from fine to coarse. An engine may give a mesh a texture that no
+# picture of ours shows, so UVs stay fine.
+_STRENGTHS = ((16, 12, 14, 16), (14, 8, 12, 14), (11, 8, 12, 12))
 
 
 class Encoding(NamedTuple):
@@ -104,7 +105,7 @@ def _roles(gltf: Gltf) -> dict[int, tuple[str, float]]:
         extent = _extent(gltf, {each["attributes"].get("POSITION") for each in mesh["primitives"]} - {None})
         for primitive in mesh["primitives"]:
             attributes = primitive["attributes"]
-            named = [(name.partition("_")[0], number) for name, number in attributes.items()]
+            named = [(_role(name), number) for name, number in attributes.items()]
             if "WEIGHTS_1" in attributes:  # They add up to 1 only across their sets.
                 named = [(role.replace("WEIGHTS", ""), number) for role, number in named]
             named += [
@@ -125,6 +126,12 @@ def _roles(gltf: Gltf) -> dict[int, tuple[str, float]]:
         for number, roles in uses.items()
         if len(roles) == 1 and "" not in roles and number not in named and _holds_floats(gltf, number)
     }
+
+
+def _role(attribute: str) -> str:
+    """Further sets of UVs are mostly for lightmaps, where less than a texel decides which chart is read."""
+    kind, _, number = attribute.partition("_")
+    return "lightmap" if kind == "TEXCOORD" and number != "0" else kind
 
 
 def _holds_floats(gltf: Gltf, number: int) -> bool:
@@ -165,13 +172,14 @@ def _round(gltf: Gltf, accessor: int, role: str, extent: float, encoding: Encodi
     elif is_meshopt:
         steps = dict.fromkeys(("NORMAL", "TANGENT", "morph NORMAL", "morph TANGENT"), 2.0**-encoding.normal_bits)
         steps |= {"POSITION": step, "morph POSITION": step, "TEXCOORD": 2.0**-encoding.uv_bits}
+        steps["lightmap"] = 2.0**-16
         if role in ("translation", "scale"):  # A joint's error adds to its parent's, and a track may be far from 0.
             largest = max(-low, high)  # Of a still track, the span is only noise in a float's last bits.
             steps[role] = max(min(float(np.ptp(values, axis=0).max()), largest) / 2**16, largest / 2**21)
         if 0 < steps.get(role, 0) < np.inf:
             gltf.set_array(accessor, on_grid(values, steps[role]))
     elif max(-low, high) <= 1:
-        if role == "TEXCOORD":
+        if role in ("TEXCOORD", "lightmap"):
             integers = unit_integers(values, np.uint16 if low >= 0 else np.int16)
         elif role in ("POSITION", "morph POSITION") and step * 0x7FFF >= 1:
             integers = unit_integers(values, np.int16)

@@ -51,6 +51,7 @@ def test_an_encoding_is_smaller_and_as_close_as_its_bits(allowed, encoding, scal
     assert after.json["nodes"] == before.json["nodes"]
     step = scale / 2**encoding.position_bits
     most = {"POSITION": step, "POSITION 0": step, "TEXCOORD_0": 2**-encoding.uv_bits, "JOINTS_0": 0, "_HEAT": 0}
+    most["TEXCOORD_1"] = 2**-16
     for mesh in (0, 1):
         for name, difference in differences(corners(before, mesh), corners(after, mesh)).items():
             assert difference <= (most.get(name, 0.02) if encoding.position_bits else 0), name
