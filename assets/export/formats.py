@@ -2,7 +2,7 @@
 
 import posixpath
 
-from ..fault import Fault
+from ..fault import Fault, printable
 from ..gltf.buffers import meshopt_of
 from ..gltf.editable import Gltf
 from ..gltf.member import Member
@@ -41,5 +41,9 @@ def standalone(gltf: Gltf, *, is_binary: bool) -> bytes:
         gltf.json["buffers"] = entries(gltf.json, "buffers") or [{}]
         for buffer in (each for each in gltf.json["buffers"] if not meshopt_of(Member(each))):
             buffer["uri"] = "data:"
-    (content,) = written(gltf, "model.glb" if is_binary else "model.gltf").values()
-    return content
+    name = "model.glb" if is_binary else "model.gltf"
+    files = written(gltf, name)
+    if others := sorted(files.keys() - {name}):
+        predicate = f"names {printable(others[0])} in an extension, which one file cannot hold"
+        raise Fault(UNSUPPORTED, predicate, "Export it as .glb from the program that made it.")
+    return files[name]

@@ -159,3 +159,9 @@ def test_binary_chunk_may_follow_an_unknown_one(folder):
     split = len(glb) - len(built.binary) - 8
     body = glb[12:split] + struct.pack("<I4s4x", 4, b"MINE") + glb[split:]
     assert folder.measure("a.glb", glb[:8] + struct.pack("<I", 12 + len(body)) + body).tri == 1
+
+
+def test_a_required_extension_that_changes_no_figure_is_read(folder):
+    built = model()
+    built.json |= {"extensionsRequired": ["CESIUM_RTC"], "extensions": {"CESIUM_RTC": {"center": [1, 2, 3]}}}
+    assert folder.measure("a.glb", built.glb()).tri == 1

@@ -268,3 +268,10 @@ def test_a_model_that_has_lost_an_image_is_exported_without_it_but_never_rewritt
     assert me("convert", "a.obj", "out.mir").status == 2
     with pytest.raises(Fault, match=r"wood\.png, which does not exist"):
         as_gltf(model("a.obj"))
+
+
+def test_a_gltf_whose_extension_names_a_file_is_refused(me):
+    document = {"asset": {"version": "2.0"}, "extensions": {"KHR_audio_emitter": {"audio": [{"uri": "hum.mp3"}]}}}
+    outcome = me("convert", "a.gltf", "out.glb", files={"a.gltf": json.dumps(document), "hum.mp3": "sound"})
+    assert outcome.status == 2 and not Path("out.glb").exists()
+    assert "a.gltf names hum.mp3 in an extension" in str(outcome.errors)
