@@ -17,7 +17,7 @@ from ..geometry.vectors import cross
 from .mips import magnified_error
 from .render.poses import REST, Stance, stances
 from .render.previews import previews
-from .render.shading import composited, pieces_showing, shaded
+from .render.shading import Reading, Surfaces, composited, pieces_showing, shaded
 from .render.shots import Shot, Sight, bounds_of, framed, looking_from, seen, walked_into
 from .render.soup import Piece, Soup, soup_of
 from .render.staging import Stage
@@ -34,6 +34,8 @@ _FINEST, _CLOSE_FINEST = 400, 48  # The most rays across a diagonal, which only 
 _CLOSE_WEIGHT = 1 / 4  # What the error of a close-up counts for.
 _CONTRAST = 0.25  # How far the two backgrounds are from mid grey.
 _ENOUGH = 100  # Samples that must fall on a picture, for the model to be a fair judge of it.
+_FEW = 3_000  # Samples that are enough for other pixels,
+_DOUBT = 0.07  # if the standard error of their mean is less than this share of it.
 # In metres.
 _WALKED_THROUGH = 8.0  # A model with a longer diagonal is also seen from as near as one of this size.
 _HELD = 2.0  # A close-up's pixels are no larger than those of a model of this size,
@@ -82,11 +84,14 @@ class Judge:
             found[primitive] += square
         return found
 
-    def error_with_pixels(self, pixels: Mapping[str, Pixels]) -> float:
-        """With other pixels, of any size, for the pictures that have those digests."""
-        textures = Textures(pixels, self._textures)
+    def error_with_pixels(self, pixels: Mapping[str, Pixels], most_rough: float = 0.0) -> float:
+        """With other pixels, of any size, for the pictures that have those digests.
+
+        An error below `most_rough` may be measured on fewer samples, which is quicker and within a few percent of it.
+        """
+        digests, textures = frozenset(pixels), Textures(pixels)
         with np.errstate(all="ignore"):
-            return _worst([(series, series.repainted(pixels, textures)) for series in self._series])
+            return _worst([(series, series.repainted(digests, textures, most_rough**2)) for series in self._series])
 
     def shows(self, digest: str) -> bool:
         """Whether enough of that picture is seen. If not, `image_error` is its judge."""
@@ -135,7 +140,7 @@ class Judge:
     def _compared(
         self, stage: Stage, replaced: Mapping[Primitive, Geometry], with_close_ups: bool = True
     ) -> list[tuple["_Series", "_Difference"]]:
-        textures, found = Textures(None, self._textures), []
+        textures, found = Textures(), []
         for series in self._series:
             if series.is_close and not with_close_ups:
                 continue
@@ -173,10 +178,35 @@ class _Take(NamedTuple):
 
     sight: Sight
     materials: Sequence[Material]
-    colors: Array  # Of fragments.
     picture: Array  # Of the samples that have any.
     firsts: Array  # The nearest fragment of each of those.
     rows: Array  # For every sample, which of those it is, or -1.
+
+
+class _Canvas:
+    """The samples that show some pictures, to be shaded with others. With `least`, a spread of at least so many."""
+
+    def __init__(self, takes: Sequence[_Take], digests: frozenset[str], least: int | None) -> None:
+        self._materials = takes[0].materials
+        surfaces = Surfaces(
+            *(np.concatenate(each, -1) for each in zip(*(t.sight.surfaces for t in takes), strict=True))
+        )
+        layers, picture = np.concatenate([t.sight.layers for t in takes]), np.hstack([t.picture for t in takes])
+        samples, is_kept = np.cumsum(layers == 0) - 1, np.zeros(picture.shape[1], bool)
+        is_kept[samples[pieces_showing(self._materials, digests)[surfaces.pieces]]] = True
+        # It is odd, since odd samples and even ones may be seen from different distances.
+        self.step = max(1, (int(is_kept.sum()) // least - 1) | 1) if least else 1
+        is_kept &= np.cumsum(is_kept) % self.step == 0
+        rows = np.flatnonzero(is_kept[samples])
+        self._surfaces, self._layers, self._picture = surfaces.take(rows), layers[rows], picture.compress(is_kept, 1)
+        self._pieces = self._surfaces.pieces[self._layers == 0]
+        self._known: dict[Reading, Array] = {}
+
+    def difference(self, textures: Textures) -> _Difference:
+        if not len(self._pieces):
+            return _Difference(np.zeros(0), self._pieces)
+        colors = shaded(self._surfaces, self._materials, textures, self._known)
+        return _Difference(self.step * _squares(composited(colors, self._layers) - self._picture), self._pieces)
 
 
 class _Series:
@@ -202,11 +232,13 @@ class _Series:
             rows = np.full(sum(shot.samples for shot in shots[stance]), -1, np.int32)
             rows[sight.samples[firsts]] = np.arange(len(firsts))
             picture = composited(colors, sight.layers)
-            self._takes[stance] = _Take(sight, soup.materials, colors, picture, firsts, rows)
+            self._takes[stance] = _Take(sight, soup.materials, picture, firsts, rows)
             self._seen += np.bincount(sight.surfaces.pieces[firsts[picture[3] > 0]], minlength=self._pieces)
         self.covered = self._seen if is_close else self._seen.sum(keepdims=True)
         self._scales = (GAIN * weights) ** 2 / np.maximum(self.covered, 1)
         self._most = weights**2
+        self._repainting: frozenset[str] = frozenset()  # The pictures that the canvases are for.
+        self._canvases: dict[int | None, _Canvas] = {}
 
     def shares(self) -> Array:
         return self._seen / max(self._seen.sum(), 1)
@@ -237,16 +269,21 @@ class _Series:
             pieces.append(owners)
         return _Difference(np.concatenate(squares), np.concatenate(pieces))
 
-    def repainted(self, pixels: Mapping[str, Pixels], textures: Textures) -> _Difference:
-        squares, pieces = [np.zeros(0)], [np.zeros(0, np.intp)]
-        for sight, materials, colors, picture, firsts, _ in self._takes.values():
-            rows = np.flatnonzero(pieces_showing(materials, pixels)[sight.surfaces.pieces])
-            if len(rows):
-                colors = colors.copy()
-                colors[:, rows] = shaded(sight.surfaces.take(rows), materials, textures)
-                squares.append(_squares(composited(colors, sight.layers) - picture))
-                pieces.append(sight.surfaces.pieces[firsts])
-        return _Difference(np.concatenate(squares), np.concatenate(pieces))
+    def repainted(self, digests: frozenset[str], textures: Textures, most_rough: float) -> _Difference:
+        """From a few of the samples, if those agree on a squared error that is below `most_rough`."""
+        if digests != self._repainting:
+            self._repainting, self._canvases = digests, {}
+        if most_rough and not self.is_close and (few := self._canvas(_FEW)).step > 1:
+            squares = (difference := few.difference(textures)).squares
+            is_plain = np.square(squares).sum() < (_DOUBT * squares.sum()) ** 2
+            if is_plain and self.worst(difference) < most_rough:
+                return difference
+        return self._canvas(None).difference(textures)
+
+    def _canvas(self, samples: int | None) -> "_Canvas":
+        if samples not in self._canvases:
+            self._canvases[samples] = _Canvas(list(self._takes.values()), self._repainting, samples)
+        return self._canvases[samples]
 
     def by_piece(self, difference: _Difference) -> Array:
         """Squared errors."""

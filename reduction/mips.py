@@ -18,7 +18,6 @@ _LINEAR_STEPS = 65535
 _TRACE = np.float32(2**-20)
 
 
-_UNIT = (np.arange(256) / 255).astype(np.float32)
 _TO_LINEAR = from_srgb(np.arange(256) / 255).astype(np.float32)
 _HALFWAY = from_srgb((np.arange(255) + 0.5) / 255).astype(np.float32)
 _TO_SRGB = np.searchsorted(_HALFWAY, np.arange(_LINEAR_STEPS + 1) / _LINEAR_STEPS).astype(np.uint8)
@@ -40,19 +39,19 @@ def smaller_copies(pixels: Pixels, role: str, sizes: Sequence[Size], by_alpha: b
     """The image at each size. `by_alpha` says that a colour counts only as far as it is opaque."""
     is_opaque = bool(pixels[..., 3].min() == 255)
     copies = [np.full((height, width, 4), 255, np.uint8) for width, height in sizes]
-    alphas = [] if is_opaque else smaller_planes(_UNIT[pixels[..., 3]], sizes)
+    alphas = [] if is_opaque else smaller_planes(_plane(pixels, 3), sizes)
     for copy, alpha in zip(copies, alphas, strict=False):
         copy[..., 3] = _bytes(alpha)
     if role == "normal":
-        parts = [smaller_planes(_UNIT[pixels[..., channel]], sizes) for channel in range(3)]
+        parts = [smaller_planes(_plane(pixels, channel), sizes) for channel in range(3)]
         for copy, *planes in zip(copies, *parts, strict=True):
             copy[..., :3] = np.dstack([_bytes(plane) for plane in _renormalised(planes)])
         return copies
     weighs = role == "color" and by_alpha and not is_opaque
     for channel in range(3):  # One at a time, since at full size they are large.
-        plane = (_TO_LINEAR if role == "color" else _UNIT)[pixels[..., channel]]
+        plane = _plane(pixels, channel, role == "color")
         if weighs:
-            plane *= _UNIT[pixels[..., 3]] + _TRACE
+            plane *= _plane(pixels, 3) + _TRACE
         for index, small in enumerate(smaller_planes(plane, sizes)):
             small = small / (alphas[index] + _TRACE) if weighs else small
             copies[index][..., channel] = _srgb_bytes(small) if role == "color" else _bytes(small)
@@ -85,7 +84,7 @@ def magnified_error(pixels: Pixels, small: Pixels, role: str) -> float:
 
     def magnified(channel: int) -> NDArray[np.uint8]:
         srgb = role == "color" and channel < 3
-        plane = Image.fromarray((_TO_LINEAR if srgb else _UNIT)[small[..., channel]])
+        plane = Image.fromarray(_plane(small, channel, srgb))
         large = np.asarray(plane.resize((width, height), Image.Resampling.BILINEAR))
         return _srgb_bytes(large) if srgb else _bytes(large)
 
@@ -103,20 +102,27 @@ def magnified_error(pixels: Pixels, small: Pixels, role: str) -> float:
 
 def _planes(pixels: Pixels, role: str) -> Iterator[Plane]:
     """Quantities that may be averaged, made one at a time since at full size they are large."""
-    alpha = _UNIT[pixels[..., 3]]
+    alpha = None if pixels[..., 3].min() == 255 else _plane(pixels, 3)
     for channel in range(3):
-        values = pixels[..., channel]
-        yield _TO_LINEAR[values] * (alpha + _TRACE) if role == "color" else _UNIT[values]
-    yield alpha
+        plane = _plane(pixels, channel, role == "color")
+        yield plane * (alpha + _TRACE) if role == "color" and alpha is not None else plane
+    if alpha is not None:
+        yield alpha
+
+
+def _plane(pixels: Pixels, channel: int, is_srgb: bool = False) -> Plane:
+    values = pixels[..., channel]
+    return _TO_LINEAR.take(values, mode="wrap") if is_srgb else values / np.float32(255)
 
 
 def _pixels(planes: list[Plane], role: str) -> Pixels:
-    *colors, alpha = planes
+    """An opaque image has three planes."""
+    colors, alpha = planes[:3], planes[3] if len(planes) > 3 else None
     if role == "color":
-        channels = [_srgb_bytes(plane / (alpha + _TRACE)) for plane in colors]
+        channels = [_srgb_bytes(plane if alpha is None else plane / (alpha + _TRACE)) for plane in colors]
     else:
         channels = list(map(_bytes, _renormalised(colors) if role == "normal" else colors))
-    return np.stack([*channels, _bytes(alpha)], axis=-1)
+    return np.stack([*channels, np.full_like(channels[0], 255) if alpha is None else _bytes(alpha)], axis=-1)
 
 
 def _renormalised(planes: list[Plane]) -> list[Plane]:

@@ -14,6 +14,7 @@ from ...assets.library import Library
 from ...assets.model import Model
 from ...assets.rules import MALFORMED
 from ...project.source import EmptySource, OverlaySource, relative
+from ...reduction.loss import Judge
 from ...report.diagnostic import InputError
 
 T = TypeVar("T")
@@ -48,6 +49,11 @@ class Bundle:
 
     def flat(self) -> FlatModel:
         return self._read(lambda: self._library.read(self.path, decode_looks))
+
+    @cached_property
+    def judge(self) -> Judge:
+        """The jobs that reach a worker together share it."""
+        return Judge(self.flat())
 
     def needed(self) -> list[Path]:
         """Those of its files that the model names."""

@@ -38,6 +38,7 @@ class Content:
         self._parts: dict[Path, Mapping[Path, float]] = {}
         self._bytes: dict[Path, bytes] = {}
         self._digests: dict[Path, str] = {}
+        self._bundles: dict[Path, Bundle] = {}
 
     def name(self, path: Path) -> str:
         return self.source.name(path)
@@ -177,6 +178,8 @@ class Content:
 
     def bundle(self, model: Path) -> Bundle:
         """As the file itself has it, with no engine's settings."""
-        own = self.library.model(model).files
-        files = {file: self.read(file) for file in self.behind(model) if self.source.identity(file) in own}
-        return Bundle.of(self.file_of(model), files, self.digest)
+        if model not in self._bundles:
+            own = self.library.model(model).files
+            files = {file: self.read(file) for file in self.behind(model) if self.source.identity(file) in own}
+            self._bundles[model] = Bundle.of(self.file_of(model), files, self.digest)
+        return self._bundles[model]

@@ -50,6 +50,9 @@ class Remake(NamedTuple):
     errors: Mapping[Path | None, float]  # In each model that shows it, or else on its own.
 
 
+_Showing = tuple[tuple[StoredImage, ...], Path | None]  # Images, and the model that judges them.
+
+
 def images_under(shop: Workshop, content: Content, bounds: Iterable[Bound]) -> list[StoredImage]:
     """Those that the user lets change."""
     resources: dict[str, set[str]] = {}
@@ -93,28 +96,48 @@ def is_free(shop: Workshop, content: Content, image: StoredImage) -> bool:
     return all(content.is_gltf(model) and not why_not_rewritten(shop, content, model) for model in image.models)
 
 
-def image_menus(shop: Workshop, content: Content, bounds: Sequence[Bound]) -> list[Menu]:
-    images = images_under(shop, content, bounds)
-    _learn_roles(shop, content, images)
-    studies, settings = {}, {}
-    for image in images:
-        if found := _settings(shop, content, image):
-            settings[image], stored = found, [found[0].stored_before, *(setting.stored for setting in found)]
-            studies[image] = ImageStudy(image.data, image.role, settings=stored)
-        elif shop.in_place:
-            shop.kept[image.file] = "it has no import settings that would make it lighter"
-        else:
-            studies[image] = ImageStudy(image.data, image.role, image.encodings, "size" in image.resources)
-    # The first model that shows an image lists its options, and any others only judge them.
-    firsts = _judged(shop, content, [(image, study, _viewers(image)[0]) for image, study in studies.items()])
-    ways: dict[StoredImage, Sequence[Any]] = {}
-    for (image, _), found in firsts.items():
-        ways[image] = settings.get(image) or [ImageOption(*each) for each in found["options"]]
-        studies[image] = studies[image]._replace(options=None if image in settings else ways[image])
-    rest = [(image, studies[image], model) for image in ways for model in _viewers(image)[1:]]
-    judged = firsts | _judged(shop, content, rest)
-    menus = (_menu(shop, content, image, each, judged) for image, each in ways.items())
-    return [menu for menu in menus if menu and len(menu.options) > 1]
+class ImageMenus:
+    """The first model that shows an image lists its options, and any others only judge them."""
+
+    def __init__(self, shop: Workshop, content: Content, bounds: Sequence[Bound]) -> None:
+        self._shop, self._content = shop, content
+        images = images_under(shop, content, bounds)
+        _learn_roles(shop, content, images)
+        self._studies: dict[StoredImage, ImageStudy] = {}
+        self._settings: dict[StoredImage, list[Setting]] = {}
+        for image in images:
+            if found := _settings(shop, content, image):
+                self._settings[image], stored = found, [found[0].stored_before, *(each.stored for each in found)]
+                self._studies[image] = ImageStudy(image.data, image.role, settings=stored)
+            elif shop.in_place:
+                shop.kept[image.file] = "it has no import settings that would make it lighter"
+            else:
+                self._studies[image] = ImageStudy(image.data, image.role, image.encodings, "size" in image.resources)
+        self.first_jobs = self._jobs((image, study, _viewers(image)[0]) for image, study in self._studies.items())
+        """They can be run early, with other jobs for the same models."""
+
+    def menus(self) -> list[Menu]:
+        firsts, rest = _judged(self._shop, self.first_jobs), []
+        ways: dict[StoredImage, Sequence[Any]] = {}
+        for (image, _), found in firsts.items():
+            ways[image] = self._settings.get(image) or [ImageOption(*each) for each in found["options"]]
+            study = self._studies[image]._replace(options=None if image in self._settings else ways[image])
+            rest += [(image, study, model) for model in _viewers(image)[1:]]
+        judged = firsts | _judged(self._shop, self._jobs(rest))
+        menus = (_menu(self._shop, self._content, image, each, judged) for image, each in ways.items())
+        return [menu for menu in menus if menu and len(menu.options) > 1]
+
+    def _jobs(self, wanted: Iterable[tuple[StoredImage, ImageStudy, Path | None]]) -> dict[_Showing, ImageLosses]:
+        """One for each model."""
+        groups: dict[Path | StoredImage, list[tuple[StoredImage, ImageStudy, Path | None]]] = {}
+        for row in wanted:
+            groups.setdefault(row[2] or row[0], []).append(row)
+        jobs, content = {}, self._content
+        for rows in groups.values():
+            images, studies, (model, *_) = zip(*rows, strict=True)
+            name, bundle = content.name(model or images[0].file), model and content.bundle(model)
+            jobs[images, model] = ImageLosses(name, bundle, studies, self._shop.max_error)
+        return jobs
 
 
 def _viewers(image: StoredImage) -> Sequence[Path | None]:
@@ -147,21 +170,11 @@ def _settings(shop: Workshop, content: Content, image: StoredImage) -> list[Sett
     return setting_options(content.library, image.file, content.pricing(image.file))
 
 
-def _judged(
-    shop: Workshop, content: Content, wanted: Sequence[tuple[StoredImage, ImageStudy, Path | None]]
-) -> dict[tuple[StoredImage, Path | None], Any]:
-    """One job for each model. An image that one of them cannot judge is kept."""
-    groups: dict[Path | StoredImage, list[tuple[StoredImage, ImageStudy, Path | None]]] = {}
-    for row in wanted:
-        groups.setdefault(row[2] or row[0], []).append(row)
-    jobs = {}
-    for key, rows in groups.items():
-        image, _, model = rows[0]
-        bundle, studies = model and content.bundle(model), [study for _, study, _ in rows]
-        jobs[key] = ImageLosses(content.name(model or image.file), bundle, studies, shop.max_error)
+def _judged(shop: Workshop, jobs: Mapping[_Showing, ImageLosses]) -> dict[tuple[StoredImage, Path | None], Any]:
+    """An image that one of its models cannot judge is kept."""
     judged = {}
-    for key, outcome in shop.run("Trying smaller images", jobs).items():
-        for number, (image, _, model) in enumerate(groups[key]):
+    for (images, model), outcome in shop.run("Trying smaller images", jobs).items():
+        for number, image in enumerate(images):
             found = outcome.facts[number] if isinstance(outcome, Answer) else {"fault": outcome.predicate}
             if "fault" in found:
                 shop.kept[image.file] = f"{image.names[0] if image.is_inside else 'it'} {found['fault']}"

@@ -15,7 +15,7 @@ from .bounds import Bound
 from .bundle import sha256
 from .choice import Choices, Menu, Option
 from .content import Content
-from .images import SUFFIXES, Remake, image_menus, sound_menus
+from .images import SUFFIXES, ImageMenus, Remake, sound_menus
 from .import_settings import Setting
 from .job import Answer
 from .rewrite import NewImage
@@ -50,6 +50,9 @@ class Lightening:
             for model, bundle in bundles.items()
             if content.library.measure(model).tri
         }
+        images = ImageMenus(shop, content, bounds)
+        # Together, the jobs for a model share its pictures. Each is then asked for again, and is known.
+        shop.run("Measuring", dict(enumerate([*jobs.values(), *images.first_jobs.values()])))
         self._curves = {model: answer.arrays for model, answer in shop.answers("Simplifying", jobs).items()}
         jobs = {
             model: Packings(content.name(model), bundle, content.extensions(model), self._curves.get(model))
@@ -59,7 +62,7 @@ class Lightening:
         packings = {model: answer.facts for model, answer in shop.answers("Trying encodings", jobs).items()}
         menus = [menu for model in bundles for menu in self._model_menus(model, packings.get(model))]
         self.menus = [menu for menu in menus if len(menu.options) > 1]
-        self.menus += [*image_menus(shop, content, bounds), *sound_menus(content, bounds)]
+        self.menus += [*images.menus(), *sound_menus(content, bounds)]
 
     def _needed_tri(self, model: Path, bound: Bound) -> int | None:
         """The count that would just meet a limit which no other model can help with."""

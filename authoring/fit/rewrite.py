@@ -17,7 +17,6 @@ from ...reduction.encodings import Encoding, encode
 from ...reduction.images import constant_images
 from ...reduction.join import Joining, join
 from ...reduction.keys import drop_keys
-from ...reduction.loss import Judge
 from ...reduction.simplify import simplify
 from ...reduction.tidy import prune_idle, tidy
 from .bundle import Bundle, sha256
@@ -60,10 +59,10 @@ class Rewrite(FitJob):
     def answer(self) -> Answer:
         model, folder, changes = self.model, self.model.path.parent, []
         is_lossless = not (self.joining or self.tri or self.tolerance is not None or self.encoding or self._repaints)
-        judge = None if is_lossless else Judge((self.original or model).flat())
+        judge = None if is_lossless else (self.original or model).judge
         if self._rewrites:
             gltf = as_gltf(model.model())
-            changes = self._changed(gltf, judge)
+            changes = self._changed(gltf)
             model = rewritten(model, gltf, self.shared)
         files = {path: data for path, data in model.files.items() if self.model.files.get(path) != data}
         repainted = {absolute(folder, new.old_path or ""): new.data for new in self.images if not new.changes_model}
@@ -87,7 +86,7 @@ class Rewrite(FitJob):
         edits = self.joining or self.tidies or self.tri or self.tolerance is not None or self.encoding
         return bool(edits) or any(new.changes_model for new in self.images)
 
-    def _changed(self, gltf: Gltf, judge: Judge | None) -> list[tuple[str, str, float | None]]:
+    def _changed(self, gltf: Gltf) -> list[tuple[str, str, float | None]]:
         changes: list[tuple[str, str, float | None]] = []
         if self.joining:
             changes += [(name, detail, None) for name, detail in join(gltf, self.joining)]
@@ -99,8 +98,7 @@ class Rewrite(FitJob):
         if self.tri and self.curve:
             simplify(gltf, self.curve, self.tri)
             is_alone = not (self.tolerance is not None or self.encoding or self.images or self.original)
-            own = judge if judge and not self.original else Judge(self.model.flat())
-            changes.append(("simplify", "", None if is_alone else own.error(flattened(gltf))))
+            changes.append(("simplify", "", None if is_alone else self.model.judge.error(flattened(gltf))))
         if self.tolerance is not None and (detail := drop_keys(gltf, self.tolerance)):
             changes.append(("drop-keys", detail, None))
         self._set_images(gltf)

@@ -37,7 +37,9 @@ class Workshop:
     originals: dict[Path, Bundle] = field(default_factory=dict)  # Of the models whose look has changed.
 
     def run(self, doing: str, jobs: Mapping[K, FitJob]) -> dict[K, Answer | Failure]:
-        outcomes = self.jobs.outcomes(list(jobs.values()), self.progress and partial(self.progress, doing))
+        outcomes = self.jobs.outcomes(
+            list(jobs.values()), self.progress and partial(self.progress, doing), by_subject=True
+        )
         return {
             key: outcome if isinstance(outcome, Failure) else Answer.unpacked(outcome)
             for key, outcome in zip(jobs, outcomes, strict=True)

@@ -10,7 +10,6 @@ from ...assets.decoded.pixels import decode_pixels
 from ...assets.export import as_gltf, converted_from
 from ...assets.fault import Fault
 from ...assets.gltf.editable import Gltf
-from ...assets.gltf.flat import flattened
 from ...compiler.jobs.job import Arrays
 from ...reduction.encodings import encode, encodings
 from ...reduction.images import ImageOption, Role, changed_image, image_errors, image_options, image_roles
@@ -74,7 +73,7 @@ class Packings(FitJob):
 
     def answer(self) -> Answer:
         whole = as_gltf(self.model.model())
-        ends, judge = [whole], Judge(flattened(whole))
+        ends, judge = [whole], self.model.judge
         if self.curve and len(self.curve["tri"]) > 1:
             ends.append(whole.copy())
             simplify(ends[1], self.curve, int(self.curve["tri"][-1]))
@@ -121,7 +120,7 @@ class ImageLosses(FitJob):
     def answer(self) -> Answer:
         judge, found = None, []
         with suppress(Fault):  # An image is then its own judge, which is stricter.
-            judge = self.model and Judge(self.model.flat())
+            judge = self.model and self.model.judge
         for study in self.images:
             try:
                 found.append(

@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
 from typing import Any
 
@@ -35,20 +36,20 @@ class Cluster:
             raise
         self._executor = self._client.get_executor(pure=False)
 
-    def submit(self, job: Job) -> Future[Outcome]:
+    def submit(self, jobs: Sequence[Job]) -> Future[list[Outcome]]:
         try:
             with warnings.catch_warnings(action="ignore"):  # Dask frowns on large arguments, but each is sent once.
-                return self._executor.submit(_attempt_alike, job, job.key)
+                return self._executor.submit(_attempt_alike, tuple(jobs), [job.key for job in jobs])
         except Exception as error:
             raise self._unavailable(f"takes no more work: {printable(str(error))}") from error
 
-    def outcome(self, future: Future[Outcome]) -> Outcome:
+    def outcomes(self, future: Future[list[Outcome]], count: int) -> list[Outcome]:
         from distributed import KilledWorker
 
         try:
             return future.result()
         except KilledWorker:
-            return CRASHED
+            return [CRASHED] * count
         except (OSError, CancelledError, ImportError) as error:
             raise self._unavailable(
                 f"failed during the build: {printable(str(error)) or 'it dropped a job'}"
@@ -88,8 +89,7 @@ class Cluster:
         return CLUSTER_UNAVAILABLE.error(None, f"the Dask scheduler at {self._address} {predicate}", help=advice)
 
 
-def _attempt_alike(job: Job, key: str) -> Outcome:
-    """A worker may join after the others were compared. The key, worked out again here, holds its versions."""
-    if job.key != key:
-        return Failure(CLUSTER_DIFFERS, "was sent to a Dask worker that could make other bytes", _INSTALL_ALIKE)
-    return attempt(job)
+def _attempt_alike(jobs: Sequence[Job], keys: list[str]) -> list[Outcome]:
+    """A worker may join after the others were compared. The keys, worked out again here, hold its versions."""
+    differs = Failure(CLUSTER_DIFFERS, "was sent to a Dask worker that could make other bytes", _INSTALL_ALIKE)
+    return [attempt(job) if job.key == key else differs for job, key in zip(jobs, keys, strict=True)]

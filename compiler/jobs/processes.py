@@ -9,12 +9,15 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from .job import CRASHED, Job, Outcome
 
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import serve; serve()"
+# Unless told, glibc gives each large array's memory back at once, and the next must fault its pages in again.
+_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TOP_PAD_": str(64 << 20)}
 
 
 def usable_cores() -> int:
@@ -27,11 +30,11 @@ class Processes:
         self._children: dict[int, subprocess.Popen[bytes]] = {}  # By thread.
         self._lock, self._closed = threading.Lock(), False
 
-    def submit(self, job: Job) -> Future[Outcome]:
-        return self._threads.submit(self._ask, job)
+    def submit(self, jobs: Sequence[Job]) -> Future[list[Outcome]]:
+        return self._threads.submit(self._ask, jobs)
 
-    def outcome(self, future: Future[Outcome]) -> Outcome:
-        return future.result()
+    def outcomes(self, future: Future[list[Outcome]], count: int) -> list[Outcome]:
+        return future.result() or [CRASHED] * count
 
     def check(self) -> None:
         """Nothing can stall unseen: a child that dies closes its pipe."""
@@ -45,8 +48,9 @@ class Processes:
         while self._children:
             _end(self._children.popitem()[1])
 
-    def _ask(self, job: Job) -> Outcome:
-        request, child = pickle.dumps(job), self._child()
+    def _ask(self, jobs: Sequence[Job]) -> list[Outcome]:
+        """Gives none if the child dies."""
+        request, child = pickle.dumps(jobs), self._child()
         assert child.stdin and child.stdout
         try:
             pickle.dump(request, child.stdin)  # Twice pickled, so that only the child's main thread imports anything.
@@ -55,9 +59,9 @@ class Processes:
         except (OSError, EOFError, pickle.UnpicklingError):
             with self._lock:
                 _end(self._children.pop(threading.get_ident()))
-            return CRASHED
+            return []
         if isinstance(answer, str):
-            raise RuntimeError(f"the job for {job.subject} failed:\n{answer}")
+            raise RuntimeError(f"the job for {jobs[0].subject} failed:\n{answer}")
         return answer
 
     def _child(self) -> "subprocess.Popen[bytes]":
@@ -76,7 +80,7 @@ def _start() -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if os.getenv("ME_DEBUG") else subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | _SETTINGS,
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )

@@ -150,13 +150,19 @@ class Jobs:
             raise InputError(*dict.fromkeys(faults))
         return [outcome for outcome in outcomes if not isinstance(outcome, Failure)]
 
-    def outcomes(self, jobs: Sequence[Job], progress: Callable[[int, int], None] | None = None) -> list[Outcome]:
-        """For a caller that can do without some. `progress` is told how many have been worked out, and of how many."""
+    def outcomes(
+        self, jobs: Sequence[Job], progress: Callable[[int, int], None] | None = None, by_subject: bool = False
+    ) -> list[Outcome]:
+        """For a caller that can do without some. `progress` is told how many have been worked out, and of how many.
+
+        With `by_subject`, the jobs for one file go to a worker together, and there still share the objects they hold,
+        unless that would leave a worker idle.
+        """
         keys = [job.key for job in jobs]
         wanted = {key: job for key, job in zip(keys, jobs, strict=True) if not self._recall(key)}
         failures: dict[str, Failure] = {}
         try:
-            for done, (key, outcome) in enumerate(self._work(wanted), 1):
+            for done, (key, outcome) in enumerate(self._work(wanted, by_subject), 1):
                 if isinstance(outcome, Failure):
                     failures[key] = outcome
                 else:
@@ -182,18 +188,27 @@ class Jobs:
         if self._store:
             self._store.put(key, arrays)
 
-    def _work(self, jobs: Mapping[str, Job]) -> Iterator[tuple[str, Outcome]]:
+    def _work(self, jobs: Mapping[str, Job], by_subject: bool) -> Iterator[tuple[str, Outcome]]:
         if not jobs or (not self._scheduler and sum(job.weight for job in jobs.values()) < _WORTH_A_PROCESS):
             yield from ((key, attempt(job)) for key, job in jobs.items())
             return
         from concurrent.futures import FIRST_COMPLETED, wait
 
+        from .processes import usable_cores
+
         pool = self._pool = self._pool or self._start()
-        longest_first = sorted(jobs, key=lambda key: -jobs[key].weight)  # So that the workers finish together.
-        pending = {pool.submit(jobs[key]): key for key in longest_first}
+        batches: dict[str, list[str]] = {}
+        by_subject = by_subject and len({job.subject for job in jobs.values()}) >= (self._workers or usable_cores())
+        for key, job in jobs.items():
+            batches.setdefault(job.subject if by_subject else key, []).append(key)
+        # The longest go first, so that the workers finish together.
+        ordered = sorted(batches.values(), key=lambda keys: -sum(jobs[key].weight for key in keys))
+        pending = {pool.submit([jobs[key] for key in keys]): keys for keys in ordered}
         while pending:
             done = wait(pending, timeout=1, return_when=FIRST_COMPLETED).done
-            yield from ((pending.pop(future), pool.outcome(future)) for future in done)
+            for future in done:
+                keys = pending.pop(future)
+                yield from zip(keys, pool.outcomes(future, len(keys)), strict=True)
             if not done:
                 pool.check()
 

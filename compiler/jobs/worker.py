@@ -1,4 +1,4 @@
-"""A local worker. It answers each pickled job on its input with the pickled outcome, or with a traceback's text."""
+"""A local worker. It answers each pickled list of jobs on its input with their outcomes, or with a traceback's text."""
 
 import os
 import pickle
@@ -17,7 +17,7 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:
         try:
-            answer = pickle.dumps(attempt(pickle.loads(requests.get())))
+            answer = pickle.dumps(list(map(attempt, pickle.loads(requests.get()))))
         except Exception:
             answer = pickle.dumps(traceback.format_exc())
         answers.write(answer)

@@ -26,7 +26,7 @@ from ...project.rules import MISSING_PACKAGE
 from ...specs.formats import RGBA8
 from ..loss import GAIN, Judge, image_error
 from ..mips import Size, smaller_planes
-from ..render.textures import Texture
+from ..render.textures import Texture, shared_pixels
 from .files import image_file, saved
 from .ktx2 import ETC1S, UASTC, basis_file, is_etc1s, stored_levels, without_largest
 from .roles import Role
@@ -121,7 +121,8 @@ def image_errors(
 
     Once one of the image's own shape is well past `max_error`, those that are smaller still are given 1 unmeasured.
     """
-    source, digest = _source(data, role), sha256(data).hexdigest()
+    source = _source(data, role)
+    digest = source.digest
     source.prepare(options)
     is_shown = judge is not None and judge.shows(digest)
     errors, too_small = [], (0, 0)
@@ -135,7 +136,7 @@ def image_errors(
         if not np.array_equal(pixels, source.pixels):
             error = max(error, _LEAST_ERROR)
             if judge and is_shown:
-                error = max(error, judge.error_with_pixels({digest: pixels}))
+                error = max(error, judge.error_with_pixels({digest: pixels}, max_error / _WELL_PAST))
             if role.unseen or not is_shown:
                 error = max(error, source.own_error(pixels))
         errors.append(error)
@@ -216,8 +217,8 @@ class _Source:
     """An image, decoded once, with each copy and file that has been made of it."""
 
     def __init__(self, data: bytes, role: Role) -> None:
-        self.data, self.role = data, role
-        self.pixels = decode_pixels(data, srgb=role.kind == "color")
+        self.data, self.role, self.digest = data, role, sha256(data).hexdigest()
+        self.pixels = shared_pixels(data, self.digest, role.kind == "color")
         header = read_header(memory_blob("", data))
         assert isinstance(header, Header)
         self.header, self.size = header, (header.width, header.height)
@@ -225,8 +226,8 @@ class _Source:
             raise Fault(UNSUPPORTED, "holds several images, and only a flat one can be changed", "Scale it by hand.")
         if header.encoding in ("hdr", "exr"):
             raise Fault(UNSUPPORTED, "holds light brighter than white, which would be lost", "Scale it by hand.")
-        if not role.alpha:
-            self.pixels[..., 3] = 255
+        if not role.alpha and self.pixels[..., 3].min() < 255:
+            self.pixels = self.pixels | np.array([0, 0, 0, 255], np.uint8)
         self.is_opaque = bool(self.pixels[..., 3].min() == 255)
         self.is_lossy = header.encoding == "jpeg" or (header.encoding == "webp" and _is_lossy_webp(data))
         self._bits = data[24] if header.encoding == "png" else header.bits

@@ -80,7 +80,7 @@ def _batch(points: Array, faces: Array, two_sided: Array, start: int, width: int
         foot, head = np.where(is_rising, x[a], x[b]), np.where(is_rising, x[b], x[a])
         crosses = (low <= row) & (row < high)
         at = np.ceil(foot + (head - foot) * ((row - low) / np.where(crosses, high - low, 1)))
-        left, right = np.fmin(left, at, left, where=crosses), np.fmax(right, at, right, where=crosses)
+        left, right = np.fmin(left, np.where(crosses, at, left)), np.fmax(right, np.where(crosses, at, right))
     span, column = _runs(np.maximum(left, 0), np.minimum(right, width))
 
     x, y, area, row, face = x.take(span, axis=1), y.take(span, axis=1), area.take(span), row[span], face[span] + start

@@ -20,6 +20,8 @@ _KEY_POWER, _FILL_POWER, _AMBIENT, _SKY = 0.7, 0.2, 0.25, 0.12  # `_SKY` is how 
 _DIELECTRIC = 0.04
 _SMOOTHEST = 0.25  # A narrower highlight would fall between samples.
 
+Reading = tuple[str, TextureUse, bool]  # A slot, its texture, and whether alpha is ignored.
+
 
 class Surfaces(NamedTuple):
     """A G-buffer: all that a fragment's colour depends on, other than materials and textures. Each is a column."""
@@ -79,16 +81,25 @@ def pieces_showing(materials: Sequence[Material], digests: Collection[str]) -> A
     return np.array([any(use.picture.digest in digests for _, use in uses_of(each)) for each in materials])
 
 
-def shaded(surfaces: Surfaces, materials: Sequence[Material], textures: Textures) -> Array:
-    """(4, n): sRGB colour, and alpha. `materials` has one for each piece."""
+def shaded(
+    surfaces: Surfaces, materials: Sequence[Material], textures: Textures, known: dict[Reading, Array] | None = None
+) -> Array:
+    """(4, n): sRGB colour, and alpha. `materials` has one for each piece.
+
+    For surfaces that are shaded again and again, `known` keeps what was read of the pictures that are not replaced.
+    """
     table = np.array([_factors(material) for material in materials], np.float32).T
     factors = table.take(surfaces.pieces, axis=1)
     color, emissive = factors[:4] * surfaces.colors, factors[4:7]
     metallic, roughness, normal_scale, occlusion_strength, cutoff, is_blended, is_unlit = factors[7:]
     normals, occlusion = surfaces.normals.copy(), np.ones_like(metallic)
-    for (slot, use, is_opaque), rows in _readers(surfaces.pieces, materials):
-        uv, footprint = surfaces.uvs[use.uv_set][:, rows], surfaces.footprints[use.uv_set][rows]
-        texels = textures.read(use, uv, footprint, slot in ("color_texture", "emissive_texture"), is_opaque)
+    for reading, rows in _readers(surfaces.pieces, materials):
+        slot, use, is_opaque = reading
+        if known is None or (texels := known.get(reading)) is None:
+            uv, footprint = surfaces.uvs[use.uv_set][:, rows], surfaces.footprints[use.uv_set][rows]
+            texels = textures.read(use, uv, footprint, slot in ("color_texture", "emissive_texture"), is_opaque)
+            if known is not None and not textures.replaces(use.picture):
+                known[reading] = texels
         if slot == "color_texture":
             color[:, rows] *= texels
         elif slot == "emissive_texture":
@@ -135,12 +146,10 @@ def _factors(material: Material) -> tuple[float, ...]:
     )
 
 
-def _readers(
-    pieces: Array, materials: Sequence[Material]
-) -> Iterator[tuple[tuple[str, TextureUse, bool], Array | slice]]:
+def _readers(pieces: Array, materials: Sequence[Material]) -> Iterator[tuple[Reading, Array | slice]]:
     """Each way in which a texture is read, with the fragments that read it so."""
     counts = np.bincount(pieces, minlength=len(materials))
-    readers: dict[tuple[str, TextureUse, bool], list[int]] = {}
+    readers: dict[Reading, list[int]] = {}
     for piece in np.flatnonzero(counts).tolist():
         for slot, use in uses_of(materials[piece]):
             is_opaque = slot != "color_texture" or materials[piece].alpha == "opaque"

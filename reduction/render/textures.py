@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -11,62 +12,75 @@ from ...geometry.blocks import Pixels
 from ...geometry.color import from_srgb
 from ..mips import mip_chain
 
-_UNIT = (np.arange(256) / 255).astype(np.float32)
+_FULL = np.float32(255)
 _TO_LINEAR = from_srgb(np.arange(256) / 255).astype(np.float32)
+
+
+# Whatever is in use anywhere in this process, so that the jobs for one model decode each picture once.
+_DECODED: WeakValueDictionary[tuple[str, bool], Pixels] = WeakValueDictionary()
+_MADE: "WeakValueDictionary[tuple[str, bool, bool], Texture]" = WeakValueDictionary()
+
+
+def shared_pixels(data: bytes, digest: str, srgb: bool) -> Pixels:
+    """As `decode_pixels`, but read-only."""
+    if (pixels := _DECODED.get((digest, srgb))) is None:
+        pixels = _DECODED[digest, srgb] = decode_pixels(data, srgb)
+        pixels.flags.writeable = False
+    return pixels
 
 
 class Texture:
     """An image and its mip levels, each made when it is first read."""
 
     def __init__(self, pixels: Pixels, is_color: bool, is_opaque: bool) -> None:
+        self._pixels, self._is_color = pixels, is_color
         self.height, self.width = pixels.shape[:2]
-        self._table = _TO_LINEAR if is_color else _UNIT
+        levels = np.arange(max(self.width, self.height).bit_length())
+        self._sizes = np.maximum(np.array([[self.width], [self.height]]) >> levels, 1).astype(np.int32)
+        self._starts = np.append(0, np.cumsum(self._sizes.prod(axis=0))).astype(np.int32)
+        self._words = np.empty(self._starts[-1], "<u4")  # The texels of all levels, end to end.
         self._chain = _levels(pixels, is_color, is_opaque)
-        self._levels: list[Pixels] = []
+        self._made = 0
 
     def sample(self, uv: Array, footprint: Array, wrap: tuple[Wrap, Wrap], nearest: bool = False) -> Array:
         """RGBA, as (4, n). `footprint` is the area in UV space that each pixel covers."""
-        last = max(self.width, self.height).bit_length() - 1
-        lod = (0.5 * np.log2(np.maximum(footprint * (self.width * self.height), 1))).clip(0, last)
-        found = np.zeros((4, len(lod)), np.float32)
-        for level in range(int(lod.min()), math.ceil(lod.max()) + 1):
-            weights = 1 - np.abs(lod - level)
-            rows = np.flatnonzero(weights > 0)
-            if len(rows):
-                is_blocky = lod.take(rows) == 0 if nearest and level == 0 else None
-                values = self._bilinear(self._level(level), uv.take(rows, axis=1), wrap, is_blocky) * weights.take(rows)
-                for total, channel in zip(found, values, strict=True):
-                    total[rows] += channel
+        texels = np.fmax(footprint * (self.width * self.height), 1)
+        lod = np.minimum(0.5 * np.log2(texels), self._sizes.shape[1] - 1).astype(np.float32)
+        self._make(math.ceil(lod.max(initial=0)))
+        places = [_wrapped(along, mode) for along, mode in zip(np.nan_to_num(uv), wrap, strict=True)]
+        lower = np.floor(lod)
+        found = self._bilinear(lower, places, wrap, lod == 0 if nearest else None)
+        if (share := lod - lower).any():
+            found += (self._bilinear(np.ceil(lod), places, wrap, None) - found) * share
         return found
 
-    def _level(self, level: int) -> Pixels:
-        while len(self._levels) <= level:
-            self._levels.append(np.ascontiguousarray(next(self._chain)))
-        return self._levels[level]
+    def _make(self, last: int) -> None:
+        for level in range(self._made, last + 1):
+            words = np.ascontiguousarray(next(self._chain)).view("<u4")
+            self._words[self._starts[level] : self._starts[level + 1]] = words.ravel()
+            self._made = level + 1
 
-    def _bilinear(self, pixels: Pixels, uv: Array, wrap: tuple[Wrap, Wrap], is_blocky: Array | None) -> Array:
-        height, width = pixels.shape[:2]
-        (columns, across), (rows, down) = _texels(uv[0], width, wrap[0]), _texels(uv[1], height, wrap[1])
+    def _bilinear(self, levels: Array, places: list[Array], wrap: tuple[Wrap, Wrap], is_blocky: Array | None) -> Array:
+        levels = levels.astype(np.intp)
+        sizes = self._sizes.take(levels, axis=1)
+        (columns, across), (rows, down) = map(_texels, places, sizes, wrap)
         if is_blocky is not None:
             across, down = (np.where(is_blocky, np.rint(share), share) for share in (across, down))
-        words = pixels.view(np.uint32).ravel().take(rows[:, None] * width + columns)  # (2, 2, n)
-        channels = words.view(np.uint8).reshape(2, 2, -1, 4)
+        words = self._words.take((rows * sizes[0] + self._starts.take(levels))[:, None] + columns)  # (2, 2, n)
         found = np.empty((4, len(across)), np.float32)
         for channel in range(4):
-            values = (self._table if channel < 3 else _UNIT).take(channels[..., channel])
+            values = (words >> 8 * channel).astype(np.uint8)
+            values = _TO_LINEAR.take(values, mode="wrap") if self._is_color and channel < 3 else values / _FULL
             top, bottom = values[:, 0] + (values[:, 1] - values[:, 0]) * across
             found[channel] = top + (bottom - top) * down
         return found
 
 
 class Textures:
-    """Decodes each picture once. Those in `pixels`, by digest, are read in place of the pictures' own.
+    """Decodes each picture once. Those in `pixels`, by digest, are read in place of the pictures' own."""
 
-    It borrows what `others` has decoded, and adds nothing to that.
-    """
-
-    def __init__(self, pixels: Mapping[str, Pixels] | None = None, others: "Textures | None" = None) -> None:
-        self._pixels, self._others = pixels or {}, others
+    def __init__(self, pixels: Mapping[str, Pixels] | None = None) -> None:
+        self._pixels = pixels or {}
         self._made: dict[tuple[str, bool, bool], Texture] = {}
 
     def read(self, use: TextureUse, uv: Array, footprint: Array, is_color: bool, is_opaque: bool) -> Array:
@@ -78,15 +92,17 @@ class Textures:
             footprint = footprint * abs(use.scale[0] * use.scale[1])
         return self._get(use.picture, is_color, is_opaque).sample(uv, footprint, use.wrap, use.nearest)
 
+    def replaces(self, picture: Picture) -> bool:
+        return picture.digest in self._pixels
+
     def _get(self, picture: Picture, is_color: bool, is_opaque: bool) -> Texture:
         key = picture.digest, is_color, is_opaque
-        if self._others and key in self._others._made and picture.digest not in self._pixels:
-            return self._others._made[key]
         if key not in self._made:
-            pixels = self._pixels.get(picture.digest)
-            if pixels is None:
-                pixels = decode_pixels(picture.data, srgb=is_color)
-            self._made[key] = Texture(pixels, is_color, is_opaque)
+            if self.replaces(picture):
+                self._made[key] = Texture(self._pixels[picture.digest], is_color, is_opaque)
+            else:
+                texture = _MADE.get(key) or Texture(shared_pixels(picture.data, picture.digest, is_color), *key[1:])
+                self._made[key] = _MADE[key] = texture
         return self._made[key]
 
 
@@ -101,14 +117,17 @@ def _levels(pixels: Pixels, is_color: bool, is_opaque: bool) -> Iterator[Pixels]
     return (np.dstack([color[..., :3], alpha[..., 3]]) for color, alpha in zip(colors, alphas, strict=True))
 
 
-def _texels(along: Array, size: int, wrap: Wrap) -> tuple[Array, Array]:
+def _wrapped(along: Array, wrap: Wrap) -> Array:
+    """From 0 to 1."""
+    if wrap == "clamp":
+        return along.clip(0, 1)
+    return along - np.floor(along) if wrap == "repeat" else np.abs(along - 2 * np.rint(along / 2))
+
+
+def _texels(along: Array, sizes: Array, wrap: Wrap) -> tuple[Array, Array]:
     """The two texels on each side of each place, and the second's share."""
-    along = along.clip(0, 1) if wrap == "clamp" else along - 2 * np.floor(along / 2)
-    place = np.nan_to_num(along * size - 0.5, copy=False)
+    place = along * sizes.astype(np.float32) - 0.5
     first = np.floor(place)
-    texels = np.arange(-1, 2 * size + 2)  # What each place from just before 0 to just after 2 reads.
-    if wrap == "mirror":
-        texels = np.minimum(texels % (2 * size), (-1 - texels) % (2 * size))
-    else:
-        texels = texels % size if wrap == "repeat" else texels.clip(0, size - 1)
-    return texels.take(first.astype(np.intp) + np.array([[1], [2]]), mode="clip"), place - first
+    before = first.astype(np.int32)
+    after, step = before + 1, sizes if wrap == "repeat" else 1
+    return np.array([before + (before < 0) * step, after - (after >= sizes) * step], np.int32), place - first
