@@ -1,7 +1,7 @@
 """The limits that a check held the content to, each with the files that count toward it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from ...checkers.budgets.rules import OVER as BUDGET_OVER
 from ...checkers.content.tally import Item, Tally
 from ...checkers.contracts.limits import Reading, readings
 from ...checkers.contracts.on_target import Held
-from ...report.diagnostic import Place
+from ...checkers.contracts.rules import OVER
+from ...report.diagnostic import Diagnostic
 from ...report.findings import Findings
 from ...report.words import bare
 from ...solver.problem import Terms
@@ -54,19 +55,15 @@ class Bound:
 
 
 class Bounds:
-    """`broken` leaves out what a waiver or the baseline accepts."""
+    """A limit goes as far as a waiver or the baseline lets it. `broken` has the errors that tell of each."""
 
     def __init__(self, findings: Findings) -> None:
         self._makers: dict[Key, Callable[[], Bound]] = {}
-        self.broken: list[Key] = []
-        errors = [found for found in findings.diagnostics if found.severity == "error"]
-        # A scene's own budget tells of a contract's limit in the scene's words, so only the place is common to all.
-        self._told = {(found._place, found.subjects[0] if _is_of_one_file(found.data) else None) for found in errors}
-        self._over_budget = {
-            (found.data.get("budget"), found.data.get("target"), found.data["resource"])
-            for found in errors
-            if found.code == BUDGET_OVER.code
-        }
+        self.broken: dict[Key, list[Diagnostic]] = {}
+        self._faults: dict[Hashable, list[Diagnostic]] = {}
+        for found in findings.diagnostics:
+            if "resource" in found.data:
+                self._faults.setdefault(_topic(found), []).append(found)
         for held in findings.evidence_of(Held):
             self._add_contract(held)
         for billed in findings.evidence_of(Billed):
@@ -99,25 +96,45 @@ class Bounds:
     def _add_reading(self, key: Key, reading: Reading, items: Mapping[Path, Item]) -> None:
         if key.resource in ("ms", "extent"):
             return
-        self._makers[key] = partial(_of_reading, key, reading, items)
-        if reading.is_over and self._is_told(reading.place, key):
-            self.broken.append(key)
-
-    def _is_told(self, place: Place, key: Key) -> bool:
-        return (place, None) in self._told or (place, key.subject) in self._told
+        own = self._faults.get((reading.place, key.target, key.subject), []) if reading.is_over else []
+        limit = max([reading.limit, *map(_accepted, own)])
+        self._makers[key] = partial(_of_reading, key, replace(reading, limit=limit), items)
+        if reading.is_over:
+            self._add_faults(key, [*own, *self._faults.get(reading.place, ())])
 
     def _add_budget(self, billed: Billed) -> None:
         case = billed.case
         spec, short = f"{case.key.contract} {case.budget.name}", {cap.resource for cap in case.solution.shortfall}
         for resource in case.solution.books:
             key = Key(spec, case.key.target, "budget", case.key.level, resource)
-            self._makers[key] = partial(_of_budget, key, billed)
-            if resource in short and (case.budget.name, case.key.target, resource) in self._over_budget:
-                self.broken.append(key)
+            topic = case.budget.name, key.target, None if resource == "size" else key.subject, resource
+            faults = self._faults.get(topic, []) if resource in short else []
+            self._makers[key] = partial(_of_budget, key, billed, faults)
+            self._add_faults(key, faults)
+
+    def _add_faults(self, key: Key, faults: Iterable[Diagnostic]) -> None:
+        if errors := [found for found in faults if found.severity == "error"]:
+            self.broken[key] = errors
 
 
-def _is_of_one_file(data: Mapping[str, object]) -> bool:
-    return data.get("scope") == "each"
+def _topic(found: Diagnostic) -> Hashable:
+    """What a limit finds its faults by. Those in a scene's or a device's words have only the limit's place."""
+    data = found.data
+    if found.code == OVER.code and data.get("scope") in ("each", "total"):
+        return found._place, data.get("target"), found.subjects[0] if data["scope"] == "each" else data.get("level")
+    if found.code == BUDGET_OVER.code and "scene" not in data:
+        return data.get("budget"), data.get("target"), data.get("level"), data["resource"]
+    return found._place
+
+
+def _accepted(found: Diagnostic) -> int:
+    """A figure that a waiver or the baseline is known to accept for this fault, or else 0."""
+    data = found.data
+    if found.severity == "note":
+        return int(data["use"])
+    if (waiver := data.get("lapsed_waiver")) and waiver["why"] == "exceeded":
+        return int(waiver["ceiling"])
+    return int(data["lapsed_baseline"]["recorded"]) if "lapsed_baseline" in data else 0
 
 
 def _of_reading(key: Key, reading: Reading, items: Mapping[Path, Item]) -> Bound:
@@ -136,13 +153,18 @@ def _excess(items: Iterable[Item], most: int) -> int:
     return sum(max(0, side - most) for side in sides.values())
 
 
-def _of_budget(key: Key, billed: Billed) -> Bound:
+def _of_budget(key: Key, billed: Billed, faults: Sequence[Diagnostic]) -> Bound:
     case = billed.case
     book = case.solution.books[key.resource]
-    terms, use, payer = dict(book.terms), dict(book.own), list[int | None](book.tree.payer)
+    terms, use, accounts = dict(book.terms), dict(book.own), billed.bill.budget.accounts
+    payer: list[int | None] = [book.tree.payer[account] for account in range(len(accounts))]
     if 0 not in book.tree.terms:  # With no limit of its own, the root has what its accounts have, and spends for free.
         terms[0], use[0] = Terms(book.allocated(0)), 0
         payer = [account or None for account in payer]
+    excused = {found.subjects[-1]: max(0, _accepted(found) - found.data["cap"]) for found in faults}
+    for account, (limit, borrow, lend) in terms.items():
+        more = excused.get(accounts[account].path, 0)
+        terms[account] = Terms(limit, borrow + more, lend) if account else Terms(limit + more, borrow, lend)
     level = f" in level {key.subject}" if key.subject and key.resource != "size" else ""
     title = f"budget {case.budget.name}'s `{key.resource}`{level}{_on(key)}"
     return Bound(key, title, terms, use, list(_charges(billed, key.resource)), billed.bill.budget, payer)

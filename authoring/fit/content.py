@@ -1,5 +1,6 @@
 """What a checked draft is made of: its models, images and sounds, who uses each, and what may be done to it."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +14,7 @@ from ...assets.formats import is_model
 from ...assets.pricing import Pricing
 from ...checkers.budgets.budget import Billed
 from ...checkers.content.tally import Item, priced
+from ...checkers.content.unmeasured import covered_in
 from ...checkers.contracts.on_target import Held
 from ...project.source import absolute
 from ...report.diagnostic import InputError
@@ -34,6 +36,7 @@ class Content:
         for items in {id(items): items for items in (*(held.items for held in self._held), *billed)}.values():
             for path, item in items.items():
                 self.items.setdefault(path, []).append(item)
+        self.unread = [path for path, asset in covered_in(checked.findings).items() if asset is None]  # No figures.
         self._behind: dict[Path, list[Path]] = {}
         self._parts: dict[Path, Mapping[Path, float]] = {}
         self._bytes: dict[Path, bytes] = {}
@@ -82,6 +85,11 @@ class Content:
     @cached_property
     def models(self) -> list[Path]:
         return [path for path in self.holders if is_model(path) and self.first_name(path) == path]
+
+    @cached_property
+    def namesakes(self) -> Counter[Path]:
+        """How many models in a format that cannot be written have each path, but for its suffix."""
+        return Counter(model.with_suffix("") for model in self.models if not can_write(model.suffix))
 
     @cached_property
     def model_users(self) -> dict[Path, list[Path]]:

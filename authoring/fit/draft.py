@@ -14,6 +14,7 @@ from ...checkers.run import Lent, Run
 from ...project.source import Source
 from ...report.findings import Findings
 from ...scene.library import SceneLibrary
+from .output import RECORD
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Draft:
     """How the fitted content differs from the user's."""
 
     files: Mapping[Path, bytes] = field(default_factory=dict)
-    removed: frozenset[Path] = frozenset()  # Side files that nothing names any more, and an earlier fit's folder.
+    removed: frozenset[Path] = frozenset()  # Side files that nothing names any more.
     converted: Mapping[Path, Path] = field(default_factory=dict)  # Models that have become another file.
 
     def updated(
@@ -40,6 +41,41 @@ class Draft:
     @cached_property
     def _given_names(self) -> dict[Path, Path]:
         return {file: path for path, file in self.converted.items()}
+
+
+class CopySource(Source):
+    """The user's files as `-o` would copy them: a link is a file of its own, and earlier fits are left out."""
+
+    def __init__(self, base: Source) -> None:
+        super().__init__(base.cwd)
+        self._base = base
+        self.earlier_fits: set[Path] = set()  # The folders that were met with so far.
+
+    def open(self, path: Path) -> BinaryIO:
+        return self._base.open(path)
+
+    def size(self, path: Path) -> int:
+        return self._base.size(path)
+
+    def is_file(self, path: Path) -> bool:
+        return self._base.is_file(path)
+
+    def is_folder(self, path: Path) -> bool:
+        return self._base.is_folder(path)
+
+    def entries(self, folder: Path) -> dict[str, bool]:
+        entries = self._base.entries(folder)
+        fits = {name for name, is_folder in entries.items() if is_folder and self.is_file(folder / name / RECORD)}
+        self.earlier_fits.update(folder / name for name in fits)
+        return {name: is_folder for name, is_folder in entries.items() if name not in fits}
+
+    def identity(self, path: Path) -> Path:
+        real = self._base.identity(path)
+        return real if real == path or self.is_folder(path) else path
+
+    def is_as_on_disk(self, path: Path) -> bool:
+        is_link = self.is_file(path) and self._base.identity(path) != path
+        return not is_link and self._base.is_as_on_disk(path)
 
 
 class DraftSource(Source):

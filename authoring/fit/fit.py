@@ -1,7 +1,7 @@
 """`me fit`: from the paths that it is given to the files that it writes, and its report."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,19 +16,18 @@ from ...report.diagnostic import Diagnostic, Place
 from ...report.findings import Findings
 from ...report.fits import FitResult
 from ...report.model import Report
-from ...report.words import counted, decimal, listed
+from ...report.words import counted, listed
+from ...scene.formats import is_scene
 from .content import Content
-from .draft import Checked, Draft, checked
-from .lighten import LIGHTENED
+from .draft import Checked, CopySource, Draft, checked
+from .no_fit import no_fit
 from .output import RECORD, check_folder, write_folder, write_in_place
 from .previews import previews_of
-from .restructure import JOINED
-from .rules import CONVERTED, COUNTED_TWICE, NO_FIT, NO_LIMITS, PROPOSED
-from .search import Search
-from .stage import Progress, Workshop
+from .rules import CONVERTED, COUNTED_TWICE, EARLIER_FIT, NO_LIMITS, PROPOSED
+from .search import Search, is_of_unread_file
+from .stage import Progress, Workshop, why_unread
 
 DEFAULT_MAX_ERROR = 0.04
-_OF_OTHER_CHECKS = ("layout", "level", "repair", "own", "gate")  # The first parts of their rules' codes.
 
 
 @dataclass(frozen=True)
@@ -42,33 +41,40 @@ class Request:
 
 def fit_content(run: Run, request: Request) -> Report:
     """Raises `InputError` if the output's folder is refused."""
-    earlier = [request.output] if request.output and (request.output / RECORD).is_file() else []
+    on_disk, copy = run.source, CopySource(run.source)
     if request.output:
-        check_folder(run.source, request.output, request.paths)
-    start = checked(run, request.paths, Draft(removed=frozenset(earlier)))
+        check_folder(on_disk, request.output, request.paths, run.settings.force)
+    if not request.write:
+        run = replace(run, source=copy)
+    start = checked(run, request.paths, Draft())
     named = [path for path in request.paths if not _is_spec(start, path)]
     before = Content(start, named)
+    passed_over = list(_passed_over(start, copy.earlier_fits - {request.output}))
     if faults := _why_not_started(start, before):
-        return Report(tuple(dict.fromkeys(faults)))
+        return Report(tuple(dict.fromkeys([*faults, *passed_over])))
     if request.output:
-        check_folder(run.source, request.output, before.holders)
-    shop = Workshop(run.jobs, request.max_error, request.write, request.progress)
-    search = Search(run, request.paths, named, shop, start)
-    search.through_stages()
-    after = Content(search.now, named)
+        check_folder(on_disk, request.output, before.holders, run.settings.force)
 
-    findings = Findings(list(_bearing_on_fit(start, search.now)))
+    def with_bound(max_error: float) -> Search:
+        search = Search(
+            run, request.paths, named, Workshop(run.jobs, max_error, request.write, request.progress), start
+        )
+        search.through_stages()
+        return search
+
+    search = with_bound(request.max_error)
+    after = Content(search.now, named)
+    findings = Findings([*search.diagnostics(), *passed_over])
     findings.results += [each for each in search.now.findings.results if each.kind in ("contract", "budget")]
-    failing = ("error", "warning") if run.settings.strict else ("error",)
     outputs: dict[Path, Path] = {}
-    if any(found.severity in failing and not _was_unread(found, start) for found in findings.diagnostics):
-        findings.diagnostics.append(_no_fit(findings.diagnostics, request))
+    if search.faults:
+        findings.diagnostics.append(no_fit(search, with_bound))
     else:
         with findings.guard():
             outputs = _write(search, request, after, findings)
     results = list(_results(search, before, after, outputs))
     findings.results += results
-    return replace(run.report_of(findings), _previews=partial(previews_of, shop, results, before, after))
+    return replace(run.report_of(findings), _previews=partial(previews_of, search.shop, results, before, after))
 
 
 def _is_spec(start: Checked, path: Path) -> bool:
@@ -77,48 +83,20 @@ def _is_spec(start: Checked, path: Path) -> bool:
 
 
 def _why_not_started(start: Checked, content: Content) -> list[Diagnostic]:
-    """A damaged file still has a size. Without the rest, there are no figures to fit."""
-    errors = [found for found in _bearing_on_fit(start, start) if found.severity == "error"]
-    covered = covered_in(start.findings)
-    if content.items and None not in covered.values():
-        return [found for found in errors if found._unjudged and "at_least" not in found.data]
+    """A file that cannot be read can still be copied. Without a spec or a scene, it is not known what to fit."""
+    errors = [found for found in start.findings.diagnostics if found.severity == "error"]
+    if content.items:
+        if any(map(is_scene, content.unread)):
+            return errors
+        return [found for found in errors if found._unjudged and not is_of_unread_file(found)]
     advice = "Name a contract with `--contract`, or run `me init` to write one."
     return errors or [NO_LIMITS.at(None, "no contract or budget covers any content here", help=advice)]
 
 
-def _bearing_on_fit(start: Checked, now: Checked) -> Iterator[Diagnostic]:
-    """What other checks find matters only if a change has caused it."""
-    known = {(found.code, found.subjects) for found in start.findings.diagnostics}
-    for found in now.findings.diagnostics:
-        if found.code.partition("/")[0] not in _OF_OTHER_CHECKS or (found.code, found.subjects) not in known:
-            yield found
-
-
-def _was_unread(found: Diagnostic, start: Checked) -> bool:
-    """Such a file is copied as it is, and its error stays in the report."""
-    return "at_least" in found.data and found in start.findings.diagnostics
-
-
-def _no_fit(left: Sequence[Diagnostic], request: Request) -> Diagnostic:
-    resources = list(
-        {each.data["resource"]: None for each in left if each.severity == "error" and "resource" in each.data}
-    )
-    advice = []
-    if others := [f"`{name}`" for name in resources if name not in (*LIGHTENED, *JOINED)]:
-        advice.append(f"No change lowers {listed(others, 'or')}.")
-    if request.write:
-        advice.append("`--write` changes only import settings. With `-o`, models and images can change too.")
-    if set(resources) & set(LIGHTENED):
-        advice.append("A higher `--max-error` allows coarser changes.")
-    if "size" in resources and not request.write:
-        advice.append("If the game can load meshopt, Draco or WebP, list those under the contract's `extensions`.")
-    bound = f"{decimal(100 * request.max_error)}%"
-    return NO_FIT.at(
-        None,
-        f"nothing fits with an error of at most {bound} for each change, so nothing was written",
-        data={"resources": resources, "max_error": request.max_error},
-        help="\n".join(advice) or None,
-    )
+def _passed_over(start: Checked, folders: Iterable[Path]) -> Iterator[Diagnostic]:
+    for name in sorted(map(start.run.source.name, folders)):
+        advice = f"If its files are sources now, delete {name}/{RECORD}."
+        yield EARLIER_FIT.at(Place(name), f"{name} was passed over, because an earlier fit wrote it", help=advice)
 
 
 def _write(search: Search, request: Request, after: Content, findings: Findings) -> dict[Path, Path]:
@@ -135,7 +113,9 @@ def _write(search: Search, request: Request, after: Content, findings: Findings)
                 PROPOSED.at(None, "it fits with these changes, and nothing was written", help=advice)
             )
         return {}
-    files = sorted({file for path in filter(after.is_named, after.items) for file in after.behind(path)})
+    files = sorted(
+        {file for path in filter(after.is_named, [*after.items, *after.unread]) for file in after.behind(path)}
+    )
     root = run.project or source.cwd
     if not all(file.is_relative_to(root) for file in files):
         root = Path(os.path.commonpath([file.parent for file in files]))
@@ -176,4 +156,16 @@ def _results(search: Search, before: Content, after: Content, outputs: Mapping[P
             error=search.errors.get(path, max((change.error for change in changes), default=0.0)),
             output=output and before.name(output),
             reason=kept.get(path),
+        )
+    for path in filter(before.is_named, before.unread):
+        output = outputs.get(path)
+        yield FitResult(
+            file=before.name(path),
+            status="kept",
+            before={},
+            after={},
+            changes=(),
+            error=0.0,
+            output=output and before.name(output),
+            reason=why_unread(before, path),
         )

@@ -25,7 +25,7 @@ _FORMAT = "magicengine-fit"
 Claims = set[tuple[str, str]]  # A path and a SHA-256.
 
 
-def check_folder(source: Source, folder: Path, inputs: Iterable[Path]) -> None:
+def check_folder(source: Source, folder: Path, inputs: Iterable[Path], force: bool) -> None:
     """Raises `InputError`. Call it before the long work."""
     name, real = source.name(folder), Path(os.path.realpath(folder))
     if os.path.lexists(folder) and not folder.is_dir():
@@ -33,6 +33,8 @@ def check_folder(source: Source, folder: Path, inputs: Iterable[Path]) -> None:
     if inside := next((path for path in inputs if source.identity(path).is_relative_to(real)), None):
         why = f"it holds {source.name(inside)}, which is an input of this command"
         raise InputError(_left_alone(name, why, "Write to another folder. Sources are never changed."))
+    with writing(name):
+        _read_claims(source, folder, force)
 
 
 def write_folder(source: Source, folder: Path, files: Mapping[str, Path], force: bool) -> None:
@@ -57,14 +59,17 @@ def _read_claims(source: Source, folder: Path, force: bool) -> Claims:
     path = folder / RECORD
     if not path.exists():
         return set()
+    why, advice = "it is not a record that `me fit` wrote", "Write to another folder, or add `--force`."
     with suppress(ValueError, KeyError, TypeError):
         record = json.loads(path.read_bytes())
         if (record["format"], record["version"]) == (_FORMAT, VERSION):
             return {(name, digest) for name, digest in record["files"] if _is_inside(name)}
+        if record["format"] == _FORMAT and record["version"] > VERSION:
+            why = f"it is version {record['version']}, newer than the version {VERSION} that this release reads"
+            advice = "Upgrade MagicEngine, or write to another folder."
     if force:
         return set()
-    why = "it is not a record that this version of `me fit` wrote"
-    raise InputError(_left_alone(source.name(path), why, "Write to another folder, or add `--force`."))
+    raise InputError(_left_alone(source.name(path), why, advice))
 
 
 def _is_inside(name: str) -> bool:

@@ -94,7 +94,7 @@ def _goals(content: Content, model: Path, bounds: Sequence[Bound]) -> dict[str, 
     figures, goals = content.figures(model), dict[str, int]()
     for bound in bounds:
         over = sum(bound.use.values()) - bound.terms[0].limit
-        if 0 < over < figures[bound.resource]:
+        if 0 < over <= figures[bound.resource]:
             goals[bound.resource] = min(
                 figures[bound.resource] - over, goals.get(bound.resource, figures[bound.resource])
             )

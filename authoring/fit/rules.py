@@ -6,8 +6,8 @@ NO_FIT = Rule(
     "fit/no-fit",
     "No changes bring the content within its limits",
     "`me fit` writes only what has passed the real check, so it wrote nothing. The report shows the nearest miss, and "
-    "the limits that it still breaks. A higher `--max-error` allows coarser changes, and a contract's `extensions` "
-    "allow more encodings. No change lowers a limit such as `bones`, `lights` or `extent`.",
+    "the limits that it still breaks. If a higher `--max-error` would do, it names one that it has tried. A contract's "
+    "`extensions` allow more encodings. No change lowers a limit such as `bones`, `lights` or `extent`.",
 )
 NO_LIMITS = Rule(
     "fit/no-limits",
@@ -34,6 +34,13 @@ COUNTED_TWICE = Rule(
     "The fitted files are content of the contract too",
     "The contract's globs match both the sources and the folder that `me fit` wrote. `me fit` passes over its own "
     "output, but `me check` does not, since those files might ship. Exclude whichever copy does not.",
+    severity="note",
+)
+EARLIER_FIT = Rule(
+    "fit/earlier-fit",
+    "A folder that `me fit` wrote is not fitted again",
+    "Its files would count twice, and lose more each time. A folder is known by its `.me-fit.json`. To fit its files "
+    "all the same, name it on the command line, or delete that record.",
     severity="note",
 )
 BAD_REQUEST = Rule(

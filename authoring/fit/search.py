@@ -1,10 +1,13 @@
 """Goes through the stages, and in each chooses, applies and checks until the real figures agree."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
+from ...assets.rules import LFS_POINTER
 from ...checkers.run import Run
+from ...report.diagnostic import Diagnostic
 from ...report.fits import FitChange
 from ...report.words import listed
 from .bounds import Bound, Bounds, Key
@@ -18,6 +21,8 @@ from .stage import Applied, Stage, Workshop
 
 _MOST_ROUNDS = 12
 _WORTH_ANOTHER_TRY = 0.8  # Of the loss, for choices that would spend the room which an estimate hid.
+_OF_OTHER_CHECKS = ("layout", "level", "repair", "own", "gate")  # The first parts of their rules' codes.
+_NOT_NAMED = "The command names no file that counts toward this limit, so it was left as it is."
 
 StageMaker = Callable[[Workshop, Content, Sequence[Bound]], Stage]
 # What loses nothing goes first. Joining may make an atlas, which can then shrink like any image.
@@ -37,19 +42,60 @@ class Search:
     paths: Sequence[Path]
     named: Collection[Path]
     shop: Workshop
-    now: Checked
+    start: Checked
+    now: Checked = field(init=False)
     changes: dict[Path, list[FitChange]] = field(default_factory=dict)
     errors: dict[Path, float] = field(default_factory=dict)
     replaced: dict[Path, bytes] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.now = self.start
+
+    @cached_property
+    def _of_others(self) -> set[Key]:
+        """The limits that are broken by none of the files that the command names."""
+        bounds, content = Bounds(self.start.findings), Content(self.start, self.named)
+
+        def is_of_others(bound: Bound) -> bool:
+            return not any(content.is_named(file) for charge in bound.charges for file in content.behind(charge.path))
+
+        keys = bounds.broken if self.named else ()
+        return {bound.key for bound in filter(None, map(bounds.get, keys)) if is_of_others(bound)}
+
+    def _broken(self, bounds: Bounds, resources: Collection[str]) -> list[Key]:
+        return [key for key in bounds.broken if key.resource in resources and key not in self._of_others]
+
+    def broken_bounds(self) -> list[Bound]:
+        bounds = Bounds(self.now.findings)
+        return list(filter(None, map(bounds.get, self._broken(bounds, (*LIGHTENED, *JOINED)))))
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """Those of the last check that bear on the fit. What other checks find matters only if a change caused it."""
+        known = {(found.code, found.subjects) for found in self.start.findings.diagnostics}
+        broken = Bounds(self.now.findings).broken
+        ours = {found for key, faults in broken.items() if key not in self._of_others for found in faults}
+        others = {found for faults in broken.values() for found in faults} - ours
+        return [
+            replace(found, severity="note", help=_NOT_NAMED) if found in others else found
+            for found in self.now.findings.diagnostics
+            if found.code.partition("/")[0] not in _OF_OTHER_CHECKS or (found.code, found.subjects) not in known
+        ]
+
+    @property
+    def faults(self) -> list[Diagnostic]:
+        """What keeps it from being written. A file that cannot be read does not: it is copied as it is."""
+        failing = ("error", "warning") if self.run.settings.strict else ("error",)
+        unread = set(filter(is_of_unread_file, self.start.findings.diagnostics))
+        return [found for found in self.diagnostics() if found.severity in failing and found not in unread]
+
     def through_stages(self) -> None:
         for make, resources in _STAGES[-1:] if self.shop.in_place else _STAGES:
             bounds = Bounds(self.now.findings)
-            if not (keys := _broken(bounds, resources)):
+            if not (keys := self._broken(bounds, resources)):
                 continue
             trial = self._best_trial(make, resources, bounds, keys)
             # A change may break a limit of a kind that its menus were not made for, as KTX2 may make a file larger.
-            left = _broken(Bounds(trial.after.findings), resources) if trial and not trial.fits else []
+            left = self._broken(Bounds(trial.after.findings), resources) if trial and not trial.fits else []
             if {key.resource for key in left} - {key.resource for key in keys}:
                 trial = self._best_trial(make, resources, bounds, list(dict.fromkeys([*keys, *left])))
             if trial:
@@ -77,7 +123,7 @@ class Search:
                 continue
             choices, after = wanted, checked(self.run, self.paths, applied.draft(content))
             figures = Bounds(after.findings)
-            broken = _broken(figures, resources)
+            broken = self._broken(figures, resources)
             if not (best and best.fits) or not broken:
                 best = _Trial(content, choices, chooser.reasons(choices), applied, after, not broken)
             if not broken and not any(key.resource in ("size", "mem") for key in keys):  # The others are exact.
@@ -110,8 +156,8 @@ class _Trial:
     fits: bool
 
 
-def _broken(bounds: Bounds, resources: Collection[str]) -> list[Key]:
-    return [key for key in bounds.broken if key.resource in resources]
+def is_of_unread_file(found: Diagnostic) -> bool:
+    return "at_least" in found.data or found.code == LFS_POINTER.code
 
 
 def _loss(choices: Choices) -> float:

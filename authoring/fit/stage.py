@@ -135,6 +135,8 @@ def why_not_rewritten(shop: Workshop, content: Content, model: Path) -> str | No
         return "`--write` changes only import settings"
     if not can_write(content.file_of(model).suffix) and (content.is_placed(model) or content.has_settings(model)):
         return f"{model.suffix} files cannot be written, and its project knows it by this name"
+    if not can_write(model.suffix) and content.namesakes[model.with_suffix("")] > 1:
+        return f"{model.suffix} files cannot be written, and another model would become the same GLB file"
     return None
 
 

@@ -72,6 +72,7 @@ def _card(result: FitResult, pictures: Html) -> Html:
         tag("dl.moves", (_move(result, name) for name in moved_measures([result]))),
         tag("ul.ledger", (_change(result, change) for change in changes[:_MOST_CHANGES])),
         tag("p.quiet", f"And {counted(more, 'more change')}, which the JSON report lists.") if more > 0 else None,
+        tag("p.quiet", prose(f"But {result.reason}.")) if result.reason else None,
     )
 
 

@@ -134,6 +134,8 @@ def _change_lines(results: Sequence[FitResult]) -> Iterator[Line]:
             yield [*next(starts), Span(f"  {what_text(result, change)}"), Span(why, "dim")]
         for line in left_out(len(result.changes) - len(changes), "change"):
             yield [Span("  "), *line]
+        if result.reason:
+            yield [Span("    but ", "yellow"), Span(result.reason)]
 
 
 def _tally_lines(results: Sequence[FitResult]) -> list[Line]:

@@ -136,6 +136,12 @@ def test_a_trace(kept):
     assert (trace.content, trace.nodes) == ("fff80cb282ac15f1", {"crate": (None, 2003), "ground": (None, 2771)})
 
 
+def test_the_record_of_a_fit(kept):
+    kept.write({"new.txt": "New.\n", "any.yaml": "kind: contract\ntotal: {size: 1KB}\n"})
+    assert kept.me("fit", "new.txt", "--contract", "any.yaml", "-o", "fitted").status == 0
+    assert sorted(files_under(kept.root / "fitted")) == [".me-fit.json", "edited.txt", "new.txt"]
+
+
 def from_the_future(name, data):
     if name.endswith(".mirb"):
         return data[:8] + bytes([99]) + data[9:]
@@ -172,6 +178,7 @@ def from_the_future(name, data):
         ("yard.mirb", "convert scenes/yard.mir yard.mirb"),
         ("move.json", "patch move.json"),
         ("forest.placements", "inspect forest.placements"),
+        ("fitted/.me-fit.json", "fit -o fitted"),
         ("trace.json", "check scenes/yard.mir --trace trace.json"),
     ],
 )

@@ -49,6 +49,34 @@ def test_nothing_is_written_if_nothing_fits_and_the_nearest_miss_is_told(game):
     assert results["a.glb"].error <= 0.02 and not game.with_name("out").exists()
 
 
+def test_the_bound_that_would_do_is_named_and_does(game):
+    report, _ = fitted(project(game, hills("a.glb"), each={"tri": 100}), max_error="1%")
+    bound = report.diagnostics[-1].data["max_error_that_fits"]
+    assert f"`--max-error {bound:.0%}`" in report.diagnostics[-1].help and not game.with_name("out").exists()
+    report, results = fitted(game, max_error=bound)
+    assert report.ok and results["a.glb"].error > 0.6 * bound
+
+
+def test_no_bound_is_named_if_none_would_do(game):
+    project(game, hills("a.glb"), each={"tri": 100}, overrides=[{"content": ["a.glb"], "protect": True}])
+    found = fitted(game)[0].diagnostics[-1]
+    assert (found.data["max_error_that_fits"], found.help) == (None, "No higher `--max-error` would do.")
+
+
+def test_a_fault_that_is_no_limit_is_not_blamed_on_the_bound(game):
+    report, _ = fitted(project(game, hills("a.glb"), content=["a.glb", "gone/*.glb"], each={"tri": 300}))
+    assert report.exit_status == 1 and "fails with `contract/no-content`" in report.diagnostics[-1].message
+
+
+def test_the_nearest_miss_says_why_parts_stay_apart(game):
+    files = hill("a.gltf", parts=3, side=4)
+    document = json.loads(files["a.gltf"])
+    document["nodes"][-1]["extras"] = {"opens": True}
+    report, results = fitted(project(game, files | {"a.gltf": json.dumps(document)}, each={"draw": 1}))
+    assert report.exit_status == 1 and results["a.gltf"].after["draw"] == 2
+    assert "`part2` has extras" in results["a.gltf"].reason
+
+
 def test_a_limit_that_no_change_lowers_is_named(game):
     report, _ = fitted(project(game, hills("a.glb"), each={"extent": 0.5}))
     assert report.exit_status == 1 and "No change lowers `extent`" in report.diagnostics[-1].help
@@ -101,15 +129,41 @@ def test_a_budget_with_no_contract_counts_every_copy_and_every_account_that_pays
     assert report.ok and tri[0] <= 300 and 470 <= sum(tri) <= 500 and passes(game)
 
 
+def test_an_account_with_no_limit_of_its_own_gives_up_only_what_the_root_lacks(game):
+    accounts = {"hero": {"limits": {"tri": 450}, "content": ["a.glb"]}, "props": {"content": ["b.glb"]}}
+    project(game, hills("a.glb", "b.glb"), total={"tri": 700}, budget="b")
+    write(game, {"specs/b.yaml": json.dumps({"kind": "budget", "accounts": accounts})})
+    assert 670 <= sum(result.after["tri"] for result in fitted(game)[1].values()) <= 700 and passes(game)
+
+
+def waiver(subject, tri, rule="contract/over"):
+    return {"rule": rule, "subject": subject, "reason": "It is the boss.", "approver": "art", "ceiling": {"tri": tri}}
+
+
+def test_a_file_that_has_outgrown_its_waiver_goes_back_to_the_ceiling(game):
+    report, results = fitted(project(game, hills("a.glb"), each={"tri": 100}, waivers=[waiver("a.glb", 400)]))
+    assert report.ok and 390 <= results["a.glb"].after["tri"] <= 400 and passes(game)
+
+
+def test_a_total_that_has_outgrown_the_baseline_goes_back_to_it(game):
+    project(game, hills("a.glb"), content=["*.glb"], total={"tri": 100})
+    assert me("check", "--write-baseline", cwd=game).returncode == 0
+    report, results = fitted(write(game, hill("b.glb", 1)))
+    assert report.ok and 430 <= sum(result.after["tri"] for result in results.values()) <= TRI and passes(game)
+
+
+@pytest.mark.parametrize("ceiling", [TRI, 400])
+def test_an_account_keeps_what_its_waiver_allows_while_another_is_fitted(game, ceiling):
+    accounts = {name: {"limits": {"tri": 200}, "content": [f"{name}.glb"]} for name in "ab"}
+    budget = {"kind": "budget", "limits": {"tri": 900}, "accounts": accounts}
+    write(game, {"specs/b.yaml": json.dumps(budget)})
+    project(game, hills("a.glb", "b.glb"), budget="b", waivers=[waiver("a", ceiling, "budget/over")])
+    report, results = fitted(game)
+    assert report.ok and 0.95 * ceiling <= results["a.glb"].after["tri"] <= ceiling and passes(game)
+
+
 def test_a_waived_fault_is_not_mended(game):
-    waiver = {
-        "rule": "contract/over",
-        "subject": "a.glb",
-        "reason": "It is the boss.",
-        "approver": "art",
-        "ceiling": {"tri": TRI},
-    }
-    report, results = fitted(project(game, hills("a.glb", "b.glb"), each={"tri": 300}, waivers=[waiver]))
+    report, results = fitted(project(game, hills("a.glb", "b.glb"), each={"tri": 300}, waivers=[waiver("a.glb", TRI)]))
     assert report.ok and [results[name].status for name in ("a.glb", "b.glb")] == ["unchanged", "changed"]
 
 
@@ -184,11 +238,22 @@ def test_a_model_that_a_scene_places_pays_for_each_copy(game):
     assert 190 <= results["a.glb"].after["tri"] <= 200 and results["main.tscn"].status == "unchanged" and passes(game)
 
 
-def test_a_model_that_cannot_be_written_becomes_glb_and_is_still_held_to_its_limits(game):
+def fbx_grid():
     points = [(x, y, 0.0) for y in range(6) for x in range(6)]
     faces = [(at, at + 1, at + 7, at + 6) for at in range(29) if at % 6 < 5]
-    data = fbx.fbx(base=[fbx.mesh(1, points, faces), fbx.node(2)])
-    report, results = fitted(project(game, {"a.fbx": data}, content=["*.fbx"], each={"tri": 30}))
+    return fbx.fbx(base=[fbx.mesh(1, points, faces), fbx.node(2)])
+
+
+def test_two_models_never_become_one_file(game):
+    project(game, {"a.fbx": fbx_grid(), "a.FBX": fbx_grid()}, content=["a.*"], each={"tri": 30})
+    if len(list(game.glob("a.*"))) == 1:
+        pytest.skip("this file system ignores case")
+    report, results = fitted(game)
+    assert report.exit_status == 1 and "the same GLB file" in results["a.fbx"].reason
+
+
+def test_a_model_that_cannot_be_written_becomes_glb_and_is_still_held_to_its_limits(game):
+    report, results = fitted(project(game, {"a.fbx": fbx_grid()}, content=["*.fbx"], each={"tri": 30}))
     assert kinds(results["a.fbx"]) == {"convert", "simplify"} and "fit/converted" in codes(report, "note")
     assert (results["a.fbx"].output, list(tree(game.with_name("out")))) == ("../out/a.glb", ["a.glb"])
     assert 0 < api.inspect(game.with_name("out")).total["tri"] == results["a.fbx"].after["tri"] <= 30
@@ -200,6 +265,29 @@ def test_a_file_that_cannot_be_read_is_copied_named_and_counted_and_earns_no_pas
     out = tree(game.with_name("out"))
     assert out["broken.glb"] == files["broken.glb"] and sum(map(len, out.values())) <= len(files["a.glb"])
     assert (report.exit_status, results["broken.glb"].status) == (2, "kept")
+
+
+def test_a_git_lfs_pointer_is_copied_and_named_and_earns_no_pass(game):
+    pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 9\n" % (b"a" * 64)
+    report, results = fitted(project(game, hills("a.glb") | {"b.glb": pointer}, each={"tri": 300}))
+    assert (report.exit_status, codes(report)) == (2, ["asset/lfs-pointer"])
+    assert [results[name].status for name in ("a.glb", "b.glb")] == ["changed", "kept"]
+    assert tree(game.with_name("out"))["b.glb"] == pointer
+
+
+def test_links_become_copies_and_count_as_such(game):
+    files = hill("a.gltf", image=clouds(), uri="t.png") | hill("b.gltf", 1, image=clouds(), uri="u.png")
+    del files["u.png"]
+    project(game, files, content=["*.gltf"], total={"tex": "6KB", "tri": 900})
+    (game / "u.png").symlink_to("t.png")
+    (game / "c.gltf").symlink_to("a.gltf")
+    assert fitted(game)[0].ok and "c.gltf" in tree(game.with_name("out")) and passes(game)
+
+
+def test_a_named_file_is_written_though_another_breaks_a_limit_of_its_own(game):
+    report, _ = fitted(project(game, hills("a.glb", "b.glb"), each={"tri": 300}), "a.glb")
+    assert report.ok and list(tree(game.with_name("out"))) == ["a.glb"]
+    assert [found.subjects for found in report.diagnostics if found.code == "contract/over"] == [("b.glb",)]
 
 
 def test_of_a_projects_content_only_the_named_files_change(game):

@@ -76,6 +76,8 @@ def test_its_own_output_inside_the_project_is_not_fitted_again(game):
     first = tree(game / "fitted")
     assert codes(report, "note") == ["file/written", "fit/counted-twice"]
     assert fitted(game, output="fitted")[0].ok and tree(game / "fitted") == first
+    report, _ = fitted(game)
+    assert tree(game.with_name("out")) == first and "fit/earlier-fit" in codes(report, "note")
 
 
 def test_a_record_names_nothing_outside_its_folder_and_a_newer_one_is_refused(game, out):

@@ -1,0 +1,87 @@
+"""What the report says when nothing fits: what stands in the way, and which bound on the error would do."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ...assets.export import as_gltf
+from ...reduction.join import why_apart
+from ...report.diagnostic import Diagnostic
+from ...report.words import decimal, listed
+from .bundle import Bundle
+from .content import Content
+from .job import Answer, FitJob
+from .lighten import LIGHTENED
+from .restructure import JOINED
+from .rules import NO_FIT
+from .search import Search
+from .stage import models_under
+
+_MARGINS = (1, 1.25)  # The errors of the counts on offer are estimates, which may be above what is then measured.
+
+
+@dataclass(frozen=True)
+class _WhyApart(FitJob):
+    model: Bundle
+    effort = 0.2
+
+    def answer(self) -> Answer:
+        return Answer(why_apart(as_gltf(self.model.model())))
+
+
+def no_fit(search: Search, with_bound: Callable[[float], Search]) -> Diagnostic:
+    """`with_bound` searches again from the start. This also notes why models that are still over were not joined."""
+    shop, faults = search.shop, search.faults
+    resources = list({found.data["resource"]: None for found in faults if "resource" in found.data})
+    data = {"resources": resources, "max_error": shop.max_error, "max_error_that_fits": None}
+    if not resources:
+        codes = listed([f"`{code}`" for code in dict.fromkeys(found.code for found in faults)], most=3)
+        message = f"no limit stands in the way, but the check still fails with {codes}, so nothing was written"
+        return NO_FIT.at(None, message, data=data, help="No change to a file mends that. Mend it, and fit again.")
+    _note_why_apart(search)
+    advice = []
+    if others := [f"`{name}`" for name in resources if name not in (*LIGHTENED, *JOINED)]:
+        advice.append(f"No change lowers {listed(others, 'or')}.")
+    elif shop.max_error < 1:
+        loosest = with_bound(1.0)
+        if loosest.faults:
+            advice.append("No higher `--max-error` would do.")
+        else:
+            data["max_error_that_fits"] = bound = _bound_that_fits(loosest, shop.max_error, with_bound)
+            advice.append(f"It fits with `--max-error {_percent(bound)}`. Add `--report fit.html` to see the loss.")
+    return NO_FIT.at(
+        None,
+        f"nothing fits with an error of at most {_percent(shop.max_error)} for each change, so nothing was written",
+        data=data,
+        help="\n".join([*advice, *_other_ways(search, resources)]) or None,
+    )
+
+
+def _percent(part: float) -> str:
+    return f"{decimal(100 * part)}%"
+
+
+def _bound_that_fits(loosest: Search, failed: float, with_bound: Callable[[float], Search]) -> float:
+    """A whole percentage that has been tried, so the run that follows the advice finds all its work in the cache."""
+    worst = max([failed, *(change.error for changes in loosest.changes.values() for change in changes)])
+    for bound in dict.fromkeys(math.floor(100 * worst * margin + 1) / 100 for margin in _MARGINS):
+        if bound < 1 and not with_bound(bound).faults:
+            return bound
+    return 1.0
+
+
+def _other_ways(search: Search, resources: Sequence[str]) -> list[str]:
+    if search.shop.in_place:
+        return ["`--write` changes only import settings. With `-o`, models and images can change too."]
+    if "size" in resources:
+        return ["If the game can load meshopt, Draco or WebP, list those under the contract's `extensions`."]
+    return []
+
+
+def _note_why_apart(search: Search) -> None:
+    shop, content = search.shop, Content(search.now, search.named)
+    models = [] if shop.in_place else models_under(content, search.broken_bounds(), JOINED)
+    jobs = {model: _WhyApart(content.name(model), content.bundle(model)) for model in models if model not in shop.kept}
+    for model, answer in shop.answers("Looking for parts to join", jobs).items():
+        if answer.facts:
+            shop.kept[model] = f"some parts stay apart, because {'; '.join(answer.facts)}"
