@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ....assets.godot.sprites import is_drawn_by_the_pixel
+from ....assets.godot.sprites import has_its_pixels_read, is_drawn_by_the_pixel
 from ....assets.godot.syntax import Section, parse
 from ....assets.image import Image
 from ....assets.library import Library
@@ -23,6 +23,8 @@ def godot_edits(library: Library, path: Path, text: str, image: Image) -> Iterat
     params = _params(text)
     stated = params.values if params else {}
     if "flags/mipmaps" in stated:  # Godot 3 has other keys, and would pay no heed to these.
+        return
+    if library.read(path, has_its_pixels_read):
         return
     limits = [] if library.read(path, is_drawn_by_the_pixel) else sizes_below(image.side, _LEAST_SIZE)
     for size in ({}, *({"process/size_limit": limit} for limit in limits)):

@@ -198,3 +198,17 @@ def test_a_cocos_mini_game_is_judged_in_pvrtc_on_an_iphone(tmp_path):
 def test_unitys_pixel_art_keeps_its_size(tmp_path, mode, sides):
     text = UNITY.replace("  isReadable", f"  textureSettings:\n    filterMode: {mode}\n  isReadable")
     assert {each.stored[0].width for each in options(tmp_path, ".meta", text).values()} == sides
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.gd", 'var heights = preload("res://art/wall.png").get_image()'),
+        ("project.godot", 'config_version=5\n[display]\nmouse_cursor/custom_image="res://art/wall.png"\n'),
+    ],
+)
+def test_godot_cannot_read_the_pixels_of_a_compressed_image(tmp_path, name, text):
+    (tmp_path / "project.godot").write_text("config_version=5\n")
+    (tmp_path / name).write_text(text)
+    assert options(tmp_path, ".import", GODOT, name="art/wall.png") == {}
+    assert options(tmp_path, ".import", GODOT, name="art/other.png")
