@@ -135,6 +135,11 @@ class Material:
     ignored: tuple[str, ...] = ()  # Extensions that would change its look, and are not applied.
 
     @property
+    def is_glass(self) -> bool:
+        """Whether an engine may show what is behind it, whatever its alpha."""
+        return "KHR_materials_transmission" in self.ignored
+
+    @property
     def is_textured(self) -> bool:
         return any(isinstance(value, TextureUse) for value in vars(self).values())
 

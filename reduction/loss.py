@@ -106,7 +106,7 @@ class Judge:
         poses = stances(stage.model)
         plan = [poses[view // 2 % len(poses)] if poses and view % 2 else REST for view in range(_VIEWS)]
         spacings = _spacings(rest, 1, _SAMPLES / _VIEWS, _FINEST)
-        for variant in range(stage.variants):
+        for variant in stage.variants:
             soups = {each: soup_of(stage.pieces(each, {}, variant), origin) for each in dict.fromkeys(plan)}
             shots = _shots(soups, plan, spacings, min(_ROOM, diagonal / 10))
             self._series.append(_Series(soups, shots, pixels, np.ones(1), self._textures, variant))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from ...assets.gltf.editable import Gltf
+from ...assets.gltf.references import entries
 from ...assets.gltf.textures import FILTERS_WITHOUT_MIPMAPS, IMAGE_EXTENSIONS
 
 Json = dict[str, Any]
@@ -89,17 +90,33 @@ def sources_of(texture: Json) -> list[int]:
 
 
 def _texture_uses(root: Json) -> Iterator[tuple[Any, Role]]:
-    for material in root.get("materials") or ():
+    elsewhere = _in_other_scenes(root)
+    for number, material in enumerate(root.get("materials") or ()):
         for slot, index, extension in _slots(material):
             is_drawn = slot in _DRAWN if extension is None else (extension, slot) == (_GLOSSY, "diffuseTexture")
             role = _base_color(material) if is_drawn and slot in _BASE_COLORS else _role_in(slot)
-            yield index, role._replace(unseen=not is_drawn)
+            yield index, role._replace(unseen=not is_drawn or number in elsewhere)
     # VRM 0.x lists each material's toon textures at the top of the file, and has its own modes of blending.
     vrm = _member(root, "extensions", "VRM")
     for properties in vrm.get("materialProperties") or ():
         for slot, index in _member(properties, "textureProperties").items():
             yield index, _role_in(slot)._replace(keeps_encoding=True, unseen=slot not in ("_MainTex", "_BumpMap"))
     yield _member(vrm, "meta").get("texture"), Role(keeps_encoding=True, unseen=True)
+
+
+def _in_other_scenes(root: Json) -> set[int]:
+    """The materials of the meshes that only a scene other than the default one draws."""
+    scenes = [_meshes_of(root, scene) for scene in entries(root, "scenes")]
+    shown = _meshes_of(root, _element(root, "scenes", root.get("scene") or 0))
+    meshes = (_element(root, "meshes", mesh) for mesh in set().union(*scenes) - shown)
+    return {primitive.get("material") for mesh in meshes for primitive in entries(mesh, "primitives")}
+
+
+def _meshes_of(root: Json, scene: Json) -> set[Any]:
+    nodes = [_element(root, "nodes", number) for number in scene.get("nodes") or ()]
+    for node in nodes:
+        nodes += [_element(root, "nodes", number) for number in node.get("children") or ()]
+    return {node.get("mesh") for node in nodes}
 
 
 def _slots(material: Json) -> Iterator[tuple[str, Any, str | None]]:

@@ -10,6 +10,7 @@ from ...geometry.matrices import lerp, matrices_of, slerp, square, unit_columns
 
 _MOMENTS = (0.3, 0.5, 0.7)  # As shares of a clip's length.
 _BEND = math.radians(30)
+_SHRUNK = 0.1  # A scale that is under this, and under this share of what a clip makes it, hides a part.
 
 
 class Stance(NamedTuple):
@@ -46,6 +47,7 @@ def stances(model: FlatModel) -> list[Stance]:
 def world_matrices(model: FlatModel, stance: Stance) -> Array:
     """A 4 by 4 for each part."""
     matrices = square([part.matrix for part in model.parts])
+    _reveal(model, matrices)
     if stance.clip is not None and stance.clip < len(model.clips):
         poses: dict[int, dict[str, Array]] = {}
         for channel in model.clips[stance.clip].channels:
@@ -68,12 +70,31 @@ def world_matrices(model: FlatModel, stance: Stance) -> Array:
     return matrices
 
 
+def _reveal(model: FlatModel, matrices: Array) -> None:
+    """A part that is hidden by its scale gets the largest that a clip gives it, or 1 if it has no size at all."""
+    sizes = np.linalg.norm(matrices[:, :3, :3], axis=1).max(axis=1)
+    scales = {part: np.ones(3) for part in np.flatnonzero(sizes == 0).tolist()}
+    largest = {part: sizes[part] / _SHRUNK for part in np.flatnonzero(sizes < _SHRUNK).tolist()}
+    for channel in (each for clip in model.clips for each in clip.channels) if largest else ():
+        if channel.path == "scale" and channel.part in largest:
+            scale = max(_keys(channel), key=lambda key: np.abs(key).max())
+            if (size := np.abs(scale).max()) > largest[channel.part]:
+                scales[channel.part], largest[channel.part] = scale, size
+    for part, scale in scales.items():
+        rotation = (model.parts[part].pose or Pose()).rotation
+        matrices[part, :3] = matrices_of(np.array([[*matrices[part, :3, 3], *rotation, *scale]]).T)[0]
+
+
 def _joints(model: FlatModel) -> dict[int, None]:
     return dict.fromkeys(sorted({joint for part in model.parts if part.skin for joint in part.skin.joints}))
 
 
+def _keys(channel: Channel) -> Array:
+    return channel.values[1::3] if channel.interpolation == "cubic" else channel.values
+
+
 def _moves(channel: Channel) -> bool:
-    values = channel.values[1::3] if channel.interpolation == "cubic" else channel.values
+    values = _keys(channel)
     return bool((values != values[0]).any())
 
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...assets.arrays import Array, FlatModel, Geometry, Part, Primitive
+from ...assets.arrays import Array, FlatModel, Geometry, Material, Part, Primitive
 from .poses import REST, Stance, world_matrices
 from .soup import Piece
 
 _MOST_TRIANGLES = 300_000  # Past this, only the first copies of each primitive are drawn.
 _MOST_WHOLE = 8_000_000  # Up to this, all are drawn for a comparison with a model whose copies were regrouped.
+_NOTHING = Material(alpha="mask", cutoff=2)
 
+WITHOUT_GLASS = -1  # A variant that shows what is behind it.
 Slot = tuple[int, int]  # A part, and one of its primitives.
 
 
@@ -29,7 +31,9 @@ class Stage:
                 )
         self.primitives = [primitive for primitive, _ in groups]
         self.slots = list(groups.values())
-        self.variants = 1 + max((len(primitive.variants) for primitive in self.primitives), default=0)
+        self.variants = list(range(1 + max((len(primitive.variants) for primitive in self.primitives), default=0)))
+        if len({primitive.material.is_glass for primitive in self.primitives}) > 1:
+            self.variants.append(WITHOUT_GLASS)
         self.copies = [sum(_count(model.parts[index]) for index, _ in slots) for slots in self.slots]
         self.most_copies = most_copies or self._affordable_copies()
         self._matrices: dict[Stance, list[Array]] = {}
@@ -44,6 +48,8 @@ class Stage:
             is_skinned = _is_skinned(self.model.parts[slots[0][0]], primitive)
             geometry = replaced.get(primitive) or (is_skinned and primitive.bind) or primitive.geometry
             material = primitive.variants[variant - 1] if 0 < variant <= len(primitive.variants) else primitive.material
+            if variant == WITHOUT_GLASS and material.is_glass:
+                material = _NOTHING
             pieces.append(Piece(_morphed(geometry, stance.morph), material, matrices, is_skinned))
         return pieces
 

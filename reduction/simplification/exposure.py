@@ -27,7 +27,7 @@ def exposure_of(soup: Soup, materials: Sequence[Material], matrices: Floats) -> 
     meshes = soup.mesh_of[soup.corners[0]]
     corners = np.where((np.linalg.det(matrices[:, :3, :3]) < 0)[meshes], soup.corners[::-1], soup.corners)
     two_sided = np.array([each.double_sided for each in materials])[soup.piece_of]
-    is_opaque = np.array([each.alpha == "opaque" for each in materials])[soup.piece_of]
+    is_opaque = np.array([each.alpha == "opaque" and not each.is_glass for each in materials])[soup.piece_of]
     sums = np.zeros((2, len(meshes)))  # Of the times that a triangle is seen, and that it faces a ray.
     for view in range(_VIEWS):
         x, y, z = dot(looking_from(0.93 - 1.8 * view / (_VIEWS - 1), 1.1 + 2.399963 * view).T[..., None], points)

@@ -32,6 +32,7 @@ from magicengine.reduction.images import (
 from magicengine.reduction.loss import Judge, image_error
 from magicengine.reduction.mips import mip_chain, smaller_copies, smaller_planes
 from support.models import Model, ktx2, picture, png
+from support.parts import Parts
 
 PAINT = Role(alpha=False, by_alpha=False, by_uv=True)
 GLASS = Role(by_uv=True)
@@ -305,6 +306,16 @@ def test_sharpening_is_offered_and_helps_a_magnified_image(opened):
     options = [each for each in image_options(data, PAINT, {"png"}, False) if each[:2] == (32, 32)]
     plain, sharp = image_errors(Judge(flattened(opened(card(data)))), data, PAINT, options)
     assert [option.sharp for option in options] == [False, True] and sharp < 0.9 * plain
+
+
+def test_an_image_that_another_scene_reads_elsewhere_has_its_own_error():
+    model = Parts()
+    material = model.material(photo())
+    model.json["scenes"].append({"nodes": [model.part(material=material)]})
+    assert not image_roles(model.gltf)[0].unseen
+    other = model.gltf.add("nodes", {"mesh": model.mesh(model.primitive(material))})
+    model.json["scenes"][1]["nodes"].append(model.gltf.add("nodes", {"children": [other]}))
+    assert image_roles(model.gltf)[0].unseen
 
 
 def test_an_image_in_a_slot_that_pictures_do_not_show_has_its_own_error(opened):

@@ -304,3 +304,24 @@ def test_previews_share_a_camera_that_faces_the_model_and_are_upright():
     assert before.shape == (64, 64, 4) and before[0, 0, 3] == 0
     assert (before[20, 32].tolist(), before[44, 32].tolist()) == ([255, 0, 0, 255], [0, 0, 255, 255])
     assert after[..., 3].sum() / before[..., 3].sum() == pytest.approx(0.5, abs=0.02)
+
+
+def blur_of_sign(*others, clips=(), **fields):
+    """The error of making a striped card grey."""
+    stripes = picture(checks(8))
+    sign = part(card(), replace(FLAT, color_texture=TextureUse(stripes)), **fields)
+    return Judge(model(sign, *others, clips=clips)).error_with_pixels({stripes.digest: plain(128, 128, 128)})
+
+
+def test_what_is_behind_glass_is_seen():
+    glass = replace(GREY, ignored=("KHR_materials_transmission",))
+    covered, seen = (blur_of_sign(part(ball(6), each, place(0.5, 0.5))) for each in (GREY, glass))
+    assert seen == pytest.approx(blur_of_sign(), rel=0.1) and covered < seen / 2
+
+
+@pytest.mark.parametrize(("scale", "is_animated"), [(0, False), (0, True), (1e-4, True)])
+def test_a_part_that_is_hidden_by_its_scale_is_judged_at_its_full_size(scale, is_animated):
+    late = Channel(0, "scale", "step", np.float32([0, 0.9, 1]), np.float32([[scale] * 3, [1] * 3, [scale] * 3]))
+    clips, beside = [Clip("show", (late,))] * is_animated, part(card(), matrix=place(1))
+    hidden = blur_of_sign(beside, clips=clips, matrix=place(scale=scale))
+    assert hidden == pytest.approx(blur_of_sign(beside), rel=0.25)
