@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
+from typing import NamedTuple
 
 import highspy
 import numpy as np
@@ -15,6 +16,14 @@ from .program import UNIT, Fractional, Goal, Program
 # out is out, and its errors all lie on the side that checking a proposal catches.
 MARGIN = 1e-5
 _Status = highspy.HighsModelStatus
+_BOUNDED = (_Status.kOptimal, _Status.kSolutionLimit, _Status.kInterrupt)
+
+
+class Work(NamedTuple):
+    """When to stop branching. One node can take a thousand times as long as another, so nodes alone bound little."""
+
+    nodes: int
+    polls: int  # HiGHS asks whether to stop after each round of cuts, trial branch and node, on any machine alike.
 
 
 @dataclass(frozen=True)
@@ -82,7 +91,7 @@ class Highs:
         return Fractional(solution.col_value, prices)
 
     def branch(
-        self, goal: Goal, upper: Sequence[int], cuts: list[list[int]], start: list[int] | None, gap: float, nodes: int
+        self, goal: Goal, upper: Sequence[int], cuts: list[list[int]], start: list[int] | None, gap: float, work: Work
     ) -> Proposal:
         """Branch and bound. At least one pick of each of `cuts` is taken."""
         network, highs = self._program.network, _load(self._model)
@@ -92,18 +101,19 @@ class Highs:
         for cut in cuts:
             highs.addRow(1, np.inf, len(cut), np.array(cut, np.int32), np.ones(len(cut)))
         highs.setOptionValue("mip_rel_gap", gap)
-        highs.setOptionValue("mip_max_nodes", min(nodes, 2**31 - 1))
+        highs.setOptionValue("mip_max_nodes", min(work.nodes, 2**31 - 1))
         if start is not None:
             values = np.zeros(len(whole))
             values[start + [shared for pick in start for shared in network.triggers[pick]]] = 1
             highs.setSolution(len(whole), whole, values)
         with deferred_ctrl_c() as pressed:  # HiGHS swallows an exception that is raised in its callback.
-            highs.cbMipInterrupt.subscribe(lambda event: event.interrupt() if pressed.is_set() else None)
+            polls = count(1)
+            highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(next(polls) > work.polls or pressed.is_set()))
             status = _run(highs)
         if status == _Status.kInfeasible:
             return Proposal(None, None)
         information, solution = highs.getInfo(), highs.getSolution()
-        bound = max(0.0, information.mip_dual_bound) if status in (_Status.kOptimal, _Status.kSolutionLimit) else 0.0
+        bound = max(0.0, information.mip_dual_bound) if status in _BOUNDED else 0.0
         values = solution.col_value
         taken = [max(menu, key=values.__getitem__) for menu in network.menus] if solution.value_valid else None
         return Proposal(taken, goal.offset + max(0, math.ceil((bound * (1 - 1e-9) - MARGIN) * unit)))

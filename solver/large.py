@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
-from .highs import Highs
+from .highs import Highs, Work
 from .market import Market, suits
 from .network import Network
 from .problem import Cap
@@ -15,7 +15,8 @@ from .walk import Walk
 
 # What one unit of effort buys.
 _PIVOTS_PER_HUNDRED_COLUMNS = 5
-_BRANCHES_TIMES_MENUS = 20_000
+_POLLS_TIMES_PICKS = 40_000
+_LEAST_POLLS = 400  # With fewer, HiGHS would not get past its first node, whose work no limit bounds.
 _WINDOW = 60  # Menus that are branched on together, while the others stay as they are.
 _PICKS_FOR_A_MARKET = 10_000  # With fewer, the simplex method is as quick, and its prices are exact.
 
@@ -161,16 +162,19 @@ class _Search:
         for pick, menu in enumerate(self.network.menu_of):
             upper[pick] &= int(menu in menus or pick == taken[menu])
         gap, start = (1 if self.question.any_will_do else 0), (taken if self.best else None)
-        if proposed := self.highs().branch(self.goal, upper, [], start, gap, self.question.effort // 5).taken:
+        work = Work(nodes=self.question.effort // 5, polls=self.question.effort * 20)
+        if proposed := self.highs().branch(self.goal, upper, [], start, gap, work).taken:
             self._consider(proposed)
 
     def _branch(self) -> bool:
         """False if there are no choices at all."""
         effort, cuts = self.question.effort, []
         for _ in range(effort // 5 + 1):
-            branches = effort * _BRANCHES_TIMES_MENUS // (len(self.network.menus) * (len(cuts) + 1))
-            start = self.best.taken if self.best else None
-            proposal = self.highs().branch(self.goal, self.goal.upper, cuts, start, min(self.gap, 1), branches)
+            steps = effort * _POLLS_TIMES_PICKS // (len(self.network.picks) * (len(cuts) + 1))
+            if self.best and not cuts and steps < _LEAST_POLLS:
+                break
+            start, work = self.best.taken if self.best else None, Work(steps, steps)
+            proposal = self.highs().branch(self.goal, self.goal.upper, cuts, start, min(self.gap, 1), work)
             if proposal.bound is None:
                 return self.best is not None
             self._raise_bound(proposal.bound)

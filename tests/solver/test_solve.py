@@ -162,6 +162,38 @@ def test_a_large_budget_is_met_within_two_percent_and_the_same_way_twice():
     assert solve(problem).choices == solution.choices
 
 
+def groups(count):
+    """Each has tight limits on three resources. Mixed options lose far less here than any choices can."""
+    rng, resources, accounts = random.Random(0), tuple("abc"), [Account(None)]
+    for _ in range(count):
+        uses = [{name: rng.randint(500, 20_000) for name in resources} for _ in range(20)]
+        group = len(accounts)
+        accounts.append(Account(0, {name: Terms(sum(use[name] for use in uses) * 7 // 10) for name in resources}))
+        for use, weight in ((use, rng.randint(1, 9)) for use in uses):
+            options = (Option({name: cost >> n for name, cost in use.items()}, weight * n * n) for n in range(3))
+            accounts.append(Account(group, options=tuple(options)))
+    return Problem(tuple(accounts), resources)
+
+
+@pytest.mark.parametrize(("count", "effort"), [(20, 15), (200, 100)])
+def test_effort_bounds_the_search_for_a_gap_that_will_not_close(count, effort):
+    problem, start = groups(count), time.process_time()
+    solution = solve(problem, effort=effort, gap=0.01)
+    assert time.process_time() - start < 20
+    assert solution.status == "feasible" and not broken_caps(problem, solution.choices)
+    assert 1.01 * solution.bound < problem.loss(solution.choices) < 1.1 * solution.bound
+
+
+def test_a_search_that_is_cut_short_keeps_a_true_bound_and_repeats(monkeypatch):
+    problem = groups(3)
+    best = solve(problem)
+    monkeypatch.setattr(large, "_POLLS_TIMES_PICKS", 20)
+    monkeypatch.setattr(large, "_LEAST_POLLS", 0)
+    short, again = solve(problem), solve(problem)
+    assert (best.status, short.status) == ("optimal", "feasible")
+    assert short.bound <= best.bound and (short.bound, short.choices) == (again.bound, again.choices)
+
+
 def test_a_large_budget_that_is_too_small_is_short_by_exactly_its_least_need():
     problem = knapsack(300, part=0.1)
     solution = solve(problem)
