@@ -11,7 +11,7 @@ from .trials import Move, SceneTrial, TrialRunner
 
 COUNTS = {"draw", "materials"}
 _WORDS = {
-    "copies": "copies of a mesh share a draw",
+    "copies": "copies of a mesh share a draw, and equal materials become one",
     "parts": "still parts with one material share a draw",
     True: "still parts share a draw and a material, if they differ only in colour",
 }
@@ -49,7 +49,7 @@ def _moves(start: SceneTrial) -> Iterator[Move]:
     everywhere = whole and whole.attrs["join"]
     names = (f"batching_{n}" if n > 1 else "batching" for n in count(1))
     new = next(name for name in names if name not in module.nodes)
-    for level in LEVELS[-1:] if "materials" in start.failing else LEVELS[1:]:
+    for level in LEVELS[1:]:
         milder = LEVELS[1 : LEVELS.index(level)]
         said = {node.id: inherited(module, node, "join") for node in accounts}
         own = [id for id, join in said.items() if (everywhere if join is None else join) in (None, *milder)]

@@ -28,7 +28,7 @@ from .search import search
 from .trials import MOST_EDITS, SceneTrial, TrialRunner, patch_of
 
 _CONVERT = "`me convert FILE scene.mir` makes a scene of a model or a layout."
-_DRAWS = "`join` cannot help parts that move, are blended, or have different textures or finishes."
+_DRAWS = "`join` cannot help parts that move, are blended, or have different textures, finishes or budgets."
 
 
 class _SceneOutcome(NamedTuple):

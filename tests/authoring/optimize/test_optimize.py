@@ -227,6 +227,13 @@ def test_only_the_node_that_is_over_is_joined_and_what_forbids_it_is_not(studio)
     assert said.status == 1 and "`join`" in said.found("optimize/no-fit")[0]["help"]
 
 
+def test_equal_materials_that_no_graph_can_replace_take_the_mildest_join(studio):
+    studio.write({f"{cells}.glb": ball_glb(cells, smooth(16)) for cells in (2, 3)})
+    limit(studio, "materials: 1")
+    result = mended(studio.scene(mesh("a", "2.glb"), mesh("b", "3.glb", "position=[2,0,0]")))
+    assert result["patch"]["edits"] == [{"add": "batching", "op": "batching", "attrs": {"join": "copies"}}]
+
+
 def test_dark_colours_that_look_different_are_not_merged_but_can_be_joined(studio):
     limit(studio, "materials: 1")
     result = mended(studio.scene(tinted("a", "color=[0,0,0]"), tinted("b", "color=[0.015,0.015,0.015]", 2)))
