@@ -19,3 +19,11 @@ def unit(u: Floats) -> Floats:
     """Columns of length 1. Those of no length stay as they are."""
     lengths = np.sqrt(dot(u, u))
     return u / np.where(lengths > 0, lengths, 1)
+
+
+def stable_order(keys: NDArray[np.intp]) -> NDArray[np.intp]:
+    """A stable `argsort` of numbers from 0 up. A plain sort is several times quicker, if there are bits to spare."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    return np.sort(keys << bits | np.arange(len(keys))) & ((1 << bits) - 1)

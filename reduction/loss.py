@@ -13,10 +13,11 @@ import numpy as np
 from ..assets.arrays import Array, FlatModel, Geometry, Material, Part, Primitive
 from ..geometry.blocks import Pixels
 from ..geometry.transforms import IDENTITY
-from ..geometry.vectors import cross
+from ..geometry.vectors import cross, dot
 from .mips import magnified_error
 from .render.poses import REST, Stance, stances
 from .render.previews import previews
+from .render.raster import Fragments
 from .render.shading import Reading, Surfaces, composited, pieces_showing, shaded
 from .render.shots import Shot, Sight, bounds_of, framed, looking_from, seen, walked_into
 from .render.soup import Piece, Soup, soup_of
@@ -35,7 +36,7 @@ _CLOSE_WEIGHT = 1 / 4  # What the error of a close-up counts for.
 _CONTRAST = 0.25  # How far the two backgrounds are from mid grey.
 _ENOUGH = 100  # Samples that must fall on a picture, for the model to be a fair judge of it.
 _FEW = 3_000  # Samples that are enough for other pixels,
-_DOUBT = 0.07  # if the standard error of their mean is less than this share of it.
+_DOUBT = 0.1  # if the standard error of their mean is less than this share of it.
 # In metres.
 _WALKED_THROUGH = 8.0  # A model with a longer diagonal is also seen from as near as one of this size.
 _HELD = 2.0  # A close-up's pixels are no larger than those of a model of this size,
@@ -173,6 +174,11 @@ class _Difference(NamedTuple):
     pieces: Array  # The nearer of those that the two pictures show there.
 
 
+class _Aimed(NamedTuple):
+    shots: list[Shot]
+    drawn: list[Fragments]  # Of each, if aiming has found them.
+
+
 class _Take(NamedTuple):
     """The original in one stance."""
 
@@ -215,21 +221,22 @@ class _Series:
     def __init__(
         self,
         soups: Mapping[Stance, Soup],
-        shots: Mapping[Stance, list[Shot]],
+        shots: Mapping[Stance, _Aimed],
         pixels: Array,
         weights: Array,
         textures: Textures,
         variant: int,
         is_close: bool = False,
     ) -> None:
-        self.shots, self.variant, self.is_close = shots, variant, is_close
+        self.shots = {stance: each.shots for stance, each in shots.items()}
+        self.variant, self.is_close = variant, is_close
         self._pixels, self._takes = pixels, {}
         self._pieces = len(soups[REST].materials)
         self._seen = np.zeros(self._pieces)
         for stance, soup in soups.items():
-            sight = seen(soup, shots[stance], pixels)
+            sight = seen(soup, self.shots[stance], pixels, shots[stance].drawn)
             colors, firsts = shaded(sight.surfaces, soup.materials, textures), np.flatnonzero(sight.layers == 0)
-            rows = np.full(sum(shot.samples for shot in shots[stance]), -1, np.int32)
+            rows = np.full(sum(shot.samples for shot in self.shots[stance]), -1, np.int32)
             rows[sight.samples[firsts]] = np.arange(len(firsts))
             picture = composited(colors, sight.layers)
             self._takes[stance] = _Take(sight, soup.materials, picture, firsts, rows)
@@ -304,7 +311,10 @@ def _worst(differences: Sequence[tuple[_Series, _Difference]]) -> float:
 
 def _squares(change: Array) -> Array:
     """The mean over a dark background and a light one, so that no colour can hide an outline."""
-    return np.nan_to_num(np.square(change[:3] - change[3] / 2).mean(axis=0) + np.square(_CONTRAST * change[3]), nan=1)
+    colors = change[:3] - change[3] / 2
+    squares = dot(colors, colors) / 3 + np.square(_CONTRAST * change[3])
+    squares[np.isnan(squares)] = 1
+    return squares
 
 
 def _first_copy(piece: Piece) -> Piece:
@@ -329,11 +339,14 @@ def _spacings(soup: Soup, cells: int, samples: float, finest: int) -> Array:
 
 def _shots(
     soups: Mapping[Stance, Soup], plan: Sequence[Stance], spacings: Array, room: float | None
-) -> dict[Stance, list[Shot]]:
+) -> dict[Stance, _Aimed]:
     """A view for each stance of the plan, on a spiral from nearly overhead to well below."""
-    shots: dict[Stance, list[Shot]] = {stance: [] for stance in soups}
+    shots = {stance: _Aimed([], []) for stance in soups}
     for view, stance in enumerate(plan):
         basis = looking_from(0.92 - 1.65 * view / (len(plan) - 1), 0.5 + 2.399963 * view)
         shot = framed(soups[stance], basis, 0.35 + 0.09 * view, spacings)
-        shots[stance].append(walked_into(shot, soups[stance], room) if room else shot)
+        if room:
+            shot, drawn = walked_into(shot, soups[stance], room)
+            shots[stance].drawn.append(drawn)
+        shots[stance].shots.append(shot)
     return shots

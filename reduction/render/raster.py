@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...assets.arrays import Array
+from ...geometry.vectors import stable_order
 
 DEPTHS = 1 << 20  # Steps from near to far.
 
 _LEVEL = 4  # Faces within so many steps are level, and the last is seen, as on a GPU. Rounding then cannot choose.
 _MOST_LAYERS = 16  # Of faces that can be seen through, over one point.
 _BATCH = 1 << 16  # Triangles at a time, which bounds memory.
+# A triangle's corners from low to high, by whether the first is above the second, that above the third, and the first.
+_RISING = np.array([(0, 1, 2), (0, 1, 2), (0, 2, 1), (2, 0, 1), (1, 0, 2), (1, 2, 0), (2, 1, 0), (2, 1, 0)]).T
 
 
 class Fragments(NamedTuple):
@@ -58,7 +61,7 @@ def visible(fragments: Fragments, is_opaque: Array, samples: int) -> tuple[Fragm
 
 def in_order(fragments: Fragments) -> Fragments:
     """By sample, and then from near to far."""
-    return fragments.take(np.argsort(fragments.sample * (2 * DEPTHS) + fragments.depth, kind="stable"))
+    return fragments.take(stable_order(fragments.sample * (2 * DEPTHS) + fragments.depth))
 
 
 def _batch(points: Array, faces: Array, two_sided: Array, start: int, width: int, height: int) -> Fragments:
@@ -66,30 +69,33 @@ def _batch(points: Array, faces: Array, two_sided: Array, start: int, width: int
     x, y = points[0].take(corners), points[1].take(corners)
     area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0])
     first, end = np.maximum(np.ceil(y.min(axis=0)), 0), np.minimum(np.ceil(y.max(axis=0)), height)
-    is_drawn = np.where(two_sided[start : start + _BATCH], np.abs(area), area) > 1e-9
+    is_drawn = (area > 1e-9) | (two_sided[start : start + _BATCH] & (area < -1e-9))
     face = np.flatnonzero(is_drawn & (end > first) & (np.ceil(x.min(axis=0)) < x.max(axis=0)))
+    x, y, count = x.take(face, axis=1), y.take(face, axis=1), len(face)
     owner, row = _runs(first.take(face), end.take(face))
-    face = face.take(owner)
-    x, y, area = x.take(face, axis=1), y.take(face, axis=1), area.take(face)
 
-    # An edge is worked out from its lower end, so that the two triangles on it agree where it crosses a row.
-    left, right = np.full(len(face), width, np.float32), np.zeros(len(face), np.float32)
-    for a, b in ((0, 1), (1, 2), (2, 0)):
-        is_rising = y[a] < y[b]
-        low, high = np.minimum(y[a], y[b]), np.maximum(y[a], y[b])
-        foot, head = np.where(is_rising, x[a], x[b]), np.where(is_rising, x[b], x[a])
-        crosses = (low <= row) & (row < high)
-        at = np.ceil(foot + (head - foot) * ((row - low) / np.where(crosses, high - low, 1)))
-        left, right = np.fmin(left, np.where(crosses, at, left)), np.fmax(right, np.where(crosses, at, right))
-    span, column = _runs(np.maximum(left, 0), np.minimum(right, width))
+    rising = _RISING.take(4 * (y[0] > y[1]) + 2 * (y[1] > y[2]) + (y[0] > y[2]), axis=1) * count + np.arange(count)
+    xs, ys = x.take(rising), y.take(rising)
 
-    x, y, area, row, face = x.take(span, axis=1), y.take(span, axis=1), area.take(span), row[span], face[span] + start
+    def crossing(foot: Array, head: Array) -> Array:
+        """An edge is worked out from its lower end, so that the two triangles on it agree where it crosses a row."""
+        left, low = xs.take(foot), ys.take(foot)
+        at = np.ceil(left + (xs.take(head) - left) * ((row - low) / (ys.take(head) - low)))
+        return np.minimum(np.fmax(at, 0), width)
+
+    foot = owner + count * (row >= ys[1].take(owner))
+    short, long = crossing(foot, foot + count), crossing(owner, owner + 2 * count)
+    span, column = _runs(np.minimum(short, long), np.maximum(short, long))
+
+    owner, row = owner.take(span), row.take(span)
+    x, y, face = x.take(owner, axis=1), y.take(owner, axis=1), face.take(owner)
+    area = area.take(face)
     dx, dy = column - x[0], row - y[0]
     second = ((dx * (y[2] - y[0]) - dy * (x[2] - x[0])) / area).clip(0, 1)
     third = ((dy * (x[1] - x[0]) - dx * (y[1] - y[0])) / area).clip(0, 1)
-    z = points[2].take(faces.take(face, axis=1))
+    z = points[2].take(corners.take(face, axis=1))
     depth = (z[0] + second * (z[1] - z[0]) + third * (z[2] - z[0])).clip(0, DEPTHS - 1).astype(np.int32)
-    return Fragments(row.astype(np.intp) * width + column.astype(np.intp), face, depth, second, third, area)
+    return Fragments(row.astype(np.intp) * width + column.astype(np.intp), face + start, depth, second, third, area)
 
 
 def _runs(firsts: Array, ends: Array) -> tuple[Array, Array]:

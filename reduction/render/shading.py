@@ -89,7 +89,7 @@ def shaded(
     For surfaces that are shaded again and again, `known` keeps what was read of the pictures that are not replaced.
     """
     table = np.array([_factors(material) for material in materials], np.float32).T
-    factors = table.take(surfaces.pieces, axis=1)
+    factors = table.take(surfaces.pieces, axis=1) if len(materials) > 1 else table.repeat(len(surfaces.pieces), axis=1)
     color, emissive = factors[:4] * surfaces.colors, factors[4:7]
     metallic, roughness, normal_scale, occlusion_strength, cutoff, is_blended, is_unlit = factors[7:]
     normals, occlusion = surfaces.normals.copy(), np.ones_like(metallic)

@@ -69,13 +69,15 @@ def framed(soup: Soup, basis: Array, roll: float, spacings: Array) -> Shot:
     )
 
 
-def walked_into(shot: Shot, soup: Soup, room: float) -> Shot:
+def walked_into(shot: Shot, soup: Soup, room: float) -> tuple[Shot, Fragments]:
     """Moves the start of rays into the gaps that are at least `room` long and end at a front face.
 
     A ray that crosses such gaps starts outside or in any one of them, by turns, so insides are seen as outsides are.
+    It also gives the soup's fragments, for `seen`.
     """
     two_sided = _by_face(soup, [each.double_sided for each in soup.materials])
-    found = in_order(rasterize(_points(shot, soup), soup.faces, np.ones_like(two_sided), shot.width, shot.height))
+    every = rasterize(_points(shot, soup), soup.faces, np.ones_like(two_sided), shot.width, shot.height)
+    found, drawn = in_order(every), every.take(np.flatnonzero((every.area > 0) | two_sided.take(every.face)))
     is_wall = (found.area[:-1] < 0) | two_sided.take(found.face[:-1])
     is_long = np.diff(found.depth) > room * -shot.scales[2, 0]
     gaps = np.flatnonzero((np.diff(found.sample) == 0) & is_wall & is_long & (found.area[1:] > 0))
@@ -83,21 +85,26 @@ def walked_into(shot: Shot, soup: Soup, room: float) -> Shot:
     choices = (rays * 0.6180339887498949 % 1 * (counts + 1)).astype(np.intp)
     inside = choices < counts
     if not inside.any():
-        return shot
+        return shot, drawn
     chosen = gaps[(firsts + choices)[inside]]
     near = np.zeros(shot.samples, np.int32)
     near[rays[inside]] = (found.depth[chosen] + found.depth[chosen + 1]) // 2
-    return shot._replace(near=near)
+    return shot._replace(near=near), drawn
 
 
-def seen(soup: Soup, shots: Sequence[Shot], pixels: Array) -> Sight:
-    """`pixels` (cells, 2) is the side of a pixel, by which textures are filtered: for even samples, and for odd."""
+def seen(soup: Soup, shots: Sequence[Shot], pixels: Array, drawn: Sequence[Fragments] = ()) -> Sight:
+    """`pixels` (cells, 2) is the side of a pixel, by which textures are filtered: for even samples, and for odd.
+
+    `drawn` has the fragments for each shot, if those are known.
+    """
     two_sided = _by_face(soup, [each.double_sided for each in soup.materials])
     is_opaque = _by_face(soup, [each.alpha == "opaque" for each in soup.materials])
     parts: list[Fragments] = []
     layers, areas, start = [], [], 0
-    for shot in shots:
-        fragments = rasterize(_points(shot, soup), soup.faces, two_sided, shot.width, shot.height)
+    for number, shot in enumerate(shots):
+        fragments = (
+            drawn[number] if drawn else rasterize(_points(shot, soup), soup.faces, two_sided, shot.width, shot.height)
+        )
         if shot.near is not None:
             fragments = fragments.take(np.flatnonzero(fragments.depth >= shot.near.take(fragments.sample)))
         fragments, layer = visible(fragments, is_opaque, shot.samples)

@@ -12,6 +12,7 @@ from ...geometry.blocks import Pixels
 from ...geometry.color import from_srgb
 from ..mips import mip_chain
 
+_OPAQUE = 255 << 24  # The least word whose alpha is full.
 _FULL = np.float32(255)
 _TO_LINEAR = from_srgb(np.arange(256) / 255).astype(np.float32)
 
@@ -66,9 +67,10 @@ class Texture:
         (columns, across), (rows, down) = map(_texels, places, sizes, wrap)
         if is_blocky is not None:
             across, down = (np.where(is_blocky, np.rint(share), share) for share in (across, down))
-        words = self._words.take((rows * sizes[0] + self._starts.take(levels))[:, None] + columns)  # (2, 2, n)
-        found = np.empty((4, len(across)), np.float32)
-        for channel in range(4):
+        starts = rows * sizes[0] + self._starts.take(levels)
+        words = self._words.take(starts[:, None] + columns, mode="wrap")  # (2, 2, n). That mode is the quickest.
+        found = np.ones((4, len(across)), np.float32)
+        for channel in range(3 if words.min(initial=_OPAQUE) >= _OPAQUE else 4):
             values = (words >> 8 * channel).astype(np.uint8)
             values = _TO_LINEAR.take(values, mode="wrap") if self._is_color and channel < 3 else values / _FULL
             top, bottom = values[:, 0] + (values[:, 1] - values[:, 0]) * across
