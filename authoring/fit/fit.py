@@ -54,27 +54,21 @@ def fit_content(run: Run, request: Request) -> Report:
         return Report(tuple(dict.fromkeys([*faults, *passed_over])))
     if request.output:
         check_folder(on_disk, request.output, before.holders, run.settings.force)
-
-    def with_bound(max_error: float) -> Search:
-        search = Search(
-            run, request.paths, named, Workshop(run.jobs, max_error, request.write, request.progress), start
-        )
-        search.through_stages()
-        return search
-
-    search = with_bound(request.max_error)
+    shop = Workshop(run.jobs, request.max_error, request.write, request.progress)
+    search = Search(run, request.paths, named, shop, start)
+    search.through_stages()
     after = Content(search.now, named)
     findings = Findings([*search.diagnostics(), *passed_over])
     findings.results += [each for each in search.now.findings.results if each.kind in ("contract", "budget")]
     outputs: dict[Path, Path] = {}
     if search.faults:
-        findings.diagnostics.append(no_fit(search, with_bound))
+        findings.diagnostics.append(no_fit(search))
     else:
         with findings.guard():
             outputs = _write(search, request, after, findings)
     results = list(_results(search, before, after, outputs))
     findings.results += results
-    return replace(run.report_of(findings), _previews=partial(previews_of, search.shop, results, before, after))
+    return replace(run.report_of(findings), _previews=partial(previews_of, shop, results, before, after))
 
 
 def _is_spec(start: Checked, path: Path) -> bool:

@@ -202,7 +202,9 @@ def _menu(
         elif _is_safe(content, image, way):
             size = 0 if way.bytes is None else (way.bytes - len(image.data)) * len(image.names)
             options.append(Option(how, loss, {"size": size}, partial(_as_changed, way)))
-    if len(options) == 1 and not _may_be_resized(content, image):
+    if len(options) == 1 and any(isinstance(way, Setting) for way in ways):
+        shop.kept[image.file] = "each lighter import setting loses more than `--max-error`"
+    elif len(options) == 1 and not _may_be_resized(content, image):
         shop.kept[image.file] = "a scene or its import settings may address it by its pixels"
     return Menu(options, images=image.names)
 

@@ -1,7 +1,7 @@
 """What the report says when nothing fits: what stands in the way, and which bound on the error would do."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...assets.export import as_gltf
@@ -9,6 +9,7 @@ from ...reduction.join import why_apart
 from ...report.diagnostic import Diagnostic
 from ...report.words import decimal, listed
 from .bundle import Bundle
+from .choice import OF_IMAGES
 from .content import Content
 from .job import Answer, FitJob
 from .lighten import LIGHTENED
@@ -29,8 +30,8 @@ class _WhyApart(FitJob):
         return Answer(why_apart(as_gltf(self.model.model())))
 
 
-def no_fit(search: Search, with_bound: Callable[[float], Search]) -> Diagnostic:
-    """`with_bound` searches again from the start. This also notes why models that are still over were not joined."""
+def no_fit(search: Search) -> Diagnostic:
+    """It also notes why models that are still over were not joined."""
     shop, faults = search.shop, search.faults
     resources = list({found.data["resource"]: None for found in faults if "resource" in found.data})
     data = {"resources": resources, "max_error": shop.max_error, "max_error_that_fits": None}
@@ -42,13 +43,11 @@ def no_fit(search: Search, with_bound: Callable[[float], Search]) -> Diagnostic:
     advice = []
     if others := [f"`{name}`" for name in resources if name not in (*LIGHTENED, *JOINED)]:
         advice.append(f"No change lowers {listed(others, 'or')}.")
-    elif shop.max_error < 1:
-        loosest = with_bound(1.0)
-        if loosest.faults:
-            advice.append("No higher `--max-error` would do.")
-        else:
-            data["max_error_that_fits"] = bound = _bound_that_fits(loosest, shop.max_error, with_bound)
-            advice.append(f"It fits with `--max-error {_percent(bound)}`. Add `--report fit.html` to see the loss.")
+    elif bound := _bound_that_fits(search, set(resources)):
+        data["max_error_that_fits"] = bound
+        advice.append(f"It fits with `--max-error {_percent(bound)}`. Add `--report fit.html` to see the loss.")
+    elif all("resource" in found.data for found in faults):
+        advice.append("No higher `--max-error` would do.")
     return NO_FIT.at(
         None,
         f"nothing fits with an error of at most {_percent(shop.max_error)} for each change, so nothing was written",
@@ -61,13 +60,18 @@ def _percent(part: float) -> str:
     return f"{decimal(100 * part)}%"
 
 
-def _bound_that_fits(loosest: Search, failed: float, with_bound: Callable[[float], Search]) -> float:
-    """A whole percentage that has been tried, so the run that follows the advice finds all its work in the cache."""
+def _bound_that_fits(search: Search, unmet: set[str]) -> float | None:
+    """A whole percentage that has been tried, near the worst change of a fit that has no bound."""
+    failed = search.shop.max_error
+    if failed >= 1 or any("resource" not in found.data for found in search.faults):
+        return None
+    # Triangles and texels do not compete but for bytes, so the side that is met need not be tried again.
+    ignored = OF_IMAGES if unmet == {"tri"} else () if unmet & {"tri", "mem", "size"} else ("tri",)
+    if (loosest := search.again(1.0, ignored)).faults:
+        return None
     worst = max([failed, *(change.error for changes in loosest.changes.values() for change in changes)])
-    for bound in dict.fromkeys(math.floor(100 * worst * margin + 1) / 100 for margin in _MARGINS):
-        if bound < 1 and not with_bound(bound).faults:
-            return bound
-    return 1.0
+    bounds = dict.fromkeys(math.floor(100 * worst * margin + 1) / 100 for margin in _MARGINS)
+    return next((bound for bound in bounds if bound < 1 and not search.again(bound, ignored).faults), 1.0)
 
 
 def _other_ways(search: Search, resources: Sequence[str]) -> list[str]:

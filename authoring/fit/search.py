@@ -43,6 +43,7 @@ class Search:
     named: Collection[Path]
     shop: Workshop
     start: Checked
+    ignored: Collection[str] = ()  # Resources whose limits are taken as met.
     now: Checked = field(init=False)
     changes: dict[Path, list[FitChange]] = field(default_factory=dict)
     errors: dict[Path, float] = field(default_factory=dict)
@@ -63,7 +64,8 @@ class Search:
         return {bound.key for bound in filter(None, map(bounds.get, keys)) if is_of_others(bound)}
 
     def _broken(self, bounds: Bounds, resources: Collection[str]) -> list[Key]:
-        return [key for key in bounds.broken if key.resource in resources and key not in self._of_others]
+        wanted = set(resources).difference(self.ignored)
+        return [key for key in bounds.broken if key.resource in wanted and key not in self._of_others]
 
     def broken_bounds(self) -> list[Bound]:
         bounds = Bounds(self.now.findings)
@@ -86,7 +88,15 @@ class Search:
         """What keeps it from being written. A file that cannot be read does not: it is copied as it is."""
         failing = ("error", "warning") if self.run.settings.strict else ("error",)
         unread = set(filter(is_of_unread_file, self.start.findings.diagnostics))
-        return [found for found in self.diagnostics() if found.severity in failing and found not in unread]
+        faults = (found for found in self.diagnostics() if found.severity in failing and found not in unread)
+        return [found for found in faults if found.data.get("resource") not in self.ignored]
+
+    def again(self, max_error: float, ignored: Collection[str]) -> "Search":
+        """From the start, under another bound."""
+        shop = Workshop(self.shop.jobs, max_error, self.shop.in_place, self.shop.progress)
+        search = Search(self.run, self.paths, self.named, shop, self.start, ignored)
+        search.through_stages()
+        return search
 
     def through_stages(self) -> None:
         for make, resources in _STAGES[-1:] if self.shop.in_place else _STAGES:
