@@ -15,7 +15,7 @@ from ..decoded.geometry import distinct
 from ..gltf.editable import Gltf
 from ..gltf.references import Json, entries
 from ..model import Model
-from ..obj.decode import GLOSSIEST, sampled_maps, stated_numbers
+from ..obj.decode import GLOSSIEST, opacity_of, sampled_maps, stated_numbers
 from ..obj.materials import Definition
 from .baked import Baked, baked, srgb, unfit, upward
 from .images import ImageFiles
@@ -162,7 +162,7 @@ def _mtl(material: Material, name: str, kept: Json, images: ImageFiles) -> str:
 
     if not (material.color_texture and "kd" in values and material.color[:3] == (1, 1, 1)):
         state("kd", material.color[:3])
-    state("d", material.color[3:], 1 - (stated_numbers(values.get("tr", "")) or [0])[0])
+    state("d", material.color[3:], opacity_of((stated_numbers(values.get("tr", "")) or [0])[0]))
     state("ke", material.emissive, 0, 0, 0)
     if not material.metallic_roughness_texture:
         shine = stated_numbers(values.get("ns", ""))

@@ -105,6 +105,11 @@ def sampled_maps(definition: Definition) -> tuple[dict[str, Map], list[Map]]:
     return sampled, list(maps.values())
 
 
+def opacity_of(tr: float) -> float:
+    """MeshLab and others write `Tr 1` for a material that is opaque."""
+    return 1.0 if tr == 1 else 1 - tr
+
+
 def material(name: str, definition: Definition, notes: Notes, pictures: Pictures) -> Material:
     where = f"the material `{printable(name, 80)}`"
     maps, unused = sampled_maps(definition)
@@ -125,7 +130,7 @@ def material(name: str, definition: Definition, notes: Notes, pictures: Pictures
         name,
         where,
         diffuse=stated("kd", *GREY),
-        opacity=stated("d", 1 - stated("tr", 0)[0])[0],
+        opacity=stated("d", opacity_of(stated("tr", 0)[0]))[0],
         emissive=stated("ke", 0, 0, 0),
         roughness=1.0 if rough else stated("pr", shine)[0],
         metallic=1.0 if has_metal else stated("pm", 0)[0],

@@ -82,3 +82,10 @@ def test_obj_numbers_that_are_none_are_mended(folder):
     found = decoded(folder, "a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn -1.#IND 0 0\nf 1//1 2//1 3//1\n")
     assert found.parts[0].primitives[0].geometry.normals.tolist() == [[0, 0, 1]] * 3
     assert "line 5" in found.warnings[0].message
+
+
+@pytest.mark.parametrize(("stated", "opacity"), [("Tr 1.000000", 1), ("Tr 0", 1), ("Tr 1\nd 0", 0), ("Tr 0.75", 0.25)])
+def test_a_transparency_of_one_is_how_meshlab_says_opaque(folder, stated, opacity):
+    folder.write("a.mtl", f"newmtl skin\n{stated}\n")
+    found = decoded(folder, "a.obj", "mtllib a.mtl\nusemtl skin\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    assert found.parts[0].primitives[0].material.color[3] == opacity
