@@ -1,8 +1,8 @@
 """Simplifies a glTF file's meshes together, so that its triangles go where the picture needs them most.
 
 `simplification_curve` collapses edges and measures a few points on the way. `simplify` replays the collapses, as far as
-any count along that curve. Points, lines, meshes that the default scene does not draw, and meshes whose vertices an
-extension may name by number are left as they are.
+any count along that curve. Points, lines, meshes that the default scene does not draw or that have an invisible
+material, and meshes whose vertices an extension may name by number are left as they are.
 """
 
 from collections.abc import Mapping
@@ -31,6 +31,7 @@ Curve = Mapping[str, Array]
 
 _FIRST_ERROR, _LEAP = 0.04, 3.0  # Where the first point is aimed at most, and how far each is from the one before.
 _AIM, _NEAR_ENOUGH = 0.93, 0.84  # Shares of the bound on the error.
+_FAINTEST = 0.05  # The least opacity at which pictures can judge a shape.
 _MOST_POINTS = 8  # That are measured.
 _MOST_ALONE = 5  # Meshes that are also measured on their own: those that have spent most for their size.
 _SUSPECT = 0.15  # The share of the squared bound that a mesh must have spent, to be measured.
@@ -48,7 +49,8 @@ def simplification_curve(gltf: Gltf, max_error: float, least_tri: int = 0) -> di
     """
     flat, whole = flattened(gltf), _Point(cost(model_of(gltf)).tri, _geometry_bytes(gltf), 0.0)
     drawn = drawn_meshes(gltf, flat)
-    soup = Soup(gltf, simplifiable(gltf, drawn))
+    seen = [mesh for mesh, each in drawn.items() if not any(map(_is_invisible, each.materials.values()))]
+    soup = Soup(gltf, simplifiable(gltf, seen))
     if not soup.pieces or whole.tri <= least_tri:
         return _columns([whole], np.ones(1, bool))
     return _Study(gltf, flat, soup, [[drawn[mesh] for mesh in each] for each in soup.meshes], whole).curve(
@@ -64,6 +66,12 @@ def simplify(gltf: Gltf, curve: Curve, tri: int) -> None:
         raise ValueError(f"the curve ends at {curve['tri'][-1]} triangles, above {tri}")
     groups = [each.tolist() for each in np.split(curve["meshes"], np.cumsum(curve["group_sizes"])[:-1])]
     _replay(gltf, Soup(gltf, groups), curve, int(np.searchsorted(-curve["left"], -tri)))
+
+
+def _is_invisible(material: Material) -> bool:
+    """No picture tells what such a mesh loses, yet it may be a collider, or fade in."""
+    least = {"blend": _FAINTEST, "mask": material.cutoff}.get(material.alpha, 0)
+    return material.color[3] < least
 
 
 class _Point(NamedTuple):

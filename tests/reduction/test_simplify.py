@@ -274,3 +274,12 @@ def test_lettering_on_a_wavy_cloth_stays_in_place():
     add(gltf, mesh, {"pbrMetallicRoughness": {"baseColorTexture": use}}, TEXCOORD_0=mesh.positions[:, :2])
     found = corners(simplified(gltf, 800))
     assert abs(found["TEXCOORD_0"] - found["POSITION"][:, :2]).max() < 0.003
+
+
+@pytest.mark.parametrize(("mode", "is_left"), [("BLEND", True), ("MASK", True), ("OPAQUE", False)])
+def test_a_mesh_that_no_picture_shows_is_left_alone(mode, is_left):
+    gltf = terrains()
+    clear = gltf.add("materials", {"alphaMode": mode, "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0]}})
+    for mesh in gltf.json["meshes"]:
+        mesh["primitives"][0]["material"] = clear
+    assert (simplification_curve(gltf, 0.25)["tri"][-1] == tri(gltf)) == is_left
