@@ -135,10 +135,11 @@ def _physical(vendor: dict[str, list[float]]) -> dict[str, Any]:
     glow = next((vendor[name] for name in ("emissioncolor", "emitcolor", "emissive") if name in vendor), [0.0])
     strength = _first(vendor, "emissionweight", "emission", "emissiveintensity", default=1)
     roughness = _first(vendor, "specularroughness", "roughness", "glossiness", default=ROUGHNESS)
+    clearness = _first(vendor, "transparency", "transmissionweight", "transmission", default=0)
+    clearness *= _first(vendor, "enabletransmission", default=1)  # 3ds Max's glTF material has 1 while it is off.
     return {
         "diffuse": [part * weight for part in _rgb(vendor["basecolor"])],
-        "opacity": _first(vendor, "opacity", "geometryopacity", default=1)
-        * (1 - _first(vendor, "transparency", "transmissionweight", "transmission", default=0)),
+        "opacity": _first(vendor, "opacity", "geometryopacity", default=1) * (1 - clearness),
         "emissive": [part * strength for part in _rgb(glow)],
         "roughness": 1 - roughness if _is_glossiness(vendor) else roughness,
         "metallic": _first(vendor, "metalness", "metallic", "basemetalness", default=0),

@@ -275,3 +275,11 @@ def test_a_gltf_whose_extension_names_a_file_is_refused(me):
     outcome = me("convert", "a.gltf", "out.glb", files={"a.gltf": json.dumps(document), "hum.mp3": "sound"})
     assert outcome.status == 2 and not Path("out.glb").exists()
     assert "a.gltf names hum.mp3 in an extension" in str(outcome.errors)
+
+
+@pytest.mark.parametrize(("is_on", "opacity"), [(0, 1), (1, 0.25)])
+def test_transmission_counts_only_while_3ds_max_has_it_on(me, is_on, opacity):
+    stated = {"main|baseColor": (1.0, 0.0, 0.0), "extension|transmission": 0.75, "extension|enableTransmission": is_on}
+    glass = stating("Material", 10, "", **{f"3dsMax|{name}": value for name, value in stated.items()})
+    (material,) = exported_gltf(me, "a.fbx", {"a.fbx": fbx([glass], [(10, 2)])}).json["materials"]
+    assert material["pbrMetallicRoughness"]["baseColorFactor"] == [1, 0, 0, opacity]
