@@ -92,7 +92,8 @@ def _move_tints(drawn: list[Drawn], numbers: Sequence[int]) -> None:
     for number in numbers:
         if (each := drawn[number]).surface in moved:
             white, tint = moved[each.surface]
-            drawn[number] = each._replace(surface=white, primitive=tinted(each.primitive, tint))
+            primitive = tinted(each.primitive, tint)
+            drawn[number] = each._replace(surface=white, primitive=primitive, untinted=each.geometry)
 
 
 def _tinted(primitive: Primitive, tint: Colour) -> Primitive:

@@ -87,6 +87,7 @@ class Drawn(NamedTuple):
     calls: int = 1  # In a folded scene, the draws that it stands for.
     lives: int = 1  # In a template, the copies that can live at once.
     batch: Batch | None = None  # Only once the compiler has joined what `join` allows.
+    untinted: Geometry | None = None  # Its mesh as it was, if `join` has moved a colour into it.
 
     @property
     def geometry(self) -> Geometry:

@@ -92,16 +92,17 @@ def mesh_plans(jobs: Jobs, groups: Sequence[Sequence[Drawn]], names: Sequence[st
         if (first := group[0]).leeway.meshes and first.geometry.tri:
             from ..jobs.lods import SimplifyMesh
 
-            looks = materials.setdefault(first.shipped.digest, {})
+            source = first.untinted or first.shipped  # All the colours of a mesh can use one set of levels.
+            looks = materials.setdefault(source.digest, {})
             looks |= {each.surface.paint.digest: each.surface.paint for each in group}
-            wanted[first.shipped.digest] = SimplifyMesh(first.shipped, tuple(looks.values()), subject=name)
+            wanted[source.digest] = SimplifyMesh(source, tuple(looks.values()), subject=name)
     results = dict(zip(wanted, jobs.run(list(wanted.values())), strict=True))
     chains: dict[tuple[str, bool], list[MeshPlan]] = {}
     for first, *_ in groups:
         geometry, key = first.shipped, (first.shipped.digest, first.leeway.meshes)
         if key not in chains:
             levels = [Lod(geometry.indices, 0.0)]
-            if first.leeway.meshes and (made := results.get(geometry.digest)):
+            if first.leeway.meshes and (made := results.get((first.untinted or geometry).digest)):
                 lists = np.split(made["indices"], np.cumsum(made["counts"]))
                 levels += map(Lod, lists, made["errors"].tolist())
             chains[key] = [MeshPlan(geometry, tuple(levels[start:])) for start in range(len(levels))]

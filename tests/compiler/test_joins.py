@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from magicengine.compiler.jobs.lods import SimplifyMesh
 from magicengine.engine.renderer.reference.frame import render_reference
 from magicengine.engine.runtime.stage import Stage
 from support.rigs import arm, assert_same_points, clip, content_of, corners, owner_of_draws, rig
@@ -73,6 +74,18 @@ def test_many_copies_are_instanced_with_one_lod_and_stored_once(studio):
     studio.write({"one.yaml": "{kind: contract, each: {draw: 1}}"})
     assert studio.build("--contract", "one.yaml").one("build")["scenes"][0]["draw"] == 1
     assert counted(studio)["draw"] == most_calls(stage) == len(stage.content.meshes) == 1
+
+
+def test_a_mesh_is_simplified_once_for_all_the_colours_that_join_gives_it(studio, monkeypatch):
+    runs, run = [], SimplifyMesh.run
+    monkeypatch.setattr(SimplifyMesh, "run", lambda job: runs.append(job.key) or run(job))
+    paints = (node(f"m{n}", "material.pbr", f"color=[{n / 4}, 0.5, 0]") for n in range(4))
+    balls = (node(f"b{n}", "shape.sphere", f"parent=all, material=m{n}, segments=19") for n in range(4))
+    studio.scene(node("all", "group", "join=true, reduce=true, max_error=20%", "tri=1000, draw=1"), *paints, *balls)
+    (packed,) = studio.build().one("build")["scenes"]
+    assert len(runs) == packed["draw"] == 1 and packed["tri"] <= 1000
+    (merged,) = content_of(studio).meshes
+    assert len(np.unique(merged.extra["color"], axis=0)) == 4
 
 
 def test_what_moves_or_is_sorted_or_paid_for_by_another_stays_apart(studio):
