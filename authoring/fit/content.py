@@ -21,7 +21,7 @@ from ...report.diagnostic import InputError
 from .bundle import Bundle, sha256
 from .draft import Checked
 
-_SIDECARS = (".import", ".meta")
+_SIDECARS = (".import", ".meta", ".uid")
 
 
 class Content:
@@ -57,7 +57,11 @@ class Content:
 
     def has_settings(self, path: Path) -> bool:
         """Whether an engine imports it, and so knows it by this name."""
-        return any(self.source.is_file(path.with_name(path.name + suffix)) for suffix in _SIDECARS)
+        return bool(self.sidecars(path))
+
+    def sidecars(self, path: Path) -> list[Path]:
+        """What an engine keeps beside a file or a folder: its id and its import settings."""
+        return list(filter(self.source.is_file, (path.with_name(path.name + suffix) for suffix in _SIDECARS)))
 
     def behind(self, path: Path) -> list[Path]:
         """It and all that it needs. Of one that cannot be read, as much as was found."""

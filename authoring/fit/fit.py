@@ -113,6 +113,8 @@ def _write(search: Search, request: Request, after: Content, findings: Findings)
     root = run.project or source.cwd
     if not all(file.is_relative_to(root) for file in files):
         root = Path(os.path.commonpath([file.parent for file in files]))
+    folders = {folder for file in files for folder in file.parents if root in folder.parents}
+    files = sorted({*files, *(sidecar for path in (*files, *folders) for sidecar in after.sidecars(path))})
     write_folder(after.source, request.output, {relative(root, file): file for file in files}, run.settings.force)
     note = written(source.name(request.output))
     findings.diagnostics.append(replace(note, message=f"wrote {counted(len(files), 'file')} to {note.subjects[0]}"))
