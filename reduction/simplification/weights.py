@@ -35,6 +35,7 @@ _GLOSS = 20  # How much more normals matter on a mirror.
 _TEXTURE_SIDE = 256  # Finer detail is lost in the picture anyway.
 _INSET = 0.9 * np.eye(3) + 0.1 / 3  # Corners, moved off the edges, beyond which a texture may show anything.
 _FLUSH = 1e-5  # As a share of a mesh's size.
+_SAME_LINE = 1e-3  # How far two lines' directions and moments may differ.
 _WALL = 0.25  # The share of a side of its box that a mesh fills, if other pieces are likely to stand against it.
 
 
@@ -203,7 +204,7 @@ def _held(soup: Soup, points: Floats, frame: Frame, matrices: Floats) -> tuple[I
     slack = _FLUSH * halves.max(axis=0)
     is_border = twins_of(corners, unit(faces)) < 0
     is_shared = _is_shared(soup, np.unique([corners[is_border], corners[NEXT][is_border]]), matrices)[corners]
-    is_joint = is_border & is_shared & is_shared[NEXT]
+    is_joint = (is_border & is_shared & is_shared[NEXT]) | _runs_against_another(at, meshes, is_border)
     held, normals = [], []
     for axis, direction in enumerate(np.eye(3)):
         is_thick, is_up = halves[axis] > 10 * slack, np.abs(matrices[:, 1, :3]).argmax(axis=1) == axis
@@ -238,3 +239,19 @@ def _is_shared(soup: Soup, among: Ids, matrices: Floats) -> np.ndarray:
             cells = distinct(np.floor(world.T / step + shift + 0.123) + 0.0)[1]
             is_shared[among] |= np.bincount(cells)[cells] > 1
     return is_shared
+
+
+def _runs_against_another(at: Floats, meshes: Ids, is_border: np.ndarray) -> np.ndarray:
+    """For each side: whether it is a border, and another runs the other way along its line, as at a T-junction."""
+    found, (side, triangle) = np.zeros(is_border.shape, bool), np.nonzero(is_border)
+    if len(side):
+        starts = at[:, side, triangle]
+        along = unit(at[:, (side + 1) % 3, triangle] - starts)
+        is_forward = along[0] + 0.731 * along[1] + 0.277 * along[2] > 0
+        along = np.where(is_forward, along, -along)
+        lines = np.vstack([along, cross(starts, along)]) / _SAME_LINE
+        for shift in (0.123, 0.623):  # Two that one grid parts, the other does not.
+            line = distinct(np.floor(lines.T + shift).astype(np.int64), meshes[triangle])[1]
+            forward = np.bincount(line, is_forward)
+            found[side, triangle] |= ((forward > 0) & (forward < np.bincount(line)))[line]
+    return found

@@ -283,3 +283,14 @@ def test_a_mesh_that_no_picture_shows_is_left_alone(mode, is_left):
     for mesh in gltf.json["meshes"]:
         mesh["primitives"][0]["material"] = clear
     assert (simplification_curve(gltf, 0.25)["tri"][-1] == tri(gltf)) == is_left
+
+
+def test_borders_that_meet_at_t_junctions_stay_on_their_line():
+    left, right = (sheet(cells, lambda x, y: np.sin(np.pi * x) * np.sin(4 * y) / 5) for cells in (7, 10))
+    positions = np.vstack([left.positions * np.float32([-1, 1, 1]), right.positions * np.float32([1, 0.8, 1])])
+    positions[64:, 1] += 0.1
+    gltf = Gltf.empty()
+    add_mesh(gltf, {"POSITION": positions}, np.concatenate([left.indices[::-1], right.indices + 64]))
+    ends = np.array(list(open_edges(corners(simplified(gltf, 70))["POSITION"])))
+    along = ends[(abs(ends[..., 0]) < 0.03).all(axis=1) & (np.ptp(ends[..., 1], axis=1) > 0.05)]
+    assert len(along) >= 2 and np.allclose(along[..., [0, 2]], 0, atol=1e-5)
