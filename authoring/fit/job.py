@@ -15,6 +15,7 @@ from ...compiler.jobs.job import Arrays
 from .bundle import Bundle
 
 _SECONDS_A_BYTE = 2e-7
+_PLAIN = frozenset({int, float, bool, str, type(None)})
 
 
 class Answer(NamedTuple):
@@ -75,6 +76,8 @@ def _parts(value: Any) -> Iterator[bytes]:
         yield from _parts(list(value.items()))
     elif isinstance(value, frozenset):
         yield from _parts(sorted(value))
+    elif isinstance(value, list | tuple) and _PLAIN.issuperset(map(type, value)):
+        yield ascii(tuple(value)).encode()
     elif isinstance(value, list | tuple):
         yield b"[%d" % len(value)
         for each in value:

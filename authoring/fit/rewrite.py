@@ -54,7 +54,11 @@ class Rewrite(FitJob):
     tolerance: float | None = None
     encoding: Encoding | None = None
     images: Sequence[NewImage] = ()
-    effort = 2.0
+    effort = 0.4
+
+    @property
+    def weight(self) -> float:
+        return super().weight * (5 if self.joining else 0.25 if self.tidies else 1)
 
     def answer(self) -> Answer:
         model, folder, changes = self.model, self.model.path.parent, []

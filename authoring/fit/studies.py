@@ -56,7 +56,7 @@ class Curve(FitJob):
     model: Bundle
     max_error: float
     least_tri: int
-    effort = 5.0
+    effort = 1.2
 
     def answer(self) -> Answer:
         return Answer(arrays=simplification_curve(as_gltf(self.model.model()), self.max_error, self.least_tri))
@@ -69,7 +69,7 @@ class Packings(FitJob):
     model: Bundle
     extensions: frozenset[str]
     curve: Arrays | None
-    effort = 5.0
+    effort = 2.0
 
     def answer(self) -> Answer:
         whole = as_gltf(self.model.model())
@@ -115,7 +115,12 @@ class ImageLosses(FitJob):
     model: Bundle | None
     images: Sequence[ImageStudy]
     max_error: float
-    effort = 3.0
+    effort = 0.6
+
+    @property
+    def weight(self) -> float:
+        encodes = any(study.with_bytes or "ktx2" in study.encodings for study in self.images)
+        return super().weight * (5 if encodes else 1)
 
     def answer(self) -> Answer:
         judge, found = None, []
@@ -154,6 +159,11 @@ class ImageChange(FitJob):
     data: bytes
     role: Role
     option: ImageOption
+    effort = 0.3
+
+    @property
+    def weight(self) -> float:
+        return super().weight * (10 if self.option.encoding == "ktx2" else 1)
 
     def answer(self) -> Answer:
         return Answer(blobs=[changed_image(self.data, self.role, self.option)])

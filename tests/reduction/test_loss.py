@@ -11,6 +11,8 @@ from magicengine.assets.gltf.flat import flattened
 from magicengine.geometry.color import from_srgb
 from magicengine.geometry.transforms import IDENTITY
 from magicengine.reduction.loss import Judge, alone, image_error, previews
+from magicengine.reduction.render import textures
+from magicengine.reduction.render.textures import Texture
 from support.job_inputs import ball, picture, sheet
 
 GREY = Material(color=(0.2, 0.2, 0.2, 1), metallic=0)
@@ -124,6 +126,42 @@ def test_every_kind_of_texture_counts(slot, fields, before, after):
     assert judge.shows(digest) and not judge.shows("another")
     assert judge.error_with_pixels({digest: plain(*after)}) == judge.error(dressed(after)) > 0.04
     assert judge.error_with_pixels({digest: plain(*before, side=1)}) == 0
+
+
+@pytest.mark.parametrize("share", [1, 0.01])
+def test_a_rough_error_is_near_the_full_one_and_is_not_used_from_its_bound_up(share):
+    random, before = np.random.default_rng(0), plain(128, 128, 128, side=64)
+    after = before.copy()
+    after[..., 0] += random.integers(20, 60, (64, 64), np.uint8) * (random.random((64, 64)) < share)
+    image, bumps = picture(before), TextureUse(picture(checks(8, (100, 128, 255, 255), (150, 128, 255, 255))))
+    judge = Judge(alone(card(), replace(GREY, color_texture=TextureUse(image), normal_texture=bumps)))
+    full, rough = (judge.error_with_pixels({image.digest: after}, most) for most in (0, 1))
+    assert rough == pytest.approx(full, rel=0.02) and full > 0
+    assert (rough == full) == (share < 1)  # A few specks need every sample.
+    assert judge.error_with_pixels({image.digest: after}, full / 2) == full
+    assert judge.error_with_pixels({bumps.picture.digest: plain(128, 128, 255)}) > 0.005
+
+
+@pytest.mark.parametrize(
+    ("wrap", "expected"),
+    [("repeat", [1, 0.5, 0, 0.5, 0]), ("mirror", [0, 0, 0, 1, 1]), ("clamp", [0, 0, 0, 1, 1])],
+)
+def test_a_texture_wraps_as_its_sampler_says(wrap, expected):
+    texture = Texture(np.array([[(0, 0, 0, 0), (255, 255, 255, 255)]], np.uint8), False, False)
+    uv = np.float32([[-0.25, 0, 0.25, 1, 1.25, 1.75], [0] * 6])
+    read = texture.sample(uv, np.zeros(6, np.float32), (wrap, wrap))
+    assert read.tolist() == [[*expected, wrap != "mirror"]] * 4
+
+
+def test_judges_of_one_model_decode_its_pictures_once_and_keep_them_no_longer(monkeypatch):
+    decoded = []
+    monkeypatch.setattr(textures, "decode_pixels", lambda data, srgb: decoded.append(data) or plain(1, 2, 3))
+    painted = alone(card(), replace(FLAT, color_texture=TextureUse(picture(plain(1, 2, 3)))))
+    judges = [Judge(painted), Judge(painted)]
+    assert len(decoded) == 1
+    judges.clear()
+    Judge(painted)
+    assert len(decoded) == 2
 
 
 def test_a_normal_map_leans_as_gltf_says():

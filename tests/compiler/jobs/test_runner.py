@@ -54,6 +54,15 @@ def test_results_are_in_order_and_equal_keys_run_once():
     assert not results[0]["range"].flags.writeable
 
 
+def test_a_files_jobs_can_go_to_one_worker_together_and_each_has_its_own_outcome():
+    work = [Toy(number, "fault" if number == 2 else "count", f"{number % 2}.png") for number in range(8)]
+    with Jobs(workers=2, cache=False) as jobs:
+        outcomes = jobs.outcomes(work, by_subject=True)
+    assert outcomes.pop(2).predicate.endswith("it has no pixels")
+    assert [len(each["range"]) for each in outcomes] == [0, 1, 3, 4, 5, 6, 7]
+    assert len({(len(each["range"]) % 2, each["pid"].item()) for each in outcomes}) == 2
+
+
 def test_no_process_starts_for_small_or_cached_work(monkeypatch):
     with Jobs() as jobs:
         jobs.run([Toy(5)])
