@@ -17,7 +17,7 @@ from ...assets.gltf.textures import IMAGE_EXTENSIONS
 from ...assets.images.catalogue import read_header
 from .factors import FACTORS, Values, drop_empty, holder, put_factors, take_factors
 from .geometry import as_floats
-from .materials import Path, comparable, essence, free_materials, slots, uses
+from .materials import TRANSFORM, Path, comparable, essence, free_materials, slots, uses, uv_set_of
 from .primitives import Geometries, canonical, extensions_of, is_joinable, stored, target_count
 from .tiles import Layout, Look, Rect, Source, painted, png
 from .vrm import toon_settings
@@ -30,7 +30,6 @@ MOST_REPEATS = 4  # Times the area of its image that a tiling material may take,
 
 _LONGEST = 32  # Repeats along a side. A page then holds its most tiles, at one pixel for each repeat.
 _TINY = 256 * 256
-_TRANSFORM = "KHR_texture_transform"
 _REPEAT, _CLAMP, _NEAREST, _LINEAR, _LINEAR_MIPMAP = 10497, 33071, 9728, 9729, 9987
 _WRAPS = {_REPEAT: "repeat", _CLAMP: "clamp", 33648: "mirror"}
 
@@ -199,14 +198,16 @@ def _member(
     toon = extensions_of(shared).get("VRMC_materials_mtoon", {})
     if any(key.startswith("uvAnimation") and value for key, value in toon.items()):
         raise _Refusal("scrolls its UVs")
+    if extensions_of(shared).get("KHR_materials_anisotropy", {}).get("anisotropyStrength"):
+        raise _Refusal("has a grain that follows its UVs")
     if not all(is_known(name) and name != "MSFT_lod" for name in extensions_of(shared)):
         raise _Refusal("has an unknown extension, or levels of detail")
     factors = take_factors(shared, set(root.get("extensionsUsed") or ()))
     member = _Member(primitives, shared, factors, bool(shared.pop("doubleSided", False)))
     mapped = {path: slot for path, slot in slots(shared).items() if path[-1] not in _VIEW_SLOTS}
-    member.uv_set = min(map(_uv_set, mapped.values()), default=0)
+    member.uv_set = min(map(uv_set_of, mapped.values()), default=0)
     for path, slot in sorted(mapped.items(), key=lambda each: each[0][-1] != "baseColorTexture"):
-        if _uv_set(slot) != member.uv_set:  # Such as baked light. Only materials with that same texture can join it.
+        if uv_set_of(slot) != member.uv_set:  # Such as baked light. Only materials with that same texture can join it.
             if any(factor.slot == path for factor in FACTORS):
                 raise _Refusal("reads colours from two sets of UVs")
             continue
@@ -215,7 +216,7 @@ def _member(
         image = next((each["source"] for each in sources if each.get("source") is not None), None)
         to_image = _transform(slot)
         is_understood = path[-1] in _COLOR_SLOTS | _DATA_SLOTS | _NORMAL_SLOTS
-        if not is_understood or ("textures", slot["index"]) in held or extensions_of(slot).keys() - {_TRANSFORM}:
+        if not is_understood or ("textures", slot["index"]) in held or extensions_of(slot).keys() - {TRANSFORM}:
             raise _Refusal("has a kind of texture that an atlas cannot hold")
         if member.textures and not np.allclose(to_image, member.to_image):
             raise _Refusal("has textures with different transforms")
@@ -339,12 +340,8 @@ def _layout(members: list[_Member]) -> Layout:
     return Layout(tiles)
 
 
-def _uv_set(slot: Json) -> int:
-    return int(extensions_of(slot).get(_TRANSFORM, {}).get("texCoord", slot.get("texCoord") or 0))
-
-
 def _transform(slot: Json) -> np.ndarray:
-    transform = extensions_of(slot).get(_TRANSFORM, {})
+    transform = extensions_of(slot).get(TRANSFORM, {})
     (u, v), (across, down) = transform.get("offset") or (0, 0), transform.get("scale") or (1, 1)
     cos, sin = math.cos(transform.get("rotation") or 0), math.sin(transform.get("rotation") or 0)
     return np.array([[cos * across, sin * down, u], [-sin * across, cos * down, v]])

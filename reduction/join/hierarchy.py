@@ -11,7 +11,9 @@ from ...assets.gltf.references import Entry, Json, Reference, entries, extension
 from ...assets.godot.model_nodes import NAME_SUFFIX
 from ...geometry.matrices import square
 from ...geometry.transforms import IDENTITY, Matrix, compose, from_columns
-from .primitives import canonical, extensions_of, extras_of, is_joinable, target_count
+from .geometry import as_floats
+from .materials import slots, uv_set_of
+from .primitives import Geometries, canonical, extensions_of, extras_of, is_joinable, target_count
 from .vrm import first_person_views
 
 SCENE = -1  # Stands above the roots, as the last row of each table.
@@ -20,6 +22,7 @@ SCENE = -1  # Stands above the roots, as the last row of each table.
 _NAMED_ROLE = re.compile(r"^(UCX|UBX|USP|UCP|SOCKET)_|(^|[\W_])(LOD_?\d|colli(der|sion))|(?-i:Colli(der|sion))", re.I)
 _HARMLESS = {"KHR_lights_punctual", "VRMC_node_constraint"}  # Node extensions that say nothing of the mesh.
 _VRM_TINT = "VRMC_vrm", "materials"  # Expressions change the colours and UVs of these.
+_WHOLE = 1.001  # The side and the area of a lightmap, with room for rounding.
 _MOVED = re.compile(r"/nodes/\d+/(translation|rotation|scale)$")
 
 
@@ -75,7 +78,7 @@ class Hierarchy:
                 self.scenes[number] |= 1 << place
         self.drawing = [number for number in self.order if "mesh" in nodes[number] and self._is_shown(number)]
         self.refused: dict[int, str] = {}  # Why a node must keep its mesh. It completes "the node ...".
-        self.parts = self._parts()
+        self.parts = self._parts(self._lightmapped(gltf))
 
     def common_ancestor(self, nodes: Sequence[int]) -> int:
         """The lowest node that is, or is above, each of them."""
@@ -123,13 +126,26 @@ class Hierarchy:
             or any(type(name) is str and (NAME_SUFFIX.search(name) or _NAMED_ROLE.search(name)) for name in names)
         )
 
-    def _parts(self) -> list[Part]:
+    def _lightmapped(self, gltf: Gltf) -> set[int]:
+        """The fixed nodes whose second UVs are for an engine's lightmap, if those would overlap in one mesh."""
+        meshes = {
+            n: self.nodes[n]["mesh"] for n in self.drawing if self.anchors[n] == SCENE and "skin" not in self.nodes[n]
+        }
+        areas = {mesh: _lightmap_area(gltf, self.root["meshes"][mesh]) for mesh in set(meshes.values())}
+        is_overlapping = sum(areas[mesh] for mesh in meshes.values()) > _WHOLE
+        return {node for node, mesh in meshes.items() if areas[mesh] and is_overlapping}
+
+    def _parts(self, lightmapped: set[int]) -> list[Part]:
         meshes, views = entries(self.root, "meshes"), first_person_views(self.root)
         is_free = [self._is_free(number, mesh) for number, mesh in enumerate(meshes)]
         marks = [canonical(extras_of(mesh) or None) for mesh in meshes]
         morphs = [target_count(mesh) > 0 for mesh in meshes]
         has_joints = [all(_is_weighted(primitive) for primitive in mesh["primitives"]) for mesh in meshes]
         is_solid, is_mirrored = is_invertible(self.placed), np.linalg.det(self.world) < 0
+        is_thick = [any(_thickness(self.root, primitive) for primitive in mesh["primitives"]) for mesh in meshes]
+        is_scaled = np.abs(np.linalg.norm(self.world[:, :3, :3], axis=1) - 1).max(axis=1) > 0.01
+        for number in self.order:  # A joined mesh may go to any node above.
+            is_scaled[number] |= is_scaled[self.parents[number]]
         parts = []
         for number in self.drawing:
             node = self.nodes[number]
@@ -140,6 +156,10 @@ class Hierarchy:
                 self.refused[number] = "is a collider or a level of detail, or is marked by an extension"
             elif not is_free[mesh]:
                 self.refused[number] = "has a mesh with an extension, or with attributes of its own"
+            elif number in lightmapped:
+                self.refused[number] = "has lightmap UVs that would overlap those of others"
+            elif is_thick[mesh] and is_scaled[number]:
+                self.refused[number] = "has a volume whose thickness depends on its scale"
             elif skin is None and not is_solid[number]:
                 self.refused[number] = "is scaled flat"
             elif skin is not None and (is_mirrored[number] or not has_joints[mesh] or not self._is_plain_skin(skin)):
@@ -211,6 +231,31 @@ def _swinging(root: Json) -> set[int]:
             found.add(bone)
             pending += nodes[bone].get("children") or ()
     return found
+
+
+def _lightmap_area(gltf: Gltf, mesh: Json) -> float:
+    """What its second UVs cover. It is 0 if they copy the first, a material reads them, or they fit in no lightmap."""
+    area = 0.0
+    for primitive in mesh["primitives"] if is_joinable(mesh) else ():
+        if "TEXCOORD_1" not in primitive["attributes"]:
+            continue
+        geometry = Geometries(gltf).of(primitive)
+        uvs, first = as_floats(geometry.attributes["TEXCOORD_1"]), geometry.attributes.get("TEXCOORD_0")
+        is_read = any(uv_set_of(slot) == 1 for slot in slots(_material(gltf.json, primitive)).values())
+        is_copy = first is not None and np.array_equal(uvs, as_floats(first))
+        if is_read or is_copy or geometry.indices.shape[1] < 3 or (np.abs(uvs - 0.5) > _WHOLE / 2).any():
+            return 0
+        a, b, c = uvs[geometry.indices.T].transpose(0, 2, 1)
+        area += float(np.abs((b - a)[0] * (c - a)[1] - (b - a)[1] * (c - a)[0]).sum()) / 2
+    return area if area <= _WHOLE else 0
+
+
+def _material(root: Json, primitive: Json) -> Json:
+    return {} if primitive.get("material") is None else root["materials"][primitive["material"]]
+
+
+def _thickness(root: Json, primitive: Json) -> float:
+    return extensions_of(_material(root, primitive)).get("KHR_materials_volume", {}).get("thicknessFactor", 0)
 
 
 def _is_weighted(primitive: Json) -> bool:

@@ -15,6 +15,8 @@ from .vrm import driven_material_names, toon_settings
 
 Path = tuple[str, ...]  # To a value inside a material.
 
+TRANSFORM = "KHR_texture_transform"
+
 _GODOT_HINT = re.compile(r"[-_$](alpha|vcol)\b", re.IGNORECASE)
 _DEFAULTS: Json = {
     "alphaMode": "OPAQUE", "alphaCutoff": 0.5, "doubleSided": False, "emissiveFactor": [0, 0, 0], "extras": {},
@@ -34,6 +36,10 @@ def slots(material: Json) -> dict[Path, Json]:
             elif type(value) is dict and key != "extras":
                 pending.append(((*path, key), value))
     return found
+
+
+def uv_set_of(slot: Json) -> int:
+    return int(extensions_of(slot).get(TRANSFORM, {}).get("texCoord", slot.get("texCoord") or 0))
 
 
 def uses(root: Json) -> Iterator[Json]:

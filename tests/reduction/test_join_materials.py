@@ -208,3 +208,34 @@ def test_a_tiny_image_that_repeats_without_end_stays_out_of_an_atlas():
 def test_gutters_are_wider_where_that_takes_little_room(side, gutter):
     layout = tiles.Layout([((0, 0, 1, 1), (side, side))] * 2)
     assert sorted(layout.size) == [side + 2 * gutter, 2 * (side + 2 * gutter)]
+
+
+@pytest.mark.parametrize(("scale", "draws"), [(1, 1), (10, 2)])
+def test_glass_keeps_the_scale_that_its_thickness_is_measured_in(scale, draws):
+    model = Parts()
+    model.gltf.declare("KHR_materials_volume")
+    glass = model.material(extensions={"KHR_materials_volume": {"thicknessFactor": 0.1}})
+    model.part(material=glass), model.part(material=glass)
+    model.part(model.node(scale=[scale] * 3), glass)
+    assert counts(joined(model.gltf))["draw"] == draws
+
+
+def test_brushed_metal_keeps_the_uvs_that_its_grain_follows():
+    model = Parts()
+    model.gltf.declare("KHR_materials_anisotropy")
+    brushed = {"KHR_materials_anisotropy": {"anisotropyStrength": 1}}
+    for red in (0, 1):
+        model.part(material=model.material(pbr={"baseColorFactor": [red, 1, 1, 1]}, extensions=brushed))
+    assert counts(joined(model.gltf))["materials"] == 2
+
+
+@pytest.mark.parametrize(
+    ("second", "is_joined"),
+    [((0.9 * UVS, 0.9 * UVS), False), ((UVS / 2, UVS / 2 + 0.5), True), ((UVS, UVS), True), ((3 * UVS, 3 * UVS), True)],
+)
+def test_nodes_that_each_fill_a_lightmap_stay_apart(second, is_joined):
+    model = Parts()
+    for uvs in second:
+        model.node(mesh=model.mesh(model.primitive(TEXCOORD_1=uvs)))
+    assert bool(joinings(model.gltf, set())) == is_joined
+    assert any("lightmap" in clause for clause in why_apart(model.gltf)) != is_joined
