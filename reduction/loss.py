@@ -5,7 +5,7 @@ docs/reference/loss.md gives the method and its limits.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..geometry.blocks import Pixels
 from ..geometry.transforms import IDENTITY
 from ..geometry.vectors import cross, dot
 from .mips import magnified_error
+from .render.islands import Island, cut_out, islands_of
 from .render.poses import REST, Stance, stances
 from .render.previews import previews
 from .render.raster import Fragments
@@ -43,8 +44,6 @@ _HELD = 2.0  # A close-up's pixels are no larger than those of a model of this s
 _NOTICED = 1.0  # and a part that is smaller than this, and than half of its model, counts for less.
 _ROOM = 1.5  # A gap that is this long, or a tenth of the diagonal, is one that an eye can be in.
 
-Staging = Callable[[Stance, int], list[Piece]]  # The pieces, for a stance and a material variant.
-
 
 class Judge:
     """Keeps samples of pictures of a model, and compares changed copies with them. It raises `Fault` on a bad image.
@@ -55,7 +54,8 @@ class Judge:
     def __init__(self, model: FlatModel, most_copies: int | None = None, textures: Textures | None = None) -> None:
         self._stage, self._textures = Stage(model, most_copies), textures or Textures()
         self._series: list[_Series] = []
-        self._close: list[int] = []  # The pieces that have a close-up.
+        self._close: list[int] = []  # The pieces that have a close-up,
+        self._islands: list[Island] = []  # and the things within the others that have.
         self.shares: dict[Primitive, float] = dict.fromkeys(self._stage.primitives, 0.0)
         """What each primitive covers of the pictures, in all its copies. They add up to 1, unless nothing shows."""
         if not self._stage.primitives:
@@ -73,17 +73,6 @@ class Judge:
     def error_with_geometry(self, replaced: Mapping[Primitive, Geometry]) -> float:
         """Each geometry stands in for its primitive's `bind` if it has one, and otherwise for its `geometry`."""
         return _worst(self._compared(self._stage, replaced))
-
-    def squared_errors(self, replaced: Mapping[Primitive, Geometry]) -> dict[Primitive, float]:
-        """What each primitive adds to the square of that error. Those with a close-up may add up to more."""
-        squares = np.zeros(len(self._stage.primitives))
-        for series, difference in self._compared(self._stage, replaced):
-            rows = self._close if series.is_close else slice(None)
-            squares[rows] = np.maximum(squares[rows], series.by_piece(difference))
-        found = dict.fromkeys(self.shares, 0.0)
-        for primitive, square in zip(self._stage.primitives, squares.tolist(), strict=True):
-            found[primitive] += square
-        return found
 
     def error_with_pixels(self, pixels: Mapping[str, Pixels], most_rough: float = 0.0) -> float:
         """With other pixels, of any size, for the pictures that have those digests.
@@ -113,9 +102,9 @@ class Judge:
             self._series.append(_Series(soups, shots, pixels, np.ones(1), self._textures, variant))
         for primitive, share in zip(stage.primitives, self._series[0].shares().tolist(), strict=True):
             self.shares[primitive] += share
-        self._shoot_close_ups(diagonal)
+        self._shoot_close_ups(diagonal, is_level)
 
-    def _shoot_close_ups(self, diagonal: float) -> None:
+    def _shoot_close_ups(self, diagonal: float, is_level: bool) -> None:
         """Of the pieces that would count for more on their own than they do in the whole."""
         stage, origin, whole = self._stage, self._origin, self._series[0]
         pieces = stage.pieces(REST, {})
@@ -127,16 +116,24 @@ class Judge:
         else:
             is_close = whole.shares() < weights**2
         self._close = close = np.flatnonzero(is_close).tolist()
-        if not close:
+        if is_level:
+            self._islands = islands_of(pieces, np.flatnonzero(~is_close).tolist(), _NOTICED / 2, diagonal / 8)
+        if not (close or self._islands):
             return
-        samples = float(np.clip(_SAMPLES / len(close), *_CLOSE_SAMPLES)) / _CLOSE_VIEWS
-        sides = np.clip(2 * sizes[close], min(diagonal, _HELD), min(diagonal, _WALKED_THROUGH)) / _PICTURE
-        for variant in range(1 + max(len(stage.primitives[index].variants) for index in close)):
-            pieces = stage.pieces(REST, {}, variant)
-            soups = {REST: soup_of([_first_copy(pieces[index]) for index in close], origin)}
-            spacings = _spacings(soups[REST], len(close), samples, _CLOSE_FINEST)
+        spans = np.array([island.size for island in self._islands])
+        sizes = np.append(sizes[close], spans)
+        weights = np.append(weights[close], _CLOSE_WEIGHT * np.minimum(spans / _NOTICED, 1))
+        shown = [*close, *(island.piece for island in self._islands)]
+        samples = float(np.clip(_SAMPLES / len(shown), *_CLOSE_SAMPLES)) / _CLOSE_VIEWS
+        sides = np.clip(2 * sizes, min(diagonal, _HELD), min(diagonal, _WALKED_THROUGH)) / _PICTURE
+        for variant in range(1 + max(len(stage.primitives[index].variants) for index in shown)):
+            soups = {REST: soup_of(self._close_ups(stage.pieces(REST, {}, variant)), origin)}
+            spacings = _spacings(soups[REST], len(shown), samples, _CLOSE_FINEST)
             shots, pixels = _shots(soups, [REST] * _CLOSE_VIEWS, spacings, None), np.stack([sides, sides], axis=1)
-            self._series.append(_Series(soups, shots, pixels, weights[close], self._textures, variant, is_close=True))
+            self._series.append(_Series(soups, shots, pixels, weights, self._textures, variant, is_close=True))
+
+    def _close_ups(self, pieces: Sequence[Piece]) -> list[Piece]:
+        return [*map(_first_copy, [*(pieces[index] for index in self._close), *cut_out(pieces, self._islands)])]
 
     def _compared(
         self, stage: Stage, replaced: Mapping[Primitive, Geometry], with_close_ups: bool = True
@@ -149,9 +146,7 @@ class Judge:
             with np.errstate(all="ignore"):
                 for stance in series.shots if stage.primitives else ():
                     pieces = stage.pieces(stance, replaced, series.variant)
-                    if series.is_close:
-                        pieces = [_first_copy(pieces[index]) for index in self._close]
-                    soups[stance] = soup_of(pieces, self._origin)
+                    soups[stance] = soup_of(self._close_ups(pieces) if series.is_close else pieces, self._origin)
                 found.append((series, series.compared(soups, textures)))
         return found
 

@@ -234,15 +234,28 @@ def test_the_inside_of_a_room_is_seen_and_that_of_a_solid_is_not():
     assert error(ball(6, 3)) == 0
 
 
+def test_a_prop_that_was_joined_to_its_level_is_not_free_to_ruin_either():
+    def level(prop, cells=4):
+        ground = sheet(cells)
+        positions = np.vstack([200 * ground.positions, prop.positions + np.float32([50, 50, 1])])
+        indices = np.append(ground.indices, prop.indices + np.uint32(len(ground.positions)))
+        normals = np.vstack([ground.normals, prop.normals])
+        return alone(replace(ground, positions=positions, normals=normals, indices=indices, uvs=()), GREY)
+
+    prop = ball(8, 0.3)
+    judge = Judge(level(prop))
+    assert judge.error(level(prop, cells=2)) < 0.001
+    assert judge.error(level(ball(2, 0.3))) == pytest.approx(between(ball(8), ball(2)) / 4, rel=0.15)
+    assert judge.error(level(replace(prop, indices=prop.indices[:0]))) > 0.08
+
+
 def test_a_small_prop_in_a_large_level_is_not_free_to_ruin():
     level = model(part(sheet(4), matrix=place(scale=200)), part(ball(8, 0.3), matrix=place(50, 50, 1)))
-    judge, (ground, prop) = Judge(level), (each.primitives[0] for each in level.parts)
+    judge, (_, prop) = Judge(level), (each.primitives[0] for each in level.parts)
     ruined, own = ball(1, 0.3), between(ball(8), ball(1))
     assert judge.shares[prop] < 1e-3
     assert judge.error_with_geometry({prop: ruined}) == pytest.approx(own / 4, rel=0.15)
     assert judge.error(model(level.parts[0], part(ruined, matrix=place(50, 50, 1)))) > 0.04
-    squares = judge.squared_errors({prop: ruined, ground: sheet(1)})
-    assert squares[ground] < 1e-4 < squares[prop] == pytest.approx(judge.error_with_geometry({prop: ruined}) ** 2, 1e-3)
     assert judge.error_with_geometry({prop: replace(ruined, indices=ruined.indices[:0])}) > 0.08
 
 
