@@ -15,6 +15,7 @@ from ...checkers.contracts.rules import OVER
 from ...report.diagnostic import Diagnostic
 from ...report.findings import Findings
 from ...report.words import bare
+from ...scene.formats import is_scene
 from ...solver.problem import Terms
 from ...specs.budget import Budget
 
@@ -24,7 +25,7 @@ class Key(NamedTuple):
 
     spec: str
     target: str | None
-    scope: str  # `each`, `total`, `budget` or `device`.
+    scope: str  # `each`, `total`, `scene`, `budget` or `device`.
     subject: str | None  # The file or the level.
     resource: str
 
@@ -64,13 +65,19 @@ class Bounds:
         for found in findings.diagnostics:
             if "resource" in found.data:
                 self._faults.setdefault(_topic(found), []).append(found)
-        for held in findings.evidence_of(Held):
+        for held in (all_held := findings.evidence_of(Held)):
             self._add_contract(held)
+        if any(is_scene(path) for held in all_held for path in held.items):
+            self._add_scenes(findings, all_held)
         for billed in findings.evidence_of(Billed):
             self._add_budget(billed)
 
     def get(self, key: Key) -> Bound | None:
         return maker() if (maker := self._makers.get(key)) else None
+
+    def explain(self, faults: Iterable[Diagnostic]) -> bool:
+        """Whether each of them tells of one of these limits."""
+        return {found for errors in self.broken.values() for found in errors}.issuperset(faults)
 
     def _add_contract(self, held: Held) -> None:
         name, target, overall = held.content.contract.name, held.target, held.terms_for(None)
@@ -93,14 +100,29 @@ class Bounds:
             reading = Reading("texture_size", side, most, target.table["limits"].place("texture_size"), 0)
             self._add_reading(Key(name, on, "device", None, "texture_size"), reading, items)
 
-    def _add_reading(self, key: Key, reading: Reading, items: Mapping[Path, Item]) -> None:
+    def _add_reading(self, key: Key, reading: Reading, items: Mapping[Path, Item], topic: Hashable = None) -> None:
         if key.resource in ("ms", "extent"):
             return
-        own = self._faults.get((reading.place, key.target, key.subject), []) if reading.is_over else []
+        own = self._faults.get(topic or (reading.place, key.target, key.subject), []) if reading.is_over else []
         limit = max([reading.limit, *map(_accepted, own)])
         self._makers[key] = partial(_of_reading, key, replace(reading, limit=limit), items)
         if reading.is_over:
             self._add_faults(key, [*own, *self._faults.get(reading.place, ())])
+
+    def _add_scenes(self, findings: Findings, all_held: Iterable[Held]) -> None:
+        """A MIR scene is held to a contract's limits by its own budget, as it would be compiled."""
+        from ...checkers.scene import Fitted  # It brings the compiler.
+
+        items = {(held.content.contract.name, held.target and held.target.name): held.items for held in all_held}
+        for fitted in findings.evidence_of(Fitted):
+            case, path = fitted.case, fitted.fit.constraints.path
+            if not (item := items.get((case.key.contract or "", case.key.target), {}).get(path)):
+                continue
+            for resource, stated in case.root_limits.items():
+                if book := case.solution.books.get(resource):
+                    key = Key(case.key.contract or "", case.key.target, "scene", item.name, resource)
+                    reading = Reading(resource, book.need[0], book.terms[0].cap, stated.place, 0)
+                    self._add_reading(key, reading, {path: item}, ("scene", case.budget.name, key.target, resource))
 
     def _add_budget(self, billed: Billed) -> None:
         case = billed.case
@@ -118,12 +140,14 @@ class Bounds:
 
 
 def _topic(found: Diagnostic) -> Hashable:
-    """What a limit finds its faults by. Those in a scene's or a device's words have only the limit's place."""
+    """What a limit finds its faults by. Those in other words, such as a device's, have only the limit's place."""
     data = found.data
     if found.code == OVER.code and data.get("scope") in ("each", "total"):
         return found._place, data.get("target"), found.subjects[0] if data["scope"] == "each" else data.get("level")
     if found.code == BUDGET_OVER.code and "scene" not in data:
         return data.get("budget"), data.get("target"), data.get("level"), data["resource"]
+    if found.code == BUDGET_OVER.code and found.subjects[-1] == "/":
+        return "scene", data["scene"], data.get("target"), data["resource"]
     return found._place
 
 
@@ -140,7 +164,7 @@ def _accepted(found: Diagnostic) -> int:
 def _of_reading(key: Key, reading: Reading, items: Mapping[Path, Item]) -> Bound:
     charges, limit = [Charge(path, item) for path, item in items.items()], bare(key.resource, reading.limit)
     total = f"level {key.subject}'s" if key.subject else "the total"
-    whose = {"each": "each file's", "total": total, "device": "the device's"}[key.scope]
+    whose = {"each": "each file's", "total": total, "scene": f"{key.subject}'s", "device": "the device's"}[key.scope]
     title = f"{whose} `{key.resource}` of {limit}{_on(key)}"
     if key.resource != "texture_size":
         return Bound(key, title, {0: Terms(reading.limit)}, {0: reading.use or 0}, charges)

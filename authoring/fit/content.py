@@ -115,7 +115,10 @@ class Content:
         return self._parts[path]
 
     def _placed_by(self, path: Path) -> dict[Path, float]:
-        asset = self.items[path][0].asset
+        try:
+            asset = self.library.measure(path)  # A MIR scene's item is of its package, which holds none of these files.
+        except InputError:
+            return {}
         files = [self.first_name(file) for file in self.behind(path) if self.source.identity(file) in asset.files]
         parts, drawn = dict.fromkeys(files, 0.0), dict[Path, int]()
         if asset.tri and any(map(is_model, parts)):

@@ -8,6 +8,7 @@ from ...assets.export import as_gltf
 from ...reduction.join import why_apart
 from ...report.diagnostic import Diagnostic
 from ...report.words import decimal, listed
+from .bounds import Bounds
 from .bundle import Bundle
 from .choice import OF_IMAGES
 from .content import Content
@@ -43,6 +44,9 @@ def no_fit(search: Search) -> Diagnostic:
     advice = []
     if others := [f"`{name}`" for name in resources if name not in (*LIGHTENED, *JOINED)]:
         advice.append(f"No change lowers {listed(others, 'or')}.")
+    elif not Bounds(search.now.findings).explain(found for found in faults if "resource" in found.data):
+        advice.append("No change is chosen for a built package, or for the `budget` of a scene's node.")
+        advice.append("For a MIR scene, `me optimize` can do more.")
     elif bound := _bound_that_fits(search, set(resources)):
         data["max_error_that_fits"] = bound
         advice.append(f"It fits with `--max-error {_percent(bound)}`. Add `--report fit.html` to see the loss.")

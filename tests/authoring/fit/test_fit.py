@@ -238,6 +238,22 @@ def test_a_model_that_a_scene_places_pays_for_each_copy(game):
     assert 190 <= results["a.glb"].after["tri"] <= 200 and results["main.tscn"].status == "unchanged" and passes(game)
 
 
+@pytest.mark.parametrize(("scope", "targets"), [("each", {"targets": ["tier0"]}), ("total", {})])
+def test_the_models_of_a_mir_scene_are_fitted_to_what_it_compiles_to(game, scope, targets):
+    nodes = "".join(f'node n{n} : mesh.static {{ attrs: {{ asset="a.glb", position=[{n}, 0, 0] }} }}\n' for n in (0, 2))
+    files = hill("a.glb", image=clouds()) | {"s.mir": nodes}
+    limits = {scope: {"tri": 400, "tex": "4KB"}}
+    report, results = fitted(project(game, files, content=["s.mir"], **limits, **targets))
+    assert report.ok and 190 <= results["a.glb"].after["tri"] <= 200 and passes(game)
+    assert results["a.glb"].after["tex"] < results["a.glb"].before["tex"]
+
+
+def test_the_budget_of_a_scenes_node_is_left_to_me_optimize(game):
+    scene = 'node a : mesh.static { attrs: { asset="a.glb" } budget: { tri=100 } }'
+    report, _ = fitted(project(game, hills("a.glb") | {"s.mir": scene}, content=["s.mir"], total={"tri": 500}))
+    assert report.exit_status == 1 and "`me optimize`" in report.diagnostics[-1].help
+
+
 def fbx_grid():
     points = [(x, y, 0.0) for y in range(6) for x in range(6)]
     faces = [(at, at + 1, at + 7, at + 6) for at in range(29) if at % 6 < 5]
