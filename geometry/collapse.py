@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .quadrics import NEXT, Costs, Ids, Surface, added_costs, best_places, normals_of
-from .vectors import Floats, dot
+from .vectors import Floats, dot, stable_order
 
 Mask = NDArray[np.bool_]
 
@@ -90,14 +90,14 @@ class Collapser:
         return self._count > before
 
     def _ends(self, corners: Ids, sides: Ids) -> Ids:
-        return corners.take([sides, (sides + corners.shape[1]) % corners.size])
+        return corners.take([sides, sides + corners.shape[1]], mode="wrap")
 
     def _edges(self, sides: Ids) -> tuple[Ids, Ids, Ids, list[Ids]]:
         """The sides in order of their edges, each one's edge, and its points and vertices, lower point first."""
         ends = self._ends(self._corners, sides)
-        keys = ends.min(axis=0) << 32 | ends.max(axis=0)
-        order = np.argsort(keys, kind="stable")
-        sides, ends = sides[order], ends[:, order]
+        keys = ends.min(axis=0) * len(self._is_stale) + ends.max(axis=0)
+        order = stable_order(keys)
+        sides, ends = sides[order], ends.take(order, axis=1)
         is_turned = ends[0] > ends[1]
         pairs = (self._ends(corners, sides) for corners in (self._corners, *self._vertices))
         ends, *vertices = (np.where(is_turned, pair[::-1], pair) for pair in pairs)
@@ -113,13 +113,13 @@ class Collapser:
         copies = self._copies() if self._keeps_vertices else None
         for start in range(0, len(firsts) - 1, _BATCH):
             bounds = firsts[start : start + _BATCH + 1]
-            part, own = slice(bounds[0], bounds[-1]), ends[:, bounds[:-1]]
+            part, own = slice(bounds[0], bounds[-1]), ends.take(bounds[:-1], axis=1)
             pairs = [_distinct(edges[part] - start, pair[:, part]) for pair in vertices]
-            joined, places = self._costs.joined(own, pairs), self._points[:, own]
+            joined, places = self._costs.joined(own, pairs), self._points.take(own, axis=1)
             if copies is None:
                 meshes = self._limits.meshes[own[0]]
                 best = best_places(joined, places)
-                best = best.clip(self._limits.low[:, meshes], self._limits.high[:, meshes])
+                best = best.clip(self._limits.low.take(meshes, axis=1), self._limits.high.take(meshes, axis=1))
                 places = np.concatenate([places, best[:, None]], axis=1)
             costs = added_costs(joined, places)
             if copies is not None:
@@ -157,33 +157,33 @@ class Collapser:
         ends, total = self._ends(self._corners, sides), len(self._is_stale)
         # Like prices are shuffled: in their own order, a smooth slope would have only one winner a round.
         order = np.lexsort([(ends[0] + 7919 * ends[1]) * 2654435761 % (1 << 32), np.frexp(self._prices.take(sides))[1]])
-        sides, ends = sides[order], ends[:, order]
+        sides, ends = sides[order], ends.take(order, axis=1)
         out, corners = len(sides), self._corners
         waiting, chosen = np.arange(out), []
         for _ in range(_ROUNDS):
             own = np.full(total, out)
-            np.minimum.at(own, ends[:, waiting].ravel(), np.tile(waiting, 2))
+            np.minimum.at(own, ends.take(waiting, axis=1).ravel(), np.tile(waiting, 2))
             least = own[corners].min(axis=0)
-            corners, around = corners[:, least < out], np.full(total, out)
+            corners, around = corners.compress(least < out, axis=1), np.full(total, out)
             np.minimum.at(around, corners.ravel(), np.tile(least[least < out], 3))
-            winners = waiting[around[ends[:, waiting]].min(axis=0) == waiting]
+            winners = waiting[around[ends.take(waiting, axis=1)].min(axis=0) == waiting]
             is_taken = np.zeros(total, bool)
-            is_taken[ends[:, winners]] = True
-            is_taken[corners[:, is_taken[corners].any(axis=0)]] = True
+            is_taken[ends.take(winners, axis=1)] = True
+            is_taken[corners.compress(is_taken[corners].any(axis=0), axis=1)] = True
             chosen.append(winners)
-            waiting = waiting[~is_taken[ends[:, waiting]].any(axis=0)]
+            waiting = waiting[~is_taken[ends.take(waiting, axis=1)].any(axis=0)]
         sides = sides[np.concatenate(chosen)]
         return sides[np.argsort(self._prices.take(sides), kind="stable")]
 
     def _allowed(self, sides: Ids) -> Ids:
         """Those that empty no group, and fold no triangle that they have not paid for. The rest are weighed again."""
-        ends, places = self._ends(self._corners, sides), self._places.reshape(3, -1)[:, sides]
+        ends, places = self._ends(self._corners, sides), self._places.reshape(3, -1).take(sides, axis=1)
         owner = np.full(len(self._is_stale), -1)
         owner[ends] = np.arange(len(sides))
         owners = owner[self._corners]
         touched = np.flatnonzero(owners.max(axis=0) >= 0)
-        moves, owners = owners[:, touched] >= 0, owners[:, touched].max(axis=0)
-        before = self._points[:, self._corners[:, touched]]
+        moves, owners = owners.take(touched, axis=1) >= 0, owners.take(touched, axis=1).max(axis=0)
+        before = self._points.take(self._corners.take(touched, axis=1), axis=1)
         was, now = (normals_of(at) for at in (before, np.where(moves, places[:, None, owners], before)))
         size, stays = dot(was, was), moves.sum(axis=0) == 1
         folds = stays & (size > 0) & (dot(was, now) <= _LEAST_COSINE * np.sqrt(size * dot(now, now)))
@@ -193,7 +193,7 @@ class Collapser:
         fines[fines > self._specks[ends[0]]] = np.inf
         fines[owners[emptied]] = np.inf
         ends = np.sort(ends, axis=0)
-        is_at = (self._points[:, ends] == places[:, None]).all(axis=0)
+        is_at = (self._points.take(ends, axis=1) == places[:, None]).all(axis=0)
         keys = _move_keys(ends, np.where(is_at.any(axis=0), is_at.argmax(axis=0), 2))
         is_refused = fines > 2 * self._fines_for(keys)
         self._folded, firsts = np.unique(np.append(keys[is_refused], self._folded), return_index=True)
@@ -207,7 +207,10 @@ class Collapser:
         return sides[running_sums(meshes, 2 * self._prices.take(sides)) <= (self._allowances - self.spent)[meshes]]
 
     def _collapse(self, sides: Ids) -> None:
-        ends, places = np.sort(self._ends(self._corners, sides), axis=0), self._places.reshape(3, -1)[:, sides]
+        ends, places = (
+            np.sort(self._ends(self._corners, sides), axis=0),
+            self._places.reshape(3, -1).take(sides, axis=1),
+        )
         owner = np.full(len(self._is_stale), -1)
         owner[ends] = np.arange(len(sides))
         owners = owner[self._corners]
@@ -217,7 +220,7 @@ class Collapser:
         costs = self._prices.take(sides) * removed.astype(np.float64)
         pairs = [_distinct(edges, pair) for pair in vertices]
         joined = self._costs.joined(ends, pairs)
-        is_turned = (self._points[:, ends[0]] == places).all(axis=0)  # The point that stays keeps its number.
+        is_turned = (self._points.take(ends[0], axis=1) == places).all(axis=0)  # The point that stays keeps its number.
         ends = np.where(is_turned, ends[::-1], ends)
         targets = ends[1]
         self._costs.merge_points(targets, joined, costs)
@@ -240,9 +243,9 @@ class Collapser:
             single = np.unique(pair[0], return_index=True)[1]
             if not self._keeps_vertices:
                 single = single[np.unique(pair[1, single], return_index=True)[1]]
-            self._costs.merge_vertices(field, *pair[:, single])
+            self._costs.merge_vertices(field, *pair.take(single, axis=1))
             kept = self._vertices[field].compress(is_kept, axis=1)
-            self._vertices[field] = _renamed(kept, pair[:, single], self._totals[field])
+            self._vertices[field] = _renamed(kept, pair.take(single, axis=1), self._totals[field])
             if field == 0:
                 merges = np.vstack([pair[:, single], self._count + edges[single]])
                 self._made.append(Collapses(ends, places, costs, removed, merges))
@@ -280,7 +283,7 @@ def _distinct(edges: Ids, pairs: Ids) -> tuple[Ids, Ids]:
     if (edges[2:] == edges[:-2]).any():  # More than two triangles meet.
         is_new[:] = False
         is_new[np.unique(pairs[0] << 32 | pairs[1], return_index=True)[1]] = True
-    return edges[is_new], pairs[:, is_new]
+    return edges[is_new], pairs.compress(is_new, axis=1)
 
 
 def _tears(edges: Ids, pairs: Ids, copies: Ids) -> Mask:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .vectors import Floats, cross, dot
+from .vectors import Floats, cross, dot, stable_order
 
 Ids = NDArray[np.intp]
 NEXT = [1, 2, 0]
@@ -176,15 +176,16 @@ def normals_of(at: Floats) -> Floats:
 def twins_of(corners: Ids, normals: Floats) -> Ids:
     """For each side, the flat place in `corners` of the side that carries the surface on, or -1 at a border."""
     starts, ends, count = corners.ravel(), corners[NEXT].ravel(), corners.shape[1]
-    keys = starts << 32 | ends
-    order = np.argsort(keys, kind="stable")
-    ordered, wanted = np.append(keys[order], -1), ends << 32 | starts
+    total = int(corners.max(initial=0)) + 1
+    keys = starts * total + ends
+    order = stable_order(keys)
+    ordered, wanted = np.append(keys[order], -1), ends * total + starts
     sides, found = np.arange(len(keys)), np.searchsorted(ordered[:-1], wanted)
     twins, best = np.full(len(keys), -1), np.full(len(keys), -np.inf)
     for _ in range(4):  # Where more than two triangles meet, the flattest way on.
         matches = ordered[found] == wanted[sides]
         sides, found = sides[matches], found[matches]
-        fit = dot(normals[:, sides % count], normals[:, order[found] % count])
+        fit = dot(normals.take(sides % count, axis=1), normals.take(order[found] % count, axis=1))
         better = fit > best[sides]
         twins[sides[better]], best[sides[better]] = order[found[better]], fit[better]
         found = found + 1
@@ -242,7 +243,11 @@ def _value(quadrics: Floats, terms: Floats) -> Floats:
 def _scatter(means: Floats, weights: Floats) -> Floats:
     """Over all channels, the weighted squares of a linear function and of a value."""
     weighted = means[:5] * weights
-    return (weighted[[*_ROW, 4]] * means[[*_COLUMN, 4]]).sum(axis=1)
+    sums = np.empty((11, *means.shape[2:]))
+    for first, row in enumerate((0, 4, 7, 9)):
+        sums[row : row + 4 - first] = (weighted[first] * means[first:4]).sum(axis=1)
+    sums[10] = (weighted[4] * means[4]).sum(axis=0)
+    return sums
 
 
 def _plane(normal: Floats, through: Floats) -> Floats:

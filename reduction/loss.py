@@ -51,8 +51,8 @@ class Judge:
     An error is the worst of the whole model's, in each material variant, and a share of each small primitive's own.
     """
 
-    def __init__(self, model: FlatModel, most_copies: int | None = None, textures: Textures | None = None) -> None:
-        self._stage, self._textures = Stage(model, most_copies), textures or Textures()
+    def __init__(self, model: FlatModel, most_copies: int | None = None) -> None:
+        self._stage, self._textures = Stage(model, most_copies), Textures()
         self._series: list[_Series] = []
         self._close: list[int] = []  # The pieces that have a close-up,
         self._islands: list[Island] = []  # and the things within the others that have.

@@ -41,11 +41,14 @@ _FREE = 1e-7  # A cost that is no more than rounding. Costs here are for each un
 _POWER, _USUAL_RATE = 0.8, 0.35
 
 
-def simplification_curve(gltf: Gltf, max_error: float, least_tri: int = 0) -> dict[str, Array]:
+def simplification_curve(
+    gltf: Gltf, max_error: float, least_tri: int = 0, judge: Judge | None = None
+) -> dict[str, Array]:
     """`tri`, `bytes` of geometry and `error` at points from the original down. The rest is for `simplify`.
 
     It ends at a measured point within `max_error`, and goes no further than `least_tri`. Between the points that
-    `is_measured` marks, errors follow the costs of the collapses. `gltf` is not changed.
+    `is_measured` marks, errors follow the costs of the collapses. `gltf` is not changed. A caller that has a
+    `judge` of it can lend that.
     """
     flat, whole = flattened(gltf), _Point(cost(model_of(gltf)).tri, _geometry_bytes(gltf), 0.0)
     drawn = drawn_meshes(gltf, flat)
@@ -53,9 +56,8 @@ def simplification_curve(gltf: Gltf, max_error: float, least_tri: int = 0) -> di
     soup = Soup(gltf, simplifiable(gltf, seen))
     if not soup.pieces or whole.tri <= least_tri:
         return _columns([whole], np.ones(1, bool))
-    return _Study(gltf, flat, soup, [[drawn[mesh] for mesh in each] for each in soup.meshes], whole).curve(
-        max_error, least_tri
-    )
+    groups = [[drawn[mesh] for mesh in each] for each in soup.meshes]
+    return _Study(gltf, flat, judge or Judge(flat), soup, groups, whole).curve(max_error, least_tri)
 
 
 def simplify(gltf: Gltf, curve: Curve, tri: int) -> None:
@@ -83,16 +85,17 @@ class _Point(NamedTuple):
 class _Study:
     """Follows one file's collapses, and measures it where their costs foretell errors that are worth knowing."""
 
-    def __init__(self, gltf: Gltf, flat: FlatModel, soup: Soup, drawn: list[list[Drawn]], whole: _Point) -> None:
+    def __init__(
+        self, gltf: Gltf, flat: FlatModel, judge: Judge, soup: Soup, drawn: list[list[Drawn]], whole: _Point
+    ) -> None:
         """`drawn` goes with the soup's groups of meshes."""
-        self._gltf, self._flat, self._soup, self._textures = gltf, flat, soup, Textures()
-        self._judge = Judge(flat, textures=self._textures)
+        self._gltf, self._flat, self._soup, self._judge = gltf, flat, soup, judge
         self._parts, every = [group[0].part for group in drawn], np.arange(len(drawn))
         self._copies = np.array([sum(each.copies for each in group) for group in drawn])
         matrices = np.array([group[0].matrix for group in drawn])
         materials = [drawn[piece.mesh][0].materials.get(piece.slot, Material()) for piece in soup.pieces]
         frame, exposure = frame_of(soup, matrices), exposure_of(soup, materials, matrices).astype(np.float16)
-        surface = surface_of(gltf, soup, frame, materials, matrices, exposure.astype(np.float64), self._textures)
+        surface = surface_of(gltf, soup, frame, materials, matrices, exposure.astype(np.float64), Textures())
         box = frame.into(soup.low, every), frame.into(soup.high, every)
         self._collapser = Collapser(surface, Limits(soup.mesh_of, *box, soup.piece_of))
         normals = normals_of(surface.points[:, soup.corners])
@@ -205,7 +208,7 @@ class _Study:
         suspects = [mesh for mesh in np.argsort(-spent, kind="stable").tolist() if spent[mesh] > max(least, _FREE)]
         for mesh in suspects:
             if mesh not in self._own_judges and len(self._own_judges) < _MOST_ALONE:
-                self._own_judges[mesh] = Judge(_alone(self._flat, self._parts[mesh]), textures=self._textures)
+                self._own_judges[mesh] = Judge(_alone(self._flat, self._parts[mesh]))
         errors = {}
         for mesh in self._own_judges.keys() & suspects:
             self._last = self._last or self._replayed(max(self._points))[1]

@@ -59,7 +59,8 @@ class Curve(FitJob):
     effort = 1.2
 
     def answer(self) -> Answer:
-        return Answer(arrays=simplification_curve(as_gltf(self.model.model()), self.max_error, self.least_tri))
+        gltf = as_gltf(self.model.model())
+        return Answer(arrays=simplification_curve(gltf, self.max_error, self.least_tri, self.model.judge))
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ class Refit:
         points, triangles, at = (
             self._point_roots[corners.ravel()],
             np.tile(np.arange(count), 3),
-            self._original[:, corners],
+            self._original.take(corners, axis=1),
         )
         shares, gaps = np.repeat(np.eye(3), count, axis=1), np.zeros(3 * count)
         if self._soup.motions.any():
@@ -151,7 +151,10 @@ class Refit:
     def _spread(self, exposure: Floats) -> tuple[Ids, Floats, Floats]:
         """Samples of the triangles that have changed: their sources, their shares, and the areas they stand for."""
         soup = self._soup
-        areas, meshes = _lengths(normals_of(self._original[:, soup.corners])) / 2, soup.mesh_of[soup.corners[0]]
+        areas, meshes = (
+            _lengths(normals_of(self._original.take(soup.corners, axis=1))) / 2,
+            soup.mesh_of[soup.corners[0]],
+        )
         had = np.maximum(np.bincount(meshes), 1)
         density = np.minimum(3, _SAMPLES / 2 * np.bincount(meshes[self._kept], minlength=len(had)) / had)
         wanted = density[meshes] * np.maximum(
@@ -167,7 +170,7 @@ class Refit:
 
     def _matched(self, sources: Ids, source_shares: Floats, weights: Floats) -> _Matches:
         """Each sample takes the nearest triangle that faces its way, of those around its own nearest point."""
-        at, was = self._points[:, self._corners], self._original[:, self._soup.corners]
+        at, was = self._points[:, self._corners], self._original.take(self._soup.corners, axis=1)
         normals, sides = normals_of(at), at[:, NEXT] - at
         normals, lengths = unit(normals), np.maximum(_lengths(sides), TINY)
         # Four planes for each triangle: upright on the side across from each corner, and its own.
@@ -216,7 +219,10 @@ class Refit:
             return summed((normals[:, None] * heights).reshape(3, -1), corners.ravel(), total)
 
         def applied(shifts: Floats) -> Floats:
-            return gathered((products * dot(shifts[:, corners], normals[:, None])).sum(axis=1)) + damping * shifts
+            return (
+                gathered((products * dot(shifts.take(corners, axis=1), normals[:, None])).sum(axis=1))
+                + damping * shifts
+            )
 
         wanted = gathered(summed(weighted * heights, samples.targets, count))
         shifts = _solved(applied, wanted, is_free / np.maximum(own + damping, TINY))
@@ -232,7 +238,7 @@ class Refit:
     def _normals(self) -> tuple[Ids, Floats]:
         """A number for each corner, which those at one point share if they look alike, and the normal of each."""
         soup, samples, count = self._soup, self._samples, len(self._kept)
-        faces = unit(normals_of(soup.points[:, soup.corners]))
+        faces = unit(normals_of(soup.points.take(soup.corners, axis=1)))
         is_flat = np.bincount(
             soup.piece_of, (np.abs(dot(soup.normals, faces[:, None])) > _FLAT).all(axis=0)
         ) > 0.9 * np.bincount(soup.piece_of)
@@ -266,7 +272,7 @@ class Refit:
         """For each vertex. It stays within what its own triangles had, since an atlas has other things beside them."""
         soup, samples, total = self._soup, self._samples, len(self._vertex_roots)
         per_row = soup.per_row(name, 2 if name[1].startswith("TEXCOORD_") else 4)
-        values, vertices = per_row[:, soup.rows], self._vertex_roots[soup.vertices]
+        values, vertices = per_row.take(soup.rows, axis=1), self._vertex_roots[soup.vertices]
         # A sample counts only on its own side of any seam.
         is_ours = (vertices[:, None, samples.sources] == self._vertices[:, samples.targets]).any(axis=0)
         samples = samples._replace(weights=samples.weights * is_ours.any(axis=0))
@@ -292,7 +298,7 @@ class Refit:
         self, numbers: Ids, guesses: Floats, seen: Floats, is_free: Mask, samples: _Samples | None = None
     ) -> Floats:
         samples = samples or self._samples
-        misses = seen - (guesses[:, numbers].take(samples.targets, axis=2) * samples.shares).sum(axis=1)
+        misses = seen - (guesses.take(numbers, axis=1).take(samples.targets, axis=2) * samples.shares).sum(axis=1)
         damping = _DAMPING * np.bincount(numbers.ravel(), np.tile(self._areas, 3), len(is_free)) / 6
         return guesses + _fitted(numbers, samples, misses, damping, is_free)
 

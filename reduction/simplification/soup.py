@@ -120,13 +120,13 @@ class Soup:
         self.rows: Ids = np.hstack(rows)  # These three are of shape (3, triangles).
         self.corners: Ids = point_of[self.rows]
         self.vertices: Ids = distinct_keys(np.concatenate(vertices) << 32 | point_of)[1][self.rows]
-        self.points: Floats = position[firsts].T.astype(np.float64)  # In each mesh's own space.
+        self.points: Floats = position[firsts].T.astype(np.float64, "C")  # In each mesh's own space.
         self.motions: Floats = motion[firsts].T.astype(np.float64)  # As `_motion` gives them.
         self.mesh_of: Ids = key[firsts, 0]  # Of each point.
         sizes = [piece.triangles.stop - piece.triangles.start for piece in self.pieces]
         self.piece_of: Ids = np.repeat(np.arange(len(sizes)), sizes)  # Of each triangle.
-        given = unit(np.concatenate(normals).T)[:, self.rows]
-        faces = unit(normals_of(self.points[:, self.corners]))
+        given = unit(np.concatenate(normals).T).take(self.rows, axis=1)
+        faces = unit(normals_of(self.points.take(self.corners, axis=1)))
         self.normals: Floats = np.where(given.any(axis=0), given, faces[:, None])  # (3, 3, triangles)
         self.low, self.high = np.full((3, len(meshes)), np.inf), np.full((3, len(meshes)), -np.inf)
         for axis, values in enumerate(self.points):
