@@ -173,7 +173,7 @@ def change_one(kit: Path) -> None:
 
 def compare(project: Project) -> None:
     tri, tex = project.whole["tri"], project.whole["tex"]
-    print(f"{len(models_in(project.kit))} models, with {tri:,} triangles and {tex >> 20} MB of textures")
+    print(f"{len(models_in(project.kit))} models, with {tri:,} triangles and {tex / 2**20:.0f} MB of textures")
     cold = project.fit("fitted")
     with judging() as judge:
         errors, seconds = race_peers(project, judge)
