@@ -149,7 +149,7 @@ def _results(search: Search, before: Content, after: Content, outputs: Mapping[P
             before=figures,
             after=after.figures(path) if path in after.holders else dict.fromkeys(figures, 0),
             changes=changes,
-            error=search.errors.get(path, max((change.error for change in changes), default=0.0)),
+            error=max([search.errors.get(path, 0.0), *(change.error for change in changes)]),
             output=output and before.name(output),
             reason=kept.get(path),
         )

@@ -43,7 +43,7 @@ def fit_sections(report: Report) -> Iterator[Section]:
         if room < 0:
             break
         cards.append(_card(result, pictures))
-    words = overview(results)
+    words = overview(report)
     body = (
         _tallies(changed) if len(changed) > _FEW_FILES else None,
         cards,

@@ -86,20 +86,23 @@ def why_text(change: FitChange) -> str:
     return f"{error_text(change.error)} error" + (f", for {change.because}" if change.because else "")
 
 
-def overview(results: Sequence[FitResult]) -> str:
+def overview(report: Report) -> str:
+    results = report.results_of(FitResult)
     changed, kept = changed_files(results), kept_files(results)
     if not changed:
         words = f"no change to {counted(len(results), 'file')}"
     else:
         words = f"changes to {len(changed):,} of {counted(len(results), 'file')}"
         words += f", with an error of at most {error_text(changed[0].error)}"
+        if any(found.code == "fit/no-fit" for found in report.diagnostics):
+            words = f"nothing was written; the nearest miss has {words}"
     return f"{words}; {len(kept):,} left alone" if kept else words
 
 
 def fit_lines(report: Report) -> Iterator[Line]:
     results = report.results_of(FitResult)
     changed = changed_files(results)
-    yield [Span("fit", "bold"), Span(f": {overview(results)}")]
+    yield [Span("fit", "bold"), Span(f": {overview(report)}")]
     if changed:
         shown = changed[:_MOST_FILES]
         yield from _cost_lines(shown, columns(report, shown))

@@ -7,6 +7,7 @@ from base64 import b64decode
 import numpy as np
 import PIL.Image
 
+from magicengine.authoring.fit.rules import NO_FIT
 from magicengine.report.breakdowns import Preview
 from magicengine.report.fits import FitChange, FitResult
 from magicengine.report.html.page import render as html
@@ -42,6 +43,12 @@ def text(results):
 
 def pictures(page):
     return [PIL.Image.open(io.BytesIO(b64decode(data))) for data in re.findall(r'png;base64,([^"]+)', page)]
+
+
+def test_a_nearest_miss_does_not_read_as_if_it_had_been_written():
+    report = Report((NO_FIT.at(None, "nothing fits"),), FEW)
+    for page in (plain(report_lines(report)), html(report, {}), markdown(report)):
+        assert "othing was written; the nearest miss has changes to 2 of 3 files" in page
 
 
 def test_a_few_files_are_told_in_full_with_the_worst_first():

@@ -204,7 +204,7 @@ def fitted_files(report: Report, most: int) -> str:
     ]
     changes = sorted(((r, each) for r in changed for each in r.changes), key=lambda pair: -pair[1].error)
     return joined(
-        f"### Fit: {escaped(fits.overview(results))}",
+        f"### Fit: {escaped(fits.overview(report))}",
         table(("File", *map(cell, measures), "Error"), "<" + ">" * (len(measures) + 1), rows, most),
         folded(counted(len(changes), "change"), bullets(changes, _fit_change, most), len(changes) <= _MOST_FILES),
         bullets(kept, _left_alone, most),
