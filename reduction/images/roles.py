@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from ...assets.gltf.editable import Gltf
-from ...assets.gltf.references import entries
+from ...assets.gltf.references import entries, extension_uses, references
 from ...assets.gltf.textures import FILTERS_WITHOUT_MIPMAPS, IMAGE_EXTENSIONS
+from ..join.vrm import driven_material_names, scrolls
 
 Json = dict[str, Any]
 Kind = Literal["color", "data", "normal"]
@@ -90,7 +91,7 @@ def sources_of(texture: Json) -> list[int]:
 
 
 def _texture_uses(root: Json) -> Iterator[tuple[Any, Role]]:
-    elsewhere = _in_other_scenes(root)
+    elsewhere = _in_other_scenes(root) | _animated(root)
     for number, material in enumerate(root.get("materials") or ()):
         for slot, index, extension in _slots(material):
             is_drawn = slot in _DRAWN if extension is None else (extension, slot) == (_GLOSSY, "diffuseTexture")
@@ -104,7 +105,16 @@ def _texture_uses(root: Json) -> Iterator[tuple[Any, Role]]:
     yield _member(vrm, "meta").get("texture"), Role(keeps_encoding=True, unseen=True)
 
 
-def _in_other_scenes(root: Json) -> set[int]:
+def _animated(root: Json) -> set[int]:
+    """The materials that may come to show other texels, or to show them more, than they do at rest."""
+    drivers, names = ("KHR_animation_pointer", "VRMC_vrm"), driven_material_names(root)
+    named = references(root, extension_uses(root))
+    found = {each.number for each in named if each.array == "materials" and each.extension in drivers}
+    materials = enumerate(entries(root, "materials"))
+    return found | {number for number, each in materials if each.get("name", "") in names or scrolls(each)}
+
+
+def _in_other_scenes(root: Json) -> set[int | None]:
     """The materials of the meshes that only a scene other than the default one draws."""
     scenes = [_meshes_of(root, scene) for scene in entries(root, "scenes")]
     shown = _meshes_of(root, _element(root, "scenes", root.get("scene") or 0))

@@ -20,7 +20,7 @@ from .geometry import as_floats
 from .materials import TRANSFORM, Path, comparable, essence, free_materials, slots, uses, uv_set_of
 from .primitives import Geometries, canonical, extensions_of, is_joinable, stored, target_count
 from .tiles import Layout, Look, Rect, Source, painted, png
-from .vrm import toon_settings
+from .vrm import scrolls, toon_settings
 
 # An atlas takes in plain materials too. A mixed one joins one-sided to two-sided, and pixel art to smooth images.
 Reach = Literal["palette", "atlas", "mixed"]
@@ -195,8 +195,7 @@ def _member(
 ) -> _Member:
     """Refuses it if its look depends on its UVs in a way that an atlas cannot keep."""
     shared = essence(material)
-    toon = extensions_of(shared).get("VRMC_materials_mtoon", {})
-    if any(key.startswith("uvAnimation") and value for key, value in toon.items()):
+    if scrolls(shared):
         raise _Refusal("scrolls its UVs")
     if extensions_of(shared).get("KHR_materials_anisotropy", {}).get("anisotropyStrength"):
         raise _Refusal("has a grain that follows its UVs")

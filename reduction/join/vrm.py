@@ -51,6 +51,11 @@ def driven_material_names(root: Json) -> set[str]:
     return {value.get("materialName") for group in groups for value in group.get("materialValues") or ()}
 
 
+def scrolls(material: Json) -> bool:
+    toon = _at(material, "VRMC_materials_mtoon") or {}
+    return any(key.startswith("uvAnimation") and value for key, value in toon.items())
+
+
 class Move(NamedTuple):
     """A node's mesh has become part of another."""
 

@@ -318,6 +318,20 @@ def test_an_image_that_another_scene_reads_elsewhere_has_its_own_error():
     assert image_roles(model.gltf)[0].unseen
 
 
+def test_the_images_of_a_material_that_a_clip_or_an_expression_changes_have_their_own_error():
+    model = Parts()
+    nodes = [model.part(material=model.material(photo(), name=name)) for name in ("still", "clip", "new", "old")]
+    model.animate(nodes[1], "pointer", [[0, 0, 0, 0], [1, 1, 1, 1]])
+    pointer = {"KHR_animation_pointer": {"pointer": "/materials/1/pbrMetallicRoughness/baseColorFactor"}}
+    model.json["animations"][0]["channels"][0]["target"] = {"path": "pointer", "extensions": pointer}
+    blink = {"textureTransformBinds": [{"material": 2, "offset": [0.5, 0]}]}
+    model.json["extensions"] = {
+        "VRMC_vrm": {"expressions": {"preset": {"blink": blink}}},
+        "VRM": {"blendShapeMaster": {"blendShapeGroups": [{"materialValues": [{"materialName": "old"}]}]}},
+    }
+    assert [role.unseen for role in image_roles(model.gltf).values()] == [False, True, True, True]
+
+
 def test_an_image_in_a_slot_that_pictures_do_not_show_has_its_own_error(opened):
     built, data = card(png()), saved(photo())
     built.json["materials"][0]["extensions"] = {"KHR_materials_sheen": {"sheenColorTexture": slot(built, data)}}
