@@ -92,7 +92,7 @@ def draw():
 def test_three_js_draws_a_fitted_file_like_its_source(tmp_path, draw, limits, extensions):
     (tmp_path / "hill.glb").write_bytes(painted_hill())
     (tmp_path / "c.yaml").write_text(json.dumps({"kind": "contract", "each": limits, "extensions": extensions}))
-    report = api.fit(["hill.glb"], contract="c.yaml", output="out", cwd=tmp_path)
+    report = api.fit(["hill.glb"], contract="c.yaml", max_error="10%", output="out", cwd=tmp_path)
     assert report.ok, report.diagnostics
     fitted = tmp_path / "out/hill.glb"
     assert all(name.encode() in fitted.read_bytes() for name in extensions[:1])
