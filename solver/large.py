@@ -16,7 +16,9 @@ from .walk import Walk
 # What one unit of effort buys.
 _PIVOTS_PER_HUNDRED_COLUMNS = 5
 _POLLS_TIMES_PICKS = 40_000
-_LEAST_POLLS = 400  # With fewer, HiGHS would not get past its first node, whose work no limit bounds.
+_PICKS_BRANCHED_ON = 100  # Once a fit is known. No limit bounds the searches that HiGHS nests in its first node.
+
+_SPARSE = 600  # Picks. With more, cuts fill the matrix, and the work between polls grows with the square.
 _WINDOW = 60  # Menus that are branched on together, while the others stay as they are.
 _PICKS_FOR_A_MARKET = 10_000  # With fewer, the simplex method is as quick, and its prices are exact.
 
@@ -168,11 +170,12 @@ class _Search:
 
     def _branch(self) -> bool:
         """False if there are no choices at all."""
-        effort, cuts = self.question.effort, []
+        effort, picks, cuts = self.question.effort, len(self.network.picks), []
+        if self.best and picks > effort * _PICKS_BRANCHED_ON:
+            return True
+        polls = effort * max(1, _POLLS_TIMES_PICKS * _SPARSE // (picks * max(picks, _SPARSE)))
         for _ in range(effort // 5 + 1):
-            steps = effort * _POLLS_TIMES_PICKS // (len(self.network.picks) * (len(cuts) + 1))
-            if self.best and not cuts and steps < _LEAST_POLLS:
-                break
+            steps = polls // (len(cuts) + 1)
             start, work = self.best.taken if self.best else None, Work(steps, steps)
             proposal = self.highs().branch(self.goal, self.goal.upper, cuts, start, min(self.gap, 1), work)
             if proposal.bound is None:

@@ -175,7 +175,7 @@ def groups(count):
     return Problem(tuple(accounts), resources)
 
 
-@pytest.mark.parametrize(("count", "effort"), [(20, 15), (200, 100)])
+@pytest.mark.parametrize(("count", "effort"), [(20, 15), (170, 100)])
 def test_effort_bounds_the_search_for_a_gap_that_will_not_close(count, effort):
     problem, start = groups(count), time.process_time()
     solution = solve(problem, effort=effort, gap=0.01)
@@ -187,8 +187,7 @@ def test_effort_bounds_the_search_for_a_gap_that_will_not_close(count, effort):
 def test_a_search_that_is_cut_short_keeps_a_true_bound_and_repeats(monkeypatch):
     problem = groups(3)
     best = solve(problem)
-    monkeypatch.setattr(large, "_POLLS_TIMES_PICKS", 20)
-    monkeypatch.setattr(large, "_LEAST_POLLS", 0)
+    monkeypatch.setattr(large, "_POLLS_TIMES_PICKS", 0)
     short, again = solve(problem), solve(problem)
     assert (best.status, short.status) == ("optimal", "feasible")
     assert short.bound <= best.bound and (short.bound, short.choices) == (again.bound, again.choices)
