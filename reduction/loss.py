@@ -51,8 +51,8 @@ class Judge:
     An error is the worst of the whole model's, in each material variant, and a share of each small primitive's own.
     """
 
-    def __init__(self, model: FlatModel, most_copies: int | None = None) -> None:
-        self._stage, self._textures = Stage(model, most_copies), Textures()
+    def __init__(self, model: FlatModel, most_copies: int | None = None, is_sorted: bool = True) -> None:
+        self._stage, self._textures, self._is_sorted = Stage(model, most_copies), Textures(), is_sorted
         self._series: list[_Series] = []
         self._close: list[int] = []  # The pieces that have a close-up,
         self._islands: list[Island] = []  # and the things within the others that have.
@@ -67,8 +67,11 @@ class Judge:
     def error(self, other: FlatModel) -> float:
         """Of any changed copy, which stands where the model does. One whose primitives were joined has no close-ups."""
         own, stage = self._stage.beside(other)
-        judge = self if own is self._stage else Judge(own.model, own.most_copies)
-        return _worst(judge._compared(stage, {}, with_close_ups=stage.is_like(own)))
+        is_like = stage.is_like(own)
+        # Joining takes away an engine's sorting of what is see-through.
+        is_sorted = is_like or not any(each.material.alpha == "blend" for each in own.primitives)
+        judge = self if own is self._stage and is_sorted else Judge(own.model, own.most_copies, is_sorted)
+        return _worst(judge._compared(stage, {}, with_close_ups=is_like))
 
     def error_with_geometry(self, replaced: Mapping[Primitive, Geometry]) -> float:
         """Each geometry stands in for its primitive's `bind` if it has one, and otherwise for its `geometry`."""
@@ -97,7 +100,9 @@ class Judge:
         plan = [poses[view // 2 % len(poses)] if poses and view % 2 else REST for view in range(_VIEWS)]
         spacings = _spacings(rest, 1, _SAMPLES / _VIEWS, _FINEST)
         for variant in stage.variants:
-            soups = {each: soup_of(stage.pieces(each, {}, variant), origin) for each in dict.fromkeys(plan)}
+            soups = {
+                each: soup_of(stage.pieces(each, {}, variant), origin, self._is_sorted) for each in dict.fromkeys(plan)
+            }
             shots = _shots(soups, plan, spacings, min(_ROOM, diagonal / 10))
             self._series.append(_Series(soups, shots, pixels, np.ones(1), self._textures, variant))
         for primitive, share in zip(stage.primitives, self._series[0].shares().tolist(), strict=True):
@@ -146,7 +151,8 @@ class Judge:
             with np.errstate(all="ignore"):
                 for stance in series.shots if stage.primitives else ():
                     pieces = stage.pieces(stance, replaced, series.variant)
-                    soups[stance] = soup_of(self._close_ups(pieces) if series.is_close else pieces, self._origin)
+                    pieces = self._close_ups(pieces) if series.is_close else pieces
+                    soups[stance] = soup_of(pieces, self._origin, self._is_sorted)
                 found.append((series, series.compared(soups, textures)))
         return found
 

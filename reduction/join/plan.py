@@ -144,7 +144,7 @@ class Planner:
         rigid = [part for part in hierarchy.parts if part.skin is None and not part.morphs]
         repeats: dict[Hashable, list[Part]] = {}
         for part, side in zip(rigid, sides(hierarchy.placed[[part.node for part in rigid]]), strict=True):
-            if side and part.company.view == "auto":
+            if side and part.company.view == "auto" and part.mesh not in self._blended:  # Instances are not sorted.
                 repeats.setdefault((part.mesh, part.anchor, part.company, side), []).append(part)
         return sorted((parts for parts in repeats.values() if len(parts) > 1), key=len, reverse=True)
 

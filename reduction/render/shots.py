@@ -108,6 +108,8 @@ def seen(soup: Soup, shots: Sequence[Shot], pixels: Array, drawn: Sequence[Fragm
         if shot.near is not None:
             fragments = fragments.take(np.flatnonzero(fragments.depth >= shot.near.take(fragments.sample)))
         fragments, layer = visible(fragments, is_opaque, shot.samples)
+        if not soup.is_sorted:
+            fragments = _as_drawn(fragments, soup, shot)
         sides = (pixels * shot.scales[0, :, None]).astype(np.float32).ravel()
         cells = shot.cell_of_row.take(fragments.sample // shot.width) if len(pixels) > 1 else 0
         areas.append(np.square(sides.take(2 * cells + (fragments.sample & 1))))
@@ -118,6 +120,18 @@ def seen(soup: Soup, shots: Sequence[Shot], pixels: Array, drawn: Sequence[Fragm
     bases = np.repeat(np.stack([shot.basis for shot in shots], axis=-1), [len(each) for each in layers], axis=-1)
     surfaces = surfaces_of(soup, whole, bases, np.concatenate(areas))
     return Sight(whole.sample, whole.depth, np.concatenate(layers), surfaces)
+
+
+def _as_drawn(fragments: Fragments, soup: Soup, shot: Shot) -> Fragments:
+    """An engine sorts blended draws by their middles, and within one draw, a later face covers an earlier one."""
+    rows = np.flatnonzero(_by_face(soup, [each.alpha == "blend" for each in soup.materials])[fragments.face])
+    counts = np.repeat(soup.vertex_counts // np.maximum(soup.copies, 1), soup.copies)
+    low, high = bounds_of(_points(shot, soup)[2:], counts, len(counts))
+    faces = fragments.face[rows]
+    draws = np.searchsorted(np.cumsum(counts), soup.faces[0, faces], "right")
+    order = np.arange(len(fragments.face))
+    order[rows] = rows[np.lexsort((-faces, (low + high)[0, draws], fragments.sample[rows]))]
+    return fragments.take(order)
 
 
 def _by_face(soup: Soup, flags: list[bool]) -> Array:

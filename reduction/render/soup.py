@@ -38,9 +38,11 @@ class Soup(NamedTuple):
     pieces: Array  # For each face.
     vertex_counts: Array  # For each piece.
     materials: Sequence[Material]  # For each piece.
+    copies: Array  # The same. They share its runs equally.
+    is_sorted: bool = True  # Blended faces are laid over one another by depth, and not as an engine would draw them.
 
 
-def soup_of(pieces: Sequence[Piece], origin: Array) -> Soup:
+def soup_of(pieces: Sequence[Piece], origin: Array, is_sorted: bool = True) -> Soup:
     """Positions are measured from `origin`, so that a model far from its own keeps its digits."""
     resolved = [_resolved(piece, origin) for piece in pieces]
     dots = [geometry.positions for geometry, _ in resolved if geometry.mode != "triangles"]
@@ -77,6 +79,8 @@ def soup_of(pieces: Sequence[Piece], origin: Array) -> Soup:
         np.repeat(np.arange(len(pieces)), [each.shape[1] for each in faces]),
         np.array(counts),
         [piece.material for piece in pieces],
+        np.array([len(matrices) for _, matrices in resolved]),
+        is_sorted,
     )
 
 

@@ -8,7 +8,7 @@ from magicengine.assets.gltf.flat import flattened
 from magicengine.geometry.color import from_srgb
 from magicengine.reduction.join import joinings, tiles, why_apart
 from magicengine.reduction.loss import Judge
-from support.parts import UVS, Parts, counts, joined
+from support.parts import POINTS, UVS, Parts, counts, joined
 
 CLAMP, MIRROR, NEAREST = 33071, 33648, 9728
 
@@ -239,3 +239,13 @@ def test_nodes_that_each_fill_a_lightmap_stay_apart(second, is_joined):
         model.node(mesh=model.mesh(model.primitive(TEXCOORD_1=uvs)))
     assert bool(joinings(model.gltf, set())) == is_joined
     assert any("lightmap" in clause for clause in why_apart(model.gltf)) != is_joined
+
+
+@pytest.mark.parametrize(("shift", "is_seen"), [([0, 0, -0.2], True), ([0, 30, 0], False)])
+def test_joining_blended_parts_costs_what_the_lost_sorting_shows(shift, is_seen):
+    model = Parts()
+    for color, place in (([1, 0, 0, 0.9], [0, 0, 0]), ([0, 0, 1, 0.9], shift)):
+        glass = model.material(pbr={"baseColorFactor": color}, alphaMode="BLEND")
+        model.node(mesh=model.mesh(model.primitive(glass, POSITION=POINTS)), translation=place)
+    found = error(model.gltf, joined(model.gltf))
+    assert found > 0.3 if is_seen else found < 0.01
