@@ -19,7 +19,7 @@ from .rules import NO_FIT
 from .search import Search
 from .stage import models_under
 
-_MARGINS = (1, 1.25)  # The errors of the counts on offer are estimates, which may be above what is then measured.
+_MARGIN = 1.25  # The errors of the counts on offer are estimates, which may be above what is then measured.
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _percent(part: float) -> str:
 
 
 def _bound_that_fits(search: Search, unmet: set[str]) -> float | None:
-    """A whole percentage that has been tried, near the worst change of a fit that has no bound."""
+    """A whole percentage that has been tried. The worst change of a fit with no bound says where to look."""
     failed = search.shop.max_error
     if failed >= 1 or any("resource" not in found.data for found in search.faults):
         return None
@@ -74,7 +74,9 @@ def _bound_that_fits(search: Search, unmet: set[str]) -> float | None:
     if (loosest := search.again(1.0, ignored)).faults:
         return None
     worst = max([failed, *(change.error for changes in loosest.changes.values() for change in changes)])
-    bounds = dict.fromkeys(math.floor(100 * worst * margin + 1) / 100 for margin in _MARGINS)
+    # That fit spends the most where it saves the most, so a much lower bound may do if the loss is spread.
+    lower = [math.sqrt(max(failed, 0.01) * worst)] if worst > 2 * failed else []
+    bounds = dict.fromkeys(math.floor(100 * guess + 1) / 100 for guess in (*lower, worst, _MARGIN * worst))
     return next((bound for bound in bounds if bound < 1 and not search.again(bound, ignored).faults), 1.0)
 
 

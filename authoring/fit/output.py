@@ -12,11 +12,13 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from ...assets.formats import is_model
 from ...compiler.output import EMPTY, hash_of, obstacle
 from ...project.editing import changed, editing, locked, write_file, writing
 from ...project.rules import EXISTS
 from ...project.source import Source
 from ...report.diagnostic import Diagnostic, InputError, Place
+from .rules import BAD_REQUEST
 
 RECORD = ".me-fit.json"
 VERSION = 1
@@ -30,6 +32,9 @@ def check_folder(source: Source, folder: Path, inputs: Iterable[Path], force: bo
     name, real = source.name(folder), Path(os.path.realpath(folder))
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError(_left_alone(name, "it is not a folder", "Name a folder."))
+    if is_model(folder) and not folder.is_dir():
+        advice = "Name a folder. Files keep their names in it, beside their side files."
+        raise BAD_REQUEST.error(None, f"`-o {name}` names a model, and not a folder", help=advice)
     if inside := next((path for path in inputs if source.identity(path).is_relative_to(real)), None):
         why = f"it holds {source.name(inside)}, which is an input of this command"
         raise InputError(_left_alone(name, why, "Write to another folder. Sources are never changed."))

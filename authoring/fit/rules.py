@@ -46,6 +46,7 @@ EARLIER_FIT = Rule(
 BAD_REQUEST = Rule(
     "fit/bad-request",
     "An argument of `me fit` is not valid",
-    "`--max-error` is a percentage up to 100%, or a part of 1. `-o` and `--write` cannot be given together.",
+    "`--max-error` is a percentage up to 100%, or a part of 1. `-o` names a folder, and cannot be given with "
+    "`--write`.",
     unjudged=True,
 )

@@ -45,6 +45,10 @@ def test_not_even_force_writes_over_the_sources(game, folder):
     assert codes(fitted(game, output=folder, force=True)[0]) == ["file/exists"] and tree(game) == before
 
 
+def test_a_models_name_is_not_taken_for_a_folder(game):
+    assert codes(fitted(game, output="small.glb")[0]) == ["fit/bad-request"] and not (game / "small.glb").exists()
+
+
 def test_ids_and_import_settings_come_along_though_no_figure_depends_on_them(game, out):
     sidecars = {"sounds.meta": "guid: 1", "sounds/rain.txt.meta": "guid: 2", "sounds/rain.txt.import": "[params]"}
     project(game, {"sounds/rain.txt": "drip", **sidecars}, content=["*.glb", "sounds/*.txt"], each={"tri": 300})
