@@ -11,6 +11,7 @@ from ...checkers.content.unmeasured import covered_in
 from ...checkers.contracts.on_target import Held
 from ...checkers.outputs import written
 from ...checkers.run import Run
+from ...project.root import project_around
 from ...project.source import relative
 from ...report.diagnostic import Diagnostic, Place
 from ...report.findings import Findings
@@ -49,7 +50,7 @@ def fit_content(run: Run, request: Request) -> Report:
     start = checked(run, request.paths, Draft())
     named = [path for path in request.paths if not _is_spec(start, path)]
     before = Content(start, named)
-    passed_over = list(_passed_over(start, copy.earlier_fits - {request.output}))
+    passed_over = list(_passed_over(before, (each for each in copy.earlier_fits if each != request.output)))
     if faults := _why_not_started(start, before):
         return Report(tuple(dict.fromkeys([*faults, *passed_over])))
     if request.output:
@@ -87,8 +88,9 @@ def _why_not_started(start: Checked, content: Content) -> list[Diagnostic]:
     return errors or [NO_LIMITS.at(None, "no contract or budget covers any content here", help=advice)]
 
 
-def _passed_over(start: Checked, folders: Iterable[Path]) -> Iterator[Diagnostic]:
-    for name in sorted(map(start.run.source.name, folders)):
+def _passed_over(content: Content, folders: Iterable[Path]) -> Iterator[Diagnostic]:
+    unused = [folder for folder in folders if not any(folder in path.parents for path in content.items)]
+    for name in sorted(map(content.name, unused)):
         advice = f"If its files are sources now, delete {name}/{RECORD}."
         yield EARLIER_FIT.at(Place(name), f"{name} was passed over, because an earlier fit wrote it", help=advice)
 
@@ -110,7 +112,8 @@ def _write(search: Search, request: Request, after: Content, findings: Findings)
     files = sorted(
         {file for path in filter(after.is_named, [*after.items, *after.unread]) for file in after.behind(path)}
     )
-    root = run.project or source.cwd
+    projects = (project_around(source, path) for path in request.paths)
+    root = run.project or next(filter(None, projects), source.cwd)
     if not all(file.is_relative_to(root) for file in files):
         root = Path(os.path.commonpath([file.parent for file in files]))
     folders = {folder for file in files for folder in file.parents if root in folder.parents}
@@ -139,7 +142,9 @@ def _counted_twice(search: Search, folder: Path, files: Collection[Path]) -> Ite
 
 
 def _results(search: Search, before: Content, after: Content, outputs: Mapping[Path, Path]) -> Iterator[FitResult]:
-    kept = {path: why for path, why in search.shop.kept.items() if before.is_named(path) or path in search.changes}
+    damaged = {path: why_unread(before, path) for path, items in before.items.items() if items[0].asset.is_unread}
+    reasons = {path: why for path, why in damaged.items() if why} | search.shop.kept
+    kept = {path: why for path, why in reasons.items() if before.is_named(path) or path in search.changes}
     for path in dict.fromkeys([*filter(before.is_named, before.items), *search.changes, *kept]):
         changes, output = tuple(search.changes.get(path, ())), outputs.get(after.file_of(path))
         figures = before.figures(path)

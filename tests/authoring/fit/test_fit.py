@@ -283,11 +283,11 @@ def test_a_file_that_cannot_be_read_is_copied_named_and_counted_and_earns_no_pas
     assert (report.exit_status, results["broken.glb"].status) == (2, "kept")
 
 
-def test_a_git_lfs_pointer_is_copied_and_named_and_earns_no_pass(game):
+def test_an_lfs_pointer_or_an_empty_file_is_copied_and_named_and_earns_no_pass(game):
     pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 9\n" % (b"a" * 64)
-    report, results = fitted(project(game, hills("a.glb") | {"b.glb": pointer}, each={"tri": 300}))
-    assert (report.exit_status, codes(report)) == (2, ["asset/lfs-pointer"])
-    assert [results[name].status for name in ("a.glb", "b.glb")] == ["changed", "kept"]
+    report, results = fitted(project(game, hills("a.glb") | {"b.glb": pointer, "c.glb": b""}, each={"tri": 300}))
+    assert (report.exit_status, codes(report)) == (2, ["asset/lfs-pointer", "asset/truncated"])
+    assert [results[f"{name}.glb"].status for name in "abc"] == ["changed", "kept", "kept"]
     assert tree(game.with_name("out"))["b.glb"] == pointer
 
 

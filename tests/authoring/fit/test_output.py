@@ -88,6 +88,12 @@ def test_its_own_output_inside_the_project_is_not_fitted_again(game):
     assert fitted(game, output="fitted")[0].ok and tree(game / "fitted") == first
     report, _ = fitted(game)
     assert tree(game.with_name("out")) == first and "fit/earlier-fit" in codes(report, "note")
+    report, results = fitted(project(game, {}, content=["fitted/*.glb"], total={"tri": 600}), output=None)
+    assert "fitted/a.glb" in results and "fit/earlier-fit" not in codes(report, "note")
+
+
+def test_paths_are_from_the_root_of_a_project_that_is_named_from_outside(game, out):
+    assert api.fit([game], cwd=game.parent, output=out, max_error=0.25).ok and list(tree(out)) == ["a.glb", "b.glb"]
 
 
 def test_a_record_names_nothing_outside_its_folder_and_a_newer_one_is_refused(game, out):
