@@ -31,6 +31,8 @@ Curve = Mapping[str, Array]
 
 _FIRST_ERROR, _LEAP = 0.04, 3.0  # Where the first point is aimed at most, and how far each is from the one before.
 _AIM, _NEAR_ENOUGH = 0.93, 0.84  # Shares of the bound on the error.
+_CLOSE_AIM, _CLOSE_ENOUGH = 0.99, 0.97
+_LEAST_GROWTH = 1.5  # Of the cost, from one measured point to the next.
 _FAINTEST = 0.05  # The least opacity at which pictures can judge a shape.
 _MOST_POINTS = 8  # That are measured.
 _MOST_ALONE = 5  # Meshes that are also measured on their own: those that have spent most for their size.
@@ -139,17 +141,21 @@ class _Study:
 
     def _measure_towards(self, max_error: float, least_tri: int) -> None:
         points, bad = self._points, None
+        # Where a count is asked for, to stop short of the bound would refuse a fit that is there.
+        aim, near_enough = (_CLOSE_AIM, _CLOSE_ENOUGH) if least_tri else (_AIM, _NEAR_ENOUGH)
         for _ in range(_MOST_POINTS):
             good = max(points)
-            if good and points[good].error >= _NEAR_ENOUGH * max_error:
+            if good and points[good].error >= near_enough * max_error and (bad or not least_tri):
                 break
             if bad:
                 squares, costs = np.square([points[good].error, bad[1]]), self._costs[[good, bad[0]]]
-                wanted = np.interp((_AIM * max_error) ** 2, squares, costs**_POWER) ** (1 / _POWER) + _FREE
+                wanted = np.interp((aim * max_error) ** 2, squares, costs**_POWER) ** (1 / _POWER) + _FREE
             else:
-                wanted = self._cost_of(min(_AIM * max_error, max(_FIRST_ERROR, _LEAP * points[good].error)))
+                wanted = self._cost_of(min(aim * max_error, max(_FIRST_ERROR, _LEAP * points[good].error)))
                 if len(points) > 2:  # The error grows more slowly than was foretold, so go twice as far.
                     wanted = 2 * wanted - self._costs[good]
+                if least_tri:  # An error may stay level for a long way.
+                    wanted = max(wanted, _LEAST_GROWTH * self._costs[good])
                 self._collapse(wanted, np.inf if self._is_lone else self._cost_of(_AIM * max_error), least_tri)
             most = min(
                 bad[0] - 1 if bad else len(self._meshes), int(np.searchsorted(-self._record["left"], -least_tri))

@@ -21,6 +21,7 @@ from ...assets.gltf.editable import Gltf
 from ...assets.gltf.references import Json, entries, leaves
 from ...geometry.quadrics import Ids, normals_of
 from ...geometry.vectors import Floats, dot, unit
+from .cracks import closed
 
 Name = tuple[int | None, str]  # An attribute's morph target, if any, and its name.
 POSITION, NORMAL, TANGENT = (None, "POSITION"), (None, "NORMAL"), (None, "TANGENT")
@@ -117,7 +118,16 @@ class Soup:
             return
         position, key, motion = np.concatenate(positions), np.concatenate(keys), np.concatenate(motions)
         firsts, point_of = distinct(position, key, motion + np.float32(0))
-        self.rows: Ids = np.hstack(rows)  # These three are of shape (3, triangles).
+        self.rows: Ids = np.hstack(rows)  # This, `corners` and `vertices` are of shape (3, triangles).
+        points, mesh_of = position[firsts].T.astype(np.float64, "C"), key[firsts, 0]
+        self.low, self.high = np.full((3, len(meshes)), np.inf), np.full((3, len(meshes)), -np.inf)
+        for axis, values in enumerate(points):
+            np.minimum.at(self.low[axis], mesh_of, values)
+            np.maximum.at(self.high[axis], mesh_of, values)
+        kinds = distinct(key[firsts], motion[firsts] + np.float32(0))[1]
+        became = closed(points, point_of[self.rows], (self.high - self.low).max(axis=0)[mesh_of], kinds)
+        stays = became == np.arange(len(became))
+        firsts, point_of = firsts[stays], (np.cumsum(stays) - 1)[became][point_of]
         self.corners: Ids = point_of[self.rows]
         self.vertices: Ids = distinct_keys(np.concatenate(vertices) << 32 | point_of)[1][self.rows]
         self.points: Floats = position[firsts].T.astype(np.float64, "C")  # In each mesh's own space.
@@ -128,10 +138,6 @@ class Soup:
         given = unit(np.concatenate(normals).T).take(self.rows, axis=1)
         faces = unit(normals_of(self.points.take(self.corners, axis=1)))
         self.normals: Floats = np.where(given.any(axis=0), given, faces[:, None])  # (3, 3, triangles)
-        self.low, self.high = np.full((3, len(meshes)), np.inf), np.full((3, len(meshes)), -np.inf)
-        for axis, values in enumerate(self.points):
-            np.minimum.at(self.low[axis], self.mesh_of, values)
-            np.maximum.at(self.high[axis], self.mesh_of, values)
 
     def placed(self, matrices: Floats) -> Floats:
         """The points in the world, given a 4 by 4 for each mesh."""

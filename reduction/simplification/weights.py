@@ -14,6 +14,7 @@ from ...geometry.color import to_srgb
 from ...geometry.quadrics import NEXT, TINY, Field, Ids, Surface, normals_of, twins_of
 from ...geometry.vectors import Floats, cross, unit
 from ..render.textures import Textures
+from .cracks import cracks
 from .soup import Piece, Soup, is_shading, moves_point
 
 # Squared errors in the picture, for a difference of 1.
@@ -233,7 +234,11 @@ def _is_shared(soup: Soup, among: Ids, matrices: Floats) -> np.ndarray:
     """For every point: whether it is one of `among`, and stands where another of them does."""
     is_shared = np.zeros(len(soup.mesh_of), bool)
     if len(among):
-        world = soup.placed(matrices)[:, among]
+        world = soup.placed(matrices)
+        if len(matrices) > 1 or soup.motions.any():  # Otherwise the soup has closed them.
+            sizes = (np.abs(matrices[:, :3, :3]).max(axis=1).T * np.maximum(soup.high - soup.low, 0)).max(axis=0)
+            is_shared[cracks(world, soup.corners, sizes[soup.mesh_of], np.zeros_like(soup.mesh_of))] = True
+        world = world[:, among]
         step = max(np.ptp(world, axis=1).max() * _FLUSH, TINY)
         for shift in (0, 0.5):  # Two that one grid parts, the other does not.
             cells = distinct(np.floor(world.T / step + shift + 0.123) + 0.0)[1]

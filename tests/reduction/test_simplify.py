@@ -294,3 +294,52 @@ def test_borders_that_meet_at_t_junctions_stay_on_their_line():
     ends = np.array(list(open_edges(corners(simplified(gltf, 70))["POSITION"])))
     along = ends[(abs(ends[..., 0]) < 0.03).all(axis=1) & (np.ptp(ends[..., 1], axis=1) > 0.05)]
     assert len(along) >= 2 and np.allclose(along[..., [0, 2]], 0, atol=1e-5)
+
+
+def halves_on_their_own_grids():
+    """Of a ball, as Draco leaves primitives: their shared border is not quite at one place."""
+    mesh = ball(8)
+    for half, steps in zip(np.split(mesh.indices, 2), (1023, 900), strict=True):
+        yield replace(mesh, indices=half, positions=np.rint(mesh.positions * steps) / np.float32(steps))
+
+
+def test_primitives_that_were_rounded_apart_do_not_part():
+    gltf = Gltf.empty()
+    for half in halves_on_their_own_grids():
+        add(gltf, half)
+    gltf.json["meshes"][0]["primitives"] += gltf.json["meshes"].pop()["primitives"]
+    gltf.json["nodes"].pop()
+    gltf.json["scenes"][0]["nodes"] = [0]
+    (part,) = flattened(simplified(gltf, 100)).parts
+    assert not open_edges(np.vstack([each.geometry.positions[each.geometry.indices] for each in part.primitives]))
+
+
+def test_meshes_that_were_rounded_apart_do_not_part():
+    gltf = Gltf.empty()
+    for half in halves_on_their_own_grids():
+        add(gltf, half)
+    lighter = simplified(gltf, 200)
+    one, other = (np.array(list(open_edges(corners(lighter, mesh)["POSITION"])))[:, 0] for mesh in (0, 1))
+    assert np.linalg.norm(one[:, None] - other, axis=2).min(axis=1).max() < 0.003
+
+
+def test_the_two_faces_of_a_thin_sheet_stay_apart():
+    face, gltf = sheet(6, lambda x, y: 0 * x), Gltf.empty()
+    positions = np.vstack([face.positions, face.positions - np.float32([0, 0, 0.0005])])
+    add_mesh(gltf, {"POSITION": positions}, np.concatenate([face.indices, face.indices[::-1] + len(face.positions)]))
+    assert np.ptp(corners(simplified(gltf, 8))["POSITION"][:, 2]) == pytest.approx(0.0005)
+
+
+def test_a_count_that_is_just_within_the_bound_is_reached():
+    gltf = file_of(ball(8))
+    for count in (120, 200, 400):
+        assert simplification_curve(gltf, 1.04 * error_of(gltf, simplified(gltf, count)), 50)["tri"][-1] <= count
+
+
+def test_a_sheet_with_both_faces_stays_on_the_border_that_it_was_rounded_from():
+    top, bottom = halves_on_their_own_grids()
+    both, gltf = np.concatenate([bottom.indices, bottom.indices[::-1]]) + len(top.positions), Gltf.empty()
+    add_mesh(gltf, {"POSITION": np.vstack([top.positions, bottom.positions])}, np.concatenate([top.indices, both]))
+    found = corners(simplified(gltf, 150))["POSITION"].reshape(-1, 3, 3).tolist()
+    edges = Counter(frozenset([tuple(each[n]), tuple(each[n - 1])]) for each in found for n in range(3))
+    assert min(edges.values()) >= 2
