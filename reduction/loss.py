@@ -35,6 +35,7 @@ _CLOSE_SAMPLES = (200, 1_200)  # The same for each close-up, of very many and of
 _FINEST, _CLOSE_FINEST = 400, 48  # The most rays across a diagonal, which only thin things need.
 _CLOSE_WEIGHT = 1 / 4  # What the error of a close-up counts for.
 _CONTRAST = 0.25  # How far the two backgrounds are from mid grey.
+_FAINT = 0.1  # The standard deviation of an image, below which the eye makes more of small differences.
 _ENOUGH = 100  # Samples that must fall on a picture, for the model to be a fair judge of it.
 _FEW = 3_000  # Samples that are enough for other pixels,
 _DOUBT = 0.1  # if the standard error of their mean is less than this share of it.
@@ -163,9 +164,17 @@ def alone(geometry: Geometry, material: Material) -> FlatModel:
     return FlatModel((part,), (0,), (), geometry.digest)
 
 
-def image_error(before: Pixels, after: Pixels, role: str) -> float:
-    """For an image that no model shows. It is taken to be seen texel for pixel, so `after` is magnified to its size."""
-    return min(1.0, GAIN * magnified_error(before, after, role))
+def image_error(before: Pixels, after: Pixels, role: str, *, by_contrast: bool = True) -> float:
+    """For an image that no model shows. It is taken to be seen texel for pixel, so `after` is magnified to its size.
+
+    `by_contrast` counts a colour image's differences for more if its own pattern is faint.
+    """
+    gain = GAIN
+    if by_contrast and role == "color":
+        texels = before.reshape(-1, 4)[:: max(1, before.size >> 18) | 1] / 255
+        texels[:, :3] *= texels[:, 3:]
+        gain *= _FAINT / np.clip(texels.std(axis=0).max(), _FAINT / 3, _FAINT)
+    return min(1.0, float(gain) * magnified_error(before, after, role))
 
 
 class _Difference(NamedTuple):

@@ -47,7 +47,7 @@ class Likeness:
             return 1.0
         color = self._maps(surface, _SIDE)[0]
         solid = np.dstack([color[..., :3], np.full(color.shape[:2], 255, np.uint8)])
-        error = image_error(color, solid, "color")
+        error = image_error(color, solid, "color", by_contrast=False)
         if not any(each.colors is not None and each.colors[:, 3].min() < 1 for each in geometries) and (
             error <= MOST_ERROR or color.size == 4
         ):
@@ -89,7 +89,7 @@ class Likeness:
                 continue
             if ours.size < theirs.size or (ours[..., 3] == 255).all() > (theirs[..., 3] == 255).all():
                 ours, theirs = theirs, ours  # The first sets the size, and whether alpha counts.
-            if image_error(ours, theirs, role) > MOST_ERROR:
+            if image_error(ours, theirs, role, by_contrast=False) > MOST_ERROR:
                 return False
         return True
 

@@ -347,6 +347,14 @@ def test_an_image_on_its_own_is_on_the_same_scale():
     assert image_error(plain(100, 100, 100), plain(151, 151, 151, side=2), "data") == pytest.approx(GAIN * 0.2)
 
 
+def test_losing_a_faint_pattern_counts_for_more_than_its_difference():
+    def blurred(depth):
+        pattern = checks(8, (128 - depth,) * 3 + (255,), (128 + depth,) * 3 + (255,))
+        return image_error(pattern, plain(128, 128, 128), "color") / (GAIN * depth / 255)
+
+    assert [blurred(3), blurred(17), blurred(60)] == pytest.approx([3, 1.5, 1])
+
+
 def test_previews_share_a_camera_that_faces_the_model_and_are_upright():
     top_red = np.repeat(np.uint8([[(255, 0, 0, 255)], [(0, 0, 255, 255)]]), 4, axis=0)
     sign = inside_out(replace(card(), uvs=(card().uvs[0] * np.float32([1, -1]),)))
