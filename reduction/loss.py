@@ -38,7 +38,7 @@ _CONTRAST = 0.25  # How far the two backgrounds are from mid grey.
 _FAINT = 0.1  # The standard deviation of an image, below which the eye makes more of small differences.
 _ENOUGH = 100  # Samples that must fall on a picture, for the model to be a fair judge of it.
 _FEW = 3_000  # Samples that are enough for other pixels,
-_DOUBT = 0.1  # if the standard error of their mean is less than this share of it.
+_DOUBT = 0.05  # if the standard error of their mean is less than this share of it.
 # In metres.
 _WALKED_THROUGH = 8.0  # A model with a longer diagonal is also seen from as near as one of this size.
 _HELD = 2.0  # A close-up's pixels are no larger than those of a model of this size,

@@ -97,7 +97,7 @@ def is_free(shop: Workshop, content: Content, image: StoredImage) -> bool:
 
 
 class ImageMenus:
-    """The first model that shows an image lists its options, and any others only judge them."""
+    """Options with their bytes are slow to list, so one model's job does that, and the others only judge them."""
 
     def __init__(self, shop: Workshop, content: Content, bounds: Sequence[Bound]) -> None:
         self._shop, self._content = shop, content
@@ -113,7 +113,11 @@ class ImageMenus:
                 shop.kept[image.file] = "it has no import settings that would make it lighter"
             else:
                 self._studies[image] = ImageStudy(image.data, image.role, image.encodings, "size" in image.resources)
-        self.first_jobs = self._jobs((image, study, _viewers(image)[0]) for image, study in self._studies.items())
+        self.first_jobs = self._jobs(
+            (image, study, model)
+            for image, study in self._studies.items()
+            for model in _viewers(image)[: 1 if study.with_bytes else None]
+        )
         """They can be run early, with other jobs for the same models."""
 
     def menus(self) -> list[Menu]:
@@ -122,7 +126,8 @@ class ImageMenus:
         for (image, _), found in firsts.items():
             ways[image] = self._settings.get(image) or [ImageOption(*each) for each in found["options"]]
             study = self._studies[image]._replace(options=None if image in self._settings else ways[image])
-            rest += [(image, study, model) for model in _viewers(image)[1:]]
+            if study.with_bytes:
+                rest += [(image, study, model) for model in _viewers(image)[1:]]
         judged = firsts | _judged(self._shop, self._jobs(rest))
         menus = (_menu(self._shop, self._content, image, each, judged) for image, each in ways.items())
         return [menu for menu in menus if menu and len(menu.options) > 1]
