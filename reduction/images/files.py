@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFile
 
 from ...geometry.blocks import Pixels
 
@@ -19,9 +19,7 @@ def image_file(pixels: Pixels, encoding: str, quality: int | None, tags: Mapping
     image = image.convert("RGB") if is_opaque else image
     if encoding == "jpeg":
         assert quality and is_opaque
-        return saved(
-            image, "jpeg", quality=quality, subsampling=0 if quality >= FULL_CHROMA else 2, optimize=True, **tags
-        )
+        return _jpeg(image, quality, tags)
     if encoding == "webp":  # `exact` keeps the colour of transparent texels, which filtering brings into view.
         effort = (
             {"lossless": True, "quality": 25, "method": 1} if quality is None else {"quality": quality, "method": 2}
@@ -40,6 +38,17 @@ def saved(image: Image.Image, encoding: str, **settings: Any) -> bytes:
     file = io.BytesIO()
     image.save(file, encoding, **settings)
     return file.getvalue()
+
+
+def _jpeg(image: Image.Image, quality: int, tags: Mapping[str, bytes]) -> bytes:
+    """To be optimized, the file must fit in one block. Pillow allows a byte a pixel, and grain takes more."""
+    usual = ImageFile.MAXBLOCK
+    ImageFile.MAXBLOCK += 4 * image.width * image.height + sum(map(len, tags.values()))
+    try:
+        subsampling = 0 if quality >= FULL_CHROMA else 2
+        return saved(image, "jpeg", quality=quality, subsampling=subsampling, optimize=True, **tags)
+    finally:
+        ImageFile.MAXBLOCK = usual
 
 
 def _with_palette(pixels: Pixels, colors: list[Any], is_opaque: bool) -> Image.Image:

@@ -410,3 +410,9 @@ def test_any_size_is_the_mean_of_the_area_that_it_covers():
     for width, height in ((5, 7), (4, 8), (15, 20)):
         exact = plane.repeat(height, axis=0).repeat(width, axis=1).reshape(height, 21, width, 15).mean(axis=(1, 3))
         assert smaller_planes(plane, [(width, height)])[0] == pytest.approx(exact, abs=1e-5)
+
+
+def test_grain_that_takes_more_than_a_byte_a_pixel_can_be_a_jpeg():
+    grain = np.random.default_rng(0).integers(0, 256, (384, 384, 4), np.uint8) | np.uint8([0, 0, 0, 255])
+    data = changed_image(saved(grain), PAINT, ImageOption(384, 384, "jpeg", 92))
+    assert len(data) > 384 * 384 and decode_pixels(data).shape == grain.shape
