@@ -36,6 +36,8 @@ _NAMES = {"png": "PNG", "jpeg": "JPEG", "webp": "WebP", "ktx2": "KTX2", "tga": "
 _FINE = 92  # For an image that was lossy already, and must only get smaller.
 _QUALITIES = (_FINE, 80, 60)
 _FEWEST_LOSSY_TEXELS = 64 * 64  # Below this, a file is mostly its headers.
+_MOST_PNG_TEXELS = 128 * 128  # Above this, lossless WebP is smaller, and PNG too slow to try as well.
+_MOST_WEBP_SIDE = 16383
 _SHARPENED_SIDES = range(32, 513)
 _SAMPLES = 1 << 13
 _SPREAD = np.array([[0.7548776662466927], [0.5698402909980532]])  # Steps that cover a square evenly: the R2 sequence.
@@ -172,6 +174,8 @@ def _forms(source: "_Source", size: Size, allowed: Collection[str], with_bytes: 
             yield ImageOption(*size, "ktx2", ETC1S, levels=levels)
     if own == "ktx2":
         return
+    if max(size) > _MOST_WEBP_SIDE:
+        allowed = set(allowed) - {"webp"}
     forms: dict[tuple[str, int | None], None] = {}
     if own in allowed:
         forms[own, _FINE if source.is_lossy else None] = None
@@ -180,6 +184,8 @@ def _forms(source: "_Source", size: Size, allowed: Collection[str], with_bytes: 
         forms["png", None] = None
     if with_bytes and "webp" in allowed and not source.is_deep:
         forms["webp", None] = None
+        if size[0] * size[1] > _MOST_PNG_TEXELS:
+            forms.pop(("png", None), None)
     if with_bytes and takes_lossy:
         lossy = [name for name in ("jpeg", "webp") if name in allowed and (name == "webp" or source.is_opaque)]
         forms |= {(name, quality): None for name in lossy for quality in _QUALITIES}

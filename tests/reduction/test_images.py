@@ -416,3 +416,9 @@ def test_grain_that_takes_more_than_a_byte_a_pixel_can_be_a_jpeg():
     grain = np.random.default_rng(0).integers(0, 256, (384, 384, 4), np.uint8) | np.uint8([0, 0, 0, 255])
     data = changed_image(saved(grain), PAINT, ImageOption(384, 384, "jpeg", 92))
     assert len(data) > 384 * 384 and decode_pixels(data).shape == grain.shape
+
+
+def test_a_strip_that_is_too_long_for_webp_is_offered_that_only_once_it_is_shorter():
+    strip = np.random.default_rng(0).integers(0, 256, (4, 16384, 4), np.uint8)
+    options = image_options(saved(strip), DATA, {"webp"}, True)
+    assert max(option.width for option in options if option.encoding == "webp") == 8192
