@@ -18,8 +18,9 @@ from ...solver.solve import solve
 from .bounds import Bound
 
 OF_IMAGES = ("tex", "mem", "size", "texture_size", "textures")
-_LOSS_UNITS = 10**8  # In a squared error of 1.
-_CHANGE = 10  # What any change loses, so that a file is touched only if that helps.
+_LOSS_UNITS = 10**8  # In an error of 1.
+_CHANGE = 1e-7  # What any change loses, so that a file is touched only if that helps.
+_POWER = 1.5  # Of each error. At 2 many files lose a little to spare the worst, and at 1 a few lose much.
 _GAP = 0.01  # The estimates of loss are no finer.
 _FOR_EACH_COPY = ("tri", "draw", "skinned_nodes", "static_nodes")
 _FOR_EACH_FILE = ("materials", "meshes")
@@ -189,8 +190,12 @@ class _ProblemBuilder:
                     elif amount:
                         shared.append(integers.Shared(payer, {resource: amount}, (integers.Pick(at, option),)))
             options = (
-                integers.Option(use, round(option.loss * _LOSS_UNITS) + _CHANGE if n else 0, n not in menu.barred)
+                integers.Option(use, _price(option) if n else 0, n not in menu.barred)
                 for n, (option, use) in enumerate(zip(menu.options, uses, strict=True))
             )
             accounts.append(integers.Account(parent, options=tuple(options)))
         return integers.Problem(tuple(accounts), tuple(self._resources), tuple(shared)), placed
+
+
+def _price(option: Option) -> int:
+    return round((option.loss + _CHANGE) ** (_POWER / 2) * _LOSS_UNITS)
