@@ -10,7 +10,7 @@ from ...geometry.collapse import roots
 from ...geometry.quadrics import NEXT, Ids, normals_of, twins_of
 from ...geometry.vectors import Floats, dot, unit
 
-_WIDEST = 1e-3  # As a share of a mesh's size: the diagonal of a step of an 11-bit grid.
+WIDEST = 1e-3  # As a share of a mesh's size: the diagonal of a step of an 11-bit grid.
 _NARROW = 0.1  # As a share of the crack's length.
 _BACK_TO_BACK = -0.95  # The cosine between the two faces of something thin, which must stay apart.
 _GRIDS = 4  # Shifted along their diagonal. What is within a quarter of a cell shares a cell of one of them.
@@ -29,7 +29,7 @@ def cracks(points: Floats, corners: Ids, sizes: Floats, kinds: Ids) -> Ids:
     ends = np.array([corners[side, triangle], corners[NEXT][side, triangle]])
     at, normals = points.take(ends, axis=1), normals.take(triangle, axis=1)
     along, middles = at[:, 1] - at[:, 0], at.mean(axis=1)
-    widths = np.maximum(np.minimum(_WIDEST * sizes[ends[0]], _NARROW * np.sqrt(dot(along, along))), 1e-12)
+    widths = np.maximum(np.minimum(WIDEST * sizes[ends[0]], _NARROW * np.sqrt(dot(along, along))), 1e-12)
     found = []
     for shift in (np.arange(_GRIDS) + 0.37) / _GRIDS:
         levels = np.frexp(widths * (1 + shift))[1]

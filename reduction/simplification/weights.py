@@ -14,7 +14,7 @@ from ...geometry.color import to_srgb
 from ...geometry.quadrics import NEXT, TINY, Field, Ids, Surface, normals_of, twins_of
 from ...geometry.vectors import Floats, cross, unit
 from ..render.textures import Textures
-from .cracks import cracks
+from .cracks import WIDEST, cracks
 from .soup import Piece, Soup, is_shading, moves_point
 
 # Squared errors in the picture, for a difference of 1.
@@ -203,13 +203,17 @@ def _held(soup: Soup, points: Floats, frame: Frame, matrices: Floats) -> tuple[I
     meshes, faces = soup.mesh_of[corners[0]], normals_of(at)
     halves = np.maximum(soup.high - soup.low, 0) * frame.scales / 2
     slack = _FLUSH * halves.max(axis=0)
+    # Each primitive may have been rounded on a grid of its own.
+    has_several = np.bincount([piece.mesh for piece in soup.pieces], minlength=len(slack)) > 1
+    rounding = WIDEST * halves.max(axis=0) * has_several
     is_border = twins_of(corners, unit(faces)) < 0
     is_shared = _is_shared(soup, np.unique([corners[is_border], corners[NEXT][is_border]]), matrices)[corners]
     is_joint = (is_border & is_shared & is_shared[NEXT]) | _runs_against_another(at, meshes, is_border)
     held, normals = [], []
     for axis, direction in enumerate(np.eye(3)):
         is_thick, is_up = halves[axis] > 10 * slack, np.abs(matrices[:, 1, :3]).argmax(axis=1) == axis
-        on_side = [(sign * at[axis] >= (halves[axis] - slack)[meshes]) & is_thick[meshes] for sign in (-1, 1)]
+        reach = halves[axis] - np.maximum(slack, rounding * (halves[axis] > 10 * rounding))
+        on_side = [(sign * at[axis] >= reach[meshes]) & is_thick[meshes] for sign in (-1, 1)]
         rims = [is_border & flush & flush[NEXT] for flush in on_side]
         is_open = [np.bincount(meshes, rim.any(axis=0), len(slack)) > 0 for rim in rims]
         # A tile's rim keeps its profile. One that is open only below just stands on the ground.

@@ -343,3 +343,18 @@ def test_a_sheet_with_both_faces_stays_on_the_border_that_it_was_rounded_from():
     found = corners(simplified(gltf, 150))["POSITION"].reshape(-1, 3, 3).tolist()
     edges = Counter(frozenset([tuple(each[n]), tuple(each[n - 1])]) for each in found for n in range(3))
     assert min(edges.values()) >= 2
+
+
+def test_the_rim_of_a_tile_keeps_its_profile_where_rounding_left_a_primitive_short_of_it():
+    (attributes, indices), gltf = terrain(16), Gltf.empty()
+    was = attributes["POSITION"]
+    is_near = was[indices.reshape(-1, 3), 2].mean(axis=1) < 0.5
+    add_mesh(gltf, {"POSITION": was}, indices.reshape(-1, 3)[is_near].ravel())
+    short = {"POSITION": gltf.add_array(was * np.float32([0.9996, 1, 1]))}
+    far = {"attributes": short, "indices": gltf.add_array(indices.reshape(-1, 3)[~is_near].ravel())}
+    gltf.json["meshes"][0]["primitives"].append(far)
+    (part,) = flattened(simplified(gltf, 110)).parts
+    now = np.vstack([each.geometry.positions for each in part.primitives])
+    was, now = (each[each[:, 0] > 0.999] for each in (was, now))
+    now = now[now[:, 2].argsort()]
+    assert np.allclose(np.interp(was[:, 2], now[:, 2], now[:, 1]), was[:, 1], atol=1e-5)
