@@ -104,7 +104,8 @@ def surface_of(
     motions = np.vstack([soup.motions[:4], soup.motions[4:] * np.tile(frame.scales[:, soup.mesh_of], (2, 1)) / sizes])
     motion_weights = np.repeat([SKIN_WEIGHT, _MORPH_WEIGHT], [4, 6])[:, None]
     channels = [(tints, tint_weights), *((uvs[name], uv_weights[name]) for name in uvs)]
-    channels += [(motions[:, soup.corners], motion_weights), (_unseen(soup)[:, soup.rows], _UNSEEN_WEIGHT)]
+    others = (motions, soup.corners, motion_weights), (_unseen(soup), soup.rows, _UNSEEN_WEIGHT)
+    channels += [(values[:, at], weights) for values, at, weights in others if values.any()]
     fields = [
         field_of(soup.vertices, channels),
         field_of(shading_vertices(soup.corners, soup.normals), [(soup.normals, normal_weights)]),
@@ -118,13 +119,16 @@ def surface_of(
 
 def field_of(vertices: Ids, channels: Sequence[tuple[Floats, Floats | float]]) -> Field:
     """From values at each corner, with their weights. Those that vary over no triangle are left out."""
-    channels = [(np.zeros((0, *vertices.shape)), 0), *channels]
-    values = np.concatenate([each for each, _ in channels])
-    weights = np.concatenate([np.broadcast_to(weight, (len(each), vertices.shape[1])) for each, weight in channels])
-    varies = (values != values[:, :1]).any(axis=(1, 2))
-    at_vertices = np.zeros((varies.sum(), vertices.max() + 1))
-    at_vertices[:, vertices] = values[varies]
-    return Field(vertices, at_vertices, weights[varies])
+    varying = [
+        (channel, weight)
+        for values, weights in channels
+        for channel, weight in zip(values, np.broadcast_to(weights, (len(values), vertices.shape[1])), strict=True)
+        if (channel != channel[0]).any()
+    ]
+    field = Field(vertices, np.zeros((len(varying), vertices.max() + 1)), np.empty((len(varying), vertices.shape[1])))
+    for number, (channel, weight) in enumerate(varying):
+        field.values[number, vertices], field.weights[number] = channel, weight
+    return field
 
 
 def srgb_weights(linear: Floats) -> Floats:
