@@ -1,7 +1,7 @@
 """Layout rules: who must get about a layout, and how exactly it must be built."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from .layout import Agents, Layout
 from .rules import DUPLICATE_NAME, INVALID
 
 KIND, DEFAULT = "layout-rules", "adult"
+MARGIN, SLOPE_MARGIN = 0.002, 0.05  # In metres and degrees. With what a level's method adds, a doubt is under 5 mm.
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,39 @@ class Agent:
     height: float
     step: float
     eye: float
+    # Only levels use the rest.
+    slope: float = 45.0  # In degrees.
+    drop: float = 0.0
+    footing: float = 0.0
+    jump_height: float = 0.0
+    jump_distance: float = 0.0
+
+    def tightened(self) -> "Agent":
+        """Whatever this one can do, the real one can do with a margin to spare."""
+        return self._favoured(-1)
+
+    def loosened(self) -> "Agent":
+        """Whatever this one cannot do, the real one misses by a margin."""
+        return self._favoured(1)
+
+    def _favoured(self, sign: int) -> "Agent":
+        """A gap has two sides, so radii take half of the margin."""
+        margin = sign * MARGIN
+
+        def further(reach: float) -> float:
+            return max(0.0, reach + margin) if reach else 0.0
+
+        return replace(
+            self,
+            radius=max(self.radius / 2, self.radius - margin / 2),
+            footing=max(0.0, self.footing - margin / 2),
+            height=self.height - margin,
+            step=max(0.0, self.step + margin),
+            slope=min(89.9, max(0.0, self.slope + sign * SLOPE_MARGIN)),
+            drop=further(self.drop),
+            jump_height=further(self.jump_height),
+            jump_distance=further(self.jump_distance),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +88,20 @@ def read_rules(spec: Spec, replaced: Rules | None = None) -> Rules:
     table = spec.table
     given = {"radius": 0.4, "height": 1.8, "step": 0.2} | table.get("agent", {})
     radius, height, step = (float(given[key]) for key in ("radius", "height", "step"))
-    agent = Agent(radius, height, step, float(given.get("eye", 0.93 * height)))
+    jump = given.get("jump", {})
+    agent = Agent(
+        radius,
+        height,
+        step,
+        eye=float(given.get("eye", 0.93 * height)),
+        slope=float(given.get("slope", 45)),
+        drop=float(given.get("drop", 0)),
+        footing=float(given.get("footing", radius)),
+        jump_height=float(jump.get("height", 0)),
+        jump_distance=float(jump.get("distance", 0)),
+    )
+    if agent.footing > radius:
+        raise INVALID.error(table.key_place("agent"), "the agent's `footing` must be at most its `radius`")
     if agent.step >= agent.height:
         raise INVALID.error(table.key_place("agent"), "the agent's `step` must be less than its `height`")
     if agent.radius < 0.001:

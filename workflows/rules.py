@@ -13,6 +13,7 @@ _TABLES = (
     "checkers.gates.rules",
     "checkers.layout.repair.rules",
     "checkers.layout.rules",
+    "checkers.level.rules",
     "checkers.ownership.rules",
     "checkers.rules",
     "checkers.waivers.rules",

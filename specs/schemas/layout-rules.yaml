@@ -10,6 +10,17 @@ properties:
       height: {$ref: "#/definitions/size", description: Nothing above this is in its way.}
       step: {$ref: "#/definitions/gap", description: Nothing below this is in its way.}
       eye: {$ref: "#/definitions/size", description: Where its line of sight starts. The default is 93% of its height.}
+      slope: {$ref: "#/definitions/slope", description: "In a level, the steepest floor. The default is 45."}
+      drop: {$ref: "#/definitions/gap", description: "In a level, how far it may fall from an edge. The default is 0."}
+      footing: {$ref: "#/definitions/gap", description: "In a level, the radius that needs floor at an edge. The default is `radius`."}
+      jump:
+        description: In a level, its longest and highest jump. By default it has none.
+        type: object
+        additionalProperties: false
+        required: [height, distance]
+        properties:
+          height: {$ref: "#/definitions/size", description: How far its feet rise.}
+          distance: {$ref: "#/definitions/gap", description: How far it carries on level ground.}
   tolerance: {$ref: "#/definitions/gap", description: "How far bodies may pass into each other, or a wall. The default is 0.001."}
   anchor_gap: {$ref: "#/definitions/gap", description: How far an object may be from what it is anchored to. The default is 0.02.}
   route:

@@ -1,0 +1,1 @@
+"""Proves that a level made of real triangles can be played."""

@@ -1,0 +1,34 @@
+"""The rules of levels."""
+
+from ...report.diagnostic import Rule
+
+UNREACHABLE = Rule(
+    "level/unreachable",
+    "A pathway has no route",
+    "The agent cannot walk, drop or jump from one point to the other, even with every doubt in its favour. The message "
+    "names what stops the best route, by how much, and where. `--plot` draws it.",
+)
+TRAP = Rule(
+    "level/trap",
+    "The agent can get somewhere that it cannot leave",
+    "From a place that the `entry` leads to, no exit can be reached, or with no `exits`, the entry. Add a way out, or "
+    "close the way in. If falling in is meant to end the game, waive it.",
+)
+LEAK = Rule(
+    "level/leak",
+    "The agent can leave a sealed level",
+    "The level is `sealed`, and the agent can walk, fall or jump to where there is nothing below it. Close the opening.",
+)
+NO_FLOOR = Rule(
+    "level/no-floor",
+    "A point has no standing place",
+    "A point is reached from a standing place within its `tolerance` in plan, from `height` below it to `step` above "
+    "it, or by a jump that passes through it. Move the point, give it more `tolerance`, or make room around it.",
+)
+UNDECIDED = Rule(
+    "level/undecided",
+    "A verdict turns on less than 5 mm, or the effort ran out",
+    "A gap, step or jump is so near the agent's limit that a game's own physics could go either way. Make it a "
+    "centimetre easier if the agent should pass, or a centimetre harder if it should not.",
+    unjudged=True,
+)
