@@ -34,6 +34,28 @@ POINT = Style(PAPER, BLUE, 1.75)
 MOVED = Style(GREEN, GREEN, 1.5, (5, 3), 0.12)
 MOVE = Style(stroke=GREEN, width=2)
 
+# Only levels have these.
+BELOW = Style("#eef0f3")
+SOLID = Style(stroke=INK, width=2.25)
+LOW = Style(stroke=INK, width=1.25, dash=(3, 2.5))
+STEEP = Style(stroke="#a8875a", width=1.5)
+LEDGE = Style(stroke="#9aa1ad")
+CONTOUR = Style(stroke="#a3b8ab", width=0.6)
+OUT_OF_REACH = Style("#8d96a5", opacity=0.3)
+TRAP = Style(RED, opacity=0.24)
+DROP = Style(stroke=VIOLET, width=2, dash=(2, 2.5))
+JUMP = Style(stroke=BLUE, width=1.75, dash=(6, 3))
+OPEN_GATE = Style(GREEN, GREEN, 2.5, opacity=0.6)
+SHUT_GATE = Style(AMBER, AMBER, 2.5, opacity=0.6)
+ENTRY = Style(BLUE, PAPER, 1.25)
+EXIT = Style(GREEN, PAPER, 1.25)
+LEAK = Style(stroke=RED, width=3)
+
+# How the legend shows a style. Any other is a disc if it is dashed, and otherwise an area.
+LINES = (ROUTE, SOLID, LOW, STEEP, LEDGE, CONTOUR, DROP, JUMP, LEAK)
+DISCS = (STANCE, POINT, ENTRY, EXIT)
+AREAS = (MOVED,)
+
 
 def faulty(colour: str) -> Style:
     return Style(colour, colour, 1.5, opacity=0.1)
