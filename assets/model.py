@@ -157,6 +157,7 @@ class Node:
     textures: Sequence[Texture] = ()  # What it loads besides the textures of its materials.
     is_unread: bool = False  # It draws something that is missing from `draws`, so the model has no known shape.
     collider: Mesh | None = None  # It is never drawn.
+    is_passable: bool = False  # It and all below it stop nobody: a character, a loose body, or something switched off.
     light: Callable[[Notes], decoded.Light | None] | None = None
     camera: Callable[[Notes], decoded.Camera | None] | None = None
     pose: Callable[[Notes], decoded.Pose | None] | None = None  # `matrix` in parts, if the file gives it that way.

@@ -67,11 +67,15 @@ def listed(items: Sequence[str], conjunction: str = "and", most: int = 8) -> str
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is most likely a slip for."""
+    return next(iter(nearest_few(word, choices, 1, 0.55)), None)
+
+
+def nearest_few(word: str, choices: Iterable[str], most: int = 3, likeness: float = 0) -> list[str]:
+    """The nearest first."""
     from difflib import get_close_matches
 
     by_lower_case = {choice.lower(): choice for choice in sorted(choices)}
-    matches = get_close_matches(word[:200].lower(), by_lower_case, n=1, cutoff=0.55)
-    return by_lower_case[matches[0]] if matches else None
+    return [by_lower_case[match] for match in get_close_matches(word[:200].lower(), by_lower_case, most, likeness)]
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -31,30 +31,51 @@ def triangles(model: Model) -> Triangles:
         (draw, each.origin if draw.top_level else each.world)
         for each in placed
         for draw in each.node.draws
-        if not draw.is_2d and draw.mesh.tri and _copies(draw)
+        if not draw.is_2d and draw.mesh.tri and copies_of(draw)
     ]
-    check_count(sum(draw.mesh.tri * _copies(draw) for draw, _ in drawn), MAX_SHAPE_TRIANGLES)
-    notes, parts, total = Notes(model.name), [_NONE], 0
-    shapes: dict[tuple[Mesh, Skin | None], Triangles] = {}  # Thousands of nodes may share one.
-    with np.errstate(all="ignore"):  # Whatever overflows is refused below.
-        for draw, world in drawn:
-            if (key := (draw.mesh, draw.skin)) not in shapes:
-                shapes[key] = _shape(*key, notes)
-            total += len(shapes[key]) * _copies(draw)
-            check_count(total, MAX_SHAPE_TRIANGLES)  # A Draco stream may hold more than its accessors say.
-            matrices = square([world]) @ instance_matrices(draw.instances) if draw.instances else square([world])
-            parts.append(_moved(shapes[key], matrices))
+    check_count(sum(draw.mesh.tri * copies_of(draw) for draw, _ in drawn), MAX_SHAPE_TRIANGLES)
+    shapes, parts, total = Shapes(model.name), [_NONE], 0
+    for draw, world in drawn:
+        total += len(shapes.of(draw)) * copies_of(draw)
+        check_count(total, MAX_SHAPE_TRIANGLES)  # A Draco stream may hold more than its accessors say.
+        parts.append(moved(shapes.of(draw), matrices_of(draw, square([world]))))
     found = np.concatenate(parts)
     if not len(found):
         raise Fault(NO_SHAPE, "draws no triangle, so it has no shape", _HELP)
-    if not -_FURTHEST < found.min() <= found.max() < _FURTHEST:
+    if not is_in_range(found):
         raise out_of_range("its vertices or transforms")
     found.flags.writeable = False
     return found
 
 
-def _copies(draw: Draw) -> int:
+class Shapes:
+    """Decodes each mesh once, since thousands of nodes may share one."""
+
+    def __init__(self, name: str) -> None:
+        self._notes = Notes(name)
+        self._known: dict[tuple[Mesh, Skin | None], Triangles] = {}
+
+    @np.errstate(all="ignore")
+    def of(self, draw: Draw) -> Triangles:
+        """One copy, in its own space."""
+        if (key := (draw.mesh, draw.skin)) not in self._known:
+            self._known[key] = _shape(*key, self._notes)
+        return self._known[key]
+
+
+def copies_of(draw: Draw) -> int:
     return draw.instances.count if draw.instances else 1
+
+
+@np.errstate(all="ignore")
+def matrices_of(draw: Draw, worlds: Array) -> Array:
+    """Of every copy, for each of the matrices in `worlds` in turn."""
+    return (worlds[:, None] @ instance_matrices(draw.instances)).reshape(-1, 4, 4) if draw.instances else worlds
+
+
+def is_in_range(points: Array) -> bool:
+    """Whatever overflowed on the way is caught here."""
+    return bool(-_FURTHEST < points.min(initial=0) <= points.max(initial=0) < _FURTHEST)
 
 
 def _shape(mesh: Mesh, skin: Skin | None, notes: Notes) -> Triangles:
@@ -81,10 +102,13 @@ def _posed(vertices: Vertices, pose: Array, notes: Notes) -> Triangles:
     return _outward(points[faces], np.linalg.det(blend[:, :, :3])[faces[:, 0]] < 0)
 
 
-def _moved(shape: Triangles, matrices: Array) -> Triangles:
+@np.errstate(all="ignore")
+def moved(shape: Triangles, matrices: Array) -> Triangles:
+    """A copy for each matrix."""
     linear = matrices[:, :3, :3]
-    moved = shape.reshape(-1, 3) @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]
-    return _outward(moved.reshape(-1, 3, 3), np.repeat(np.linalg.det(linear) < 0, len(shape)))
+    corners = shape.reshape(-1, 3) @ linear.transpose(0, 2, 1)
+    corners += matrices[:, None, :3, 3]
+    return _outward(corners.reshape(-1, 3, 3), np.repeat(np.linalg.det(linear) < 0, len(shape)))
 
 
 def _outward(faces: Triangles, mirrored: Array) -> Triangles:

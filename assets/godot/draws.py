@@ -24,6 +24,7 @@ _MESHES |= {"MultiMeshInstance3D": "multimesh", "MultiMeshInstance2D": "multimes
 _SPRITES = {"Sprite2D": "texture", "Sprite3D": "texture", "TextureRect": "texture", "NinePatchRect": "texture"}
 _SPRITES |= {"AnimatedSprite2D": "sprite_frames", "AnimatedSprite3D": "sprite_frames"}
 _SPRITES |= {"TextureButton": "texture_normal", "TouchScreenButton": "texture_normal"}
+_MOVING = frozenset(("CharacterBody3D", "RigidBody3D", "VehicleBody3D", "SoftBody3D", "PhysicalBone3D"))
 _FLAT_SPRITE = Draw(Mesh("", [Submesh(2)], is_sprite=True), is_2d=True)
 _AT_REST = Skin((), ())  # The vertices that a scene holds are drawn as they were bound.
 IMPORTED_LIGHT = "Light3D"  # It comes with a model, and is as the model's reader has it.
@@ -50,6 +51,7 @@ def furnish(node: Node, fields: Fields, file: str) -> None:
     """Sets all that follows from the values, in a node that is not yet shared."""
     node.source = node.source._replace(values=fields.values, file=file, line=fields.line)
     kind, node.textures = node.source.kind, textures_of(fields.values.values())
+    node.is_passable = kind in _MOVING and not fields.flag("freeze")
     if kind in _MESHES:
         mesh = fields.resource(_MESHES[kind])
         node.draws = (_mesh(mesh.draw, fields, kind.endswith("3D")),) if mesh and mesh.draw else ()
