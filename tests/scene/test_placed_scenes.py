@@ -161,9 +161,9 @@ def test_a_fault_in_a_placed_scene_says_where_it_is(studio):
 def test_no_model_is_parsed_twice(studio, monkeypatch, command):
     parsed, parse = Counter(), container._parse
 
-    def counting(blob, **options):
+    def counting(blob, *more, **options):
         parsed[blob.address] += 1
-        return parse(blob, **options)
+        return parse(blob, *more, **options)
 
     monkeypatch.setattr(container, "_parse", counting)
     contract = {"kind": "contract", "content": ["*.glb", "*.mir", "*.yaml"], "targets": ["tier0"], "each": {"tri": 99}}
