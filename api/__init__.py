@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..report.diagnostic import Diagnostic
     from ..report.fits import FitResult
     from ..report.layouts import LayoutResult
+    from ..report.levels import LevelResult
     from ..report.model import Report
     from ..report.results import AdviceResult, AssetResult, BudgetResult, ContractResult, TargetResult
     from ..report.runs import FrameResult, RunResult
@@ -28,6 +29,7 @@ __all__ = [
     "FitResult",
     "FrameResult",
     "LayoutResult",
+    "LevelResult",
     "PatchResult",
     "QueryResult",
     "Report",
@@ -47,6 +49,7 @@ _HOMES = {
     "BuildResult": "..report.builds",
     "FitResult": "..report.fits",
     "LayoutResult": "..report.layouts",
+    "LevelResult": "..report.levels",
     "FrameResult": "..report.runs",
     "RunResult": "..report.runs",
     "PatchResult": "..report.agent",

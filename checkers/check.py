@@ -54,8 +54,9 @@ def findings_of(run: Run, paths: Sequence[Path]) -> Findings:
     with run.closing_jobs():
         projects, found = _check_paths(run, paths)
     findings += found
-    if run.settings.rules and not _checked_layouts(findings) and not findings.is_unjudged:
-        findings.diagnostics.append(NO_LAYOUT.at(None, "`--rules` is for layouts, and none was checked"))
+    has_agents = any(result.kind in ("layout", "level") for result in findings.results)
+    if run.settings.rules and not has_agents and not findings.is_unjudged:
+        findings.diagnostics.append(NO_LAYOUT.at(None, "`--rules` is for layouts and levels, and none was checked"))
     if run.traces:
         from .contracts.trace import Timing, unused_traces
 

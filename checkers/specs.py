@@ -40,6 +40,10 @@ def check_spec(run: Run, spec: Spec) -> Findings:
         from .layout.check import check_layout
 
         findings += check_layout(run, spec)
+    elif spec.kind == "level":
+        from .level.check import check_level
+
+        findings += check_level(run, spec)
     elif spec.kind == "layout-rules":
         from ..specs.layout_rules import read_rules
 

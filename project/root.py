@@ -27,6 +27,7 @@ KEYS = {  # Each kind's top-level keys. A test holds these to the schemas.
     "layout": "rules entry rooms open doors windows stairs ramps points zones groups placements pathways "
     "constraints waivers",
     "layout-rules": "extends agent tolerance anchor_gap route door_width turning stairs ramps",
+    "level": "geometry ignore rules points entry exits gates sealed pathways waivers",
     "sectors": "sectors forbidden generated shared unrestricted unowned capacity allow_duplicates",
     "game": "entry scenes orientation game_json contract",
     "gate": "variants",
@@ -42,6 +43,7 @@ _GENERIC_KEYS = {
     "options",
     "platform",
 }  # Alone, they tell nothing.
+_ESSENTIAL = {"layout": "rooms", "level": "geometry"}  # Their other keys are any game's words.
 _OTHER_TOOLS_KEYS = {"openapi", "swagger", "asyncapi", "apiVersion"}
 
 _CONTENT = r"\*\.|\w/\*|\.(glb|gltf|fbx|obj|png|jpe?g|webp|ktx2|ogg|wav|mir|tscn)\b"
@@ -257,7 +259,7 @@ def _are_our_keys(entries: dict[str, str], is_list: bool) -> bool:
             continue
         if own >= other and (is_telling or _is_slip(kind, name)):
             return True
-        if not (other or is_generic) and own >= (1 if kind_key else 2) and (name != "layout" or "rooms" in entries):
+        if not (other or is_generic) and own >= (1 if kind_key else 2) and _ESSENTIAL.get(name, "") in ("", *entries):
             return True
     return False
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from .catalog import Catalog, Spec
 from .document import Items, Table, as_typed, merged, place_of
-from .layout import Agents, Layout
+from .layout import Agents
 from .rules import DUPLICATE_NAME, INVALID
 
 KIND, DEFAULT = "layout-rules", "adult"
@@ -26,6 +26,11 @@ class Agent:
     footing: float = 0.0
     jump_height: float = 0.0
     jump_distance: float = 0.0
+    favour: float = 0.0  # The margin by which it has been loosened, or if negative, tightened.
+
+    def reach_of(self, tolerance: float | None) -> float:
+        """How far from a point it may stand, in plan. The default is the real agent's radius."""
+        return max(0.0, (self.radius + self.favour / 2 if tolerance is None else tolerance) + self.favour / 2)
 
     def tightened(self) -> "Agent":
         """Whatever this one can do, the real one can do with a margin to spare."""
@@ -46,6 +51,7 @@ class Agent:
             self,
             radius=max(self.radius / 2, self.radius - margin / 2),
             footing=max(0.0, self.footing - margin / 2),
+            favour=margin,
             height=self.height - margin,
             step=max(0.0, self.step + margin),
             slope=min(89.9, max(0.0, self.slope + sign * SLOPE_MARGIN)),
@@ -128,24 +134,24 @@ def read_rules(spec: Spec, replaced: Rules | None = None) -> Rules:
     )
 
 
-def rules_of(catalog: Catalog, layout: Layout, project: Path | None) -> list[Rules]:
-    """Those that the layout names, or writes in place."""
-    if "rules" not in layout.table:
-        return [read_rules(catalog.find(KIND, DEFAULT, project, layout.root))]
-    given: Any = layout.table["rules"]
-    spans = given.spans if isinstance(given, Items) else [layout.table.spans["rules"][1]]
+def rules_of(catalog: Catalog, spec: Spec, project: Path | None) -> list[Rules]:
+    """Those that a layout or a level names, or writes in place."""
+    if "rules" not in spec.table:
+        return [read_rules(catalog.find(KIND, DEFAULT, project, spec.root))]
+    given: Any = spec.table["rules"]
+    spans = given.spans if isinstance(given, Items) else [spec.table.spans["rules"][1]]
     found: dict[str, Rules] = {}
     for entry, span in zip(given if isinstance(given, Items) else [given], spans, strict=True):
         if isinstance(entry, Table):
             name = as_typed(entry.get("name", entry.get("extends", "agent")))
-            spec = catalog.complete(Spec(KIND, name, layout.path, project or layout.root, _with_kind(entry)))
+            own = catalog.complete(Spec(KIND, name, spec.path, project or spec.root, _with_kind(entry)))
         else:
-            spec = catalog.find(KIND, as_typed(entry), project, layout.root, place_of(span))
-        if spec.name in found:
+            own = catalog.find(KIND, as_typed(entry), project, spec.root, place_of(span))
+        if own.name in found:
             raise DUPLICATE_NAME.error(
-                place_of(span), f"two of the rules are named `{spec.name}`", help="Give one a `name`."
+                place_of(span), f"two of the rules are named `{own.name}`", help="Give one a `name`."
             )
-        found[spec.name] = read_rules(spec)
+        found[own.name] = read_rules(own)
     return list(found.values())
 
 

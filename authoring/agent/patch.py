@@ -33,7 +33,7 @@ from .spec_document import SpecDocument
 from .workspace import DocumentCheck, Workspace
 
 _LOCK = ".magicengine.lock"
-_LIMITS_NOTHING_ELSE = ("layout", "gate", "sectors")
+_LIMITS_NOTHING_ELSE = ("layout", "level", "gate", "sectors")
 _MEND_FIRST = "This was so before the patch, and no patch can be judged until it is mended."
 
 

@@ -1,21 +1,20 @@
 """Checks a layout for each of its agents, and reports in world space."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 
-from ...report.diagnostic import Diagnostic, InputError
+from ...report.diagnostic import InputError
 from ...report.findings import Findings
 from ...report.layouts import LayoutResult, ObjectPlace, Pose, RouteResult, SlotResult
 from ...report.words import suggestion
 from ...specs.catalog import Spec
-from ...specs.document import words
-from ...specs.layout import Layout
+from ...specs.document import Table, words
 from ...specs.layout_reader import read_layout
 from ...specs.layout_rules import KIND, Rules, read_rules, rules_of
 from ...specs.rules import UNKNOWN_NAME
 from ..run import Run
 from ..waivers.apply import excused, judged_in_full
-from ..waivers.review import review_layout
+from ..waivers.review import review_agents
 from .collisions import MOST_COLLISIONS
 from .judge import Judgement, judge
 from .navigator import Route
@@ -27,28 +26,33 @@ from .world import World, world_of
 
 def load_layout(run: Run, spec: Spec) -> tuple[World, list[Rules]]:
     """With the command line's rules, or else its own."""
-    layout, project = read_layout(spec), run.names_root(spec.root)
-    own = rules_of(run.catalog, layout, project)
-    known = {*run.catalog.names(KIND, project), *(rules.name for rules in own)}
-    named = [read_rules(run.catalog.find(KIND, name, project, run.source.cwd), own[0]) for name in run.settings.rules]
-    if faults := list(_unknown_agents(layout, known | {rules.name for rules in named})):
-        raise InputError(*faults)
-    return world_of(layout, run.library.triangles), list(dict.fromkeys(named)) or own
-
-
-def _unknown_agents(layout: Layout, known: set[str]) -> Iterator[Diagnostic]:
-    """A misspelt name would switch a check off unseen."""
+    layout = read_layout(spec)
     slots = [slot for placement in layout.placements for slot in placement.slots]
     tables = [part.table for part in (*layout.rooms, *layout.doors.values(), *layout.flights.values(), *slots)]
-    tables += [*layout.table.get("pathways", ()), *layout.table.get("waivers", ())]
-    for word in (word for table in tables for word in words(table, "agents")):
-        if word.text not in known:
-            yield UNKNOWN_NAME.at(word.place, f"no rules are named `{word.text}`", help=suggestion(word.text, known))
+    agents = agents_of(run, spec, [*tables, *spec.table.get("pathways", ()), *spec.table.get("waivers", ())])
+    return world_of(layout, run.library.triangles), agents
+
+
+def agents_of(run: Run, spec: Spec, parts: Iterable[Table]) -> list[Rules]:
+    """The command line's rules, or else the spec's own. A misspelt name in a part would switch its check off unseen."""
+    project = run.names_root(spec.root)
+    own = rules_of(run.catalog, spec, project)
+    named = [read_rules(run.catalog.find(KIND, name, project, run.source.cwd), own[0]) for name in run.settings.rules]
+    known = {*run.catalog.names(KIND, project), *(rules.name for rules in (*own, *named))}
+    unknown = [word for table in parts for word in words(table, "agents") if word.text not in known]
+    if unknown:
+        raise InputError(
+            *(
+                UNKNOWN_NAME.at(w.place, f"no rules are named `{w.text}`", help=suggestion(w.text, known))
+                for w in unknown
+            )
+        )
+    return list(dict.fromkeys(named)) or own
 
 
 def check_layout(run: Run, spec: Spec) -> Findings:
     world, agents = load_layout(run, spec)
-    review, findings = review_layout(run, spec, [rules.name for rules in agents])
+    review, findings = review_agents(run, spec, [rules.name for rules in agents])
     with findings.guard():
         for rules in agents:
             judgement = judge(world, rules)

@@ -12,7 +12,7 @@ Point = tuple[float, float, float]
 
 
 class Cause(NamedTuple):
-    kind: Literal["gap", "ledge", "headroom", "step", "slope", "drop", "jump", "wall", "void"]
+    kind: Literal["gap", "ledge", "headroom", "step", "slope", "drop", "jump", "wall", "void", "gate"]
     figures: Mapping[
         str, float
     ]  # Such as `width`, `headroom`, `step`, `slope`, `drop`, `jump_height`, `jump_distance`.

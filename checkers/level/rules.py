@@ -17,7 +17,7 @@ TRAP = Rule(
 LEAK = Rule(
     "level/leak",
     "The agent can leave a sealed level",
-    "The level is `sealed`, and the agent can walk, fall or jump to where there is nothing below it. Close the opening.",
+    "The level is `sealed`, and the agent can walk, fall or jump to where nothing is below it. Close the opening.",
 )
 NO_FLOOR = Rule(
     "level/no-floor",
@@ -52,4 +52,11 @@ TOO_LARGE = Rule(
     "A level may have 3,000,000 solid triangles and 1,000,000 nodes. Give it colliders, `ignore` its decoration, or "
     "check it in parts.",
     unjudged=True,
+)
+CUT_OFF = Rule(
+    "level/cut-off",
+    "A change has made part of a level unreachable",
+    "Under `--base`, the agent could reach these points or this floor at the merge base, and now cannot. To make that "
+    "an error, put a point there and add a pathway to it.",
+    severity="warning",
 )

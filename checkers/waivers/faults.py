@@ -62,6 +62,10 @@ WAIVABLE = {
     "layout/exhausted": Waivable("name"),
     "layout/coarse-shape": Waivable("name"),
     "layout/rooms-overlap": Waivable("pair"),
+    "level/unreachable": Waivable("route", {"width": SMALLER}, may_lack_figure=True),
+    "level/trap": Waivable("name"),
+    "level/leak": Waivable("name"),
+    "level/no-floor": Waivable("name"),
 }
 
 

@@ -20,6 +20,7 @@ from .. import rules as run_rules
 from ..budgets import rules as budget_rules
 from ..contracts import rules as contract_rules
 from ..layout import rules as layout_rules
+from ..level import rules as level_rules
 from ..run import Run
 from .faults import TOTAL, WAIVABLE, Fault, Waivable, file_subject, named, plain, rounded
 
@@ -27,6 +28,7 @@ _FAMILIES = {
     "contract": ("contract", "target", "package", "budget", "asset"),
     "budget": ("budget", "target", "asset", "contract/unmeasured-file"),
     "layout": ("layout",),
+    "level": ("level",),
 }
 _RULES = {
     rule.code: rule
@@ -36,6 +38,7 @@ _RULES = {
         compiler_rules,
         budget_rules,
         layout_rules,
+        level_rules,
         asset_rules,
         spec_rules,
     )
@@ -85,8 +88,10 @@ def grants_of(run: Run, kind: str, waivers: Sequence[Waiver], folder: Path, root
         with findings.guard():
             rule = _rule(waiver, kind)
             subject, ceilings = _subject(waiver, rule, folder, root), dict(_ceilings(waiver, rule))
-            names = (w.text if kind == "layout" else run.target(w.text, folder, w.place).name for w in waiver.only_on)
-            only_on = frozenset(names)
+            has_agents = kind in ("layout", "level")
+            only_on = frozenset(
+                w.text if has_agents else run.target(w.text, folder, w.place).name for w in waiver.only_on
+            )
             grants += [Grant(waiver, subject, measure, ceiling, only_on) for measure, ceiling in ceilings.items()]
     return grants, findings
 

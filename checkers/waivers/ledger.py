@@ -140,7 +140,7 @@ def settled(run: Run, findings: Findings, projects: Sequence[Path]) -> Findings:
     ledgers, news = ledgers_of(findings), Findings()
     roots = dict.fromkeys([*projects, *(each.review.root for each in ledgers if each.review.has_project)])
     if run.settings.write_baseline and not roots:
-        message = "no baseline was written, because no contract, budget or layout was checked in a project"
+        message = "no baseline was written, because no contract, budget, layout or level was checked in a project"
         news.diagnostics.append(NOT_WRITTEN.at(None, message, help="It is kept in `specs`, which `me init` makes."))
     whole = () if findings.is_unjudged else projects
     recorded: dict[Diagnostic, Diagnostic] = {}

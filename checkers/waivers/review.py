@@ -68,7 +68,8 @@ class Review:
         from ...specs.baseline import Key
         from .faults import plain
 
-        target, agent = ("", found.data.get("agent", "")) if fault.rule.startswith("layout/") else (on, "")
+        is_of_agent = fault.rule.startswith(("layout/", "level/"))
+        target, agent = ("", found.data.get("agent", "")) if is_of_agent else (on, "")
         target = "" if fault.is_of_file else target
         parts = fault.subject, fault.rule, fault.measure, fault.detail, fault.level
         return Key(self.spec, *parts, plain(target), plain(agent))
@@ -103,12 +104,13 @@ def review_budget(run: Run, budget: Budget) -> tuple[Review, Findings]:
     return _opened(replace(review, grants=grants, usual=frozenset([""])), faults)
 
 
-def review_layout(run: Run, spec: Spec, agents: Iterable[str]) -> tuple[Review, Findings]:
+def review_agents(run: Run, spec: Spec, agents: Iterable[str]) -> tuple[Review, Findings]:
+    """Of a layout or a level."""
     from ...specs.waivers import read_waivers
     from .grants import grants_of
 
     review = _without_waivers(run, spec.table.place("kind"), spec.name, spec.root)
-    grants, faults = grants_of(run, "layout", read_waivers(spec.table), review.root, review.root)
+    grants, faults = grants_of(run, spec.kind, read_waivers(spec.table), review.root, review.root)
     return _opened(replace(review, grants=grants, usual=frozenset(() if run.settings.rules else agents)), faults)
 
 

@@ -42,6 +42,7 @@ _BLOCKS = {
     "frame": "runs:frame_lines",
     "generate": "agent:generate_lines",
     "layout": "layouts:layout_lines",
+    "level": "levels:level_lines",
     "optimize": "agent:optimize_lines",
     "patch": "agent:patch_lines",
     "query": "agent:query_lines",
@@ -86,7 +87,8 @@ def _result_blocks(report: Report) -> Iterator[Iterable[Line]]:
         blocks = for_people(blocks)
     for result in blocks:
         lines = writer(_BLOCKS[result.kind])(result)
-        yield _with_excuses(lines, cast("LayoutResult", result), report) if result.kind == "layout" else lines
+        has_routes = result.kind in ("layout", "level")
+        yield _with_excuses(lines, cast("LayoutResult", result), report) if has_routes else lines
     advice = [result for result in report.results if result.kind == "advice"]
     if advice and (lines := writer("advice:advice_lines")(advice)):
         yield lines

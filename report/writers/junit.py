@@ -9,6 +9,7 @@ from ..branch import BranchResult
 from ..diagnostic import Diagnostic
 from ..gates import GateResult
 from ..layouts import LayoutResult
+from ..levels import LevelResult
 from ..model import Report
 from ..ownership import AuditResult
 from ..results import AssetResult, ContractResult, Result, Usage, is_over
@@ -64,10 +65,12 @@ def _passes(result: Result, report: Report) -> Iterator[Case]:
     elif isinstance(result, LayoutResult):
         yield from (Case(title(result), f"route {r.start} to {r.end}") for r in result.routes if r.reachable)
         yield from (Case(title(result), f"slot {slot.slot}") for slot in result.slots if slot.ok)
+    elif isinstance(result, LevelResult):
+        yield from (Case(title(result), f"route {r.start} to {r.end}") for r in result.routes if r.reachable)
     if result.kind in _NO_VERDICT or (isinstance(result, AssetResult) and result.contract):
         return
     if report.ok if isinstance(result, BranchResult | AuditResult) else passed(result):
-        has_suite = result.kind in ("contract", "budget", "layout")
+        has_suite = result.kind in ("contract", "budget", "layout", "level")
         yield Case(title(result) if has_suite else result.kind, title(result))
 
 

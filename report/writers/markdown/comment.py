@@ -12,7 +12,18 @@ from ...text.spans import defused
 from ...words import counted, listed
 from ..wording import excuse, merged, passed, position, sentences
 from .blocks import bullets, folded, joined, left_out, name, sentence
-from .sections import budget, build, changed_files, contract, fitted_files, layout, loose_assets, matrices, the_rest
+from .sections import (
+    budget,
+    build,
+    changed_files,
+    contract,
+    fitted_files,
+    layout,
+    level,
+    loose_assets,
+    matrices,
+    the_rest,
+)
 
 MARKER = "<!-- magicengine-report -->"
 _MOST_BYTES = 65_000  # GitHub refuses a comment of over 65,536 characters, however it may count them.
@@ -23,6 +34,7 @@ _SECTIONS: dict[str, Callable[[Any, int], str]] = {
     "contract": contract,
     "budget": budget,
     "layout": layout,
+    "level": level,
     "build": build,
 }
 _SHOWN = (*_SECTIONS, "advice", "asset", "fit", "gate")

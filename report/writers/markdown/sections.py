@@ -9,6 +9,7 @@ from ...changes import file_changes
 from ...fits import FitChange, FitResult
 from ...gates import CRITERIA, GateResult
 from ...layouts import LayoutResult
+from ...levels import LevelResult
 from ...model import Report
 from ...results import (
     AssetResult,
@@ -27,6 +28,7 @@ from ...text.builds import change_text, largest_sources, users_text, worst_first
 from ...text.costs import gauge
 from ...text.gates import by_gate, figure, tally
 from ...text.layouts import way_rows
+from ...text.levels import length_text, remark
 from ...text.spans import escaped, plain
 from ...text.writer import report_lines
 from ...words import COSTS, bare, bounded, counted, listed, signed, spelled
@@ -151,6 +153,17 @@ def layout(result: LayoutResult, most: int) -> str:
     grid = table(("Route or slot", "", "Length", "Width", "Narrowest"), "<<>><", rows, most)
     summary = f"{counted(len(result.routes), 'route')} and {counted(len(result.slots), 'slot')}"
     return joined(heading(result), f"{counted(len(result.objects), 'object')}.", folded(summary, grid, not result.ok))
+
+
+def level(result: LevelResult, most: int) -> str:
+    verdicts = {True: "ok", False: "**fails**", None: "**undecided**"}
+    rows = [
+        [cell(f"{route.start} → {route.end}"), verdicts[route.reachable], length_text(route), cell(remark(route))]
+        for route in sorted(result.routes, key=lambda route: bool(route.reachable))
+    ]
+    grid = table(("Route", "", "Length", ""), "<<><", rows, most)
+    routes = folded(counted(len(result.routes), "route"), grid, not result.ok)
+    return joined(heading(result), f"{counted(result.triangles, 'triangle')}.", routes)
 
 
 def the_rest(results: Sequence[Result], most: int) -> Iterator[str]:

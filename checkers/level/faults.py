@@ -1,0 +1,109 @@
+"""A level's faults, in words and figures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...report.diagnostic import Diagnostic, Place, Rule
+from ...report.words import counted, decimal
+from ...specs.layout_rules import Rules
+from ..layout.plane import tidied, tidy
+from .causes import Cause, Point
+from .course import Course, Spot
+from .moves import Leak, Move
+from .rules import LEAK, NO_FLOOR, TRAP, UNDECIDED, UNREACHABLE
+
+
+@dataclass(frozen=True)
+class Wording:
+    course: Course
+    rules: Rules
+
+    @property
+    def entry_place(self) -> Place:
+        return self.course.level.table.key_place("entry")
+
+    def unreachable(self, place: Place, start: Spot, end: Spot, cause: Cause | None) -> Diagnostic:
+        lead, ends = f"`{end.name}` cannot be reached from `{start.name}`", {"from": start.name, "to": end.name}
+        if cause is None:
+            message = f"{lead}, because one of them has no standing place"
+            return self._fault(UNREACHABLE, place, message, [start.name, end.name], end.at, ends)
+        return self._caused(UNREACHABLE, place, lead, [start.name, end.name], cause.at, cause, ends)
+
+    def no_floor(self, spot: Spot, cause: Cause) -> Diagnostic:
+        return self._caused(NO_FLOOR, spot.place, f"`{spot.name}` has no standing place", [spot.name], spot.at, cause)
+
+    def no_exit(self, entry: Spot, cause: Cause) -> Diagnostic:
+        lead = f"no exit can be reached from `{entry.name}`"
+        return self._caused(TRAP, self.entry_place, lead, [entry.name], cause.at, cause)
+
+    def trap(self, at: Point, way_in: Move | None, way_out: Cause) -> Diagnostic:
+        node, goal = self._node_under(at), "reach an exit" if self.course.level.exits else "get back"
+        gets = f"can {way_in.kind} onto" if way_in else "can start on"
+        lead = f"the agent {gets} `{node}` at {spelled(at)}, and then cannot {goal}"
+        return self._caused(TRAP, self.entry_place, lead, [node], at, way_out)
+
+    def doubtful_pit(self, at: Point) -> Diagnostic:
+        node = self._node_under(at)
+        return self.undecided(self.entry_place, f"the agent can be trapped on `{node}`", [node], at)
+
+    def leak(self, leak: Leak) -> Diagnostic:
+        node, place = self.course.solids.names[leak.owner], self.course.level.table.key_place("sealed")
+        message = f"the agent can leave the level from `{node}` at {spelled(leak.at)}"
+        message += f", along {decimal(leak.length, 2)} m" if leak.length >= 0.01 else ""
+        fault = self._fault(LEAK, place, message, [node], leak.at, {"length": tidy(leak.length)})
+        return replace(fault, help="Close the opening with a wall or an invisible collider, or put floor below it.")
+
+    def undecided(self, place: Place, question: str, subjects: Sequence[str], at: Point) -> Diagnostic:
+        message = f"it is too close to tell whether {question}, at {spelled(at)}"
+        advice = "Something there is within 5 mm of the agent's limit. Make it a centimetre easier, or harder."
+        return replace(self._fault(UNDECIDED, place, message, subjects, at, {}), help=advice)
+
+    def with_hint(self, faults: list[Diagnostic]) -> list[Diagnostic]:
+        """A wrong unit or axis explains them all, so the first says so."""
+        if faults and (hint := self.course.scenery.hint(self.rules.agent)):
+            return [replace(faults[0], help="\n".join(filter(None, [hint, faults[0].help]))), *faults[1:]]
+        return faults
+
+    def _caused(
+        self,
+        rule: Rule,
+        place: Place,
+        lead: str,
+        subjects: Sequence[str],
+        at: Point,
+        cause: Cause,
+        data: dict[str, Any] | None = None,
+    ) -> Diagnostic:
+        figures = {name: tidy(figure) for name, figure in cause.figures.items()}
+        span = [list(tidied(end)) for end in cause.span]
+        data = {**(data or {}), "cause": cause.kind, **figures, "between": list(cause.between), "span": span}
+        message = f"{lead}: {cause.words}" + (f", at {spelled(cause.at)}" if rule is not NO_FLOOR else "")
+        further = f"The best route has {counted(cause.further, 'more obstacle')}." if cause.further else ""
+        fault = self._fault(rule, place, message, subjects, at, data)
+        return replace(fault, help="\n".join(filter(None, [cause.help, further])) or None)
+
+    def _fault(
+        self, rule: Rule, place: Place, message: str, subjects: Sequence[str], at: Point, data: dict[str, Any]
+    ) -> Diagnostic:
+        rules = self.course.level.table.get("rules")
+        who = f" (for {self.rules.name})" if isinstance(rules, list) else ""
+        return rule.at(
+            place, message + who, subjects=subjects, data={**data, "agent": self.rules.name, "at": list(tidied(at))}
+        )
+
+    def _node_under(self, at: Point) -> str:
+        """Of the triangles on that vertical, the one whose height is nearest."""
+        solids = self.course.solids
+        x, y, z = (solids.triangles - at).transpose(2, 1, 0)
+        shares = np.roll(x, -1, 0) * np.roll(z, -2, 0) - np.roll(x, -2, 0) * np.roll(z, -1, 0)
+        with np.errstate(all="ignore"):
+            shares /= shares.sum(axis=0)
+            misses = np.abs((shares * y).sum(axis=0)) + 1000 * np.maximum(0, -shares.min(axis=0))
+        return solids.names[solids.owners[np.nanargmin(misses)]]
+
+
+def spelled(at: Point) -> str:
+    return f"[{', '.join(decimal(axis, 2) for axis in at)}]"
