@@ -112,3 +112,18 @@ class Level:
         (folder / "level.obj").write_text(self.obj())
         (folder / "level.yaml").write_text(json.dumps(self.spec(points, agent, **keys), indent=1))
         return folder / "level.yaml"
+
+
+def pillar(x, z, y0, y1, radius, sides=16):
+    """It has no ends, as if they were hidden in a floor and a ceiling."""
+    ring = np.array([turned((radius, y0, 0), 360 * n / sides) for n in range(sides)]) + np.array([x, 0, z])
+    a, b, up = ring, np.roll(ring, -1, axis=0), np.array([0, y1 - y0, 0])
+    return np.concatenate([np.stack([a, b, b + up], 1), np.stack([a, b + up, a + up], 1)])
+
+
+def terrain(x0, x1, z0, z1, heights):
+    """A sheet through a grid of heights, whose rows go along x."""
+    x, z = np.meshgrid(np.linspace(x0, x1, len(heights)), np.linspace(z0, z1, len(heights[0])), indexing="ij")
+    grid = np.dstack([x, heights, z])
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    return np.concatenate([np.stack([a, b, c], 2), np.stack([a, c, d], 2)]).reshape(-1, 3, 3)
