@@ -20,9 +20,10 @@ from ..run import Run
 from ..waivers.apply import excused, judged_in_full
 from ..waivers.review import review_agents
 from .course import Course, course_of
-from .faults import spelled
-from .judge import MOST_LISTED, Judge
+from .faults import MOST_LISTED, spelled
+from .judge import judge
 from .judgement import Judgement, Route
+from .play import Play
 from .rules import CUT_OFF, LEAK, TRAP, UNDECIDED, UNREACHABLE
 
 _NOTICED = 0.25  # Square metres of floor that is cut off.
@@ -48,10 +49,10 @@ def check_level(run: Run, spec: Spec) -> Findings:
     findings += unread
     for rules in agents:
         try:
-            judge = Judge(course, rules)
-            judgement, earlier = judge.judgement(file), {}
+            play = Play(course, rules)
+            judgement, earlier = judge(play, file), {}
             if past:
-                judgement, earlier = _beside_base(judgement, judge, Judge(past, rules), run.compared_with["ref"])
+                judgement, earlier = _beside_base(judgement, play, Play(past, rules), run.compared_with["ref"])
         except Fault as fault:
             message = f"{level.name} {fault.predicate} (for {rules.name})"
             findings.diagnostics.append(UNDECIDED.at(spec.table.place("geometry"), message, help=fault.help))
@@ -80,7 +81,7 @@ def _past(run: Run, course: Course) -> tuple[Course | None, Findings]:
         return None, Findings([replace(fault, data={"cause": cause.code})])
 
 
-def _beside_base(judgement: Judgement, now: Judge, then: Judge, ref: str) -> tuple[Judgement, Verdicts]:
+def _beside_base(judgement: Judgement, now: Play, then: Play, ref: str) -> tuple[Judgement, Verdicts]:
     earlier = {(start.name, end.name): then.is_reachable(start, end) for _, start, end in then.pathways}
     diagnostics = [
         replace(found, message=f"{found.message}; it could at {ref}", data={**found.data, "base": True})
@@ -91,7 +92,7 @@ def _beside_base(judgement: Judgement, now: Judge, then: Judge, ref: str) -> tup
     return replace(judgement, diagnostics=[*diagnostics, *_cut_off(now, then, ref)]), earlier
 
 
-def _cut_off(now: Judge, then: Judge, ref: str) -> Iterator[Diagnostic]:
+def _cut_off(now: Play, then: Play, ref: str) -> Iterator[Diagnostic]:
     """Floor that is still there, that was surely reached, and that now surely is not. No pathway need lead to it."""
     was = then.cautious.reach
     before, (vertices, faces, regions) = was.reached_from(then.starts), was.ground.mesh()

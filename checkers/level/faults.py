@@ -15,6 +15,8 @@ from .course import Course, Spot
 from .moves import Leak, Move
 from .rules import LEAK, NO_FLOOR, TRAP, UNDECIDED, UNREACHABLE
 
+MOST_LISTED = 100  # Traps, and leaks.
+
 
 @dataclass(frozen=True)
 class Wording:

@@ -89,6 +89,9 @@ class Reach:
     def reached_from(self, spots: Iterable[Spot]) -> dict[int, Move | None]:
         return self.reached(stand.region for spot in spots for stand in self.starts(spot))
 
+    def leads(self, start: Spot, end: Spot) -> bool:
+        return self.is_within(end, self.reached_from([start]))
+
     def stuck(self, regions: Collection[int], goals: Collection[int]) -> set[int]:
         """Those of the regions that lead to no goal. They must include all that they lead to."""
         sources: dict[int, list[int]] = {}

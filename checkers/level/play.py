@@ -1,0 +1,154 @@
+"""What one agent can do in a level, as its gates open, and what stops it.
+
+Each question goes to the cautious agent first, and to the generous one only if that leaves it open.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ...report.words import listed
+from ...specs.layout_rules import Rules
+from .causes import Cause, Causes
+from .course import Course, Spot
+from .ground import Ground, grounds
+from .judgement import Leg
+from .reach import Reach
+
+CAUTIOUS, GENEROUS = 0, 1
+
+
+class Opened(NamedTuple):
+    """The level once every gate that an agent can open is gone."""
+
+    gates: frozenset[str]
+    reach: Reach
+
+
+class Play:
+    def __init__(self, course: Course, rules: Rules) -> None:
+        self.course, self.rules = course, rules
+        self._grounds: dict[frozenset[str], tuple[Ground, Ground]] = {}
+        self._reaches: dict[tuple[frozenset[str], int], Reach] = {}
+        self.entries = course.named([course.level.entry])
+        self.pathways = [
+            (pathway.place, start, end)
+            for pathway in course.level.pathways
+            if rules.covers(pathway.agents)
+            for start, end in product(course.named([pathway.start]), course.named([pathway.end]))
+        ]
+        self.starts = self.entries or list(dict.fromkeys(start for _, start, _ in self.pathways))
+
+    @cached_property
+    def cautious(self) -> Opened:
+        return self._opened(CAUTIOUS)
+
+    @cached_property
+    def generous(self) -> Opened:
+        return self._opened(GENEROUS)
+
+    @cached_property
+    def causes(self) -> Causes:
+        return Causes(self.generous.reach.ground, self.generous.reach.moves, self.rules.agent)
+
+    def causes_on(self, reach: Reach) -> Causes:
+        return self.causes if reach is self.generous.reach else Causes(reach.ground, reach.moves, self.rules.agent)
+
+    def is_reachable(self, start: Spot, end: Spot) -> bool | None:
+        if self.cautious.reach.leads(start, end):
+            return True
+        return None if self.generous.reach.leads(start, end) else False
+
+    def has_floor(self, spot: Spot, side: int) -> bool:
+        """A point may stand in a gate's doorway."""
+        opened = self.generous if side == GENEROUS else self.cautious
+        return opened.reach.has_floor(spot) or self.all_open(side).has_floor(spot)
+
+    def doubt(self, start: Spot, end: Spot) -> tuple[float, float, float]:
+        """Where the generous route leaves what the cautious agent reaches."""
+        reach, points = self.cautious.reach, _along(self.generous.reach.route(start, end) or ())
+        regions, _ = reach.ground.regions_at(points, reach.ground.agent.step + 0.01, 0.01)
+        known = np.flatnonzero(np.isin(regions, list(reach.reached_from([start]))))
+        x, y, z = points[known[-1] if len(known) else 0].tolist()
+        return x, y, z
+
+    def cause(self, starts: Sequence[Spot], ends: Sequence[Spot]) -> Cause:
+        if gate := self._gate_in_the_way(starts, ends):
+            return gate
+        reach = self.generous.reach
+        regions, goals = reach.reached_from(starts), reach.goals(ends)
+        if regions and goals:
+            return self.causes.between(regions, goals)
+        spot = (ends if regions else starts)[0]  # A gate that stays shut stands on it.
+        return self.causes.no_floor(np.array(spot.at), self.rules.agent.reach_of(spot.tolerance))
+
+    def triangles_of(self, gate: str) -> np.ndarray:
+        return self.course.solids.triangles[np.isin(self.course.solids.owners, list(self.course.gates[gate].owners))]
+
+    def all_open(self, side: int) -> Reach:
+        return self._reach(frozenset(self.course.gates), side)
+
+    def _reach(self, gone: frozenset[str], side: int) -> Reach:
+        if gone not in self._grounds:
+            owners = [owner for name in gone for owner in self.course.gates[name].owners]
+            self._grounds[gone] = grounds(self.course.solids.without(owners), self.rules.agent)
+        if (gone, side) not in self._reaches:
+            self._reaches[gone, side] = Reach(self._grounds[gone][side])
+        return self._reaches[gone, side]
+
+    def _opened(self, side: int) -> Opened:
+        gates, held = self.course.gates, set[Spot]()
+        gone = frozenset(name for name, gate in gates.items() if not gate.needs)
+        while len(gone) < len(gates):
+            reach = self._reach(gone, side)
+            regions = reach.reached_from(self.entries)
+            held.update(spot for gate in gates.values() for spot in gate.needs if reach.is_within(spot, regions))
+            if gone == (more := frozenset(name for name, gate in gates.items() if held.issuperset(gate.needs))):
+                break
+            gone = more
+        return Opened(gone, self._reach(gone, side))
+
+    def _gate_in_the_way(self, starts: Sequence[Spot], ends: Sequence[Spot]) -> Cause | None:
+        if len(self.generous.gates) == len(self.course.gates):
+            return None
+        all_open = self.all_open(GENEROUS)
+        legs = next(filter(None, (all_open.route(*pair) for pair in product(starts, ends))), None)
+        if legs is None:
+            return None
+        name, reach = self._first_shut_gate(legs), self.generous.reach
+        regions = reach.reached_from(self.entries)
+        missing = [spot for spot in self.course.gates[name].needs if not reach.is_within(spot, regions)]
+        ways = {spot: all_open.route(self.entries[0], spot) for spot in missing}
+        behind = [spot for spot, way in ways.items() if way and self._first_shut_gate(way) == name]
+        corners = self.triangles_of(name).reshape(-1, 3)
+        x, _, z = ((corners.min(axis=0) + corners.max(axis=0)) / 2).tolist()
+        at, keys = (x, float(corners[:, 1].min()), z), behind or missing
+        needs = listed([f"`{spot.name}`" for spot in keys], most=3)
+        why = "behind that very gate" if behind else "out of reach"
+        words = f"the gate `{name}` never opens, because it needs {needs}, which {'are' if keys[1:] else 'is'} {why}"
+        advice = f"Move {needs} to this side of the gate." if behind else f"Add a pathway to {needs}, to learn why."
+        return Cause("gate", {}, (name,), at, (at, keys[0].at), words, advice)
+
+    def _first_shut_gate(self, legs: Sequence[Leg]) -> str:
+        """That the way touches, or else comes nearest to."""
+        points, ranks = _along(legs), {}
+        middles = points + np.array([0, self.rules.agent.height / 2, 0])
+        half = np.array([self.rules.agent.radius, self.rules.agent.height / 2, self.rules.agent.radius])
+        for name in (name for name in self.course.gates if name not in self.generous.gates):
+            corners = self.triangles_of(name).reshape(-1, 3)
+            apart = np.linalg.norm(
+                np.maximum(corners.min(0) - half - middles, middles - half - corners.max(0)).clip(0), axis=1
+            )
+            ranks[name] = apart.min(), apart.argmin()
+        return min(ranks, key=ranks.__getitem__)
+
+
+def _along(legs: Sequence[Leg]) -> np.ndarray:
+    """Points no more than a hand apart."""
+    points = np.concatenate([leg.points for leg in legs])
+    gone = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
+    stops = np.linspace(0, gone[-1], int(gone[-1] / 0.1) + 2)
+    return np.stack([np.interp(stops, gone, axis) for axis in points.T], axis=1)

@@ -1,0 +1,77 @@
+"""The places that an agent can get into and not out of."""
+
+from collections.abc import Iterator, Sequence
+from collections.abc import Set as AbstractSet
+from typing import NamedTuple
+
+from ...report.diagnostic import Diagnostic
+from .course import Spot
+from .faults import MOST_LISTED, Wording
+from .ground import Stand
+from .play import CAUTIOUS, GENEROUS, Play
+from .reach import Reach
+
+
+class Traps(NamedTuple):
+    regions: AbstractSet[int] = frozenset()  # Of the cautious ground.
+    faults: Sequence[Diagnostic] = ()
+
+
+def traps_of(play: Play, words: Wording) -> Traps:
+    exits, cautious = play.course.named(play.course.level.exits), play.cautious.reach
+    entries = [spot for spot in play.entries if cautious.has_floor(spot)]
+    goals = [spot for spot in exits or entries if play.has_floor(spot, GENEROUS)]
+    if not (entries and goals):  # There is no entry, or a point has a fault of its own.
+        return Traps()
+    verdicts = [play.is_reachable(entries[0], goal) for goal in goals]
+    if any(verdicts):
+        agent = play.rules.agent
+        can_be_stuck = agent.drop or agent.jump_height or len(entries) > 1
+        return _pits(play, words, cautious, play.generous.reach, goals) if can_be_stuck else Traps()
+    if None in verdicts:
+        at = play.doubt(entries[0], goals[verdicts.index(None)])
+        return Traps(faults=[words.undecided(words.entry_place, "an exit can be reached", [], at)])
+    cause = play.cause(entries[:1], goals)
+    no_exit = words.no_exit(entries[0], cause)
+    if cause.kind != "gate" or not any(play.all_open(CAUTIOUS).leads(entries[0], goal) for goal in goals):
+        return Traps(faults=[no_exit])
+    # Every place is a trap until the gate is mended, so those that would remain are the ones worth telling.
+    all_open = play.all_open(CAUTIOUS)
+    pits = _pits(play, words, all_open, play.all_open(GENEROUS), goals)
+    landings = (stand for region, stand in _landings(all_open, entries).items() if region in pits.regions)
+    return Traps({cautious.region_under(stand) for stand in landings} - {-1}, [no_exit, *pits.faults])
+
+
+def _pits(play: Play, words: Wording, cautious: Reach, generous: Reach, goals: Sequence[Spot]) -> Traps:
+    """A pit is one that the cautious agent gets into, and that even the generous one cannot leave."""
+    entered, maybe_entered = (reach.reached_from(play.entries) for reach in (cautious, generous))
+    stuck = cautious.stuck(entered, cautious.goals(goals))
+    surely_stuck = generous.stuck(maybe_entered, generous.goals(goals))
+    regions, faults, causes = set[int](), [], play.causes_on(generous)
+    for stand in _ways_into(cautious, play.entries, stuck):
+        if len(faults) == MOST_LISTED:
+            break
+        if (region := generous.region_under(stand)) in surely_stuck:
+            way_out = causes.between(generous.reached([region]), maybe_entered.keys() - surely_stuck)
+            faults.append(words.trap(stand.at, entered[stand.region], way_out))
+            regions.update(cautious.reached([stand.region]))
+        else:
+            faults.append(words.doubtful_pit(stand.at))
+    if not faults and (stand := next(_ways_into(generous, play.entries, surely_stuck), None)):
+        faults.append(words.doubtful_pit(stand.at))
+    return Traps(regions, faults)
+
+
+def _landings(reach: Reach, entries: Sequence[Spot]) -> dict[int, Stand]:
+    """Where the agent first stands in each region, the nearest first."""
+    starts = {stand.region: stand for spot in entries for stand in reach.starts(spot)}
+    return starts | {region: move.end for region, move in reach.reached(starts).items() if move}
+
+
+def _ways_into(reach: Reach, entries: Sequence[Spot], stuck: AbstractSet[int]) -> Iterator[Stand]:
+    """One for each stuck region that no earlier one leads to."""
+    told = set[int]()
+    for region, stand in _landings(reach, entries).items():
+        if region in stuck and region not in told:
+            told.update(reach.reached([region]))
+            yield stand
