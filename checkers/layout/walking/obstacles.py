@@ -1,17 +1,19 @@
 """All that is in a disc's way on one floor, as convex pieces, the ends of a route among them, and where it has room."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from ..plane import HAIR, Piece, Point2, Segment, Shape, between, heading, hulls, points_of, stepped, union
+from .rings import LEEWAY, Rings
 
-LEEWAY = 1e-6  # A gap this much under the agent's diameter still passes.
 _SAMPLES, _ZOOMS = 65, 6  # Each zoom is 32 times finer, which ends below a nanometre.
+_MOST_RINGS = 16
 _QUARTER = 48
 _SAFE = 1 / math.cos(3 * math.pi / (8 * _QUARTER))  # A buffer's chords cut into its arcs by up to this much.
 
@@ -48,9 +50,10 @@ class Obstacles:
         return shapely.STRtree(self.shapes)
 
     @cached_property
-    def anchors(self) -> np.ndarray:
-        """A point of each piece."""
-        return np.array([piece[0] for piece in self.pieces], float)
+    def rings(self) -> Callable[[frozenset[int]], Rings]:
+        """With these gates open."""
+        anchors = np.array([piece[0] for piece in self.pieces], float)
+        return lru_cache(_MOST_RINGS)(partial(Rings, self.tree, anchors))
 
     def near(self, shape: Shape, distance: float, *ends: End) -> list[int]:
         """The pieces within `distance`, but for the gates of these ends."""

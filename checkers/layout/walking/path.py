@@ -18,6 +18,7 @@ from ..plane import Point2, dot, heading, normal, points_of
 from .obstacles import LEEWAY, End, Obstacles
 
 _GRAZE = 2e-7  # A disc that rounds one piece only brushes another in line with it.
+_IN_LINE = 2 * _GRAZE  # A corner that juts out less than this may have been brushed, so it counts as in line.
 Side = tuple[float, float, float, float, float, float]  # Its two ends, and its outward normal.
 _SAG = 0.0004  # Metres that a chord may cut into an arc.
 _SLACK = 1e-4  # Radians, for corners that are in line.
@@ -202,11 +203,15 @@ class _Search:
             return
         length = math.sqrt(square - aside * aside)
         dx, dz = (length * vx + aside * vz) / square, (length * vz - aside * vx) / square
-        for nx, nz in neighbours:
-            if sense * ((nz - z) * dx - (nx - x) * dz) < -1e-8:
-                return
         course = math.atan2(dz, dx)
         turn = stop.turn_to(course)
+        if turn > math.pi and sense == stop.sense and (ahead := length * math.cos(turn)) > 0:
+            if -length * math.sin(turn) < _IN_LINE:  # The disc brushed past it, and cannot turn back to it.
+                course, turn, length = stop.course, 0, ahead
+                dx, dz = math.cos(course), math.sin(course)
+        for nx, nz in neighbours:
+            if sense * ((nz - z) * dx - (nx - x) * dz) < -_IN_LINE:
+                return
         if turn > stop.free or (not stop.sense and self.inward and dot((dx, dz), self.inward) < -1e-9):
             return
         travelled, offset = stop.travelled + turn * self.radius + length, sense * self.radius

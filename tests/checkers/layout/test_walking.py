@@ -3,15 +3,16 @@
 import heapq
 import math
 import random
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from magicengine.checkers.layout.walking import gap
+from magicengine.checkers.layout.walking import rings
 from magicengine.checkers.layout.walking.gap import narrowest_gap
 from magicengine.checkers.layout.walking.obstacles import End, Obstacles
 from magicengine.checkers.layout.walking.path import Rays, shortest_path
@@ -35,6 +36,41 @@ def clutter(seed):
     spots = ((0.4 * rng.randint(1, 24), 0.4 * rng.randint(1, 19)) for _ in range(1000))
     free = (End("end", at) for at in spots if obstacles.nearest(at)[0] > RADIUS - 1e-9)
     return obstacles, next(free), next(free)
+
+
+def thin_walls(seed):
+    """Runs of walls from no width to a millimetre, whose joints miss by as little, as slices of a model do."""
+    rng, corners = random.Random(seed), [(0, 0), (10, 0), (10, 8), (0, 8)]
+    pieces = [[corners[index - 1], corner] for index, corner in enumerate(corners)]
+    finest = rng.randint(3, 9)
+
+    def near(x, z):
+        size = rng.choice([0, 10 ** -rng.uniform(finest - 1, finest), 10 ** -rng.uniform(3, 9)])
+        return x + rng.uniform(-size, size), z + rng.uniform(-size, size)
+
+    for _ in range(rng.randint(1, 5)):
+        at, course = (rng.uniform(1, 9), rng.uniform(1, 7)), rng.choice([0, math.pi / 2, rng.uniform(0, math.tau)])
+        for _ in range(rng.randint(1, 5)):
+            length = rng.choice([0, 1e-6, 1e-3, 0.5, 1, 2])
+            to = at[0] + length * math.cos(course), at[1] + length * math.sin(course)
+            for _ in range(rng.randint(1, 3)):
+                pieces.append([near(*end) for end in (at, to) for _ in range(rng.randint(1, 2))])
+            at, course = to, course + rng.choice([0, 0, 1e-7, -1e-4, math.pi / 2, math.pi, rng.uniform(-2, 2)])
+    obstacles = Obstacles(pieces, [str(index) for index in range(len(pieces))])
+    spots = ((rng.uniform(0, 10), rng.uniform(0, 8)) for _ in range(1000))
+    free = [End("end", at) for at in islice((at for at in spots if obstacles.nearest(at)[0] > RADIUS), 6)]
+    return obstacles, free
+
+
+def assert_open_ways_have_clear_paths(seed):
+    obstacles, ends = thin_walls(seed)
+    for start, goal in pairwise(ends):
+        path = shortest_path(Rays(obstacles, RADIUS, frozenset()), start, goal.at)
+        assert (path is not None) == (narrowest_gap(obstacles, start, goal).width >= 2 * RADIUS - 1e-6)
+        if path:
+            assert shapely.distance(obstacles.shapes, shapely.LineString(path)).min() > RADIUS - 5e-4
+            back = shortest_path(Rays(obstacles, RADIUS, frozenset()), goal, start.at)
+            assert shapely.LineString(back).length == approx(shapely.LineString(path).length, abs=1e-3)
 
 
 def are_joined(obstacles, start, goal, radius):
@@ -88,6 +124,15 @@ def test_gap_and_path_agree_with_buffers_and_a_visibility_graph(seed):
     assert_agrees(seed)
 
 
+@settings(max_examples=150)
+@given(st.integers(0, 10**6))
+@example(53)  # Joints that miss by less than a micrometre, along the way and across it.
+@example(115)
+@example(196)
+def test_an_open_way_among_thin_walls_has_a_clear_path_of_one_length_both_ways(seed):
+    assert_open_ways_have_clear_paths(seed)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_skipping_buried_pieces_changes_no_gap(seed, monkeypatch):
     rng, corners = random.Random(seed), [(0, 0), (60, 0), (60, 40), (0, 40)]
@@ -96,5 +141,5 @@ def test_skipping_buried_pieces_changes_no_gap(seed, monkeypatch):
     pieces += [[(x + rng.gauss(0, 1), z + rng.gauss(0, 1))] for x, z in heaps for _ in range(60)]
     obstacles, ends = Obstacles(pieces, [""] * len(pieces)), (End("a", (8, 20)), End("b", (52, 20)))
     plain = narrowest_gap(obstacles, *ends)
-    monkeypatch.setattr(gap, "_CROWD", 10)
-    assert 4 < plain.width == approx(narrowest_gap(obstacles, *ends).width)
+    monkeypatch.setattr(rings, "_CROWD", 10)
+    assert 4 < plain.width == approx(narrowest_gap(Obstacles(pieces, obstacles.names), *ends).width)
