@@ -95,14 +95,33 @@ class Spot(Part):
 
 
 @dataclass(frozen=True, slots=True)
+class Arrival(Part):
+    """The `to` of a flight. A spiral's `angle` may stand in for its `at`."""
+
+    room: str
+    at: Point2 | None
+
+
+@dataclass(frozen=True, slots=True)
+class Spiral:
+    centre: Point2
+    is_clockwise: bool  # Seen from above, on the way from `from` to `to`.
+    angle: float | None  # In degrees.
+
+
+@dataclass(frozen=True, slots=True)
 class FlightSpec(Part):
     """Stairs, or a ramp."""
 
     is_ramp: bool
-    ends: tuple[Spot, Spot]
+    start: Spot
+    end: Arrival
     width: float
     well: float | None
     steps: int | None
+    via: tuple[Point2, ...]  # Like a spiral's centre, in the coordinates of the room that it starts in.
+    winders: int | None  # At each corner, in place of a landing.
+    spiral: Spiral | None
     agents: Agents
 
 

@@ -12,6 +12,7 @@ from .document import Span, Table, Word, as_typed, place_of, words
 from .layout import (
     UNITS,
     Agents,
+    Arrival,
     FlightSpec,
     Layout,
     Node,
@@ -20,6 +21,7 @@ from .layout import (
     Placement,
     RoomSpec,
     SlotSpec,
+    Spiral,
     Spot,
     Transform,
     ZoneSpec,
@@ -183,9 +185,21 @@ class _Reader:
         return Spot(name, span, table, self.name(table, "room", "room", self.rooms), _floats(table["at"]))
 
     def flight(self, name: str, span: Span, table: Table, is_ramp: bool) -> FlightSpec:
-        first, second = (self.spot(name, table.spans[end][0], table[end]) for end in ("from", "to"))
+        start, to = self.spot(name, table.spans["from"][0], table["from"]), table["to"]
+        end = Arrival(name, table.spans["to"][0], to, self.name(to, "room", "room", self.rooms), _floats(to.get("at")))
+        self.exclusive(table, "spiral", "via")
+        if "winders" in table and "via" not in table:
+            self.refuse(table.key_place("winders"), "`winders` needs `via`, the corners that they go round")
+        spiral = None
+        if given := table.get("spiral"):
+            spiral = Spiral(_floats(given["centre"]), given["direction"] == "clockwise", given.get("angle"))
+        if end.at is None and not (spiral and spiral.angle):
+            self.refuse(
+                end.place, f"the `to` of `{name}` needs an `at`", "Only a `spiral` with an `angle` does without."
+            )
         size = table["width"], table.get("well"), table.get("steps")
-        return FlightSpec(name, span, table, is_ramp, (first, second), *size, _agents(table))
+        turns = _polygon(table.get("via", ())), table.get("winders"), spiral
+        return FlightSpec(name, span, table, is_ramp, start, end, *size, *turns, _agents(table))
 
     def zone(self, name: str, span: Span, table: Table) -> ZoneSpec:
         room = self.name(table, "room", "room", self.rooms)

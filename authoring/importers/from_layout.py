@@ -13,10 +13,12 @@ import numpy as np
 import shapely
 
 from ...assets.formats import MODEL_SUFFIXES
-from ...checkers.layout.house import Flight, House, house_of
-from ...checkers.layout.plane import Point2, Segment, Shape, along, between, heading, hulls, normal, stepped
-from ...checkers.layout.rooms import ON_WALL, Room
+from ...checkers.layout.house import House, house_of
+from ...checkers.layout.plane import Point2, Segment, Shape, between, points_of
+from ...checkers.layout.rooms import Room
 from ...checkers.layout.rules import SINGULAR_TRANSFORM
+from ...checkers.layout.stairs import Flight, Rib, area_of
+from ...checkers.layout.surfaces import SLIVER, floors_of, walls_of
 from ...mir.model import Name
 from ...project.conversion import Notes
 from ...project.rules import LEFT_OUT
@@ -34,11 +36,8 @@ _MATERIALS: dict[str, Attrs] = {
     "box": {"color": (0.25, 0.34, 0.45)},
 }
 WALL = 0.02  # A layout's walls have no thickness, and a thicker one would swallow what hangs on it.
-_RISER = 0.18  # Of stairs that do not say how many steps they have.
 _MOST_STEPS = 200
-
-Hole = tuple[Segment, float, float]  # With the heights of its bottom and its top.
-SLIVER = 1e-4
+_FINEST_CURVE = 0.005
 _MOST_STRIPS = 256
 
 
@@ -90,72 +89,66 @@ class Piece(NamedTuple):
 
 
 def pieces_of(house: House) -> Iterator[Piece]:
-    doorways: dict[Room, list[Hole]] = {room: [] for room in house.rooms.values()}
-    windows: dict[Room, list[Hole]] = {room: [] for room in doorways}
-    floors = {room: [room.floor] for room in doorways}
-    inner = [(passage.door, passage.cuts) for passage in house.passages if passage.door]
-    for door, cuts in (*((door, door.cuts) for door in house.outside_doors), *inner):
-        for cut in cuts:
-            doorways[cut.room].append((cut.ends, door.bottom, door.top))
-    for window in house.windows.values():
-        windows[window.room] += [(cut.ends, window.bottom, window.top) for cut in window.cuts]
-    for passage, threshold in zip(house.passages, hulls([each.footprint for each in house.passages]), strict=True):
-        if threshold.area > SLIVER:
-            floors[passage.rooms[0]].append(threshold)
     for flight in house.flights.values():
-        top, (lower, upper) = flight.edges[1], flight.rooms
-        well = shapely.Polygon([*top, *(stepped(end, flight.up, -flight.well) for end in reversed(top))])
-        floors[upper][0] = shapely.difference(floors[upper][0], shapely.make_valid(well))
-        yield from (Piece(lower.name, "stairs", *shape) for shape in _flight(flight))
-
-    for room, holes in doorways.items():
-        for floor in (floor for floor in floors[room] if floor.area):
-            local = shapely.transform(floor, lambda points, room=room: np.array([_local(room, at) for at in points]))
-            yield from (Piece(room.name, "floor", "shape.plane", _plane(patch)) for patch in patches(local))
-        # The house's walls already stop at doorways, so those are walled anew, around their doors.
-        for line in (*house.walls[room], *dict.fromkeys(line for line, _, _ in holes)):
-            for part, bottom, top in _around(line, room, holes + windows[room]):
-                yield Piece(room.name, "wall", "shape.box", _box(room, part, bottom, top))
+        yield from (Piece(flight.rooms[0].name, "stairs", *shape) for shape in _flight(flight))
+    walls = walls_of(house, with_windows=True)
+    for room, floors in floors_of(house).items():
+        for floor in (floor for floor in floors if floor.area):
+            yield from (Piece(room.name, "floor", *plane) for plane in _level_planes(room, floor, room.y))
+        yield from (Piece(room.name, "wall", "shape.box", _box(room, *panel)) for panel in walls[room])
 
 
-def _around(line: Segment, room: Room, holes: list[Hole]) -> Iterator[Hole]:
-    """The rectangles that are left of a wall."""
-    start, direction, length = line[0], heading(*line), math.dist(*line)
-    spans = [
-        (*sorted(min(max(along(end, start, direction), 0), length) for end in ends), bottom, top)
-        for ends, bottom, top in holes
-        if all(abs(along(end, start, normal(direction))) <= ON_WALL for end in ends)
-    ]
-    for left, right in pairwise(sorted({0, length, *(at for span in spans for at in span[:2])})):
-        if right - left > SLIVER:
-            gaps = sorted((bottom, top) for opens, closes, bottom, top in spans if opens < (left + right) / 2 < closes)
-            reached = room.y
-            for bottom, top in (*gaps, (room.ceiling, room.ceiling)):
-                if (below := min(bottom, room.ceiling)) - reached > SLIVER:
-                    yield (stepped(start, direction, left), stepped(start, direction, right)), reached, below
-                reached = max(reached, top)
+def _level_planes(room: Room, area: Shape, y: float, faces_up: bool = True) -> Iterator[tuple[str, Attrs]]:
+    local = shapely.transform(area, lambda points: np.array([room.local(at) for at in points]))
+    for middle, across, onward in patches(local):
+        patch = Patch(middle, across, onward) if faces_up else Patch(middle, onward, across)
+        yield "shape.plane", _plane(patch, (y - room.y) / room.matrix[5])
 
 
 def _flight(flight: Flight) -> Iterator[tuple[str, Attrs]]:
-    room, (bottom, top) = flight.rooms[0], flight.edges
-    if flight.spec.is_ramp or flight.rise < SLIVER:
-        corners = [_local(room, end) for end in (*bottom, *top)]
-        across, onward = (_minus(corners[far], corners[0]) for far in (1, 2))
-        if across[0] * onward[1] < across[1] * onward[0]:  # Or it would face down.
-            across = -across[0], -across[1]
-        patch = Patch(between(corners[0], corners[3]), across, onward)
-        yield "shape.plane", _plane(patch, flight.rise / room.matrix[5])
-        return
-    steps = min(flight.spec.steps or math.ceil(flight.rise / _RISER), _MOST_STEPS)
+    room = flight.rooms[0]
+    for section in flight.sections:
+        foot, head = section.ribs[0], section.ribs[-1]
+        if flight.is_straight:
+            foot, head = map(Rib, flight.edges, (foot.y, head.y))
+        if len(section.ribs) == 2 and _is_straight(foot, head):
+            is_smooth = flight.spec.is_ramp or head.y - room.y < SLIVER
+            yield from [_slope(room, foot, head)] if is_smooth else _steps(room, foot, head, max(1, section.steps))
+            continue
+        # A box cannot taper, so this is a top with thin sides. A spiral's steps hang in the air.
+        tread = shapely.simplify(area_of(section.ribs), _FINEST_CURVE)
+        bottom = foot.y if flight.spec.spiral else room.y
+        yield from _level_planes(room, tread, head.y)
+        if flight.spec.spiral:
+            yield from _level_planes(room, tread, bottom, faces_up=False)
+        if head.y - bottom > SLIVER and not flight.spec.is_ramp:
+            yield from (("shape.box", _box(room, side, bottom, head.y)) for side in pairwise(points_of(tread)))
+
+
+def _is_straight(foot: Rib, head: Rib) -> bool:
+    """A winder's two edges meet at one end."""
+    return min(map(math.dist, foot.ends, head.ends)) > SLIVER
+
+
+def _slope(room: Room, foot: Rib, head: Rib) -> tuple[str, Attrs]:
+    corners = [room.local(end) for end in (*foot.ends, *head.ends)]
+    across, onward = (_minus(corners[far], corners[0]) for far in (1, 2))
+    if across[0] * onward[1] < across[1] * onward[0]:  # Or it would face down.
+        across = -across[0], -across[1]
+    patch = Patch(between(corners[0], corners[3]), across, onward)
+    return "shape.plane", _plane(patch, (foot.y - room.y) / room.matrix[5], (head.y - foot.y) / room.matrix[5])
+
+
+def _steps(room: Room, foot: Rib, head: Rib, steps: int) -> Iterator[tuple[str, Attrs]]:
+    steps = min(steps, _MOST_STEPS)
     for step in range(steps):
-        left, right = (between(low, high, (step + 0.5) / steps) for low, high in zip(bottom, top, strict=True))
-        ends = (between(between(*bottom), between(*top), share / steps) for share in (step, step + 1))
-        tread = math.dist(*(_local(room, end) for end in ends))
-        yield "shape.box", _box(room, (left, right), room.y, room.y + flight.rise * (step + 1) / steps, tread)
+        near, middle, far = (foot.toward(head, (step + share) / steps) for share in (0, 0.5, 1))
+        tread = math.dist(room.local(near.middle), room.local(far.middle))
+        yield "shape.box", _box(room, middle.ends, room.y, far.y, tread)
 
 
 def _box(room: Room, line: Segment, bottom: float, top: float, thickness: float = WALL) -> Attrs:
-    start, end = (_local(room, point) for point in line)
+    start, end = (room.local(point) for point in line)
     (x, z), (run_x, run_z), stretch = between(start, end), _minus(end, start), room.matrix[5]
     return {
         "size": _rounded(math.hypot(run_x, run_z), (top - bottom) / stretch, thickness),
@@ -164,20 +157,14 @@ def _box(room: Room, line: Segment, bottom: float, top: float, thickness: float 
     }
 
 
-def _plane(patch: Patch, rise: float = 0.0) -> Attrs:
+def _plane(patch: Patch, base: float, rise: float = 0.0) -> Attrs:
     (x, z), (ax, az), (bx, bz) = patch
     width, depth = math.hypot(ax, az), math.hypot(bx, rise, bz)
     ax, az, bx, by, bz = ax / width, az / width, bx / depth, rise / depth, bz / depth
     up = (-by * az, bz * ax - bx * az, by * ax)
     ux, uy, uz = (part / math.hypot(*up) for part in up)
-    x, y, z = _rounded(x, rise / 2, z)
+    x, y, z = _rounded(x, base + rise / 2, z)
     return {"size": _rounded(width, depth), **from_matrix((ax, ux, bx, x, 0, uy, by, y, az, uz, bz, z))}
-
-
-def _local(room: Room, point: Point2) -> Point2:
-    a, _, b, x, _, _, _, _, c, _, d, z = room.matrix
-    x, z, determinant = point[0] - x, point[1] - z, a * d - b * c
-    return (d * x - b * z) / determinant, (a * z - c * x) / determinant
 
 
 def _minus(point: Point2, origin: Point2) -> Point2:

@@ -7,27 +7,24 @@ import shapely
 
 from ...report.diagnostic import Diagnostic
 from ...specs.layout_rules import Climb, Rules
-from .house import Flight
 from .plane import (
     HAIR,
+    Point2,
     Shape,
     along,
-    between,
+    heading,
     lifted,
     metres,
     normal,
     points_of,
-    stepped,
-    strip,
     tidied,
     tidy,
 )
 from .rooms import ON_WALL
 from .rules import STAIRS
+from .stairs import Flight, Rib, area_of, quads_of, ribs_between
 from .walking.obstacles import LEEWAY
 from .world import World
-
-_USUAL_RISE = 0.18
 
 
 def limits_for(flight: Flight, rules: Rules) -> Climb:
@@ -38,12 +35,8 @@ def is_meant_for(flight: Flight, rules: Rules) -> bool:
     return limits_for(flight, rules).usable and rules.covers(flight.spec.agents)
 
 
-def steps_of(flight: Flight) -> int:
-    return 1 if flight.spec.is_ramp else flight.spec.steps or max(1, math.ceil(flight.rise / _USUAL_RISE - LEEWAY))
-
-
 def flight_faults(world: World, flight: Flight, rules: Rules) -> Iterator[Diagnostic]:
-    limits, middle = limits_for(flight, rules), between(between(*flight.edges[0]), between(*flight.edges[1]))
+    limits, middle = limits_for(flight, rules), flight.ribs_from(0, flight.run / 2)[-1].middle
 
     def fault(measure: str, value: float, limit: float, message: str, *others: str) -> Diagnostic:
         data = {"measure": measure, "value": tidy(value), "limit": limit, "agent": rules.name}
@@ -54,14 +47,16 @@ def flight_faults(world: World, flight: Flight, rules: Rules) -> Iterator[Diagno
         yield fault(
             "width", width, limits.width, f"is {metres(width)} wide, and {rules.name} needs {metres(limits.width)}"
         )
-    if (rise := flight.rise / steps_of(flight)) > limits.rise + LEEWAY:
+    if (rise := max(each.rise / each.steps for each in flight.sections if each.steps)) > limits.rise + LEEWAY:
         climbs = f"climbs {metres(rise)} {'in one run' if flight.spec.is_ramp else 'a step'}"
         yield fault("rise", rise, limits.rise, f"{climbs}, and {rules.name} allows {metres(limits.rise)}")
-    if (slope := math.degrees(math.atan2(flight.rise, flight.run))) > limits.slope + LEEWAY:
+    slope = max(math.degrees(math.atan2(each.rise, each.going)) for each in flight.sections)
+    if slope > limits.slope + LEEWAY:
         yield fault("slope", slope, limits.slope, f"slopes at {slope:.2f}°, and {rules.name} allows {limits.slope:g}°")
     headroom, name = min(_overheads(world, flight, min(width, limits.width), rules), default=(math.inf, ""))
     if headroom < limits.headroom - LEEWAY:
-        has = f"has {metres(headroom)} of headroom under `{name}`" if headroom > 0 else f"is blocked by `{name}`"
+        other = "its own next turn" if name == flight.name else f"`{name}`"
+        has = f"has {metres(headroom)} of headroom under {other}" if headroom > 0 else f"is blocked by {other}"
         yield fault(
             "headroom",
             max(0, headroom),
@@ -73,23 +68,49 @@ def flight_faults(world: World, flight: Flight, rules: Rules) -> Iterator[Diagno
 
 def _overheads(world: World, flight: Flight, width: float, rules: Rules) -> Iterator[tuple[float, str]]:
     """The room left under each thing that is over the lane that the agent needs, up the middle of the flight."""
-    (lower, upper), foot = flight.rooms, between(*flight.edges[0])
-    edge = stepped(foot, normal(flight.up), -width / 2), stepped(foot, normal(flight.up), width / 2)
-    lane = strip(edge, flight.up, flight.run, ON_WALL)
-    covered = strip(edge, flight.up, flight.run - flight.well + ON_WALL, ON_WALL)
-
-    def room_under(shape: Shape, bottom: float, top: float, name: str) -> Iterator[tuple[float, str]]:
-        for part in shapely.get_parts(shape):
-            heights = [lower.y + flight.rise * along(point, foot, flight.up) / flight.run for point in points_of(part)]
-            if heights and top > min(heights) + max(HAIR, rules.agent.step):
-                yield bottom - max(heights), name
-
-    for room in world.house.rooms_near(lane):
+    if min(width, flight.run) <= 2 * ON_WALL:
+        return
+    (lower, upper), run = flight.rooms, flight.run
+    ribs = ribs_between(flight.ribs, ON_WALL, run - ON_WALL)
+    lane = _Lane([rib.narrowed((width - 2 * ON_WALL) / flight.spec.width) for rib in ribs], max(HAIR, rules.agent.step))
+    # A little larger, so that a floor that ends where the well does leaves no sliver over the lane.
+    well = shapely.buffer(area_of(ribs_between(flight.ribs, run - flight.well, run)), 1e-7, join_style="mitre")
+    for room in world.house.rooms_near(lane.area):
         for y in (room.y, room.ceiling):
-            is_cut = lower.y < y <= upper.y + HAIR  # The well goes through all that lies between its two floors.
-            yield from room_under(shapely.intersection(covered if is_cut else lane, room.floor), y, y, room.name)
-        walls = shapely.intersection(lane, shapely.MultiLineString(world.house.walls[room]))
-        yield from room_under(walls, room.y, room.ceiling, room.name)
-    for body in world.bodies_near(lane):
+            if not lower.y < y <= upper.y + HAIR:
+                yield from lane.room_under(room.floor, y, y, room.name)
+            else:  # The well goes through all that lies between its two floors.
+                slab = shapely.difference(room.floor, well)
+                yield from lane.room_under(slab, y, y, room.name)
+        yield from lane.room_under(shapely.MultiLineString(world.house.walls[room]), room.y, room.ceiling, room.name)
+    for body in world.bodies_near(lane.area):
         if body.spec.solid:
-            yield from room_under(shapely.intersection(lane, body.outline), body.bottom, body.top, body.name)
+            yield from lane.room_under(body.outline, body.bottom, body.top, body.name)
+    if flight.spec.spiral and flight.sweep > math.tau + LEEWAY:
+        yield flight.rise * math.tau / flight.sweep - flight.riser, flight.name
+    others = [each for each in world.house.flights.values() if not (flight.is_straight and each.is_straight)]
+    for other in (each for each in others if each is not flight and each.footprint.intersects(lane.area)):
+        for tread in (tread for section in other.sections for tread in section.treads()):
+            yield from lane.room_under(area_of(tread), tread[0].y, tread[-1].y, other.name)
+
+
+class _Lane:
+    """A strip along a flight. What rises no more than `step` above it is in nothing's way."""
+
+    def __init__(self, ribs: list[Rib], step: float) -> None:
+        self._ribs, self._step = ribs, step
+        self._quads = shapely.STRtree(quads_of(ribs))
+        self.area = area_of(ribs)
+
+    def room_under(self, shape: Shape, bottom: float, top: float, name: str) -> Iterator[tuple[float, str]]:
+        for index in self._quads.query(shape, "intersects").tolist():
+            foot, head = self._ribs[index : index + 2]
+            for part in shapely.get_parts(shapely.intersection(self._quads.geometries[index], shape)):
+                heights = [foot.y + (head.y - foot.y) * _part_between(foot, head, at) for at in points_of(part)]
+                if heights and top > min(heights) + self._step:
+                    yield bottom - max(heights), name
+
+
+def _part_between(foot: Rib, head: Rib, point: Point2) -> float:
+    past, short = (abs(along(point, rib.ends[0], normal(heading(*rib.ends)))) for rib in (foot, head))
+    return past / (past + short) if past else 0

@@ -1,6 +1,5 @@
 """The building in world space: all of a layout that does not change when its furniture moves."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -11,8 +10,8 @@ import shapely
 
 from ...geometry.transforms import Matrix
 from ...report.diagnostic import Diagnostic, InputError
-from ...specs.layout import FlightSpec, Layout, Spot
-from .plane import Point2, Segment, Shape, heading, hulls, in_plan, metres, normal, shared_length, stepped, union
+from ...specs.layout import Layout
+from .plane import Point2, Segment, Shape, hulls, shared_length, union
 from .rooms import (
     ON_WALL,
     THICKEST_WALL,
@@ -20,6 +19,7 @@ from .rooms import (
     Passage,
     Room,
     Stretch,
+    located,
     on_wall,
     open_passages,
     opening_of,
@@ -30,30 +30,10 @@ from .rooms import (
     standing_jambs,
     walls_left,
 )
-from .rules import BAD_GEOMETRY
+from .stairs import Flight, flight_of
 
 K = TypeVar("K")
 T = TypeVar("T")
-
-
-@dataclass(frozen=True, eq=False)
-class Flight:
-    """Stairs, or a ramp."""
-
-    spec: FlightSpec
-    name: str
-    rooms: tuple[Room, Room]  # The lower, then the upper.
-    edges: tuple[Segment, Segment]  # Its bottom and its top.
-    up: Point2
-    run: float
-
-    @property
-    def rise(self) -> float:
-        return self.rooms[1].y - self.rooms[0].y
-
-    @property
-    def well(self) -> float:
-        return self.run if self.spec.well is None else min(self.run, self.spec.well)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +128,10 @@ def house_of(layout: Layout, matrices: Mapping[str, Matrix]) -> House:
         rooms=rooms,
         doors=each(layout.doors, lambda spec: opening_of(spec, rooms[spec.room], "door")),
         windows=each(layout.windows, lambda spec: opening_of(spec, rooms[spec.room], "window")),
-        flights=each(layout.flights, lambda spec: _flight(spec, rooms)),
+        flights=each(layout.flights, lambda spec: flight_of(spec, rooms[spec.start.room], rooms[spec.end.room])),
         passages=[passage for passages in by_pair.values() for passage in passages],
         walls=(walls := {}),
-        points=each(layout.points, lambda spot: _located(spot, rooms)),
+        points=each(layout.points, lambda p: (rooms[p.room], located(p.name, p.at, rooms[p.room], p.place))),
         zones=each(
             layout.zones,
             lambda z: (rooms[z.room], polygon(matrices[z.room], z.area, f"the zone `{z.name}`", z.place)),
@@ -164,32 +144,6 @@ def house_of(layout: Layout, matrices: Mapping[str, Matrix]) -> House:
         house.passages.extend(passages_through(door, nearby))
     walls.update(_walls(house))
     return house
-
-
-def _located(spot: Spot, rooms: Mapping[str, Room]) -> tuple[Room, Point2]:
-    room = rooms[spot.room]
-    at = in_plan(room.matrix, spot.at)
-    if (away := shapely.distance(shapely.Point(at), room.floor)) > ON_WALL:
-        message = f"`{spot.name}` is {metres(away)} outside `{room.name}`"
-        advice = "`at` is in the same coordinates as the room's `floor`."
-        raise BAD_GEOMETRY.error(spot.place, message, subjects=[spot.name, room.name], help=advice)
-    return room, at
-
-
-def _flight(spec: FlightSpec, rooms: Mapping[str, Room]) -> Flight:
-    (lower, bottom), (upper, top) = sorted((_located(end, rooms) for end in spec.ends), key=lambda end: end[0].y)
-    if (run := math.dist(bottom, top)) < 0.01 or lower is upper:
-        message = f"`{spec.name}` must run from one room to another, and not straight up"
-        raise BAD_GEOMETRY.error(spec.place, message, subjects=[spec.name])
-    up = heading(bottom, top)
-
-    def edge(middle: Point2, room: Room) -> Segment:
-        line = stepped(middle, normal(up), -spec.width / 2), stepped(middle, normal(up), spec.width / 2)
-        cuts = on_wall(room, line)
-        is_on_wall = cuts and sum(cut.length for cut in cuts) > spec.width - 1e-3
-        return (cuts[0].ends[0], cuts[-1].ends[1]) if is_on_wall else line
-
-    return Flight(spec, spec.name, (lower, upper), (edge(bottom, lower), edge(top, upper)), up, run)
 
 
 def _walls(house: House) -> dict[Room, list[Segment]]:

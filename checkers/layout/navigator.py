@@ -11,10 +11,10 @@ import shapely
 
 from ...report.diagnostic import Diagnostic, Place, Severity
 from ...specs.layout_rules import Rules
-from .house import Flight
 from .plane import HAIR, Point2, Point3, between, lifted, metres, points_of, tidied, tidy, union
 from .rooms import Room
 from .rules import TURNING_SPACE, UNREACHABLE
+from .stairs import Flight
 from .storey import Leg, Storey, storey_of, walkable_sets
 from .walking.gap import Gap
 from .walking.obstacles import LEEWAY, End, Gate, places
@@ -129,11 +129,11 @@ class Navigator:
                 yield far, [self._leg(here, near, with_path), self._climb(flight, near)]
 
     def _climb(self, flight: Flight, start: Stop) -> Route:
-        """Its path is only the straight line between the legs on either side, which `length` must count."""
+        """Its path leaves out its two ends, which are those of the legs on either side. `length` counts them."""
         width = 0 if flight.name in self._closed else flight.spec.width
-        ends = tuple(lifted(between(*edge), room.y) for edge, room in zip(flight.edges, flight.rooms, strict=True))
+        line = flight.centre_line[:: -1 if start.room is flight.rooms[1] else 1]
         gap = Gap(width, (flight.name, flight.name), flight.edges[start.room is flight.rooms[1]])
-        return _Climb(gap, self._diameter, start.room.y, span=math.dist(*ends))
+        return _Climb(gap, self._diameter, start.room.y, tuple(line[1:-1]), span=sum(map(math.dist, line, line[1:])))
 
     def _leg(self, start: Stop, goal: Stop, with_path: bool) -> Route:
         if (start, goal, with_path) not in self._legs:

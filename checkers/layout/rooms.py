@@ -47,6 +47,12 @@ class Room:
     y: float
     ceiling: float
 
+    def local(self, point: Point2) -> Point2:
+        """In the coordinates of its `floor`."""
+        a, _, b, x, _, _, _, _, c, _, d, z = self.matrix
+        x, z, determinant = point[0] - x, point[1] - z, a * d - b * c
+        return (d * x - b * z) / determinant, (a * z - c * x) / determinant
+
     def edges_near(self, line: Segment, distance: float) -> Sequence[int]:
         if len(self.edges) < 32:
             return range(len(self.edges))
@@ -94,6 +100,16 @@ def room_of(spec: RoomSpec, matrix: Matrix) -> Room:
     edges = [edge for edge in pairwise(ring) if math.dist(*edge) > HAIR]
     floor = floor if floor.is_valid else shapely.make_valid(floor, method="structure", keep_collapsed=False)
     return Room(spec, spec.name, matrix, floor, edges, matrix[7], matrix[7] + spec.height * matrix[5])
+
+
+def located(name: str, at: Point2, room: Room, place: Place) -> Point2:
+    """A point of the room, in world space."""
+    point = in_plan(room.matrix, at)
+    if (away := shapely.distance(shapely.Point(point), room.floor)) > ON_WALL:
+        message = f"`{name}` is {metres(away)} outside `{room.name}`"
+        advice = "`at` is in the same coordinates as the room's `floor`."
+        raise BAD_GEOMETRY.error(place, message, subjects=[name, room.name], help=advice)
+    return point
 
 
 def stretches(room: Room, line: Segment, side: Point2, near: float, far: float) -> list[Stretch]:

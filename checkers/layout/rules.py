@@ -14,7 +14,7 @@ BAD_GEOMETRY = Rule(
     "The building cannot be made as written",
     "A floor or an area must be a polygon that does not cross itself, and a room must stand upright. A door or a "
     "window must lie within 2 cm of a wall of its room, and a point must lie inside its room. Two rooms that are "
-    "`open` to each other must have walls within 0.5 m of each other.",
+    "`open` to each other must have walls within 0.5 m of each other. A flight needs room to turn.",
     unjudged=True,
 )
 OUT_OF_BOUNDS = Rule(
@@ -83,7 +83,7 @@ STAIRS = Rule(
     "Stairs or a ramp are too narrow, too tall or too steep, or lack headroom",
     "`data.measure` says which: `width`, `rise`, `slope` or `headroom`. The limits come from `stairs` and `ramps` "
     "in the layout's rules. Headroom is measured along the middle of the flight, from the slope up to any "
-    "ceiling, floor, wall or object. Routes do not use a flight that has a fault.",
+    "ceiling, floor, wall or object, or a spiral's next turn. Routes do not use a flight that has a fault.",
 )
 UNREACHABLE = Rule(
     "layout/unreachable",

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import shapely
 
 from ...specs.layout_rules import Agent, Rules
-from .house import Flight, joined
+from .house import joined
 from .plane import (
     HAIR,
     Piece,
@@ -19,12 +20,11 @@ from .plane import (
     between,
     dot,
     heading,
-    opposite,
     points_of,
     shared_length,
-    stepped,
 )
 from .rooms import ON_WALL, SLIVER, Opening, Passage, Room
+from .stairs import Flight
 from .walking.gap import Gap, long_pinches, narrowest_gap
 from .walking.obstacles import LEEWAY, End, Gate, Obstacles, gates_of, has_room, places, roomiest_points
 from .walking.path import Rays, shortest_path
@@ -172,7 +172,7 @@ def storey_of(world: World, rooms: list[Room], rules: Rules) -> Storey:
     flight_ends = [(flight, end) for flight in house.flights.values() for end in (0, 1) if flight.rooms[end] in members]
     usable = [door for door in doors if door.admits(agent.height)]
     thresholds = [Threshold(door.name, whole_doorway(door, usable), door.inward, door in usable) for door in doors]
-    thresholds += [Threshold(flight.name, flight.edges[end], _away(flight, end)) for flight, end in flight_ends]
+    thresholds += [Threshold(flight.name, flight.edges[end], flight.away(end)) for flight, end in flight_ends]
     gates = [gate_at(threshold, thresholds, len(obstacles.pieces)) for threshold in thresholds]
     exits = {door.name: End(door.name, between(*door.edge), gate) for door, gate in zip(doors, gates, strict=False)}
     landings = {
@@ -182,7 +182,7 @@ def storey_of(world: World, rooms: list[Room], rules: Rules) -> Storey:
     for threshold in thresholds:
         add(threshold.name, threshold.edge)
     for flight, end in flight_ends:
-        add(flight.name, *_railings(flight, end))
+        add(flight.name, *_railings(world, flight, end, agent))
     passages = [passage for passage in house.passages if not members.isdisjoint(passage.rooms)]
     for passage in (passage for passage in passages if not is_passable(passage, agent)):
         for room in members.intersection(passage.rooms):
@@ -195,21 +195,22 @@ def storey_of(world: World, rooms: list[Room], rules: Rules) -> Storey:
     return Storey(rooms, rules, obstacles, exits, landings, passages)
 
 
-def _away(flight: Flight, end: int) -> Point2:
-    """The way that one steps off it."""
-    return flight.up if end else opposite(flight.up)
-
-
-def _railings(flight: Flight, end: int) -> list[Piece]:
-    """The three shut sides of the flight on its lower floor, or of its well on the upper."""
-    edge, depth = flight.edges[end], flight.well if end else flight.run
-    far = [stepped(corner, _away(flight, end), -max(depth, 0.01)) for corner in edge]
-    return [(edge[0], far[0]), far, (edge[1], far[1])]
+def _railings(world: World, flight: Flight, end: int, agent: Agent) -> list[Piece]:
+    """The shut sides of the flight on its lower floor, or of its well on the upper."""
+    ribs = flight.ribs_from(end, max(flight.well if end else flight.shut_run(agent.height), 0.01))
+    left, right = zip(*(rib.ends for rib in ribs), strict=True)
+    # In a stairwell, one turning flight starts over the foot of another, and arrives under its head.
+    far = [ribs[-1].ends] if flight.is_straight else _but_for_flights(world, flight.rooms[end], [ribs[-1].ends])
+    return [*pairwise(left), *far, *pairwise(right)]
 
 
 def _closed(world: World, passage: Passage, room: Room) -> list[Piece]:
     """What shuts a passage on one room's side, but for where a flight lands in it."""
-    edges = [cut.ends for cut in passage.cuts if cut.room is room] or [passage.edge]
+    return _but_for_flights(world, room, [cut.ends for cut in passage.cuts if cut.room is room] or [passage.edge])
+
+
+def _but_for_flights(world: World, room: Room, edges: list[Segment]) -> list[Piece]:
+    """What is left of some edges, where no flight lands in the room."""
     landings = [f.edges[end] for f in world.house.flights.values() for end in (0, 1) if f.rooms[end] is room]
     if not landings:
         return list(edges)

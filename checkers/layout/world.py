@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections import namedtuple
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -27,6 +28,8 @@ _QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), 
 _FACES = [triangle for a, b, c, d in _QUADS for triangle in ((a, b, c), (a, c, d))]
 FLOOR_COVERING = 0.05  # A rug this high is in nothing's way.
 _FARTHEST = 2e6  # Metres. Past this, float64 no longer holds the tolerances.
+# What a layout uses of an agent. Stored hashes cover its `repr`.
+_HashedAgent = namedtuple("Agent", "radius height step eye")
 
 
 @dataclass(eq=False)
@@ -226,7 +229,8 @@ class World:
 
     def digest(self, rules: Rules) -> str:
         """Of the geometry in world space, the assets and the rules, and not of how they were spelled."""
-        house, digest = self.house, hashlib.sha256(repr(replace(rules, name="")).encode())
+        agent = _HashedAgent(*(getattr(rules.agent, key) for key in _HashedAgent._fields))
+        house, digest = self.house, hashlib.sha256(repr(replace(rules, name="", agent=agent)).encode())
 
         def add(*parts: object) -> None:
             figures = (np.round(np.array(part, float), 7) + 0.0 for part in parts[1:])
@@ -238,6 +242,8 @@ class World:
             add((part.name, part.spec.swing, part.spec.hinge), part.edge, part.bottom, part.top, part.spec.clearance)
         for flight in house.flights.values():
             add((flight.name, flight.spec.is_ramp, flight.spec.steps), flight.edges, flight.rise, flight.well)
+            if not flight.is_straight:
+                add(flight.spec.winders, [rib.ends for rib in flight.ribs], [rib.y for rib in flight.ribs])
         for name, (room, at) in house.points.items():
             add(name, at, room.y)
         for name, (room, area) in house.zones.items():

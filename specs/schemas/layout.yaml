@@ -68,7 +68,7 @@ properties:
         height: {$ref: "#/definitions/size", description: Above the sill. The default is 1.2.}
         clearance: {$ref: "#/definitions/gap", description: The depth kept free in front of it.}
   stairs:
-    description: Straight flights between two rooms.
+    description: Flights between two rooms.
     type: object
     propertyNames: {$ref: "#/definitions/plain_name"}
     additionalProperties:
@@ -78,13 +78,31 @@ properties:
       properties:
         description: {$ref: "#/definitions/text"}
         from: {$ref: "#/definitions/spot", description: The middle of one end.}
-        to: {$ref: "#/definitions/spot", description: The middle of the other.}
+        to:
+          description: The middle of the other. A spiral with an `angle` needs only the `room`.
+          type: object
+          additionalProperties: false
+          required: [room]
+          properties:
+            room: {$ref: "#/definitions/text"}
+            at: {$ref: "#/definitions/point2"}
+        via: {$ref: "#/definitions/via"}
+        winders: {type: integer, minimum: 1, maximum: 100, description: "The steps that go round each corner of `via`, in place of a landing."}
+        spiral:
+          description: It winds round a centre, at the distance of `from`.
+          type: object
+          additionalProperties: false
+          required: [centre, direction]
+          properties:
+            centre: {$ref: "#/definitions/point2", description: In the coordinates of the room of `from`.}
+            direction: {enum: [clockwise, anticlockwise], description: "Seen from above, on the way from `from` to `to`."}
+            angle: {title: an angle in degrees, type: number, minimum: 1, maximum: 3600, description: "How far it goes round. The default is as far as `to`, which is at most 360."}
         width: {$ref: "#/definitions/size"}
-        well: {$ref: "#/definitions/gap", description: "How far the opening in the floor above runs, from the top. The default is all the way."}
+        well: {$ref: "#/definitions/gap", description: "How far the opening in the floor above runs, from the top. The default is all the way, or for a spiral at most 270°."}
         steps: {type: integer, minimum: 1, maximum: 10000, description: The default is as many as make each about 0.18 m.}
         agents: {$ref: "#/definitions/agents"}
   ramps:
-    description: Straight slopes between two rooms.
+    description: Slopes between two rooms.
     type: object
     propertyNames: {$ref: "#/definitions/plain_name"}
     additionalProperties:
@@ -95,6 +113,7 @@ properties:
         description: {$ref: "#/definitions/text"}
         from: {$ref: "#/definitions/spot", description: The middle of one end.}
         to: {$ref: "#/definitions/spot", description: The middle of the other.}
+        via: {$ref: "#/definitions/via"}
         width: {$ref: "#/definitions/size"}
         well: {$ref: "#/definitions/gap", description: "How far the opening in the floor above runs, from the top. The default is all the way."}
         agents: {$ref: "#/definitions/agents"}
@@ -230,6 +249,7 @@ definitions:
   matrix: {title: "16 numbers, column by column", type: array, minItems: 16, maxItems: 16, items: {$ref: "#/definitions/number"}}
   parent: {$ref: "#/definitions/text", description: "A room, group or placement."}
   agents: {$ref: "#/definitions/texts", description: The names of the rules that it is judged for. The default is all.}
+  via: {title: a list of plan points, type: array, minItems: 1, maxItems: 100, items: {$ref: "#/definitions/point2"}, description: "The corners of its centre line, in the coordinates of the room of `from`. Each has a landing."}
   spot:
     type: object
     additionalProperties: false

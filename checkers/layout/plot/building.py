@@ -7,10 +7,9 @@ from typing import NamedTuple
 import shapely
 
 from ..collisions import leaf_of
-from ..flights import steps_of
-from ..house import Flight
 from ..plane import HAIR, Point2, Segment, Shape, between, heading, hulls, opposite, points_of, stepped, strip
 from ..rooms import THICKEST_WALL, Opening
+from ..stairs import Flight, area_of
 from ..world import Body
 from . import styles
 from .drawing import Style, disc, line
@@ -45,24 +44,32 @@ def draw_reserved(sheet: Sheet, level: FloorLevel) -> None:
 
 def draw_flights(sheet: Sheet, level: FloorLevel) -> None:
     for flight in flights_on(level):
-        sheet.busy.append(sheet.draw(footprint(flight), styles.FLIGHT))
-        (left, right), count = zip(*flight.edges, strict=True), steps_of(flight)
-        if flight.run / count * sheet.scale > 2:
-            for part in (step / count for step in range(1, count)):
-                sheet.draw(line(between(*left, part), between(*right, part)), styles.TREAD)
+        end, depth = 0 if flight.rooms[0] in level else 1, flight.run
+        if flight.spec.spiral:  # It passes over and under floor that can be walked on, and that part is only outlined.
+            sheet.draw(flight.footprint.boundary, styles.OPEN_EDGE)
+            depth = flight.well if end else flight.shut_run(level.judgement.rules.agent.height)
+            depth = min(max(depth, 0.01), flight.run * math.tau / flight.sweep)
+        ribs = flight.ribs_from(end, depth)
+        sheet.busy.append(sheet.draw(area_of(ribs), styles.FLIGHT))
+        shown = [each for each in flight.sections if each.going / max(1, each.steps) * sheet.scale > 2]
+        treads = [tread for section in shown for tread in section.treads()][:: -1 if end else 1]
+        for tread in treads[1 : math.ceil(len(treads) * depth / flight.run - HAIR)]:
+            sheet.draw(line(*tread[-end].ends), styles.TREAD)
+        if flight.spec.via:  # The two runs of a U may touch.
+            for side in zip(*(rib.ends for rib in ribs), strict=True):
+                sheet.draw(line(*side), styles.THIN)
         # As on any plan, the arrow starts on the floor that is drawn.
-        start, end = (sheet.point(between(*edge)) for edge in flight.edges[:: 1 if flight.rooms[0] in level else -1])
-        tip = between(start, end, 0.94)
-        sheet.ink(line(start, tip), styles.THIN)
-        sheet.ink(disc(start, 2.5), styles.WALL)
-        sheet.arrowhead(tip, heading(start, end), min(10, math.dist(start, end) / 3), styles.INK)
+        arrow = [sheet.point(rib.middle) for rib in flight.ribs_from(end, 0.94 * depth)]
+        sheet.ink(shaft := line(*arrow), styles.THIN)
+        sheet.ink(disc(arrow[0], 2.5), styles.WALL)
+        sheet.arrowhead(arrow[-1], heading(*arrow[-2:]), min(10, shaft.length / 3), styles.INK)
 
 
 def draw_walls(sheet: Sheet, level: FloorLevel) -> None:
     house = level.judgement.world.house
     reach = THICKEST_WALL / 2 + 0.01  # Out and back, which fills the space between neighbouring rooms.
     shell = shapely.buffer(shapely.buffer(level.floor, reach, join_style="mitre"), WALL - reach, join_style="mitre")
-    holes = shapely.union_all([level.floor, _thresholds(level), *map(footprint, flights_on(level))])
+    holes = shapely.union_all([level.floor, _thresholds(level), *(flight.footprint for flight in flights_on(level))])
     solid = shapely.difference(shell, shapely.buffer(holes, 1e-4, join_style="mitre"))
     for passage in house.passages:
         if passage.door is None and passage.rooms[0] in level:
@@ -94,10 +101,6 @@ def sweep(door: Opening) -> list[Point2]:
 def flights_on(level: FloorLevel) -> list[Flight]:
     flights = level.judgement.world.house.flights.values()
     return [flight for flight in flights if any(room in level for room in flight.rooms)]
-
-
-def footprint(flight: Flight) -> Shape:
-    return hulls([[*flight.edges[0], *flight.edges[1]]])[0]
 
 
 def _thresholds(level: FloorLevel) -> Shape:

@@ -9,7 +9,7 @@ from ....report.words import decimal
 from ..plane import Shape, between, stepped
 from ..rooms import Opening, Room
 from . import styles
-from .building import WALL, Item, flights_on, footprint
+from .building import WALL, Item, flights_on
 from .drawing import Label, disc, halved, legible, shortened
 from .sheet import FloorLevel, Sheet, around, extent, inside
 
@@ -38,7 +38,7 @@ def draw_names(sheet: Sheet, level: FloorLevel, items: list[Item]) -> None:
         _name_room(sheet, level, room, drawn)
     for flight in flights_on(level)[:_MOST]:
         way = "up" if flight.rooms[0] in level else "down"
-        _name_beside(sheet, f"{flight.name}, {way}", sheet.shape(footprint(flight)), styles.INK, drawn)
+        _name_beside(sheet, f"{flight.name}, {way}", sheet.shape(flight.footprint), styles.INK, drawn)
     openings = [
         *house.outside_doors,
         *(o for o in (*house.doors.values(), *house.windows.values()) if o.name in blamed),

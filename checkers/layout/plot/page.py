@@ -22,7 +22,6 @@ from .building import (
     draw_moves,
     draw_reserved,
     draw_walls,
-    footprint,
     items_of,
     sweep,
 )
@@ -116,7 +115,7 @@ def blank_sheet(world: World, room: Point2 | None = None) -> Sheet:
     It is no wider and no taller than `room`, in pixels.
     """
     house = world.house
-    built = [room.floor for room in house.rooms.values()] + [footprint(flight) for flight in house.flights.values()]
+    built = [room.floor for room in house.rooms.values()] + [flight.footprint for flight in house.flights.values()]
     built += [line(*sweep(door)) for door in house.doors.values() if door.spec.swing == "out"]
     low, high = shapely.total_bounds(built).reshape(2, 2) + np.array([[-WALL], [WALL]])
     furnished = shapely.total_bounds([*built, *world.footprints]).reshape(2, 2)

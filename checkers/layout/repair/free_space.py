@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -141,4 +142,5 @@ def _kept_free(world: World, reach: Shape) -> Iterator[tuple[Piece, float, float
         area = strip(window.edge, window.inward, window.spec.clearance)
         yield points_of(area), window.bottom + 0.001, window.top - 0.001
     for flight in house.flights.values():
-        yield [*flight.edges[0], *flight.edges[1]], flight.rooms[0].y + FLOOR_COVERING, flight.rooms[1].y + 2
+        for one, other in pairwise(flight.ribs):
+            yield [*one.ends, *other.ends], flight.rooms[0].y + FLOOR_COVERING, flight.rooms[1].y + 2
