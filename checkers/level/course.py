@@ -13,7 +13,8 @@ from ...specs.rules import INVALID
 from ..content.files import expand
 from ..run import Run
 from .causes import Point
-from .solids import Scenery, Solids
+from .scenery import Scenery
+from .solids import Solids
 
 MOST_ROUTES = 10_000
 
