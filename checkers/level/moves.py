@@ -1,23 +1,25 @@
 """The one-way moves between standing regions: drops and jumps, and falls out of the level."""
 
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import shapely
 
 from ...assets.arrays import Array
-from .ground import Ground, Stand
+from ...specs.layout_rules import Agent
+from .flight import arcs
+from .flight.leaks import Leak, Leaks
+from .flight.patches import Patch, Standing
+from .flight.search import Hoop, Move, Search
+from .flight.sweep import Sweep
+from .flight.triangles import Index
+from .ground import Ground
 
+__all__ = ["Leak", "Move", "Moves"]
 
-class Move(NamedTuple):
-    kind: Literal["drop", "jump"]
-    start: Stand
-    end: Stand
-    path: Array  # (n, 3): of the feet, from the start to the end.
-
-
-class Leak(NamedTuple):
-    start: Stand
-    at: tuple[float, float, float]  # Where the agent leaves.
-    owner: int  # Of the floor that it leaves.
-    length: float  # Of the opening.
+_PRECISION = 0.002
 
 
 class Moves:
@@ -27,16 +29,111 @@ class Moves:
     """
 
     def __init__(self, ground: Ground) -> None:
-        raise NotImplementedError
+        self._ground, self._agent = ground, ground.agent
+        self._found: dict[tuple[int, int], Move | None] = {}
 
     def from_region(self, region: int) -> list[Move]:
         """One for each other region that a single move reaches: a drop if there is one, and else a short jump."""
-        raise NotImplementedError
+        return [move for other in self.neighbours(region) if (move := self.between(region, other))]
+
+    def neighbours(self, region: int) -> list[int]:
+        """The other regions that are near enough for a move, by their boxes alone. It costs next to nothing."""
+        if not (kinds := _kinds(self._agent)):
+            return []
+        low, high = self._standing.low, self._standing.high
+        runs = np.hypot(*np.maximum(low - high[region], low[region] - high)[:, ::2].clip(0).T)
+        rises = low[:, 1] - high[region, 1], high[:, 1] - low[region, 1]
+        is_near = np.any([arcs.spare_run(self._agent, kind, runs, *rises) >= 0 for kind in kinds], axis=0)
+        return [other for other in np.flatnonzero(is_near).tolist() if other != region]
+
+    def between(self, start: int, end: int) -> Move | None:
+        """A drop from one region to the other if there is one, and else a short jump."""
+        if (start, end) not in self._found:
+            moves = (
+                self._search(self._agent, kind, start, end, self._ground.is_generous) for kind in _kinds(self._agent)
+            )
+            self._found[start, end] = next(filter(None, moves), None)
+        return self._found[start, end]
+
+    def least(
+        self,
+        start: int,
+        end: int,
+        ability: Literal["drop", "jump_height", "jump_distance"],
+        most: float,
+        **others: float,
+    ) -> tuple[float, Move] | None:
+        """The least of one ability, up to `most`, with which a confirmed move is found from one region to the other.
+
+        `others` change more of the agent's abilities, as one that cannot jump at all needs.
+        """
+        kind, low, high = "drop" if ability == "drop" else "jump", 0.0, most
+
+        def attempt(amount: float) -> Move | None:
+            agent = replace(self._agent, **others, **{ability: amount})
+            return self._search(agent, kind, start, end, False) if kind in _kinds(agent) else None
+
+        if not (best := attempt(most)):
+            return None
+        while high - low > _PRECISION:
+            middle = (low + high) / 2
+            if move := attempt(middle):
+                high, best = middle, move
+            else:
+                low = middle
+        return high, best
 
     def through(self, point: Array, tolerance: float) -> list[Move]:
         """For each region from which a jump passes through the point and lands, one such jump."""
-        raise NotImplementedError
+        agent = self._agent
+        if not arcs.can_jump(agent):
+            return []
+        hoop = Hoop(point[::2], tolerance, point[1] - agent.height - 2 * agent.favour, point[1] + agent.step)
+        depth = arcs.deepest(agent, "jump")
+        reach = float(arcs.longest_run(agent, "jump", -depth)) + tolerance
+        low, high = point - reach, point + reach
+        low[1], high[1] = hoop.bottom - agent.jump_height - depth, hoop.top + depth + agent.jump_height
+        around = self._standing.near(low, high)
+        runs = shapely.distance(around.shapes, shapely.Point(hoop.at)) - tolerance
+        rises = hoop.bottom - around.highs[:, 1], hoop.top - around.lows[:, 1]
+        starts = around.take(arcs.spare_run(agent, "jump", runs, *rises) >= 0)
+        regions = self._standing.regions[starts.faces]
+        search = Search(self._ground, self._standing, Sweep(self._solids, agent), "jump", hoop)
+        moves = (
+            search.run(starts.take(regions == each), around, self._ground.is_generous) for each in np.unique(regions)
+        )
+        return [move for move in moves if move]
 
     def leaks(self, region: int) -> list[Leak]:
         """Each opening by which the agent can walk, fall or jump from the region to where there is nothing below."""
-        raise NotImplementedError
+        return Leaks(self._ground, self._standing, Sweep(self._solids, self._agent)).of(region)
+
+    @cached_property
+    def _standing(self) -> Standing:
+        return Standing(self._ground)
+
+    @cached_property
+    def _solids(self) -> Index:
+        return Index(self._ground.solids.triangles)
+
+    def _search(self, agent: Agent, kind: arcs.Kind, start: int, end: int, is_granted: bool) -> Move | None:
+        standing = self._standing
+        rises = standing.low[end, 1] - standing.high[start, 1], standing.high[end, 1] - standing.low[start, 1]
+        reach = float(arcs.spare_run(agent, kind, 0, *rises))
+        if reach < 0:
+            return None
+        up, down = agent.jump_height, arcs.deepest(agent, kind)
+
+        def facing(region: int, other: int, below: float, above: float) -> Patch:
+            low = np.maximum(standing.low[other] - [reach, below, reach], standing.low[region])
+            return standing.near(
+                low, np.minimum(standing.high[other] + [reach, above, reach], standing.high[region]), region
+            )
+
+        search = Search(self._ground, standing, Sweep(self._solids, agent), kind)
+        return search.run(facing(start, end, up, down), facing(end, start, down, up), is_granted)
+
+
+def _kinds(agent: Agent) -> list[arcs.Kind]:
+    kinds: list[arcs.Kind] = ["drop"] if agent.drop else []
+    return [*kinds, "jump"] if arcs.can_jump(agent) else kinds

@@ -1,0 +1,1 @@
+"""Drops, jumps and falls: their arcs, the body swept along them, and the search for one that is clear."""

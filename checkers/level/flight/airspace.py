@@ -1,0 +1,103 @@
+"""A quick proof that walls, floors and ceilings shut a move out, whatever its arc.
+
+The heights of the feet are cut into layers. In each, the body is kept from all that it would touch at every height of
+the layer. What is left is open air, through which the agent may go any way that first rises and then sinks.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from ....assets.arrays import Array
+from ....specs.layout_rules import Agent
+from .patches import Patch
+from .sweep import SKIN
+from .triangles import shadows, steeper
+
+MOST_TRIANGLES = 4_000  # That are worth an airspace.
+_ARC = 8  # Segments in a quarter of a circle.
+_MOST_SILLS, _MOST_LAYERS = 12, 24
+
+
+class Layer(NamedTuple):
+    bottom: float
+    top: float
+    air: Array  # Of polygons.
+
+
+def grown(shape: shapely.Geometry, distance: float) -> shapely.Geometry:
+    """By no less than that."""
+    return shapely.buffer(shape, distance / math.cos(math.pi / 64) + 1e-6, quad_segs=16)
+
+
+def widened(shapes: Array, distance: float) -> shapely.Geometry:
+    """Their union, grown by no more than that."""
+    return shapely.union_all(shapely.buffer(shapes, distance, quad_segs=_ARC))
+
+
+class Airspace:
+    """Within `bounds` in plan, from the faces of `start`. `lift` and `base` are the most that any move has."""
+
+    def __init__(self, triangles: Array, bounds: shapely.Geometry, start: Patch, lift: float, base: float) -> None:
+        self._agent: Agent = start.standing.agent
+        self._bounds, self._start, self._lift, self._base = bounds, start, lift, base
+        shapely.prepare(bounds)
+        self._triangles = triangles[shapely.dwithin(bounds, shadows(triangles), self._agent.radius)]
+
+    def flooded(self, bottom: float, top: float) -> Iterator[Iterator[Layer]]:
+        """The air that is reached between those heights, from the top down: roughly, and then with the sills."""
+        thickest = (self._agent.height - self._lift) / 2.01
+        levels = np.linspace(bottom, top, min(math.ceil((top - bottom) / thickest), _MOST_LAYERS) + 2)
+        yield self._flood(levels)
+        if len(sills := self._sills(bottom, top, thickest)):
+            yield self._flood(np.union1d(levels, sills))
+
+    def open_between(self, bottom: float, top: float) -> Array:
+        """The air where something is not in the way of the feet at every one of those heights."""
+        over = min(top + self._lift, max(self._base, top))
+        return self.clear_of(over, bottom + self._agent.height)
+
+    def clear_of(self, bottom: float, top: float) -> Array:
+        solid = widened(shadows(self._triangles, bottom, top), self._agent.radius - SKIN) if bottom < top else None
+        return shapely.get_parts(self._bounds if solid is None else shapely.difference(self._bounds, solid))
+
+    def _flood(self, levels: Array) -> Iterator[Layer]:
+        start, risen, below = self._start, list[tuple[Layer, Array]](), np.empty(0, object)
+        for bottom, top in pairwise(levels[levels >= levels[levels <= start.low[1]].max()].tolist()):
+            air = self.open_between(bottom, top)
+            floors = start.shapes[(start.lows[:, 1] <= top) & (start.highs[:, 1] >= bottom)]
+            below = touching(air, np.concatenate([below, floors]))
+            risen.append((Layer(bottom, top, air), below))
+        above = np.empty(0, object)
+        for top, bottom in pairwise(levels[::-1].tolist()):
+            if risen:
+                layer, reached = risen.pop()
+                above = touching(layer.air, np.concatenate([above, reached]))
+            elif len(above):
+                above = touching(self.open_between(bottom, top), above)
+            yield Layer(bottom, top, above)
+
+    def _sills(self, bottom: float, top: float, thickest: float) -> Array:
+        """Just under the feet's height over each corner that has another not quite a body's height above it."""
+        heights = np.unique(self._triangles[:, :, 1].round(5))
+        feet = np.where(heights <= self._base, heights - self._lift, heights) - 1e-4
+        heads = feet + self._agent.height
+        has_lintel = np.searchsorted(heights, heads) > np.searchsorted(heights, heads - thickest)
+        return feet[has_lintel & (feet > bottom) & (feet < top)][:_MOST_SILLS]
+
+
+def sliding_room(start: Patch, triangles: Array, bottom: float) -> shapely.Geometry:
+    """Where the axis may be in a drop, until its last radius: just past the edge, or over steep faces."""
+    agent = start.standing.agent
+    heights = triangles[:, :, 1]
+    is_between = (heights.max(axis=1) >= bottom) & (heights.min(axis=1) <= start.high[1])
+    steep = widened(shadows(triangles[is_between & steeper(triangles, agent.slope)]), 1.01 * agent.radius + 0.003)
+    return steep | grown(start.outline, agent.footing + agent.radius + 0.005)
+
+
+def touching(polygons: Array, shapes: Array) -> Array:
+    return polygons[np.unique(shapely.STRtree(shapes).query(polygons, "intersects")[0])]

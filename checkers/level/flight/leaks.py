@@ -1,0 +1,179 @@
+"""Where the agent can walk or jump out of the level, to fall with nothing below it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from ....assets.arrays import Array
+from ..ground import Ground, Stand
+from . import arcs
+from .airspace import MOST_TRIANGLES, Airspace, grown, sliding_room, touching
+from .patches import Patch, Standing, ranges
+from .sweep import Lines, Places, Sweep, raised
+from .triangles import extents, seen_from
+
+_PAST = 0.005  # How far into the void to aim.
+_BATCH = 500
+_MOST_SPLITS = 6  # By height.
+
+
+class Leak(NamedTuple):
+    start: Stand
+    at: tuple[float, float, float]  # Where the agent leaves.
+    owner: int  # Of the floor that it leaves.
+    length: float  # Of the opening.
+
+
+class _Exits(NamedTuple):
+    """Pieces of the rim that the agent leaves by."""
+
+    starts: Array  # (n, 3)
+    at: Array  # (n, 3)
+    lengths: Array
+
+
+class Leaks:
+    """The airspace shows where there may be one. Moves from the rim, swept against the triangles, confirm it."""
+
+    def __init__(self, ground: Ground, standing: Standing, sweep: Sweep) -> None:
+        self._ground, self._standing, self._sweep, self._agent = ground, standing, sweep, sweep.agent
+        self._abyss = sweep.index.low[:, 1].min(initial=0) - 2 * self._agent.height
+        self._jumps = arcs.can_jump(self._agent)
+        self._depth = arcs.deepest(self._agent, "jump") if self._jumps else 0.0
+        self._leap = float(arcs.longest_run(self._agent, "jump", -self._depth)) if self._jumps else 0.0
+
+    def of(self, region: int) -> list[Leak]:
+        patch = Patch(self._standing, np.flatnonzero(self._standing.regions == region))
+        found = list(self._exits(patch, self._rim_pieces(region), 0)) if len(patch) else []
+        if not found:
+            return []
+        exits = _Exits(*map(np.concatenate, zip(*found, strict=True)))
+        pairs = KDTree(exits.at).query_pairs(3 * self._agent.radius, output_type="ndarray")
+        links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(exits.at),) * 2)
+        count, openings = connected_components(links, directed=False)
+        return [self._leak(region, _Exits(*(each[openings == n] for each in exits))) for n in range(count)]
+
+    def _leak(self, region: int, exits: _Exits) -> Leak:
+        """From the middle of the opening. The body is wider than its axis by a radius on each side."""
+        middle = np.linalg.norm(exits.at - np.average(exits.at, axis=0, weights=exits.lengths + 1e-6), axis=1).argmin()
+        start, index, step = exits.starts[middle], self._sweep.index, self._standing.step
+        near = index.within(start - [self._agent.radius, step, self._agent.radius], start + self._agent.radius)
+        seen = seen_from(index.triangles[near], start[None, ::2])
+        misses = [np.abs(extents(seen, 0, radius)[1] - start[1]).clip(0, 9) for radius in (0.001, self._agent.radius)]
+        owner = self._ground.solids.owners[near[np.add(*misses).argmin()]]
+        (x, y, z), at = start.tolist(), exits.at[middle].tolist()
+        length = float(exits.lengths.sum()) + 2 * self._agent.radius
+        return Leak(Stand((x, y, z), region), (at[0], at[1], at[2]), int(owner), length)
+
+    def _rim_pieces(self, region: int) -> tuple[Array, Array, Array]:
+        """The middles, outward headings and lengths of pieces no longer than the radius."""
+        rim = self._ground.rim
+        own = np.flatnonzero(rim.regions == region)
+        edges = rim.ends[own] - rim.starts[own]
+        lengths = np.hypot(edges[:, 0], edges[:, 2])
+        counts = np.ceil(lengths / self._agent.radius).astype(int)
+        rows, steps = ranges(np.zeros_like(counts), counts)
+        middles = rim.starts[own[rows]] + ((steps + 0.5) / counts[rows])[:, None] * edges[rows]
+        return middles, rim.outward[own[rows]], lengths[rows] / counts[rows]
+
+    def _exits(self, patch: Patch, rim: tuple[Array, Array, Array], splits: int) -> Iterator[_Exits]:
+        agent, index = self._agent, self._sweep.index
+        slide = float(arcs.longest_run(agent, "drop", self._abyss - patch.high[1]))
+        reach = max(slide, self._leap) + agent.radius
+        low, high = patch.low - reach, patch.high + reach
+        low[1], high[1] = self._abyss, patch.high[1] + agent.jump_height + agent.height
+        triangles = index.triangles[index.within(low, high)]
+        size = (patch.high - patch.low)[::2]
+        if len(triangles) > MOST_TRIANGLES and size.max() > 4 * reach and (halves := patch.halves(2 * size.argmax())):
+            for half in halves:
+                yield from self._exits(half, rim, splits)
+            return
+
+        room = shapely.get_parts(sliding_room(patch, triangles, self._abyss) & grown(patch.outline, slide))
+        bounds = grown(shapely.union_all(touching(room, patch.shapes)), agent.radius + 0.01)
+        bounds |= grown(patch.outline, self._leap)
+        airspace = Airspace(triangles, bounds, patch, patch.lift, patch.high[1] + max(patch.lift, agent.jump_height))
+        bottom, top = patch.low[1] - self._depth - 1e-6, patch.high[1] + self._jumps * agent.jump_height + 1e-6
+        void = airspace.clear_of(self._abyss, bottom + agent.height)
+        for layers in airspace.flooded(bottom, top) if len(void) else ():
+            *_, lowest = layers
+            if not len(void := touching(void, lowest.air)):
+                break
+        if not len(void):
+            return
+
+        outside = shapely.multipolygons(void)
+        exits = self._confirmed(patch, rim, outside)
+        if len(exits.at):
+            yield exits
+        elif splits < _MOST_SPLITS and patch.high[1] - patch.low[1] > 0.01 and (halves := patch.halves(1)):
+            for half in halves:
+                yield from self._exits(half, rim, splits + 1)
+        elif self._ground.is_generous:
+            way = shapely.get_coordinates(shapely.shortest_line(patch.outline, outside))
+            start = self._standing.on(patch.nearest(shapely.points(way[:1]))[0], way[:1]).points
+            yield _Exits(start, start, np.zeros(1))
+
+    def _confirmed(self, patch: Patch, rim: tuple[Array, Array, Array], void: shapely.Geometry) -> _Exits:
+        """From each piece of rim: straight out, toward the nearest void, and toward the middle of the nearest hole."""
+        rows, faces = patch.holding(rim[0])
+        middles, outward, lengths = (each[rows] for each in rim)
+        starts, points = self._standing.on(faces, middles[:, ::2]), shapely.points(middles[:, ::2])
+        nearest = shapely.get_coordinates(shapely.shortest_line(points, void))[1::2] - starts.at
+        centres = shapely.multipoints(shapely.point_on_surface(shapely.get_parts(void)))
+        central = shapely.get_coordinates(shapely.shortest_line(points, centres))[1::2] - starts.at
+        distances, farther = (np.hypot(*offsets.T) + 1e-9 for offsets in (nearest, central))
+        aims = [(outward, distances + _PAST), (outward, np.maximum(distances, arcs.stride(self._agent) - _PAST))]
+        aims += [(nearest / distances[:, None], distances + _PAST), (central / farther[:, None], farther)]
+
+        takeoffs, headings, widths = starts.points, outward.copy(), np.zeros(len(rows))
+        is_out = np.zeros(len(rows), bool)
+        half = self._agent.jump_distance / 2
+        for run_up in (None, 0, self._agent.radius, half / 2, half) if self._jumps else (None,):
+            for heading, runs in aims:
+                pending = np.flatnonzero(~is_out & ((runs <= self._leap) | (run_up is None)))
+                for first in range(0, len(pending), _BATCH):
+                    some = pending[first : first + _BATCH]
+                    ends, places = starts.at[some] + heading[some] * runs[some, None], starts.take(some)
+                    if run_up is None:
+                        leaves = self._falls(places, ends)
+                    else:
+                        back = places.at - run_up * heading[some]
+                        places = self._standing.on(patch.nearest(shapely.points(back))[0], back) if run_up else places
+                        leaves = self._leaps(places, ends, heading[some])
+                    some = some[leaves]
+                    is_out[some], takeoffs[some], headings[some] = True, places.points[leaves], heading[some]
+                    widths[some] = lengths[some] if heading is outward else 0
+        edges = raised(starts.at + headings * self._agent.footing, starts.high)
+        return _Exits(takeoffs[is_out], edges[is_out], widths[is_out])
+
+    def _falls(self, starts: Places, ends: Array) -> Array:
+        """Whether the agent can walk out to each end, and fall for ever."""
+        lines = Lines(starts, _in_the_air(ends, np.full(len(ends), self._abyss)))
+        leaves = self._sweep.may_drop(lines)
+        leaves[leaves] = self._sweep.drops_clear(lines.take(np.flatnonzero(leaves)))
+        return leaves
+
+    def _leaps(self, starts: Places, ends: Array, headings: Array) -> Array:
+        """Whether it can jump to each end or beyond, at some height, and fall for ever from there."""
+        agent, count = self._agent, len(ends)
+        rises = np.repeat([0.99 * agent.jump_height, 0, 0, 0, -self._depth, -self._depth], count)
+        shares = np.repeat([0, 0, 0.4, 0.99, 0, 0.99], count)  # Of the run that is to spare.
+        rows = np.tile(np.arange(count), 6)
+        spare = arcs.longest_run(agent, "jump", rises) - np.hypot(*(ends - starts.at).T)[rows]
+        rows, rises, further = (each[spare >= 0] for each in (rows, rises, shares * spare))
+        landings = _in_the_air(ends[rows] + headings[rows] * further[:, None], starts.high[rows] + rises)
+        kept = self._falls(landings, landings.at)
+        rows, lines = rows[kept], Lines(starts.take(rows[kept]), landings.take(kept))
+        bulges = self._sweep.open_bulges(lines, *arcs.bulges(agent, lines.runs, *lines.rises))
+        kept = np.flatnonzero(~np.isnan(bulges))
+        return np.isin(np.arange(count), rows[kept[self._sweep.clear(lines.take(kept), bulges[kept])]])
+
+
+def _in_the_air(at: Array, heights: Array) -> Places:
+    return Places(at, np.zeros(len(at)), heights, heights, np.zeros(len(at)))

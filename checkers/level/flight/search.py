@@ -1,0 +1,223 @@
+"""Finds a clear drop or jump from one patch to another, or proves that there is none.
+
+The likeliest moves are tried first. Then the airspace may show that all are shut out. Last comes branch and bound over
+pairs of cells: a pair is dropped when every move between them is blocked, and the others are tried and split.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from ....assets.arrays import Array
+from ..ground import Ground, Stand
+from . import arcs
+from .airspace import MOST_TRIANGLES, Airspace, grown, sliding_room, touching
+from .patches import Cells, Patch, Standing
+from .sweep import Lines, Places, Sweep
+from .triangles import Index
+
+_EFFORT = 1_500_000  # Pairs of a line and a triangle, for one proof.
+_MOST_PAIRS, _BEAM, _BATCH = 40_000, 500, 2_000  # Of cells: for a proof, for a search without one, and at once.
+_TRIED, _CONFIRMED, _SEEDS = 64, 6, 12
+_SMALLEST = 0.002  # Of a cell.
+
+
+class Move(NamedTuple):
+    kind: arcs.Kind
+    start: Stand
+    end: Stand
+    path: Array  # (n, 3): of the feet, from the start to the end.
+
+
+class Hoop(NamedTuple):
+    """The feet must pass within `radius` of it in plan, between those heights."""
+
+    at: Array
+    radius: float
+    bottom: float
+    top: float
+
+
+class Search:
+    def __init__(
+        self, ground: Ground, standing: Standing, sweep: Sweep, kind: arcs.Kind, hoop: Hoop | None = None
+    ) -> None:
+        self._ground, self._standing, self._sweep, self._agent = ground, standing, sweep, sweep.agent
+        self._kind: arcs.Kind = kind
+        self._hoop = hoop
+
+    def run(self, start: Patch, end: Patch, is_granted: bool) -> Move | None:
+        """With `is_granted`, a move that could not be ruled out is returned as if it were clear."""
+        for _ in range(2):
+            start = self._within_reach(start, end, 1)
+            end = self._within_reach(end, start, -1)
+        if not len(start) or not len(end):
+            return None
+        if move := self._first_clear(*self._seeds(start, end)):
+            return move
+        local = Sweep(Index(self._triangles_about(start, end)), self._agent)
+        if len(local.index.triangles) <= MOST_TRIANGLES and self._is_shut_out(start, end, local.index.triangles):
+            return None
+        return self._branch_and_bound(start, end, local, is_granted)
+
+    def _within_reach(self, patch: Patch, other: Patch, sign: int) -> Patch:
+        """`sign` is 1 if the move starts on `patch`, and -1 if it ends there."""
+        if not len(patch) or not len(other):
+            return patch.take(np.zeros(0, int))
+        rises = other.low[1] - patch.highs[:, 1], other.high[1] - patch.lows[:, 1]
+        spare = arcs.spare_run(self._agent, self._kind, 0, *(rises if sign > 0 else (-rises[1], -rises[0])))
+        rows = np.flatnonzero(spare >= 0)
+        return patch.take(rows[other.nearest(patch.shapes[rows])[1] <= spare[rows]])
+
+    def _seeds(self, start: Patch, end: Patch) -> tuple[Array, Places, Array, Places]:
+        """The shortest ways, and those straight out from each rim, with more and less room at each end."""
+        if self._hoop:
+            turns = np.linspace(0, 2 * np.pi, _SEEDS, endpoint=False)
+            headings = np.column_stack([np.cos(turns), np.sin(turns)])
+            starts = ends = np.tile(self._hoop.at, (_SEEDS, 1))
+        else:
+            starts, ends, headings = map(np.concatenate, zip(*self._crossings(start, end), strict=True))
+        radius, half = self._agent.radius, self._agent.jump_distance / 2
+        rooms = [(0, 0), (0, 1.01 * (radius + self._agent.footing)), (0, arcs.stride(self._agent) - 1e-3)]
+        if self._kind == "jump":
+            rooms += [(radius, 0), (half / 2, 0), (half, 0), (0, half), (0, 1.5 * half), (half / 2, half / 2)]
+            rooms += [(0.95 * half, 0.95 * half)]
+        starts = np.concatenate([starts - before * headings for before, _ in rooms])
+        ends = np.concatenate([ends + after * headings for _, after in rooms])
+        firsts, lasts = (patch.nearest(shapely.points(at))[0] for patch, at in ((start, starts), (end, ends)))
+        return firsts, self._standing.on(firsts, starts), lasts, self._standing.on(lasts, ends)
+
+    def _crossings(self, start: Patch, end: Patch) -> Iterator[tuple[Array, Array, Array]]:
+        """Where to leave, where to arrive, and the heading."""
+        faces, distances = end.nearest(start.shapes)
+        rows = np.argsort(distances, kind="stable")[:_SEEDS]
+        ways = shapely.get_coordinates(shapely.shortest_line(start.shapes[rows], self._standing.shapes[faces[rows]]))
+        yield ways[::2], ways[1::2], (ways[1::2] - ways[::2]) / np.maximum(distances[rows, None], 1e-9)
+        rim = self._ground.rim
+        for patch, other, sign in ((start, end, 1), (end, start, -1)):
+            rows = np.flatnonzero(rim.regions == self._standing.regions[patch.faces[0]])
+            middles = (rim.starts[rows] + rim.ends[rows]) / 2
+            is_near = ((middles >= patch.low - 0.01) & (middles <= patch.high + 0.01)).all(axis=1)
+            rows, middles = rows[is_near], middles[is_near, ::2]
+            beyond = middles + rim.outward[rows] * arcs.stride(self._agent)
+            lengths = np.linalg.norm(rim.ends[rows] - rim.starts[rows], axis=1)
+            best = np.argsort(other.nearest(shapely.points(beyond))[1] - lengths.clip(0, 1), kind="stable")[:_SEEDS]
+            yield middles[best], middles[best], sign * rim.outward[rows[best]]
+
+    def _first_clear(self, firsts: Array, starts: Places, lasts: Array, ends: Places) -> Move | None:
+        """The shortest of these that is confirmed."""
+        lines = Lines(starts, ends)
+        bulges = self._open(lines, self._sweep)
+        rows = np.flatnonzero(~np.isnan(bulges))
+        rows = rows[np.argsort(lines.runs[rows].round(3), kind="stable")]
+        others = rows[np.unique(np.linspace(1, len(rows) - 1, _CONFIRMED).astype(int))] if len(rows) > 1 else rows[:0]
+        for tried in (rows[:1], others):
+            if not len(tried):
+                break
+            some = lines.take(tried)
+            is_clear = self._sweep.drops_clear(some) if self._kind == "drop" else self._sweep.clear(some, bulges[tried])
+            for row in tried[is_clear].tolist():
+                return self._move(firsts[row], starts.points[row], lasts[row], ends.points[row], bulges[row])
+        return None
+
+    def _move(self, first: int, start: Array, last: int, end: Array, bulge: float) -> Move:
+        path = arcs.drop_path(start, end) if self._kind == "drop" else arcs.jump_path(start, end, bulge)
+        return Move(self._kind, self._standing.stand(first, start), self._standing.stand(last, end), path)
+
+    def _open(self, lines: Lines, sweep: Sweep) -> Array:
+        """For each line, the bulge of a move that is not ruled out, or NaN."""
+        bulges = np.full(len(lines), np.nan)
+        rows = np.flatnonzero(arcs.spare_run(self._agent, self._kind, lines.least_runs, *lines.rises) >= 0)
+        for first in range(0, len(rows), _BATCH):
+            batch = rows[first : first + _BATCH]
+            some = lines.take(batch)
+            if self._kind == "drop":
+                bulges[batch[sweep.may_drop(some)]] = 0
+                continue
+            least, most = arcs.bulges(self._agent, some.least_runs, *some.rises)
+            if self._hoop:
+                least, most = _through(self._hoop, some, least, most)
+            kept = np.flatnonzero(least <= most)
+            bulges[batch[kept]] = sweep.open_bulges(some.take(kept), least[kept], most[kept])
+        return bulges
+
+    def _heights(self, start: Patch, end: Patch) -> tuple[float, float]:
+        """Between which the feet stay."""
+        rise = self._agent.jump_height if self._kind == "jump" else 0.0
+        return min(start.low[1], end.low[1]) - 1e-6, start.high[1] + rise + 1e-6
+
+    def _triangles_about(self, start: Patch, end: Patch) -> Array:
+        margin = self._agent.radius + 0.01
+        low, high = np.minimum(start.low, end.low) - margin, np.maximum(start.high, end.high) + margin
+        low[1], high[1] = np.add(self._heights(start, end), [0, self._agent.height])
+        return self._sweep.index.triangles[self._sweep.index.within(low, high)]
+
+    def _is_shut_out(self, start: Patch, end: Patch, triangles: Array) -> bool:
+        agent, (bottom, top) = self._agent, self._heights(start, end)
+        corners = self._standing.index.triangles[np.concatenate([start.faces, end.faces])].reshape(-1, 3)
+        bounds = shapely.linestrings(corners[:, ::2]).convex_hull
+        bounds &= grown(start.outline, float(arcs.longest_run(agent, self._kind, bottom - start.high[1])))
+        if self._kind == "drop":
+            bounds &= sliding_room(start, triangles, end.low[1] + agent.step / 2) | grown(
+                end.outline, agent.radius + 0.01
+            )
+        base = max(start.high[1] + start.lift, end.high[1] + end.lift)
+        airspace = Airspace(triangles, bounds, start, max(start.lift, end.lift), base)
+        shapes, lows, highs = end.shapes, end.lows[:, 1], end.highs[:, 1]
+        if hoop := self._hoop:
+            shapes = np.array([grown(shapely.Point(hoop.at), hoop.radius)])
+            lows, highs = np.array([hoop.bottom]), np.array([hoop.top])
+        return not all(
+            any(len(touching(layer.air, shapes[(lows <= layer.top) & (highs >= layer.bottom)])) for layer in layers)
+            for layers in airspace.flooded(bottom, top)
+        )
+
+    def _branch_and_bound(self, start: Patch, end: Patch, sweep: Sweep, is_granted: bool) -> Move | None:
+        cells, pairs = [Cells.around(start), Cells.around(end)], np.zeros((2, 1), int)
+        chance = np.random.default_rng(0)
+        is_proving = is_granted
+
+        def some(pairs: Array, count: int) -> Array:
+            return pairs[:, chance.choice(pairs.shape[1], min(count, pairs.shape[1]), replace=False)]
+
+        while True:
+            lines = Lines(cells[0].places.take(pairs[0]), cells[1].places.take(pairs[1]))
+            effort = sweep.effort
+            bulges = self._open(lines, sweep)
+            pairs, bulges = pairs[:, ~np.isnan(bulges)], bulges[~np.isnan(bulges)]
+            if not len(bulges):
+                return None
+            side = int(cells[1].size > cells[0].size)
+            size = cells[side].size
+            if cells[0].size == cells[1].size and size < 8 * self._agent.radius:
+                tried = some(pairs, _TRIED)
+                if move := self._first_clear(*cells[0].stands(tried[0]), *cells[1].stands(tried[1])):
+                    return move
+            coming = (sweep.effort - effort) * 4 * len(bulges) / len(lines)
+            if size < _SMALLEST or (is_proving and (len(bulges) > _MOST_PAIRS or sweep.effort + coming > _EFFORT)):
+                if not is_granted:
+                    return None
+                (first, starts), (last, ends) = cells[0].stands(pairs[0, :1]), cells[1].stands(pairs[1, :1])
+                return self._move(first[0], starts.points[0], last[0], ends.points[0], bulges[0])
+            if not is_proving:
+                pairs = some(pairs, _BEAM if size < self._agent.radius else 4 * _BEAM)
+            cells[side], rows, parts = cells[side].split(pairs[side])
+            pairs = pairs[:, rows]
+            pairs[side] = parts
+
+
+def _through(hoop: Hoop, lines: Lines, least: Array, most: Array) -> tuple[Array, Array]:
+    """Those of the bulges that pass through it. With blur, none is missed, and without, none is wrong."""
+    offsets, headings = hoop.at - lines.starts.at, lines.headings
+    ahead, aside = (offsets * headings).sum(axis=1), offsets[:, 1] * headings[:, 0] - offsets[:, 0] * headings[:, 1]
+    room = (hoop.radius + lines.blur) ** 2 - aside**2
+    half = np.sqrt(np.maximum(room, 0))
+    first, last = np.maximum((ahead - half) / lines.runs, 1e-7), np.minimum((ahead + half) / lines.runs, 1 - 1e-7)
+    shares = np.linspace(first, last, 17).clip(1e-7, 1 - 1e-7)
+    slack = np.where(lines.blur > 0, most * (shares[1] - shares[0]) ** 2, 0)
+    (low, high), bow = lines.chords(np.arange(len(lines)), shares), 4 * shares * (1 - shares)
+    least = np.maximum(least, ((hoop.bottom - slack - high) / bow).min(axis=0))
+    most = np.minimum(most, ((hoop.top + slack - low) / bow).max(axis=0))
+    return least, np.where((room >= 0) & (first <= last), most, -np.inf)
