@@ -1,11 +1,24 @@
 """Where an agent can stand among some solids, as regions that it can walk all over."""
 
-from enum import IntEnum
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from ...assets.arrays import Array
 from ...specs.layout_rules import Agent
+from .columns import Columns
 from .solids import Solids
+from .walking.arrays import distinct
+from .walking.floor import Borders, Edge, Floor
+from .walking.paths import Paths
+from .walking.shells import Shells
+from .walking.standing import Standing
+
+__all__ = ["Borders", "Edge", "Ground", "Rim", "Stand", "grounds"]
+
+_SEAM = 3e-4  # Pieces of one floor may lie this far apart.
 
 
 class Stand(NamedTuple):
@@ -13,26 +26,6 @@ class Stand(NamedTuple):
 
     at: tuple[float, float, float]
     region: int
-
-
-class Edge(IntEnum):
-    """What lies beyond a border."""
-
-    WALL = 0  # Something rises by more than `step`. Its amount is that rise.
-    LOW = 1  # There is less than `height` clear. Its amount is the headroom.
-    STEEP = 2  # A slope rises more steeply than `slope`. Its amount is in degrees.
-    FALL = 3  # The floor falls away, so only `footing` keeps from it. Its amount is the depth, which may be infinite.
-
-
-class Borders(NamedTuple):
-    """Where joined floor ends, as segments at the floor's height."""
-
-    starts: Array  # (n, 3)
-    ends: Array
-    outward: Array  # (n, 2): the unit [x, z] that points off the floor.
-    kinds: Array  # Of `Edge`.
-    amounts: Array
-    owners: Array  # Of what is in the way, or for a fall, of the floor.
 
 
 class Rim(NamedTuple):
@@ -45,32 +38,85 @@ class Rim(NamedTuple):
 
 
 class Ground:
-    """Regions are numbered from 0 to `count`."""
+    """Regions are numbered from 0 to `count`. Nothing is worked out until it is asked for."""
 
-    solids: Solids
-    agent: Agent  # As tightened or loosened.
-    is_generous: bool
-    count: int
-    borders: Borders
-    rim: Rim
+    def __init__(self, solids: Solids, columns: Columns, shells: Shells, agent: Agent, is_generous: bool) -> None:
+        self.solids = solids
+        self.columns = columns  # Of the solids' triangles.
+        self.shells = shells
+        self.agent = agent  # As tightened or loosened.
+        self.is_generous = is_generous
+
+    @cached_property
+    def floor(self) -> Floor:
+        return Floor(self.columns, self.shells, self.agent, self.is_generous)
+
+    @cached_property
+    def _standing(self) -> Standing:
+        return Standing(self.floor)
+
+    @cached_property
+    def _paths(self) -> Paths:
+        return Paths(self._standing, self.agent.radius)
+
+    @property
+    def count(self) -> int:
+        return self._standing.count
+
+    @cached_property
+    def borders(self) -> Borders:
+        return self.floor.borders(self.solids.owners)
+
+    @cached_property
+    def rim(self) -> Rim:
+        sides = self._standing.rim
+        return Rim(sides.starts, sides.ends, sides.outward, self._standing.regions[sides.pieces])
 
     def regions_at(self, points: Array, below: float, above: float) -> tuple[Array, Array]:
         """For each point, the region and height of the highest standing place on its vertical, in that range. Or -1."""
-        raise NotImplementedError
+        rows, cells, places, _ = self._standing.near(np.asarray(points, float).reshape(-1, 3), _SEAM, below, above)
+        order = np.lexsort((-places[:, 1], rows))
+        best = order[np.unique(rows[order], return_index=True)[1]]
+        regions, heights = np.full(len(points), -1), np.full(len(points), -1.0)
+        regions[rows[best]], heights[rows[best]] = self._standing.regions[cells[best]], places[best, 1]
+        return regions, heights
 
     def stands_near(self, point: Array, tolerance: float, below: float, above: float) -> list[Stand]:
         """The nearest standing place of each region that comes within `tolerance` in plan, the nearest first."""
-        raise NotImplementedError
+        points = np.asarray(point, float).reshape(1, 3)
+        _, cells, places, distances = self._standing.near(points, max(tolerance, _SEAM), below, above)
+        stands: dict[int, Stand] = {}
+        for row in np.lexsort((-places[:, 1], distances)):
+            region = int(self._standing.regions[cells[row]])
+            if region not in stands:
+                stands[region] = Stand(tuple(places[row].tolist()), region)
+        return list(stands.values())
 
     def walk(self, start: Stand, end: Stand) -> Array:
         """A short way within their one region, as (n, 3) points that follow the floor."""
-        raise NotImplementedError
+        if start.region != end.region:
+            raise ValueError("a walk stays in one region")
+        points = np.array([start.at, end.at], float)
+        reach = max(self.agent.step, self.agent.height / 4)
+        rows, cells, places, _ = self._standing.near(points, self.agent.radius / 4, reach, reach)
+        misses = np.linalg.norm(places - points[rows], axis=1)
+        is_ours = self._standing.regions[cells] == start.region
+        first, last = (int(cells[own][misses[own].argmin()]) for own in (is_ours & (rows == 0), is_ours & (rows == 1)))
+        return self._paths.between(points[0], first, points[1], last)
 
     def mesh(self) -> tuple[Array, Array, Array]:
         """The standing regions: (n, 3) vertices, (m, 3) faces that look up and share them, and each face's region."""
-        raise NotImplementedError
+        corners = self._standing.cells[:, ::-1].reshape(-1, 3)
+        regions = self._standing.regions
+        firsts, faces = distinct(np.repeat(regions, 3), *np.rint(corners * [1e6, 1e3, 1e6]).T)
+        return corners[firsts], faces.reshape(-1, 3), regions
 
 
-def grounds(solids: Solids, agent: Agent) -> tuple[Ground, Ground]:
-    """For `agent.tightened()` and `agent.loosened()`. Raises `Fault` if the effort runs out."""
-    raise NotImplementedError
+def grounds(solids: Solids, agent: Agent, points: Sequence[Sequence[float]] | Array = ()) -> tuple[Ground, Ground]:
+    """For `agent.tightened()` and `agent.loosened()`. A closed shell around two of the `points` is a room."""
+    columns = Columns(solids.triangles)
+    visited = np.reshape(points, (-1, 3)) + np.array([0, agent.step + 0.01, 0])
+    shells = Shells(columns, solids.owners, visited)
+    return Ground(solids, columns, shells, agent.tightened(), False), Ground(
+        solids, columns, shells, agent.loosened(), True
+    )

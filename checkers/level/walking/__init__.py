@@ -1,0 +1,1 @@
+"""Works out floors, their borders, standing regions and walks from triangles, with no grid."""

@@ -1,0 +1,205 @@
+"""Floor as flat pieces: each a polygon in plan, on a plane, with the agent's height clear above it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from ....assets.arrays import Array
+from ....specs.layout_rules import Agent
+from ..columns import BoxIndex, Columns, bounds, cross
+from .arrays import clip, distinct, dot, heights_on, lifted, matches
+from .shells import Shells
+
+NOISE = 1e-5  # Surfaces that overlap by less in plan only touch.
+_SLIT = 1.1e-4  # Half the width that an upright sheet cuts out of the floor.
+_TRIM = 4e-5  # Taken off a piece that was cut, so that no whisker of it is left along a wall.
+_CROWD = 150  # A piece with more corners and obstacles is halved, since the cost of one grows faster than they do.
+
+
+class Pieces(NamedTuple):
+    polygons: Array
+    planes: Array  # (n, 3), as `heights_on` takes them.
+
+    def of(self, rows: Array) -> "Pieces":
+        return Pieces(self.polygons[rows], self.planes[rows])
+
+
+def polygons_of(shapes: Array) -> tuple[Array, Array]:
+    """The polygons that the shapes are made of, and the row of each."""
+    is_whole = shapely.get_type_id(shapes) == shapely.GeometryType.POLYGON
+    parts, rows = shapely.get_parts(shapes[~is_whole], return_index=True)
+    parts = np.concatenate([shapes[is_whole], parts])
+    rows = np.concatenate([np.flatnonzero(is_whole), np.flatnonzero(~is_whole)[rows]])
+    kept = shapely.area(parts) > NOISE * shapely.length(parts)
+    return parts[kept], rows[kept]
+
+
+def unions(shapes: Array, groups: Array) -> tuple[Array, Array]:
+    """The groups that have shapes, and the union of each one's."""
+    order = np.argsort(groups, kind="stable")
+    names, firsts, counts = np.unique(groups[order], return_index=True, return_counts=True)
+    shapes = shapes[order]
+    merged = shapes[firsts]
+    for row in np.flatnonzero(counts > 1):
+        merged[row] = shapely.union_all(shapes[firsts[row] : firsts[row] + counts[row]])
+    return names, merged
+
+
+def free_pieces(columns: Columns, shells: Shells, floors: Array, sources: Array, agent: Agent) -> Pieces:
+    """What is left of the `floors`, which are triangles, or parts of the `sources` among the columns' triangles."""
+    # Rounding lets the triangles of one face share a plane.
+    gradients = np.rint(columns.gradients[sources] * 2**18) / 2**18
+    centres = floors.mean(axis=1)
+    planes = np.column_stack([gradients, np.round(centres[:, 1] - dot(gradients, centres[:, ::2]) + 1.3e-5, 4)]) + 0.0
+    firsts, labels = distinct(*planes.T)
+    planes = planes[firsts]
+    plan = anticlockwise(floors[:, :, ::2])
+    plane_of = np.full(len(columns.triangles), -1)
+    is_whole = (floors == columns.triangles[sources]).all(axis=(1, 2))
+    plane_of[sources[is_whole]] = labels[is_whole]
+    is_open, under, over = _overhead(columns, shells, floors, plan, labels, planes, plane_of, agent)
+    cutters, under = _cutters(columns, under, over, planes, plane_of, agent)
+    names, merged = unions(np.asarray(shapely.polygons(plan[is_open])), labels[is_open])
+    polygons, rows = polygons_of(merged)
+    labels = names[rows]
+    pieces, cutting = _meeting(polygons, labels, cutters, under)
+    polygons, rows, pieces, cutting = _halved(polygons, shapely.bounds(cutters), pieces, cutting, agent.radius)
+    cut, covers = unions(cutters[cutting], pieces)
+    polygons[cut] = shapely.buffer(shapely.difference(polygons[cut], covers), -_TRIM, join_style="mitre")
+    polygons, parts = polygons_of(polygons)
+    found = Pieces(polygons, planes[labels[rows[parts]]])
+    inner = shapely.get_coordinates(shapely.point_on_surface(polygons))
+    return found.of(~shells.bury(lifted(inner, heights_on(found.planes, inner) + agent.height / 2)))
+
+
+def anticlockwise(plan: Array) -> Array:
+    is_turned = cross(plan[:, 1] - plan[:, 0], plan[:, 2] - plan[:, 0]) < 0
+    return np.where(is_turned[:, None, None], plan[:, ::-1], plan)
+
+
+def _rises(columns: Columns, triangles: Array, under: Array, planes: Array, plane_of: Array) -> Array:
+    """Triangles, with their heights taken from the planes that they are over.
+
+    Of two floors in one place, just one must cover the other, so both are judged by their rounded planes.
+    """
+    corners = columns.triangles[triangles]
+    corners[:, :, 1] -= 2e-4
+    is_floor = plane_of[triangles] >= 0
+    corners[is_floor, :, 1] = heights_on(planes[plane_of[triangles[is_floor]], None], corners[is_floor, :, ::2])
+    corners[:, :, 1] -= heights_on(planes[under, None], corners[:, :, ::2])
+    return corners
+
+
+def _overhead(
+    columns: Columns,
+    shells: Shells,
+    floors: Array,
+    plan: Array,
+    labels: Array,
+    planes: Array,
+    plane_of: Array,
+    agent: Agent,
+) -> tuple[Array, Array, Array]:
+    """Which floors no one triangle hides, and pairs of a plane of those and a triangle that is in its way."""
+    lows, highs = bounds(floors)
+    is_open = np.ones(len(floors), bool)
+    keys = []
+    for below, above in columns.batches(lows - 2 * _SLIT, highs + np.array([_SLIT, agent.height, _SLIT])):
+        kept = (plane_of[above] != labels[below]) & shells.counted[above]
+        kept &= ~columns.upright[above] | (columns.highs[above, 1] > lows[below, 1] + agent.step)
+        below, above = below[kept], above[kept]
+        corners = _rises(columns, above, labels[below], planes, plane_of)
+        least, most = bounds(corners[:, :, 1])
+        kept = (most > 0) & (least < agent.height)
+        is_within = ((least > 0) & (most < agent.height))[kept]
+        below, above, shadows = below[kept], above[kept], anticlockwise(corners[kept, :, ::2])
+        is_upright = columns.upright[above]
+        reach = np.where(is_upright, -_SLIT, NOISE)
+        kept = _depths(plan[below], shadows)[1] > reach
+        below, above, reach, is_within = below[kept], above[kept], reach[kept], (is_within & ~is_upright)[kept]
+        least, most = _depths(shadows[kept], plan[below])
+        is_open[below[is_within & (least > -NOISE / 2)]] = False
+        kept = (most > reach) & is_open[below]
+        keys.append(labels[below[kept]] * len(plane_of) + above[kept])
+    return is_open, *np.divmod(np.unique(np.concatenate(keys)), max(1, len(plane_of)))
+
+
+def _depths(triangles: Array, others: Array) -> tuple[Array, Array]:
+    """How far inside each triangle's sides the other lies wholly, and how far it reaches past the worst of them."""
+    wholly, partly = np.full(len(triangles), np.inf), np.full(len(triangles), np.inf)
+    for corner in range(3):
+        side = triangles[:, (corner + 1) % 3] - triangles[:, corner]
+        side /= np.maximum(np.sqrt(dot(side, side)), 1e-12)[:, None]
+        least, most = bounds(cross(side[:, None], others - triangles[:, corner, None]))
+        wholly, partly = np.minimum(wholly, least), np.minimum(partly, most)
+    return wholly, partly
+
+
+def _cutters(
+    columns: Columns, under: Array, over: Array, planes: Array, plane_of: Array, agent: Agent
+) -> tuple[Array, Array]:
+    """The polygons in plan that triangles take from planes, and the plane of each."""
+    is_upright = columns.upright[over]
+    corners = _rises(columns, over, under, planes, plane_of)
+    corners, rows = clip(corners, 1, np.where(is_upright, agent.step - 2e-4, 0), agent.height)
+    under, is_upright, plan = under[rows], is_upright[rows], corners[:, :, ::2]
+    areas = shapely.convex_hull(shapely.linestrings(plan[~is_upright]))
+    is_area = shapely.area(areas) > 1e-12
+    slits, rows = _slits(plan[is_upright], under[is_upright])
+    return np.concatenate([areas[is_area], slits]), np.concatenate([under[~is_upright][is_area], rows])
+
+
+def _slits(plan: Array, under: Array) -> tuple[Array, Array]:
+    """Thin rectangles along upright polygons, and the plane of each."""
+    rows = np.arange(len(plan))
+    offsets = plan - plan[:, :1]
+    ways = offsets[rows, dot(offsets, offsets).argmax(axis=1)]
+    lengths = np.hypot(*ways.T)
+    kept = lengths > NOISE
+    plan, under, ways = plan[kept], under[kept], ways[kept] / lengths[kept, None]
+    low, high = bounds(dot(offsets[kept], ways[:, None]))
+    starts, ends = plan[:, 0] + (low - _SLIT)[:, None] * ways, plan[:, 0] + (high + _SLIT)[:, None] * ways
+    aside = _SLIT * ways[:, ::-1] * [-1, 1]
+    corners = np.stack([starts - aside, ends - aside, ends + aside, starts + aside], axis=1)
+    return np.asarray(shapely.polygons(corners)), under
+
+
+def _meeting(polygons: Array, labels: Array, cutters: Array, under: Array) -> tuple[Array, Array]:
+    """Pairs of a polygon and a cutter of its plane whose boxes touch."""
+
+    def boxes(shapes: Array, planes: Array) -> tuple[Array, Array]:
+        box = shapely.bounds(shapes)
+        return lifted(box[:, :2], planes), lifted(box[:, 2:], planes)
+
+    rows = np.flatnonzero(np.isin(labels, under))
+    cutting, found = BoxIndex(*boxes(polygons[rows], labels[rows])).touching(*boxes(cutters, under))
+    return rows[found], cutting
+
+
+def _halved(
+    polygons: Array, boxes: Array, pieces: Array, cutting: Array, radius: float
+) -> tuple[Array, Array, Array, Array]:
+    """Polygons of which none is crowded, the row that each came from, and the pairs of them with cutters."""
+    rows = np.arange(len(polygons))
+    while True:
+        box = shapely.bounds(polygons)
+        sizes = box[:, 2:] - box[:, :2]
+        crowds = shapely.get_num_coordinates(polygons) + np.bincount(pieces, minlength=len(polygons))
+        is_halved = (crowds > _CROWD) & (sizes.max(axis=1) > 8 * radius)
+        if not is_halved.any():
+            return polygons, rows, pieces, cutting
+        halved, whole = np.flatnonzero(is_halved), np.flatnonzero(~is_halved)
+        axes = sizes[halved].argmax(axis=1)
+        middles = box[halved, axes] + 0.4871 * sizes[halved, axes]  # Off the middle, where a wall often is.
+        halves = np.stack([box[halved], box[halved]]) + np.array([-1, -1, 1, 1])
+        halves[0, np.arange(len(halved)), axes + 2] = halves[1, np.arange(len(halved)), axes] = middles
+        frames = shapely.box(*halves.reshape(-1, 4).T)
+        parts, of = polygons_of(shapely.intersection(np.tile(polygons[halved], 2), frames))
+        parents = np.concatenate([whole, np.tile(halved, 2)[of]])
+        polygons, rows = np.concatenate([polygons[whole], parts]), rows[parents]
+        pairs, pieces = matches(pieces, parents)
+        cutting, box = cutting[pairs], shapely.bounds(polygons)
+        near, far = box[pieces], boxes[cutting]
+        kept = (near[:, :2] <= far[:, 2:]).all(axis=1) & (far[:, :2] <= near[:, 2:]).all(axis=1)
+        pieces, cutting = pieces[kept], cutting[kept]
