@@ -88,6 +88,10 @@ class Mesh:
         return sum(map(_TRI, self.submeshes))
 
 
+# In its node's space. A function is given how much the world scales each of the node's axes, and may raise `Fault`.
+Collider = Mesh | Callable[[Point], Mesh]
+
+
 @dataclass(eq=False, slots=True, repr=False)
 class Instances:
     """Copies of a mesh that are drawn together, in place of the one."""
@@ -156,7 +160,8 @@ class Node:
     bounds: Box | None = None  # Stands for those of its `draws` and its `model`.
     textures: Sequence[Texture] = ()  # What it loads besides the textures of its materials.
     is_unread: bool = False  # It draws something that is missing from `draws`, so the model has no known shape.
-    collider: Mesh | None = None  # It is never drawn.
+    colliders: Sequence[Collider] = ()  # What it stops things with, drawn or not. A trigger is none.
+    unread_solid: str = ""  # Why it may stop things with more than that, as in "has a PlaneCollider, which has no end".
     is_passable: bool = False  # It and all below it stop nobody: a character, a loose body, or something switched off.
     light: Callable[[Notes], decoded.Light | None] | None = None
     camera: Callable[[Notes], decoded.Camera | None] | None = None

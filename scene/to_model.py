@@ -17,8 +17,10 @@ from ..assets.notes import Notes
 from ..assets.reading import Reading, Shelf
 from ..geometry.matrices import square
 from ..geometry.transforms import IDENTITY, Box, Matrix, multiply, scaling, union
+from ..mir.model import Module
 from ..mir.model import Node as SceneNode
 from .atlas import atlas_of
+from .behaviour.graph import ids_in
 from .growth import lives_of
 from .hierarchy import looking, part_world, unit_of
 from .model import Scene, box_corners, corners_of, quad_of
@@ -112,11 +114,12 @@ class _Builder:
 
     def root(self) -> Node:
         scene, children = self._scene, defaultdict[str | None, list[Node]](list)
-        lives = lives_of(scene.module)
+        lives, passable = lives_of(scene.module), _passable(scene.module)
         for id, slot in scene.slot_of.items():
             stated = scene.module.nodes[id]
             node = self._nodes[id] = Node(id, scene.slots[slot].world, children[id], what=stated.op)
             node.top_level, node.is_template, node.copies = True, id in lives, scene.times(id) * lives.get(id, 1)
+            node.is_passable = id in passable
             children[stated.attrs.get("parent")].append(node)
             if stated.op.startswith("mesh."):
                 self._add_mesh(node, stated)
@@ -243,6 +246,12 @@ class _Builder:
                     above, sizing = square(matrices)
                     boxes[key] = _around(above @ members @ (sizing @ box_corners(box)))
                 node.matrix, node.bounds = IDENTITY, boxes[key]
+
+
+def _passable(module: Module) -> set[str]:
+    """A body is flat, so it is no collider. It tells which nodes move or only sense."""
+    bodies = (node for node in module.nodes.values() if node.op == "logic.body")
+    return {id for body in bodies if body.attrs.get("kind") in ("mover", "trigger") for id in ids_in(body, "node")}
 
 
 def _load_material(surface: Surface, notes: Notes, _: object) -> decoded.Material:

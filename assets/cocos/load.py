@@ -128,6 +128,12 @@ class Loader:
     def geometry(self, link: Link) -> Geometry | None:
         return self._load(link).geometry
 
+    def read(self, uuid: str, reader: Callable[[Reading], T]) -> T:
+        """What `reader` makes of an asset's file. Raises `Fault` or `InputError`."""
+        if not (paths := self._ids.find(uuid)):
+            raise Fault(UNKNOWN_ID, f"names the UUID {printable(uuid)}, which no asset has")
+        return self._library.read(paths[0], reader)
+
     def material(self, uuid: str) -> Material:
         """This and `textures` are for after `load_kept`."""
         return self._known.get(uuid, _NOTHING).material or self._default

@@ -16,14 +16,13 @@ from ..rules import HIDDEN_NODE
 from .load import Loader
 from .looks import decode_camera, decode_light
 from .objects import Component, Editor, Geometry, SceneNode
-from .primitives import fitted
+from .physics import COLLIDERS, PHYSICS, add_physics
 from .records import Link, Record, uuid_in
 
 _RENDERERS = ("cc.MeshRenderer", "cc.SkinnedMeshRenderer")
 _SPRITES = ("cc.Sprite", "cc.SpriteRenderer")
 _LIGHT = re.compile(r"cc\.(Directional|RangedDirectional|Sphere|Spot|Point)Light")
 _ANIMATORS = ("cc.SkeletalAnimation", "cc.animation.AnimationController")
-_COLLIDER = re.compile(r"cc\.(Box|Sphere|Capsule|Cylinder|Cone|Mesh)Collider")
 # What these draw is made at run time.
 _GENERATED = {
     "particles": ("cc.ParticleSystem", "cc.ParticleSystem2D"),
@@ -61,11 +60,15 @@ class Converter:
         source, record = _finest(source), source.record
         node = Node(line=record.line, what=source.prefab, is_unread=source.is_unread, visible=record.flag("_active"))
         was_shown, is_shown = is_shown, is_shown and node.visible
+        node.is_passable = not node.visible
+        if source.is_unread and source.matrix is None:
+            node.unread_solid = "is damaged, or is an instance of a prefab that is missing or cannot be read"
         node.children, joints = self._children(source.children, is_shown)
         try:
             node.name, node.matrix = record.text("_name"), _matrix(source)
         except Fault as fault:
             self._problems.flaw(record.file, fault, {"extent"})
+            node.unread_solid = "has a damaged transform"
         for component in source.components:
             try:
                 if component.kind and component.record.flag("_enabled"):
@@ -73,6 +76,8 @@ class Converter:
             except Fault as fault:
                 self._problems.flaw(component.record.file, fault, MODEL)
                 node.is_unread = True
+                if component.kind in COLLIDERS:
+                    node.unread_solid = f"has a damaged {component.kind}"
         node.what = node.what or ("" if node.visible else "Node")
         if not node.visible and was_shown and (node.draws or node.children):
             self._note_hidden(node, record)
@@ -111,8 +116,8 @@ class Converter:
             node.light = partial(decode_light, kind, record)
         elif kind == "cc.Camera":
             node.camera = partial(decode_camera, record)
-        elif shape := _COLLIDER.fullmatch(kind):
-            node.collider = self._collider(node, shape[1].lower(), record)
+        elif kind in PHYSICS:
+            add_physics(node, kind, record, self._loader)
             self.left_out.setdefault(kind, record)
             return _NO_JOINTS
         else:
@@ -150,20 +155,6 @@ class Converter:
         geometry = self._loader.geometry(Link(uuid, "cc.Mesh", record.file, record.line))
         node.is_unread = node.is_unread or geometry is None
         return geometry
-
-    def _collider(self, node: Node, shape: str, record: Record) -> Mesh | None:
-        if shape == "mesh":
-            geometry = self._geometry(Node(node.name), record)
-            return geometry.draw.mesh if geometry else None
-        centre, width = record.vector("_center", "xyz", (0, 0, 0)), 2 * record.number("_radius", 0.5)
-        if shape == "box":
-            return fitted(shape, record.vector("_size", "xyz", (1, 1, 1)), centre)
-        height = width
-        if shape == "capsule":
-            height += record.number("_cylinderHeight", 1)
-        elif shape != "sphere":
-            height = record.number("_height", 2 if shape == "cylinder" else 1)
-        return fitted(shape, (width, height, width), centre, int(record.number("_direction", 1)) % 3)
 
 
 def _engine_class(component: Component) -> str:

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 PRIMITIVES = "1263d74c-8167-4928-91a6-4e2672411f47"
 NAMES = {"a804a": "box", "fc873": "quad", "2e76e": "plane", "8abdc": "cylinder"}
 NAMES |= {"38fd2": "cone", "17020": "sphere", "801ec": "capsule", "40ece": "torus"}
-_ORIGIN = (0.0, 0.0, 0.0)
 
 
 class _Shape(NamedTuple):
@@ -47,14 +46,8 @@ _SHAPES = {
 
 @cache
 def primitive(name: str) -> Mesh:
-    return fitted(name, _SHAPES[name].size, _ORIGIN)
-
-
-def fitted(name: str, size: Sequence[float], centre: Sequence[float], axis: int = 1) -> Mesh:
-    """Stretched to a size, and turned so that its Y is along `axis`."""
-    turned = [abs(size[(index + 1 - axis) % 3]) for index in range(3)]
-    low, high = ([at + side * sign / 2 for at, side in zip(centre, turned, strict=True)] for sign in (-1, 1))
-    return Mesh(name, [Submesh(_SHAPES[name].tri, load=partial(_load, name, size, centre, axis))], make_box(low, high))
+    low, high = ([side * sign / 2 for side in _SHAPES[name].size] for sign in (-1, 1))
+    return Mesh(name, [Submesh(_SHAPES[name].tri, load=partial(_load, name))], make_box(low, high))
 
 
 def primitive_bytes(name: str) -> int:
@@ -64,7 +57,7 @@ def primitive_bytes(name: str) -> int:
     return vertices * 48 + shape.tri * 6
 
 
-def _load(name: str, size: Sequence[float], centre: Sequence[float], axis: int, notes: Notes, _: bool) -> Vertices:
+def _load(name: str, notes: Notes, _: bool) -> Vertices:
     import numpy as np
 
     from ..arrays import Vertices
@@ -78,8 +71,7 @@ def _load(name: str, size: Sequence[float], centre: Sequence[float], axis: int, 
         faces = faces[np.cross(faces[:, 1, :3] - faces[:, 0, :3], faces[:, 2, :3] - faces[:, 0, :3]).any(axis=1)]
         positions.append(faces[..., :3].reshape(-1, 3))
         uvs.append(faces[..., 3:].reshape(-1, 2))
-    stretch = [abs(side) / (own or 1) for side, own in zip(size, _SHAPES[name].size, strict=True)]
-    points = np.roll(np.vstack(positions) * stretch, axis - 1, axis=1) + centre
+    points = np.vstack(positions)
     return Vertices(f"the built-in {name}", "triangles", np.arange(len(points)), points, uvs=[np.vstack(uvs)])
 
 

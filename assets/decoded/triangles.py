@@ -59,7 +59,7 @@ class Shapes:
     def of(self, draw: Draw) -> Triangles:
         """One copy, in its own space."""
         if (key := (draw.mesh, draw.skin)) not in self._known:
-            self._known[key] = _shape(*key, self._notes)
+            self._known[key] = shape_of(*key, self._notes)
         return self._known[key]
 
 
@@ -78,7 +78,7 @@ def is_in_range(points: Array) -> bool:
     return bool(-_FURTHEST < points.min(initial=0) <= points.max(initial=0) < _FURTHEST)
 
 
-def _shape(mesh: Mesh, skin: Skin | None, notes: Notes) -> Triangles:
+def shape_of(mesh: Mesh, skin: Skin | None, notes: Notes) -> Triangles:
     pose = (square(skin.rest) @ inverse_binds(skin))[:, :3] if skin and skin.rest else None
     parts = [_NONE]
     for submesh in mesh.submeshes:

@@ -106,7 +106,7 @@ def _left_out(model: Model) -> Iterator[str]:
                 yield "hidden objects"
             if node.is_template:
                 yield "objects that are only placed at run time"
-            if node.collider:
+            if node.colliders:
                 yield "colliders"
             for draw in node.draws:
                 if draw.is_2d:

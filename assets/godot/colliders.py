@@ -1,4 +1,4 @@
-"""Collision shapes as triangles. Round ones are given 24 sides."""
+"""Collision shapes as triangles."""
 
 from __future__ import annotations
 
@@ -6,25 +6,24 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ...geometry.transforms import compose, multiply, scaling
-from ..model import Draw, Mesh, Submesh
+from ...geometry.transforms import Point, compose, multiply, scaling
+from ..colliders import box, convex, convex_hull, height_field, mesh_of, rounded, triangle_vertices
+from ..model import Collider, Draw, Mesh, Submesh
 from .fields import Fields, Resource, euler, packed_length
 from .loaded import in_file
-from .meshes import moved, shaped
-from .primitive_meshes import SHAPES
+from .meshes import moved
 from .syntax import Call
 
 if TYPE_CHECKING:
-    from ..arrays import Array, Vertices
-    from ..notes import Notes
+    from ..arrays import Array
 
 # By the importer's `physics/shape_type`.
 _SIMPLE_CONVEX = 1
 _PRIMITIVES = {3: "BoxShape3D", 4: "SphereShape3D", 5: "CylinderShape3D", 6: "CapsuleShape3D"}
-_RINGS = {"SphereMesh": 11, "CapsuleMesh": 5}
+_ROUND = ("SphereShape3D", "CylinderShape3D", "CapsuleShape3D")
 
 
-def shape_collider(resource: Resource) -> Mesh | None:
+def shape_collider(resource: Resource) -> Collider | None:
     """None for a boundary or a ray, which have no surface."""
     shape, file = resource.fields, resource.file
     if resource.kind == "ConcavePolygonShape3D":
@@ -34,15 +33,18 @@ def shape_collider(resource: Resource) -> Mesh | None:
     if resource.kind == "HeightMapShape3D":
         width, depth = _grid(shape)
         return _collider(file, shape, 2 * (width - 1) * (depth - 1), _terrain)
-    if (kind := resource.kind.replace("Shape3D", "Mesh")) not in SHAPES:
-        return None
-    radius = shape.number("radius", 0.5)
-    values = {**shape.values, "radial_segments": 24, "top_radius": radius, "bottom_radius": radius}
-    values["rings"] = _RINGS.get(kind, 0)
-    if kind == "SphereMesh":
-        values["height"] = 2 * radius
-    built = SHAPES[kind](shape._replace(values=values))
-    return Mesh("", [shaped(f"{file}:{shape.line}", built)], built.box, file)
+    if resource.kind == "BoxShape3D":
+        return box(shape.vector("size", 1, 1, 1))
+    return in_file(file, _round, resource.kind, shape) if resource.kind in _ROUND else None
+
+
+def _round(kind: str, shape: Fields, scale: Point) -> Mesh:
+    """Godot stretches it with its node."""
+    most = max(scale)
+    radius, height = shape.number("radius", 0.5) * most, shape.number("height", 2) * most
+    if kind == "CylinderShape3D":
+        return rounded("cylinder", radius, height, (most, most, most))
+    return rounded("capsule", radius, height - 2 * radius if kind == "CapsuleShape3D" else 0, (most, most, most))
 
 
 def polygon_collider(file: str, node: Fields) -> Mesh:
@@ -59,35 +61,12 @@ def generated_collider(solid: Mesh, options: Fields, scale: float) -> Mesh | Non
     collider = shape_collider(Resource(_PRIMITIVES[shape], Fields({**values, "size": size}, options.line), solid.file))
     turn = euler([math.radians(angle) for angle in options.vector("primitive/rotation", 0, 0, 0)])
     place = multiply(compose(options.vector("primitive/position", 0, 0, 0), (0, 0, 0, 1), (1, 1, 1)), turn)
-    return collider and moved(Draw(collider), multiply(scaling(scale), place)).mesh
-
-
-def convex(mesh: Mesh) -> Mesh:
-    """The hull around a mesh."""
-
-    def load(notes: Notes, _: bool) -> Vertices | None:
-        import numpy as np
-
-        parts = [part for submesh in mesh.submeshes if submesh.load and (part := submesh.load(notes, True))]
-        return (
-            triangle_vertices(mesh.file, _convex_hull(np.vstack([part.positions for part in parts]))) if parts else None
-        )
-
-    return Mesh("", [Submesh(sum(submesh.tri for submesh in mesh.submeshes), load=load)], mesh.bounds, mesh.file)
+    return collider and moved(Draw(mesh_of(collider, (scale, scale, scale))), multiply(scaling(scale), place)).mesh
 
 
 def _collider(file: str, shape: Fields, most: int, triangles: Callable[[Fields], Array]) -> Mesh:
     load = in_file(file, lambda *_: triangle_vertices(f"{file}:{shape.line}", triangles(shape)))
     return Mesh("", [Submesh(most, load=load)], file=file)
-
-
-def triangle_vertices(where: str, triangles: Array) -> Vertices | None:
-    import numpy as np
-
-    from ..arrays import Vertices
-
-    corners = triangles.reshape(-1, 3)
-    return Vertices(where, "triangles", np.arange(len(corners)), corners) if len(corners) else None
 
 
 def _rows(shape: Fields, key: str, width: int) -> Array:
@@ -103,25 +82,7 @@ def _faces(shape: Fields) -> Array:
 
 
 def _hull(shape: Fields) -> Array:
-    return _convex_hull(_rows(shape, "points", 3))
-
-
-def _convex_hull(points: Array) -> Array:
-    """Each point in turn replaces the faces that it sees. A passing nudge parts those that share a plane."""
-    import numpy as np
-
-    if len(points := np.unique(points, axis=0)) < 3:
-        return np.zeros((0, 3, 3))
-    random = np.random.default_rng(0)
-    points = random.permutation(points)
-    nudged = points + random.normal(size=points.shape) * np.ptp(points) * 1e-7
-    faces = np.array([[0, 1, 2], [2, 1, 0]])
-    for index in range(3, len(points)):
-        a, b, c = nudged[faces].transpose(1, 0, 2)
-        is_seen = (np.cross(b - a, c - a) * (nudged[index] - a)).sum(axis=1) > 0
-        edges = {(face[n - 1], face[n]) for face in faces[is_seen].tolist() for n in range(3)}
-        faces = np.vstack([faces[~is_seen], *([*edge, index] for edge in sorted(edges) if edge[::-1] not in edges)])
-    return points[faces]
+    return convex_hull(_rows(shape, "points", 3))
 
 
 def _grid(shape: Fields) -> tuple[int, int]:
@@ -135,9 +96,7 @@ def _terrain(shape: Fields) -> Array:
     (width, depth), heights = _grid(shape), shape.numbers("map_data") or [0.0] * 4
     if len(heights) != width * depth:
         raise shape.expected("map_data", f"{width * depth:,} numbers")
-    x, z = np.meshgrid(np.arange(width) - (width - 1) / 2, np.arange(depth) - (depth - 1) / 2)
-    grid = np.dstack([x, np.reshape(heights, x.shape), z])
-    return np.stack([grid[:-1, :-1], grid[1:, :-1], grid[:-1, 1:], grid[:-1, 1:], grid[1:, :-1], grid[1:, 1:]], axis=2)
+    return height_field(np.reshape(heights, (depth, width))) - ((width - 1) / 2, 0, (depth - 1) / 2)
 
 
 def _extrusion(node: Fields) -> Array:

@@ -6,13 +6,14 @@ Shapes that are apart keep their faces. Where they meet, Godot cuts them, and he
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ...geometry.transforms import Box, Matrix, transform, union
-from ..model import Instances, Material, Submesh
+from ..colliders import made_of
+from ..model import Instances, Material, Mesh, Submesh, deferred
 from .csg_shapes import Brush, no_vertices
 from .meshes import placed
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 _UNION, _INTERSECTION = 0, 1
 
 
-def combined(own: Brush, children: Iterable[tuple[Brush, int, Matrix]]) -> Brush:
+def combined(own: Brush, children: Sequence[tuple[Brush, int, Matrix]]) -> Brush:
     """Each child, with its `operation` and its transform, acts on all that come before it."""
     parts, boxes, around = list(own.submeshes), [own.box] if own.box else [], own.box
     is_exact, has_shape = own.is_exact, own.has_shape
@@ -48,7 +49,13 @@ def combined(own: Brush, children: Iterable[tuple[Brush, int, Matrix]]) -> Brush
         Submesh(sum(each.tri for each in same), material, partial(_vertices, same)) if same[1:] else same[0]
         for material, same in by_material.items()
     ]
-    return Brush(submeshes, around, is_exact and not _any_meet(boxes), has_shape)
+    return Brush(submeshes, around, is_exact and not _any_meet(boxes), has_shape, own, children)
+
+
+def carved(brush: Brush) -> Mesh:
+    """With the cuts made, for a collider. Its count of triangles is an estimate."""
+    tri = sum(each.tri for each in brush.submeshes)
+    return made_of(max(tri, 1), deferred("godot.carving:carved_triangles", brush))
 
 
 def _meet(one: Box, other: Box) -> bool:

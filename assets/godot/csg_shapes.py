@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...geometry.transforms import Box, make_box
+from ...geometry.transforms import Box, Matrix, make_box
+from ..colliders import triangle_vertices
 from ..model import Submesh
-from .colliders import extrusion, triangle_vertices
+from .colliders import extrusion
 from .fields import Fields, Resource, material_in
 from .loaded import in_file
 from .materials import DEFAULT_MATERIAL
@@ -30,6 +32,9 @@ class Brush(NamedTuple):
     box: Box | None = None
     is_exact: bool = True
     has_shape: bool = True
+    # What it was combined from: the node's own shape, and each child's with its `operation` and its transform.
+    own: Brush | None = None
+    operands: Sequence[tuple[Brush, int, Matrix]] = ()
 
 
 def no_vertices(*_: Any) -> None:

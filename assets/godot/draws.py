@@ -1,15 +1,15 @@
 """What one node draws, lights, sees and collides with, by its class and properties."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...geometry.transforms import Box, make_box
 from ..fault import printable
-from ..model import Draw, Material, Mesh, Node, Skin, Submesh
+from ..model import Collider, Draw, Material, Mesh, Node, Skin, Submesh
 from .colliders import polygon_collider
-from .csg import combined
+from .csg import carved, combined
 from .csg_shapes import Brush
 from .fields import Fields, Resource, material_in, textures_of
 from .grid_maps import grid_map
@@ -25,6 +25,7 @@ _SPRITES = {"Sprite2D": "texture", "Sprite3D": "texture", "TextureRect": "textur
 _SPRITES |= {"AnimatedSprite2D": "sprite_frames", "AnimatedSprite3D": "sprite_frames"}
 _SPRITES |= {"TextureButton": "texture_normal", "TouchScreenButton": "texture_normal"}
 _MOVING = frozenset(("CharacterBody3D", "RigidBody3D", "VehicleBody3D", "SoftBody3D", "PhysicalBone3D"))
+_STANDING = frozenset(("StaticBody3D", "AnimatableBody3D"))
 _FLAT_SPRITE = Draw(Mesh("", [Submesh(2)], is_sprite=True), is_2d=True)
 _AT_REST = Skin((), ())  # The vertices that a scene holds are drawn as they were bound.
 IMPORTED_LIGHT = "Light3D"  # It comes with a model, and is as the model's reader has it.
@@ -51,7 +52,8 @@ def furnish(node: Node, fields: Fields, file: str) -> None:
     """Sets all that follows from the values, in a node that is not yet shared."""
     node.source = node.source._replace(values=fields.values, file=file, line=fields.line)
     kind, node.textures = node.source.kind, textures_of(fields.values.values())
-    node.is_passable = kind in _MOVING and not fields.flag("freeze")
+    if kind in _MOVING or kind in _STANDING:
+        node.is_passable = (kind in _MOVING and not fields.flag("freeze")) or not _is_on_a_layer(fields)
     if kind in _MESHES:
         mesh = fields.resource(_MESHES[kind])
         node.draws = (_mesh(mesh.draw, fields, kind.endswith("3D")),) if mesh and mesh.draw else ()
@@ -71,14 +73,30 @@ def furnish(node: Node, fields: Fields, file: str) -> None:
     elif kind == "Skeleton3D":
         node.bones = sum(key.startswith("bones/") and key.endswith("/name") for key in fields.values)
     elif kind == "GridMap":
-        node.draws, node.collider = grid_map(fields)
+        node.draws, colliders = grid_map(fields)
         node.is_unread = bool((library := fields.resource("mesh_library")) and library.is_unread)
-    elif kind in ("CollisionShape3D", "CollisionPolygon3D") and fields.flag("disabled"):
-        node.collider = None
-    elif kind == "CollisionShape3D":
-        node.collider = shape.collider if (shape := fields.resource("shape")) else None
-    elif kind == "CollisionPolygon3D":
-        node.collider = polygon_collider(file, fields)
+        node.colliders, is_lost = colliders if _is_on_a_layer(fields) else (), library and library.root
+        node.unread_solid = "has a mesh library that is missing or cannot be read" if is_lost else ""
+    elif kind in ("CollisionShape3D", "CollisionPolygon3D"):
+        node.colliders, node.unread_solid = ((), "") if fields.flag("disabled") else _shape(kind, fields, file)
+
+
+def _is_on_a_layer(node: Fields) -> bool:
+    """Nothing runs into what is on none."""
+    return node.values.get("collision_layer") != 0
+
+
+def _shape(kind: str, node: Fields, file: str) -> tuple[Sequence[Collider], str]:
+    """As `Node.colliders` and `Node.unread_solid`."""
+    if kind == "CollisionPolygon3D":
+        return [polygon_collider(file, node)], ""
+    if (shape := node.resource("shape")) is None or shape.kind == "SeparationRayShape3D":
+        return (), ""
+    if shape.collider:
+        return [shape.collider], ""
+    if shape.kind == "WorldBoundaryShape3D":
+        return (), "is a WorldBoundaryShape3D, which has no end"
+    return (), "has a shape that is missing or cannot be read"
 
 
 def combine(node: Node, own: Brush) -> Brush:
@@ -89,13 +107,16 @@ def combine(node: Node, own: Brush) -> Brush:
             if child.visible:
                 operation = Fields(child.source.values, child.source.line).count("operation")
                 operands.append((brush, operation, child.matrix))
-            child = replace(child, draws=(), collider=None, is_unread=False)
+            child = replace(child, draws=(), colliders=(), unread_solid="", is_unread=False)
         children.append(child)
     brush = combined(own, operands)
     mesh = Mesh(f"{node.source.file}#{printable(node.name)}", brush.submeshes, brush.box, node.source.file)
     node.children, node.source = tuple(children), node.source._replace(brush=brush)
     node.draws, node.is_unread = (_mesh(Draw(mesh), fields, True),) if brush.submeshes else (), not brush.has_shape
-    node.collider = mesh if brush.submeshes and fields.flag("use_collision") else None
+    collides = fields.flag("use_collision") and _is_on_a_layer(fields)
+    node.colliders = (
+        [mesh if brush.has_shape else carved(brush)] if collides and (brush.submeshes or node.is_unread) else ()
+    )
     return brush
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ...geometry.transforms import IDENTITY, Box, Matrix, compose, make_box, multiply
 from ..fault import Fault, printable
 from ..image import Texture
-from ..model import Draw, Material, Mesh, Node
+from ..model import Collider, Draw, Material, Node
 from .syntax import Call, Packed, Reference, Section, broken
 
 _LARGEST = 1e38  # Of a 32-bit float.
@@ -126,7 +126,7 @@ class Resource:
     pixels: tuple[float, float] = (0, 0)  # Of a texture, or the largest that it holds.
     draw: Draw | None = None  # Of a mesh or a MultiMesh.
     material: Material | None = None
-    collider: Mesh | None = None  # Of a collision shape.
+    collider: Collider | None = None  # Of a collision shape.
     items: Mapping[int, "Resource"] = field(default_factory=dict)  # The meshes of a mesh library.
     root: Node | None = None  # Of a scene.
     is_unread: bool = False  # It is, or holds, a mesh that is not read.

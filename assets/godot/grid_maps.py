@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from functools import partial
 
-from ...geometry.transforms import Box, Matrix, compose, make_box, multiply, transform
-from ..model import Draw, Mesh
+from ...geometry.transforms import Box, Matrix, Point, compose, make_box, multiply, transform
+from ..colliders import mesh_of
+from ..model import Collider, Draw, Instances, Mesh
 from .fields import Fields, Resource
 from .meshes import instances, placed
 
@@ -25,10 +26,10 @@ def library_items(library: Fields) -> dict[int, Resource]:
     return items
 
 
-def grid_map(node: Fields) -> tuple[list[Draw], Mesh | None]:
+def grid_map(node: Fields) -> tuple[list[Draw], list[Collider]]:
     """What it draws, and its collider. The cells of one item within one octant are drawn together."""
     if (library := node.resource("mesh_library")) is None:
-        return [], None
+        return [], []
     octant, draws, solids = node.count("cell_octant_size", 8, least=1), [], []
     for item, cells in _cells(node).items():
         if item in library.items and (draw := library.items[item].draw):
@@ -38,8 +39,12 @@ def grid_map(node: Fields) -> tuple[list[Draw], Mesh | None]:
             draws.append(Draw(draw.mesh, instances=copies, bounds=box and _box(node, transform(box, matrix), cells)))
         for collider, matrix in _shapes(library.fields, item):
             copies = instances(len(cells), partial(_matrices, node, cells, matrix))
-            solids += (placed(submesh, copies) for submesh in collider.submeshes)
-    return draws, Mesh("", solids) if solids else None
+            solids.append(partial(_collider, collider, copies))
+    return draws, solids
+
+
+def _collider(shape: Collider, copies: Instances, scale: Point) -> Mesh:
+    return Mesh("", [placed(submesh, copies) for submesh in mesh_of(shape, scale).submeshes])
 
 
 def _cells(node: Fields) -> dict[int, Cells]:
@@ -57,7 +62,7 @@ def _short(bits: int) -> int:
     return (bits + 0x8000 & 0xFFFF) - 0x8000
 
 
-def _shapes(library: Fields, item: int) -> list[tuple[Mesh, Matrix]]:
+def _shapes(library: Fields, item: int) -> list[tuple[Collider, Matrix]]:
     """They are listed as a shape, its transform, the next shape, and so on."""
     listed, shapes = library.values.get(f"item/{item}/shapes"), []
     if isinstance(listed, list):

@@ -286,4 +286,5 @@ def _other(reading: Reading, loaded: Loaded, external: dict[str, Resource]) -> R
 
 def _blank(kind: str) -> Resource:
     """What stands for a file that gives neither nodes nor a mesh."""
-    return Resource(kind, root=Node(is_unread=True, source=Properties("Node3D")), is_unread=True)
+    reason = "is an instance of a scene or model that is missing or cannot be read"
+    return Resource(kind, root=Node(is_unread=True, unread_solid=reason, source=Properties("Node3D")), is_unread=True)

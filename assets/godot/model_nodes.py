@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...geometry.transforms import IDENTITY, Matrix, inverse, multiply, scaling
+from ..colliders import convex
 from ..gltf.document import Document
 from ..model import Draw, Instances, Model, Node
-from .colliders import convex, generated_collider
+from .colliders import generated_collider
 from .draws import IMPORTED_LIGHT, Properties, furnish, set_children
 from .fields import Fields, Resource
 from .meshes import joined, moved
@@ -51,6 +52,8 @@ def imported_root(model: Model, params: Fields, imported: Callable[[Draw], Draw]
     root, document = tree.drafts[tree.order[0]], gltf_document(model)
     if document and "GODOT_single_root" in document.root.array("extensionsUsed") and len(root.children) == 1:
         root = root.children[0]
+    if root.kind == "Node3D" and (kind := str(params.values.get("nodes/root_type"))).endswith(("Body3D", "Area3D")):
+        root.kind = kind
     return _finished(model, _kept(root, params), params)
 
 
@@ -256,11 +259,10 @@ def _finished(model: Model, order: list[_Draft], params: Fields) -> Node:
             node.light, node.camera = draft.own.light, draft.own.camera
         if draw and ("col" in draft.suffix or draft.suffix == "rigid"):
             solid = joined(model.name, [draw]).mesh
-            node.collider = convex(solid) if draft.suffix.startswith(("conv", "rigid")) else solid
+            node.colliders = [convex(solid) if draft.suffix.startswith(("conv", "rigid")) else solid]
         elif draw and draft.physics:
-            node.collider = generated_collider(
-                joined(model.name, [draw]).mesh, draft.physics, scale if is_applied else 1
-            )
+            solid = generated_collider(joined(model.name, [draw]).mesh, draft.physics, scale if is_applied else 1)
+            node.colliders = [solid] if solid else ()
         if draw:
             materials = filter(None, map(draw.material, range(len(draw.mesh.submeshes))))
             textures = tuple(texture for material in materials for texture in material.textures)
@@ -268,6 +270,8 @@ def _finished(model: Model, order: list[_Draft], params: Fields) -> Node:
             draft.values["skin"] = draw.skin and Resource("Skin")
         furnish(node, Fields(draft.values, 1), model.name)
         node.is_unread = draft.is_unread and draft.suffix not in _NOT_DRAWN
+        if "col" in draft.suffix and draft.is_unread:
+            node.unread_solid = "has a collider that is generated from what cannot be read"
         set_children(node, tuple(made[child] for child in draft.children))
     root = made[order[0]]
     if scale != 1 and not is_applied:

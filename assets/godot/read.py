@@ -79,7 +79,8 @@ def _root(file: Loaded) -> Node:
     resource = file.resource
     if resource.root:
         return resource.root
-    node = Node(file.name, what=resource.kind, collider=resource.collider, source=Properties("MeshInstance3D"))
+    node = Node(file.name, what=resource.kind, source=Properties("MeshInstance3D"))
+    node.colliders = [resource.collider] if resource.collider else ()
     furnish(node, Fields({"mesh": resource}, 1), file.name)
     return node
 
@@ -125,7 +126,7 @@ def _name_what_is_left(node: Node, fields: Fields, notes: Notes) -> None:
         notes.ignored("2D nodes", where, help)
     elif kind.startswith("CSG") and node.is_unread:
         notes.ignored("what CSG cuts away or draws along a path", where, "Bake it to a mesh.")
-    elif node.collider or kind.startswith("Collision"):
+    elif node.colliders or kind.startswith("Collision"):
         notes.ignored("a collision shape", where, "What is drawn stands for it.")
     elif kind == IMPORTED_LIGHT and fields.values:
         notes.ignored("a change to a model's light", where, help)

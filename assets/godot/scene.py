@@ -44,7 +44,7 @@ _TWO_DIMENSIONAL = re.compile(
 @dataclass(eq=False, slots=True)
 class _Draft:
     node: Node  # This file's own, and so free to change.
-    is_in_area: bool = False  # Then its collision shape senses things, and does not stop them.
+    has_no_body: bool = False  # Then its collision shape stops nothing.
     changed: dict[str, "_Draft"] = field(default_factory=dict)  # The children that this file adds or changes.
     children: dict[str, Node] | None = None  # All of them, from when one is first asked for.
     hidden_at: int | None = None
@@ -177,6 +177,10 @@ class _Builder:
         if kind := heading.text("type", "Node3D" if "instance_placeholder" in heading.values else ""):
             node = Node(name, what=kind, line=heading.line, source=Properties(kind))
             furnish(node, Fields({}, heading.line), self._loaded.name)
+            if "instance_placeholder" in heading.values:
+                node.unread_solid = "is a placeholder for a scene that a script loads"
+            elif kind.endswith("3D") and not is_engine_node(kind):
+                node.unread_solid = f"is of the class {printable(kind)}, which an extension defines"
             return node
         return None
 
@@ -201,7 +205,7 @@ class _Builder:
         children, draft = self._children(parent), self._draft(node)
         name = name or _free_name(node, children)
         children[name], parent.changed[name], draft.parent = node, draft, parent
-        node.detached, draft.is_in_area = not follows(draft.kind, parent.kind), parent.kind == "Area3D"
+        node.detached, draft.has_no_body = not follows(draft.kind, parent.kind), _is_no_body(parent.node)
         return draft
 
     def _find(self, path: str) -> _Draft | None:
@@ -237,8 +241,8 @@ class _Builder:
                 node.source = node.source._replace(values=values)
             else:
                 furnish(node, draft.edited, self._loaded.name)
-        if draft.is_in_area and kind.startswith("Collision"):
-            node.collider = None
+        if draft.has_no_body and kind.startswith("Collision"):
+            node.colliders, node.unread_solid = (), ""
 
     def _name_the_unknown(self, heading: Fields, fields: Fields) -> None:
         kind, name, line = heading.text("type"), printable(heading.text("name")), heading.line
@@ -288,6 +292,13 @@ class _Builder:
         help = "Open the scene in Godot and save it again. If the node is in a model, export that as glTF."
         doubt = Doubt(predicate, help, figures, is_unread=bool(figures), about=printable(path))
         self._loaded.warn((self._loaded.name, "node", path), line, doubt, UNMATCHED_NODE)
+
+
+def _is_no_body(node: Node) -> bool:
+    """An import script may make a body of a model's root, and an extension's class may be one."""
+    kind = node.source.kind
+    is_known = node.what == kind and is_engine_node(kind)
+    return kind == "Area3D" or (is_known and not kind.endswith(("Body3D", "PhysicalBone3D")))
 
 
 def _misses_its_mesh(draft: _Draft, section: Section) -> bool:

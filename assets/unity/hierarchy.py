@@ -13,7 +13,7 @@ from ..gaps import MODEL
 from ..rules import TOO_LARGE, UNCOUNTED, UNMATCHED_NODE
 from .components import Address, Component, GameObject, Override
 from .findings import Findings
-from .objects import GAME_OBJECT, POINTER, PREFAB_INSTANCE, RECT_TRANSFORM, TRANSFORM, Document, Reference
+from .objects import GAME_OBJECT, POINTER, PREFAB_INSTANCE, RECT_TRANSFORM, TRANSFORM, UNREAD, Document, Reference
 
 MAX_NESTED_OBJECTS = 2_000_000
 
@@ -22,6 +22,8 @@ _PART = re.compile(r"\n    (m_\w+):")
 _OVERRIDE = re.compile(
     rf"\s*{POINTER}\s*\n +propertyPath: *(.*(?:\n {{8}}.*)*)\n +value:((?s:.*?))\n +objectReference:\s*{POINTER}\s*"
 )
+_FATHER = re.compile(rf"m_TransformParent: {POINTER}")
+_NEW_NAME = re.compile(r"propertyPath: m_Name\n +value: (.+)")
 _WITH_KNOWN_IDS = (".prefab", ".fbx", ".obj")
 _BEARS_ON_COST = ("m_IsActive", "m_Mesh", "m_Materials", "m_Sprite")
 
@@ -53,11 +55,13 @@ class Hierarchy:
                 fathers += self._instantiate(document, source_of)
             except InputError as error:
                 self.findings.failed(error, MODEL)
+                fathers.append((self._stand_in(document, "is a prefab instance that cannot be read"), document, None))
         for document in parts:
             try:
                 fathers += self._attach(document)
             except InputError as error:
                 self.findings.failed(error, MODEL)
+                fathers.append((self._stand_in(document, "is a damaged component"), document, None))
         self._link(fathers)
         self.size = len(self._own) + len(self._aliases) + sum(each.size for _, each in self._instances.values())
 
@@ -128,6 +132,10 @@ class Hierarchy:
         named = source_prefab(document)
         source = named and source_of(named)
         if source is None:
+            if named:
+                father = _FATHER.search(document.body)
+                stand_in = self._stand_in(document, "is an instance of a prefab that is missing or cannot be read")
+                yield stand_in, document, father and document.pointing(father[1], None)
             return
         self.sources[source] = None
         if source.root is None:
@@ -177,6 +185,12 @@ class Hierarchy:
             help = "It is ignored. In the instance's Overrides menu, choose Remove Unused Overrides."
             line = document.line_of(f"fileID: {target},")
             self.findings.tell(UNMATCHED_NODE, self.name, line, predicate, help, topic=source.name, severity="note")
+
+    def _stand_in(self, document: Document, reason: str) -> GameObject:
+        """For what could not be read, so that a level can name it, and be told to do without it."""
+        name = found[1] if (found := _NEW_NAME.search(document.body)) else document.kind
+        own = Document(GAME_OBJECT, 0, "GameObject", f"\n  m_Name: {name}\n  {UNREAD}: {reason}", self.name)
+        return GameObject(self, [Component(own)], line=document.line)
 
     def _copy(self, shared: GameObject, line: int | None) -> GameObject:
         return GameObject(self, list(shared.components), list(shared.children), line=line, prefab=shared.prefab)

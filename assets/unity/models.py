@@ -144,7 +144,11 @@ class ImportedModel:
                 self._aliases.setdefault(alias, file_id)
 
         shown = " ".join((node.name if parent else self.model.path.stem).split()).replace("'", "''")
-        add("GameObject", f"m_Name: '{shown}'")
+        fields = [f"m_Name: '{shown}'"]
+        if node.is_unread or self.model.is_unread:
+            reason = "has a collider that is generated from what cannot be read" if self.settings.adds_colliders else ""
+            fields.append(f"{objects.UNREAD}: {reason}")
+        add("GameObject", *fields)
         father = self._pointer(parent, "Transform") if parent else "{fileID: 0}"
         add("Transform", f"m_Father: {father}", *self._transform(matrix))
         if node.draws:

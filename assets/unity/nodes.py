@@ -14,14 +14,15 @@ from ..rules import UNCOUNTED
 from . import objects
 from .components import Component, GameObject, Route, route
 from .load import ROOM, Loader
+from .physics import COLLIDERS, PHYSICS, add_physics
 
-_TILEMAP, _TILEMAP_RENDERER = 1839735485, 483693784
+_TERRAIN, _TILEMAP, _TILEMAP_RENDERER = 218, 1839735485, 483693784
 _MADE_WHEN_RUN = {
     96: "a trail",
     102: "text",
     120: "a line",
     199: "particles",
-    218: "terrain",
+    _TERRAIN: "terrain",
     227: "a billboard",
     73398921: "a visual effect",
     1971053207: "a sprite shape",
@@ -68,6 +69,9 @@ class Nodes:
         node = Node(fields.text("m_Name"), visible=fields.text("m_IsActive") != "0", what=each.prefab, source=each)
         if self._top and each.scope is self._top.scope:
             node.line = each.line
+        node.is_passable, node.is_unread = not node.visible, fields.document.has(objects.UNREAD)
+        if node.is_unread:
+            node.unread_solid = fields.document.text(objects.UNREAD)
         made = _Made(node, [])
         if not each.is_built:
             return made
@@ -83,6 +87,8 @@ class Nodes:
                     self._add(made, part, by_class)
             except InputError as error:
                 node.is_unread = node.is_unread or part.class_id != objects.SCRIPT
+                if part.class_id in (*COLLIDERS, objects.TRANSFORM):
+                    node.unread_solid = f"has a damaged {part.document.kind}"
                 self._findings.failed(error, MODEL)
         within: dict[int, set[Route]] = {}
         for way in coarse:
@@ -139,12 +145,13 @@ class Nodes:
         elif kind == objects.CAMERA:
             camera = deferred("unity.look:camera", part, node.source.fields.text("m_TagString") == "MainCamera")
             node.children = [*node.children, Node("Camera", _HALF_TURN, camera=camera)]
-        elif kind == objects.MESH_COLLIDER and (named := part.reference("m_Mesh")):
-            node.collider = self._loader.mesh(named)
+        elif kind in PHYSICS:
+            add_physics(node, part, self._loader, objects.SCRIPT in by_class)
         elif kind == objects.SCRIPT:
             self._add_script(node, part)
         elif kind in _MADE_WHEN_RUN:
             self._tell(part, _MADE_WHEN_RUN[kind], DRAWING)
+            node.is_unread = node.is_unread or kind == _TERRAIN
 
     def _add_mesh(
         self, node: Node, renderer: Component, holder: Component | None, by_class: dict[int, Component]
@@ -158,6 +165,8 @@ class Nodes:
             script = by_class.get(objects.SCRIPT)
             if not named and script and not script.document.has("m_text"):
                 self._tell(renderer, "a mesh that a script makes", SHAPE)
+                node.is_unread = True
+                return
             self._draws[key] = self._mesh_draws(renderer, mesh) if mesh and mesh.submeshes else []
         if draws := self._draws[key]:
             node.draws = [*node.draws, *draws]

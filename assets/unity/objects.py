@@ -20,6 +20,8 @@ from .document import Node, parse
 GAME_OBJECT, TRANSFORM, CAMERA, MATERIAL, MESH_RENDERER, MESH_FILTER, MESH, MESH_COLLIDER = 1, 4, 20, 21, 23, 33, 43, 64
 ANIMATOR, RENDER_SETTINGS, LIGHT, ANIMATION, SCRIPT, SKINNED_MESH_RENDERER = 95, 104, 108, 111, 114, 137
 LOD_GROUP, SPRITE_RENDERER, RECT_TRANSFORM, PREFAB_INSTANCE = 205, 212, 224, 1001
+# A field of ours, on a GameObject that stands for what could not be read. Its text is as `Node.unread_solid`.
+UNREAD = "unread"
 
 # The ids of what comes with Unity: its default resources, its extra ones, and the editor's.
 BUILT_IN = tuple(f"{'0' * 16}{letter}{'0' * 15}" for letter in "efd")

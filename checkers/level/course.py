@@ -51,7 +51,12 @@ def course_of(run: Run, level: Level, is_past: bool = False) -> Course:
     files, findings = expand(run, level.root or run.source.cwd, level.geometry)
     if findings.diagnostics:
         raise InputError(*findings.diagnostics)
-    scenery, findings = Scenery(run.library, files, level.ignore), Findings()
+    nodes = [point.node for point in level.points.values() if point.node]
+    scenery = Scenery(run.library, files, level.ignore, [gate.node for gate in level.gates.values()], nodes)
+    findings = Findings()
+    for glob in level.ignore:
+        with findings.guard():
+            scenery.require(glob)
     spots: dict[str, list[Spot]] = {name: [] for name in level.points}
     passable, gates = set[int](), {}
     for name, point in level.points.items():

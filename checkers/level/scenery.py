@@ -1,24 +1,28 @@
 """Reads a level's files: decides what in them is solid, and finds its points and gates by name."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ...assets.arrays import Array
-from ...assets.cost import Tallies
+from ...assets.colliders import box, mesh_of
+from ...assets.cost import Tallies, sibling_groups
 from ...assets.decoded.triangles import Shapes, copies_of, is_in_range, matrices_of, moved
 from ...assets.fault import Fault, out_of_range, printable
 from ...assets.formats import why_no_model
 from ...assets.library import Library
-from ...assets.model import Draw, Model
+from ...assets.model import Collider, Draw, Mesh, Model
 from ...geometry.matrices import square
-from ...geometry.transforms import Matrix
+from ...geometry.transforms import Matrix, Point
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.words import listed, nearest_few
 from ...specs.document import Word
 from ...specs.layout_rules import Agent
+from .hints import hint
 from .nodes import Entry, Hierarchy
 from .rules import TOO_LARGE, UNKNOWN_NODE, UNKNOWN_SHAPE
 from .solids import Marker, Solids
@@ -27,6 +31,7 @@ MAX_TRIANGLES = 3_000_000
 MAX_NODES = 1_000_000
 
 _MOST_TOLD = 10
+_MOST_SCALE = 1e30
 _CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], dtype=bool)
 
 _Part = tuple[Entry, Draw]
@@ -38,9 +43,16 @@ class Scenery:
     solids: Solids  # Without what `ignore` matches.
 
     def __init__(
-        self, library: Library, files: Sequence[Path], ignore: Sequence[Word], gates: Sequence[Word] = ()
+        self,
+        library: Library,
+        files: Sequence[Path],
+        ignore: Sequence[Word],
+        gates: Sequence[Word] = (),
+        points: Sequence[Word] = (),
     ) -> None:
-        """What `gates` match is solid even if it has no collider, or one that moves."""
+        """A gate is solid even if it has no collider, or one that moves. Neither a gate's collider nor a point's
+        makes its file a scene of colliders. Globs that match nothing are left for `require` to refuse.
+        """
         models = [_model(library, path) for path in files]
         self._name = listed([model.name for model in models], most=3)
         self._place = Place(models[0].name)
@@ -48,21 +60,24 @@ class Scenery:
             raise self._too_large(count, MAX_NODES, "nodes", "Check it in parts.")
         self._tree, self._shapes = Hierarchy(models), Shapes(self._name)
         self._owners: dict[Entry, int] = {}
-        self.solids = self._solids(self._solid_parts(ignore, gates))
+        self._meshes_of: dict[tuple[Collider, Point], Mesh] = {}
+        self._faults: list[Diagnostic] = []
+        self.solids = self._solids(self._solid_parts(ignore, gates, points))
 
     def matching(self, glob: Word) -> list[Marker]:
         """The outermost nodes whose name or path matches, in order. With none, `InputError` gives the nearest names."""
         markers = []
-        for entry in self._matching(glob):
+        for entry in self.require(glob):
             owners = frozenset(self._owners[each] for each in self._tree.below(entry) if each in self._owners)
             markers.append(Marker(self._tree.name(entry), self._place_of(entry), owners))
         return markers
 
     def hint(self, agent: Agent) -> str | None:
         """A sentence, if the level seems to be in centimetres or to have Z up."""
-        return None
+        return hint(self.solids.triangles, agent.height)
 
-    def _matching(self, glob: Word) -> list[Entry]:
+    def require(self, glob: Word) -> list[Entry]:
+        """As `matching`, without working out where they are."""
         if found := self._tree.matching(glob.text):
             return found
         names = nearest_few(glob.text.replace("*", ""), self._tree.choices("/" in glob.text))
@@ -70,23 +85,43 @@ class Scenery:
         message = f"no node of {self._name} matches `{printable(glob.text)}`"
         raise UNKNOWN_NODE.error(glob.place, message, subjects=[glob.text], help=help)
 
-    def _solid_parts(self, ignore: Sequence[Word], gates: Sequence[Word]) -> list[_Part]:
-        tree = self._tree
-        ignored = {each for glob in ignore for entry in self._matching(glob) for each in tree.below(entry)}
-        kept = [entry for entry in tree.entries if entry not in ignored and not entry.is_passable]
-        with_colliders = {entry.root for entry in kept if entry.node.collider}
-        colliding = [entry for entry in kept if entry.root in with_colliders]
-        drawing = [entry for entry in kept if entry.root not in with_colliders]
-        parts = _colliders(colliding) + _meshes(drawing)
-        solid = {entry for entry, _ in parts}
-        for gate in (entry for glob in gates for entry in self._matching(glob)):
-            below = [entry for entry in tree.below(gate) if entry not in ignored]
-            if solid.isdisjoint(below):
-                parts += _colliders(below) or _meshes(below)
-                drawing += below
-                solid.update(below)
-        predicate = "draws something that cannot be read"
-        self._refuse([self._unknown(each, predicate) for each in drawing if each.is_shown and each.node.is_unread])
+    def _all_below(self, globs: Sequence[Word]) -> set[Entry]:
+        return {each for glob in globs for entry in self._tree.matching(glob.text) for each in self._tree.below(entry)}
+
+    def _solid_parts(self, ignore: Sequence[Word], gates: Sequence[Word], points: Sequence[Word]) -> list[_Part]:
+        """Each placed file is a scene of its own, so one prefab's collider does not make its neighbours air."""
+        ignored, in_points = self._all_below(ignore), self._all_below(points)
+        kept = [entry for entry in self._tree.entries if not entry.is_passable and entry not in ignored]
+        named = in_points | self._all_below(gates)
+        with_colliders = {entry.root for entry in kept if entry.node.colliders and entry not in named}
+        colliding = {entry for entry in kept if entry.root in with_colliders}
+        drawing = {entry for entry in kept if entry.root not in with_colliders}
+        for gate in (entry for glob in gates for entry in self._tree.matching(glob.text)):
+            below = [entry for entry in self._tree.below(gate) if entry not in ignored]
+            has_colliders = any(entry.node.colliders for entry in below)
+            (colliding if has_colliders else drawing).update(below)
+            in_points.difference_update(below)
+        parts = []
+        for entry in self._tree.entries:
+            collides, draws = entry in colliding, entry in drawing
+            if (collides or draws) and entry not in in_points and (reason := _why_unknown(entry, draws)):
+                self._fault(entry, reason)
+            elif collides and entry.node.colliders:
+                try:
+                    parts += self._colliders(entry)
+                except (Fault, InputError) as error:
+                    self._fault(entry, error)
+            elif draws:
+                parts += _meshes(entry)
+        return parts
+
+    def _colliders(self, entry: Entry) -> list[_Part]:
+        world, parts = self._tree.world(entry), []
+        scale = tuple(round(min(math.hypot(*world[axis::4]), _MOST_SCALE), 9) for axis in range(3))
+        for collider in entry.node.colliders:
+            if (key := (collider, scale)) not in self._meshes_of:
+                self._meshes_of[key] = mesh_of(collider, scale)
+            parts.append((entry, Draw(self._meshes_of[key])))
         return parts
 
     def _solids(self, parts: list[_Part]) -> Solids:
@@ -95,21 +130,23 @@ class Scenery:
         for entry, draw in parts:
             alike[draw.mesh, draw.skin, draw.instances].append((entry, draw))
             self._owners.setdefault(entry, len(self._owners))
-        faults, count = [], 0
+        count = 0
         for group in alike.values():
             entry, draw = group[0]
             try:
                 count += len(self._shapes.of(draw)) * copies_of(draw) * len(group)
-            except Fault as fault:
-                faults.append(self._unknown(entry, fault.predicate))
+            except (Fault, InputError) as error:
+                self._fault(entry, error)
             self._check_count(count)  # A Draco stream may hold more than its accessors say.
-        self._refuse(faults)
+        if self._faults:
+            raise InputError(*self._faults)
         triangles, owners, at = np.empty((count, 3, 3)), np.empty(count, dtype=np.int32), 0
         for group in alike.values():
             entry, draw = group[0]
             placed = moved(self._shapes.of(draw), matrices_of(draw, square([self._world(*part) for part in group])))
             if not is_in_range(placed):
-                raise InputError(self._unknown(entry, out_of_range("its vertices or transforms").predicate))
+                self._fault(entry, out_of_range("its vertices or transforms"))
+                raise InputError(*self._faults)
             triangles[at : at + len(placed)] = placed
             numbers = [self._owners[entry] for entry, _ in group]
             owners[at : at + len(placed)] = np.repeat(numbers, len(placed) // len(group))
@@ -137,15 +174,18 @@ class Scenery:
     def _corners(self, entry: Entry) -> Array:
         """Of the box around each of its meshes."""
         below, corners = self._tree.below(entry), [np.zeros((0, 3))]
-        for each, draw in _meshes(below) or _colliders(below):
+        parts = [part for each in below for part in _meshes(each)]
+        with suppress(Fault, InputError):  # Then its origin is all that is known.
+            parts = parts or [part for each in below for part in self._colliders(each)]
+        for each, draw in parts:
             try:
                 points = self._shapes.of(draw).reshape(-1, 3)
-            except Fault:
+            except (Fault, InputError):
                 continue
             if len(points):
-                box = np.where(_CORNERS, points.max(axis=0), points.min(axis=0))
+                around = np.where(_CORNERS, points.max(axis=0), points.min(axis=0))
                 matrices = matrices_of(draw, square([self._world(each, draw)]))
-                corners.append(moved(box.repeat(3, axis=0).reshape(-1, 3, 3), matrices)[:, 0])
+                corners.append(moved(around.repeat(3, axis=0).reshape(-1, 3, 3), matrices)[:, 0])
         return np.concatenate(corners)
 
     def _check_count(self, count: int) -> None:
@@ -157,14 +197,15 @@ class Scenery:
         message = f"there are {count:,} {noun} in {self._name}, and a level may have {most:,}"
         return TOO_LARGE.error(self._place, message, help=help)
 
-    def _unknown(self, entry: Entry, predicate: str) -> Diagnostic:
+    def _fault(self, entry: Entry, cause: str | Fault | InputError) -> None:
+        if len(self._faults) == _MOST_TOLD:
+            return
+        if isinstance(cause, InputError):
+            cause = f"cannot be read: {cause.diagnostics[0].message}"
         name = self._tree.name(entry)
-        help = "Mend it or bake it to a mesh. If it is in nobody's way, add it to `ignore`."
-        return UNKNOWN_SHAPE.at(self._tree.place(entry), f"`{name}` {predicate}", subjects=[name], help=help)
-
-    def _refuse(self, faults: list[Diagnostic]) -> None:
-        if faults:
-            raise InputError(*faults[:_MOST_TOLD])
+        message = f"`{name}` {cause.predicate if isinstance(cause, Fault) else cause}"
+        help = "Mend it, or put a mesh or a box in its place. If it is in nobody's way, add it to `ignore`."
+        self._faults.append(UNKNOWN_SHAPE.at(self._tree.place(entry), message, subjects=[name], help=help))
 
 
 def _model(library: Library, path: Path) -> Model:
@@ -172,13 +213,30 @@ def _model(library: Library, path: Path) -> Model:
     if predicate := why_no_model(model):
         help = "Export it as .glb."
         raise UNKNOWN_SHAPE.error(Place(model.name), f"{model.name} {predicate}", subjects=[model.name], help=help)
+    if model.role == "layout" and any(
+        node.what == "room" for group, _ in sibling_groups(model.root)[0] for node in group
+    ):
+        message = f"{model.name} is a layout, whose rooms have no triangles"
+        help = f"Run `me convert {model.name} {Path(model.name).with_suffix('.mir')}`, and list that file."
+        raise UNKNOWN_SHAPE.error(Place(model.name), message, subjects=[model.name], help=help)
     return model
 
 
-def _colliders(entries: Iterable[Entry]) -> list[_Part]:
-    return [(entry, Draw(entry.node.collider)) for entry in entries if entry.node.collider]
+def _why_unknown(entry: Entry, draws_count: bool) -> str:
+    node = entry.node
+    if entry.is_root and entry.model.is_unread:
+        return f"places {entry.model.name}, which is missing or cannot be read"
+    if node.unread_solid or not (draws_count and entry.is_shown and node.is_unread):
+        return node.unread_solid
+    # The root of a Unity file is unread if any node below it is, and that node is the one to name.
+    is_summary = entry.is_root and entry.model.path.suffix.lower() in (".unity", ".prefab")
+    return "" if is_summary else "draws something that cannot be read"
 
 
-def _meshes(entries: Iterable[Entry]) -> list[_Part]:
-    drawn = ((entry, draw) for entry in entries if entry.is_shown for draw in entry.node.draws)
-    return [(entry, draw) for entry, draw in drawn if not draw.is_2d and draw.mesh.tri and copies_of(draw)]
+def _meshes(entry: Entry) -> list[_Part]:
+    node = entry.node
+    if entry.model.role == "layout" and node.bounds and not node.model:  # A placement with only a `size`.
+        low, high = np.array(node.bounds)
+        return [(entry, Draw(box((high - low).tolist(), ((low + high) / 2).tolist())))]
+    draws = node.draws if entry.is_shown else ()
+    return [(entry, draw) for draw in draws if not draw.is_2d and draw.mesh.tri and copies_of(draw)]

@@ -133,5 +133,5 @@ def test_the_importer_generates_physics(game, options, tri, colliders):
     body = '[ext_resource type="PackedScene" path="res://m.glb" id="1"]\n[node name="R" instance=ExtResource("1")]'
     nodes = [(child.name, child) for child in game.model(body).root.children]
     nodes += [(f"{path}/{child.name}", child) for path, node in nodes for child in node.children]
-    assert [(path, node.collider.tri) for path, node in nodes if node.collider] == colliders
+    assert [(path, each.tri) for path, node in nodes for each in node.colliders] == colliders
     assert game.measure(body).tri == tri

@@ -90,8 +90,8 @@ def test_a_polygon_is_extruded_along_its_path(game):
 
 def test_only_the_root_collides(game):
     root = game.model(WALL + "use_collision = true\n" + box("A", 2, "use_collision = true")).root
-    assert (root.collider.tri, root.children[0].collider) == (24, None)
-    assert game.model(WALL).root.collider is None
+    assert ([each.tri for each in root.colliders], root.children[0].colliders) == ([24], ())
+    assert not game.model(WALL).root.colliders
 
 
 def test_a_dense_sphere_counts_in_full(game):

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 
+from magicengine.assets.colliders import mesh_of
 from magicengine.assets.godot.primitive_meshes import SHAPES
 from magicengine.assets.notes import Notes
 from magicengine.report.diagnostic import InputError
@@ -38,8 +39,8 @@ def near(values, by=1e-4):
     return pytest.approx(np.array(values, float), abs=by)
 
 
-def solid(mesh):
-    parts = [submesh.load(Notes(""), True) for submesh in mesh.submeshes]
+def solid(collider):
+    parts = [submesh.load(Notes(""), True) for submesh in mesh_of(collider).submeshes]
     return np.concatenate([part.positions[part.indices.reshape(-1, 3)] for part in parts])
 
 
@@ -196,7 +197,7 @@ def grid_map(turn):
 def test_a_grid_maps_cells_are_turned(game, turn, offset):
     centre = np.add((-5, 0, 25), offset)
     assert box_of(game.shape(grid_map(turn))) == near([centre - 0.5, centre + 0.5])
-    assert box_of(solid(game.model(grid_map(turn)).root.collider)) == near([centre - 0.5, centre + 0.5])
+    assert box_of(solid(*game.model(grid_map(turn)).root.colliders)) == near([centre - 0.5, centre + 0.5])
 
 
 def test_a_sprite_shows_its_frame(game):
@@ -241,18 +242,18 @@ CUBE_AND_MORE = ", ".join(f"{x}, {y}, {z}" for x in (0, 1, 2) for y in (0, 1, 2)
 )
 def test_collision_shapes_are_colliders(game, kind, properties, expected):
     (node,) = game.model(body_with(kind, properties)).root.children
-    assert volume(solid(node.collider)) == pytest.approx(expected, rel=0.03)
+    assert volume(solid(*node.colliders)) == pytest.approx(expected, rel=0.03)
 
 
 def test_a_collision_polygon_is_extruded(game):
     polygon = "polygon = PackedVector2Array(0, 0, 0, 2, 1, 2, 1, 1, 2, 1, 2, 0)"
     root = game.model(f'[node name="P" type="CollisionPolygon3D"]\ndepth = 2.0\n{polygon}').root
-    assert volume(solid(root.collider)) == pytest.approx(6)
+    assert volume(solid(*root.colliders)) == pytest.approx(6)
 
 
-@pytest.mark.parametrize(("holder", "more"), [("Area3D", ""), ("StaticBody3D", "disabled = true")])
+@pytest.mark.parametrize(("holder", "more"), [("Area3D", ""), ("Node3D", ""), ("StaticBody3D", "disabled = true")])
 def test_a_shape_that_stops_nothing_is_no_collider(game, holder, more):
-    assert game.model(body_with("Box", "", holder, more)).root.children[0].collider is None
+    assert not game.model(body_with("Box", "", holder, more)).root.children[0].colliders
 
 
 def test_a_models_nodes_are_scaled_moved_and_hidden_in_its_shape(game):
@@ -264,7 +265,7 @@ def test_a_models_nodes_are_scaled_moved_and_hidden_in_its_shape(game):
     body = PLACES.format("m.glb") + '[node name="Hidden" parent="."]\nvisible = false'
     (own,) = game.library().triangles(game.root / "m.glb")[:1]
     assert game.shape(body) == near([2 * own])
-    assert [len(solid(node.collider)) for node in game.model(body).root.children if node.collider] == [1]
+    assert [len(solid(*node.colliders)) for node in game.model(body).root.children if node.colliders] == [1]
 
 
 def test_a_skinned_model_has_the_shape_that_it_has_alone(game):
