@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
@@ -29,12 +30,12 @@ class Layer(NamedTuple):
     air: Array  # Of polygons.
 
 
-def grown(shape: shapely.Geometry, distance: float) -> shapely.Geometry:
+def grown(shape: BaseGeometry, distance: float) -> BaseGeometry:
     """By no less than that."""
     return shapely.buffer(shape, distance / math.cos(math.pi / 64) + 1e-6, quad_segs=16)
 
 
-def widened(shapes: Array, distance: float) -> shapely.Geometry:
+def widened(shapes: Array, distance: float) -> BaseGeometry:
     """Their union, grown by no more than that."""
     return shapely.union_all(shapely.buffer(shapes, distance, quad_segs=_ARC))
 
@@ -42,7 +43,7 @@ def widened(shapes: Array, distance: float) -> shapely.Geometry:
 class Airspace:
     """Within `bounds` in plan, from the faces of `start`. `lift` and `base` are the most that any move has."""
 
-    def __init__(self, triangles: Array, bounds: shapely.Geometry, start: Patch, lift: float, base: float) -> None:
+    def __init__(self, triangles: Array, bounds: BaseGeometry, start: Patch, lift: float, base: float) -> None:
         self._agent: Agent = start.standing.agent
         self._bounds, self._start, self._lift, self._base = bounds, start, lift, base
         shapely.prepare(bounds)
@@ -90,7 +91,7 @@ class Airspace:
         return feet[has_lintel & (feet > bottom) & (feet < top)][:_MOST_SILLS]
 
 
-def sliding_room(start: Patch, triangles: Array, bottom: float) -> shapely.Geometry:
+def sliding_room(start: Patch, triangles: Array, bottom: float) -> BaseGeometry:
     """Where the axis may be in a drop, until its last radius: just past the edge, or over steep faces."""
     agent = start.standing.agent
     heights = triangles[:, :, 1]

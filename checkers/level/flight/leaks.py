@@ -8,6 +8,7 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
+from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
 from ..ground import Ground, Stand
@@ -107,8 +108,8 @@ class Leaks:
         if not len(void):
             return
 
-        outside = shapely.multipolygons(void)
-        exits = self._confirmed(patch, rim, outside)
+        outside = shapely.MultiPolygon(list(void))
+        exits = self._confirmed(patch, rim, outside, reach)
         if len(exits.at):
             yield exits
         elif splits < _MOST_SPLITS and patch.high[1] - patch.low[1] > 0.01 and (halves := patch.halves(1)):
@@ -116,10 +117,10 @@ class Leaks:
                 yield from self._exits(half, rim, splits + 1)
         elif self._ground.is_generous:
             way = shapely.get_coordinates(shapely.shortest_line(patch.outline, outside))
-            start = self._standing.on(patch.nearest(shapely.points(way[:1]))[0], way[:1]).points
+            start = patch.under(way[:1])[1].points
             yield _Exits(start, start, np.zeros(1))
 
-    def _confirmed(self, patch: Patch, rim: tuple[Array, Array, Array], void: shapely.Geometry) -> _Exits:
+    def _confirmed(self, patch: Patch, rim: tuple[Array, Array, Array], void: BaseGeometry, reach: float) -> _Exits:
         """From each piece of rim: straight out, toward the nearest void, and toward the middle of the nearest hole."""
         rows, faces = patch.holding(rim[0])
         middles, outward, lengths = (each[rows] for each in rim)
@@ -128,15 +129,17 @@ class Leaks:
         centres = shapely.multipoints(shapely.point_on_surface(shapely.get_parts(void)))
         central = shapely.get_coordinates(shapely.shortest_line(points, centres))[1::2] - starts.at
         distances, farther = (np.hypot(*offsets.T) + 1e-9 for offsets in (nearest, central))
-        aims = [(outward, distances + _PAST), (outward, np.maximum(distances, arcs.stride(self._agent) - _PAST))]
+        rays = shapely.linestrings(np.stack([starts.at, starts.at + reach * outward], axis=1))
+        ahead = np.fmin(shapely.distance(points, shapely.intersection(rays, void)), reach)
+        aims = [(outward, ahead + _PAST), (outward, np.maximum(ahead, arcs.stride(self._agent) - _PAST))]
         aims += [(nearest / distances[:, None], distances + _PAST), (central / farther[:, None], farther)]
 
-        takeoffs, headings, widths = starts.points, outward.copy(), np.zeros(len(rows))
+        takeoffs, edges, widths = starts.points, starts.at.copy(), np.zeros(len(rows))
         is_out = np.zeros(len(rows), bool)
-        half = self._agent.jump_distance / 2
-        for run_up in (None, 0, self._agent.radius, half / 2, half) if self._jumps else (None,):
+        radius, half = self._agent.radius, self._agent.jump_distance / 2
+        for run_up in (None, 0, radius, half / 2, half) if self._jumps else (None,):
             for heading, runs in aims:
-                pending = np.flatnonzero(~is_out & ((runs <= self._leap) | (run_up is None)))
+                pending = np.flatnonzero(~is_out & (runs < (reach if run_up is None else self._leap)))
                 for first in range(0, len(pending), _BATCH):
                     some = pending[first : first + _BATCH]
                     ends, places = starts.at[some] + heading[some] * runs[some, None], starts.take(some)
@@ -144,13 +147,13 @@ class Leaks:
                         leaves = self._falls(places, ends)
                     else:
                         back = places.at - run_up * heading[some]
-                        places = self._standing.on(patch.nearest(shapely.points(back))[0], back) if run_up else places
+                        places = patch.under(back)[1] if run_up else places
                         leaves = self._leaps(places, ends, heading[some])
                     some = some[leaves]
-                    is_out[some], takeoffs[some], headings[some] = True, places.points[leaves], heading[some]
+                    is_out[some], takeoffs[some] = True, places.points[leaves]
+                    edges[some] += heading[some] * ((ahead if heading is outward else runs)[some, None] - radius)
                     widths[some] = lengths[some] if heading is outward else 0
-        edges = raised(starts.at + headings * self._agent.footing, starts.high)
-        return _Exits(takeoffs[is_out], edges[is_out], widths[is_out])
+        return _Exits(takeoffs[is_out], raised(edges, starts.high)[is_out], widths[is_out])
 
     def _falls(self, starts: Places, ends: Array) -> Array:
         """Whether the agent can walk out to each end, and fall for ever."""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
@@ -90,6 +91,11 @@ class Patch:
         is_low = middles < (middles.min() + middles.max()) / 2 - 1e-6
         return [self.take(is_low), self.take(~is_low)] if is_low.any() else []
 
+    def under(self, at: Array) -> tuple[Array, Places]:
+        """For each point in plan, the nearest face and the nearest place on it."""
+        faces = self.nearest(np.asarray(shapely.points(at)))[0]
+        return faces, self.standing.on(faces, at)
+
     def holding(self, points: Array) -> tuple[Array, Array]:
         """The rows of the points that are on it, and a face for each."""
         rows, found = self._tree.query(shapely.points(points[:, ::2]), "dwithin", 0.001)
@@ -108,7 +114,7 @@ class Patch:
         return self.faces[rows], distances
 
     @cached_property
-    def outline(self) -> shapely.Geometry:
+    def outline(self) -> BaseGeometry:
         return shapely.union_all(self.shapes)
 
     @cached_property

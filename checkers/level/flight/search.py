@@ -86,8 +86,7 @@ class Search:
             rooms += [(0.95 * half, 0.95 * half)]
         starts = np.concatenate([starts - before * headings for before, _ in rooms])
         ends = np.concatenate([ends + after * headings for _, after in rooms])
-        firsts, lasts = (patch.nearest(shapely.points(at))[0] for patch, at in ((start, starts), (end, ends)))
-        return firsts, self._standing.on(firsts, starts), lasts, self._standing.on(lasts, ends)
+        return *start.under(starts), *end.under(ends)
 
     def _crossings(self, start: Patch, end: Patch) -> Iterator[tuple[Array, Array, Array]]:
         """Where to leave, where to arrive, and the heading."""
@@ -103,7 +102,8 @@ class Search:
             rows, middles = rows[is_near], middles[is_near, ::2]
             beyond = middles + rim.outward[rows] * arcs.stride(self._agent)
             lengths = np.linalg.norm(rim.ends[rows] - rim.starts[rows], axis=1)
-            best = np.argsort(other.nearest(shapely.points(beyond))[1] - lengths.clip(0, 1), kind="stable")[:_SEEDS]
+            misses = other.nearest(np.asarray(shapely.points(beyond)))[1]
+            best = np.argsort(misses - lengths.clip(0, 1), kind="stable")[:_SEEDS]
             yield middles[best], middles[best], sign * rim.outward[rows[best]]
 
     def _first_clear(self, firsts: Array, starts: Places, lasts: Array, ends: Places) -> Move | None:
@@ -118,7 +118,8 @@ class Search:
                 break
             some = lines.take(tried)
             is_clear = self._sweep.drops_clear(some) if self._kind == "drop" else self._sweep.clear(some, bulges[tried])
-            for row in tried[is_clear].tolist():
+            if is_clear.any():
+                row = int(tried[is_clear][0])
                 return self._move(firsts[row], starts.points[row], lasts[row], ends.points[row], bulges[row])
         return None
 
@@ -157,7 +158,7 @@ class Search:
     def _is_shut_out(self, start: Patch, end: Patch, triangles: Array) -> bool:
         agent, (bottom, top) = self._agent, self._heights(start, end)
         corners = self._standing.index.triangles[np.concatenate([start.faces, end.faces])].reshape(-1, 3)
-        bounds = shapely.linestrings(corners[:, ::2]).convex_hull
+        bounds = shapely.LineString(corners[:, ::2]).convex_hull
         bounds &= grown(start.outline, float(arcs.longest_run(agent, self._kind, bottom - start.high[1])))
         if self._kind == "drop":
             bounds &= sliding_room(start, triangles, end.low[1] + agent.step / 2) | grown(

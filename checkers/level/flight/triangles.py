@@ -107,4 +107,5 @@ def shadows(triangles: Array, bottom: float = -np.inf, top: float = np.inf) -> A
     shares = np.sort(np.stack([(bottom - y) / climb, (top - y) / climb], axis=2), axis=2)
     is_between = np.repeat((shares[:, :, :1] <= 1) & (shares[:, :, 1:] >= 0), 2, axis=2)
     points = starts[:, :, None, ::2] + shares.clip(0, 1)[..., None] * edges[:, :, None, ::2]
-    return shapely.convex_hull(shapely.linestrings(points[is_between], indices=np.nonzero(is_between)[0]))
+    outlines = shapely.linestrings(points[is_between], indices=np.nonzero(is_between)[0])
+    return np.asarray(shapely.convex_hull(outlines))
