@@ -94,7 +94,8 @@ class Play:
     def _reach(self, gone: frozenset[str], side: int) -> Reach:
         if gone not in self._grounds:
             owners = [owner for name in gone for owner in self.course.gates[name].owners]
-            self._grounds[gone] = grounds(self.course.solids.without(owners), self.rules.agent)
+            points = [spot.at for spots in self.course.spots.values() for spot in spots]
+            self._grounds[gone] = grounds(self.course.solids.without(owners), self.rules.agent, points)
         if (gone, side) not in self._reaches:
             self._reaches[gone, side] = Reach(self._grounds[gone][side])
         return self._reaches[gone, side]

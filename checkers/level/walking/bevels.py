@@ -1,17 +1,20 @@
 """Steep surfaces that only lead from one floor to another within a step, and so count as floor."""
 
-import math
-
 import numpy as np
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
 from ..columns import Columns, cross
-from .arrays import dot, lifted
+from .arrays import dot
 
 _SAMPLES = np.array([[0.8, 0.1, 0.1], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8]])
 _NARROWEST = 0.002  # What is narrower in plan is crossed as a crack is.
-_STRIDES, _HALVINGS = 8, 6
+_STRIDES, _HALVINGS = 16, 6
+
+
+def crack_for(agent: Agent) -> float:
+    """The widest crack that is too narrow for a foot."""
+    return min(0.05, agent.radius / 6)
 
 
 def bevels(columns: Columns, usable: Array, agent: Agent, is_generous: bool) -> tuple[Array, Array]:
@@ -47,32 +50,46 @@ def _verdicts(columns: Columns, parts: Array, sources: Array, agent: Agent) -> t
     is_open = np.zeros(len(places), bool)
     is_open[tested] = True
     lowest, highest = places[:, 1].copy(), places[:, 1].copy()
-    stride = agent.step / math.tan(math.radians(max(agent.slope, 10))) / (_STRIDES / 2)
     for sign in (1, -1):
-        gradients = columns.gradients[triangles[tested]]
-        steepness = np.hypot(*gradients.T)
-        ways = sign * gradients / steepness[:, None]
-        gone = _to_edge(columns.triangles[triangles[tested]], places[tested], ways)
-        # The lower end of a face may be sunk in the floor.
-        gone = np.minimum(gone, agent.step / steepness) + 0.001
-        arrived = []
-        for _ in range(_STRIDES):
-            plan = places[tested, ::2] + gone[:, None] * ways
-            met, heights = columns.highest(lifted(plan, places[tested, 1]), agent.step, agent.height)
-            lowest[tested], highest[tested] = np.minimum(lowest[tested], heights), np.maximum(highest[tested], heights)
-            is_low = highest[tested] - lowest[tested] <= agent.step
-            is_floor = columns.slopes[met] <= agent.slope
-            arrived.append(tested[is_low & is_floor])
-            going = is_low & ~is_floor
-            tested, ways, gone, met = tested[going], ways[going], gone[going], met[going]
-            if not len(tested):
-                break
-            ahead = _to_edge(columns.triangles[met], lifted(plan[going], heights[going]), ways)
-            gone = gone + np.clip(ahead, stride / 8, stride) + 0.001
-        tested = np.concatenate(arrived)
+        tested = tested[_followed(columns, places, triangles, tested, sign, (lowest, highest), agent)]
     passes = np.zeros(len(places), bool)
     passes[tested] = True
     return passes.reshape(-1, 3).any(axis=1), (is_open & ~passes).reshape(-1, 3).any(axis=1)
+
+
+def _followed(
+    columns: Columns, places: Array, triangles: Array, tested: Array, sign: int, seen: tuple[Array, Array], agent: Agent
+) -> Array:
+    """Whether the fall line, up or down, ends within a step: at a floor, a ridge or a groove. It widens `seen`."""
+    lowest, highest = seen
+    rows, arrived = np.arange(len(tested)), np.zeros(len(tested), bool)
+    at, met = places[tested], triangles[tested]
+    ways = np.zeros((len(tested), 2))
+    for _ in range(_STRIDES):
+        steepness = np.hypot(*columns.gradients[met].T)
+        falls = sign * columns.gradients[met] / steepness[:, None]
+        is_over = dot(falls, ways) < -0.9
+        arrived[rows[is_over]] = True
+        # Where two faces meet at an angle, the way leads along their crease.
+        ways = (falls + ways)[~is_over]
+        rows, at, met, steepness = rows[~is_over], at[~is_over], met[~is_over], steepness[~is_over]
+        if not len(rows):
+            break
+        ways /= np.hypot(*ways.T)[:, None]
+        # The end of a face may be sunk in the floor.
+        stride = np.clip(_to_edge(columns.triangles[met], at, ways), 0, agent.step / steepness) + 0.001
+        at[:, ::2] += stride[:, None] * ways
+        met, heights = columns.highest(at, agent.step, agent.height)
+        missed = np.flatnonzero(met < 0)
+        at[missed, ::2] += crack_for(agent) * ways[missed]
+        met[missed], heights[missed] = columns.highest(at[missed], agent.step, agent.height)
+        at[:, 1], own = heights, tested[rows]
+        lowest[own], highest[own] = np.minimum(lowest[own], heights), np.maximum(highest[own], heights)
+        is_low, is_floor = highest[own] - lowest[own] <= agent.step, columns.slopes[met] <= agent.slope
+        arrived[rows[is_low & is_floor]] = True
+        going = is_low & ~is_floor
+        rows, at, met, ways = rows[going], at[going], met[going], ways[going]
+    return arrived
 
 
 def _to_edge(triangles: Array, places: Array, ways: Array) -> Array:

@@ -11,12 +11,11 @@ from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
 from ..columns import BoxIndex, Columns, bounds
 from .arrays import Spans, clip, distinct, dot, lifted, matches
-from .bevels import bevels
+from .bevels import bevels, crack_for
 from .pieces import free_pieces
 from .shells import Shells
 from .sides import Links, Sides, facing, joined, outlines, twins
 
-CRACK = 0.05  # The widest that is walked over, and for a small agent, a sixth of its radius.
 HAIRLINE = 0.001
 _LEDGE = 0.003  # What sticks out of a wall by less is no tread.
 
@@ -46,7 +45,7 @@ class Floor:
 
     def __init__(self, columns: Columns, shells: Shells, agent: Agent, is_generous: bool) -> None:
         self.columns, self.agent = columns, agent
-        self.crack = min(CRACK, agent.radius / 6) + (HAIRLINE if is_generous else -HAIRLINE) * min(1, agent.radius * 10)
+        self.crack = crack_for(agent) + (HAIRLINE if is_generous else -HAIRLINE) * min(1, agent.radius * 10)
         usable = shells.counted & ~shells.undersides & ~columns.upright
         gentle = np.flatnonzero(usable & (columns.slopes <= agent.slope))
         parts, steep = bevels(columns, usable, agent, is_generous)

@@ -120,10 +120,10 @@ def _pulled(start: Array, lefts: Array, rights: Array, end: Array) -> tuple[Arra
     while at < len(left_ends):
         new_left, new_right = left_ends[at] - apex, right_ends[at] - apex
         turn = None
-        if abs((new_right.conjugate() * new_left).imag) < 1e-12 and (new_right.conjugate() * new_left).real <= 1e-12:
-            if not left and not right:  # The apex is on this portal, which so narrows nothing.
-                at += 1
-                continue
+        spread = new_right.conjugate() * new_left
+        if not left and not right and abs(spread.imag) < 1e-12 and spread.real <= 1e-12:
+            at += 1  # The apex is on this portal, which so narrows nothing.
+            continue
         if (right.conjugate() * new_right).imag >= 0:
             if (left.conjugate() * new_right).imag > 0:
                 turn = left_ends[left_at], left_at

@@ -60,17 +60,26 @@ def free_pieces(columns: Columns, shells: Shells, floors: Array, sources: Array,
     plane_of[sources[is_whole]] = labels[is_whole]
     is_open, under, over = _overhead(columns, shells, floors, plan, labels, planes, plane_of, agent)
     cutters, under = _cutters(columns, under, over, planes, plane_of, agent)
-    names, merged = unions(np.asarray(shapely.polygons(plan[is_open])), labels[is_open])
-    polygons, rows = polygons_of(merged)
-    labels = names[rows]
+    polygons, labels, is_grown = _merged(plan[is_open], labels[is_open])
     pieces, cutting = _meeting(polygons, labels, cutters, under)
     polygons, rows, pieces, cutting = _halved(polygons, shapely.bounds(cutters), pieces, cutting, agent.radius)
     cut, covers = unions(cutters[cutting], pieces)
-    polygons[cut] = shapely.buffer(shapely.difference(polygons[cut], covers), -_TRIM, join_style="mitre")
+    polygons[cut] = shapely.difference(polygons[cut], covers)
+    trimmed = np.union1d(cut, np.flatnonzero(is_grown[rows]))
+    polygons[trimmed] = shapely.buffer(polygons[trimmed], -_TRIM, join_style="mitre")
     polygons, parts = polygons_of(polygons)
     found = Pieces(polygons, planes[labels[rows[parts]]])
     inner = shapely.get_coordinates(shapely.point_on_surface(polygons))
     return found.of(~shells.bury(lifted(inner, heights_on(found.planes, inner) + agent.height / 2)))
+
+
+def _merged(plan: Array, labels: Array) -> tuple[Array, Array, Array]:
+    """The polygons that triangles make on each plane, their planes, and which were grown to close hairlines."""
+    names, merged = unions(np.asarray(shapely.polygons(plan)), labels)
+    is_grown = np.bincount(labels)[names] > 2
+    merged[is_grown] = shapely.buffer(merged[is_grown], _TRIM / 2, join_style="mitre")
+    polygons, rows = polygons_of(merged)
+    return polygons, names[rows], is_grown[rows]
 
 
 def anticlockwise(plan: Array) -> Array:
