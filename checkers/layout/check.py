@@ -30,7 +30,14 @@ def load_layout(run: Run, spec: Spec) -> tuple[World, list[Rules]]:
     slots = [slot for placement in layout.placements for slot in placement.slots]
     tables = [part.table for part in (*layout.rooms, *layout.doors.values(), *layout.flights.values(), *slots)]
     agents = agents_of(run, spec, [*tables, *spec.table.get("pathways", ()), *spec.table.get("waivers", ())])
-    return world_of(layout, run.library.triangles), agents
+    world = world_of(layout, run.library.triangles)
+    if any(body.model for body in world.listed):
+        from .level_assets import level_faults
+
+        for rules in agents:
+            if faults := list(level_faults(world, rules)):
+                raise InputError(*faults)
+    return world, agents
 
 
 def agents_of(run: Run, spec: Spec, parts: Iterable[Table]) -> list[Rules]:

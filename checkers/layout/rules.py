@@ -17,6 +17,15 @@ BAD_GEOMETRY = Rule(
     "`open` to each other must have walls within 0.5 m of each other. A flight needs room to turn.",
     unjudged=True,
 )
+NEEDS_LEVEL = Rule(
+    "layout/needs-level",
+    "A placed model is really a level",
+    "In a layout, the agent keeps to the flat floor of its room, and models are only in its way. This model has "
+    "floors of its own, so the routes would be wrong. `data.reason` says which: floors that the agent would `climb` "
+    "onto, floors `below` the room's, a `hole` in ground that replaces the room's floor, or a whole level `above` "
+    "it. Check the model with `kind: level`. If it is only an obstacle, give the placement a `size`.",
+    unjudged=True,
+)
 OUT_OF_BOUNDS = Rule(
     "layout/out-of-bounds",
     "An object sticks through a wall, floor or ceiling",
