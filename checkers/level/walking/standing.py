@@ -32,8 +32,11 @@ class Standing:
         # A side that a border's clearance made has floor beyond it, and leads nowhere however near the next cell is.
         outside = (self._loose.starts + self._loose.ends)[:, ::2] / 2 + self._loose.outward * NOISE / 10
         tested = np.flatnonzero(is_shaded[rows[self._loose.pieces]])
-        shapely.prepare(parents[is_shaded])
+        shapely.prepare([parents[is_shaded], pieces.polygons[is_shaded]])
         is_made = shapely.contains_xy(parents[rows[self._loose.pieces[tested]]], outside[tested])
+        is_made[is_made] = ~shapely.contains_xy(
+            pieces.polygons[rows[self._loose.pieces[tested[is_made]]]], outside[tested[is_made]]
+        )
         seams = np.delete(np.arange(len(outside)), tested[is_made])
         links = facing(self._loose.of(seams), floor.crack, floor.agent.step + 2e-4)
         self._linked = links.spans._replace(lines=seams[links.spans.lines])
@@ -122,7 +125,7 @@ def _shadows(floor: Floor, limits: Sides, radius: float) -> tuple[Array, Array]:
         return shaded, np.zeros(0, object)
     # Rounding lets the ends of limits meet, and a chain is buffered much faster than its links.
     segments = shapely.linestrings(np.round(np.stack([limits.starts[:, ::2], limits.ends[:, ::2]], axis=1), 6))
-    chains = shapely.line_merge(shapely.multilinestrings(segments[rows[order]], indices=groups))
+    chains = shapely.line_merge(shapely.multilinestrings(segments[rows[order]], indices=groups), directed=True)
     chords = math.ceil(math.pi / 4 / math.acos(1 - min(_SAG / radius, 0.3)))
     chains, groups = shapely.get_parts(chains, return_index=True)
     groups, shadows = unions(shapely.buffer(chains, radius, quad_segs=chords), groups)
@@ -164,4 +167,8 @@ def _triangulated(polygons: Array) -> tuple[Array, Array]:
     is_larger = shapely.get_num_coordinates(polygons) > 4
     shapes[is_larger] = shapely.constrained_delaunay_triangles(polygons[is_larger])
     plan, rows = shapely.get_coordinates(shapes, return_index=True)
-    return anticlockwise(plan.reshape(-1, 4, 2)[:, :3]), rows[::4]
+    plan, rows = anticlockwise(plan.reshape(-1, 4, 2)[:, :3]), rows[::4]
+    lows, highs = bounds(plan)
+    # Three corners in a line make a triangle whose sides have no true direction.
+    kept = cross(plan[:, 1] - plan[:, 0], plan[:, 2] - plan[:, 0]) > 3e-7 * np.hypot(*(highs - lows).T)
+    return plan[kept], rows[kept]
