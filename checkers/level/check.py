@@ -19,8 +19,9 @@ from ..rules import BASE_UNREADABLE, NO_LIMITS
 from ..run import Run
 from ..waivers.apply import excused, judged_in_full
 from ..waivers.review import review_agents
+from .barriers.wording import spelled
 from .course import Course, course_of
-from .faults import MOST_LISTED, spelled
+from .faults import MOST_LISTED
 from .judge import judge
 from .judgement import Judgement, Route
 from .play import Play

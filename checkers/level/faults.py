@@ -10,6 +10,7 @@ from ...report.diagnostic import Diagnostic, Place, Rule
 from ...report.words import counted, decimal
 from ...specs.layout_rules import Rules
 from ..layout.plane import tidied, tidy
+from .barriers.wording import spelled
 from .causes import Cause, Point
 from .course import Course, Spot
 from .moves import Leak, Move
@@ -105,7 +106,3 @@ class Wording:
             shares /= shares.sum(axis=0)
             misses = np.abs((shares * y).sum(axis=0)) + 1000 * np.maximum(0, -shares.min(axis=0))
         return solids.names[solids.owners[np.nanargmin(misses)]]
-
-
-def spelled(at: Point) -> str:
-    return f"[{', '.join(decimal(axis, 2) for axis in at)}]"

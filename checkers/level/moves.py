@@ -61,18 +61,21 @@ class Moves:
         end: int,
         ability: Literal["drop", "jump_height", "jump_distance"],
         most: float,
+        low: float = 0.0,
         **others: float,
     ) -> tuple[float, Move] | None:
-        """The least of one ability, up to `most`, with which a confirmed move is found from one region to the other.
+        """The least of one ability, from `low` to `most`, with which a confirmed move is found from one region to the other.
 
         `others` change more of the agent's abilities, as one that cannot jump at all needs.
         """
-        kind, low, high = "drop" if ability == "drop" else "jump", 0.0, most
+        kind, high = "drop" if ability == "drop" else "jump", most
 
         def attempt(amount: float) -> Move | None:
             agent = replace(self._agent, **others, **{ability: amount})
             return self._search(agent, kind, start, end, False) if kind in _kinds(agent) else None
 
+        if best := attempt(low):
+            return low, best
         if not (best := attempt(most)):
             return None
         while high - low > _PRECISION:

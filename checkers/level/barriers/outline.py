@@ -1,0 +1,110 @@
+"""A ground's borders as loops of short segments, and the chokes where two of them leave the agent too little room."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from ....assets.arrays import Array
+from ..columns import cross
+from ..ground import Edge, Ground
+from ..walking.arrays import dot
+from .obstacle import HAIR
+from .segments import PLAN, along, boxes, divided, lengths, nearest_points, nearest_shares
+
+
+class Chokes(NamedTuple):
+    """Each is a chord across the floor, with no other border in the circle on it. So none crosses another."""
+
+    segments: Array  # (n, 2)
+    shares: Array  # (n, 2): how far along each.
+    ends: Array  # (n, 2, 3)
+
+
+class Outline:
+    """Each segment has the floor on its left, with x to the right and z up."""
+
+    def __init__(self, ground: Ground) -> None:
+        borders, self.agent = ground.borders, ground.agent
+        is_reversed = (cross((borders.ends - borders.starts)[:, PLAN], borders.outward) > 0)[:, None]
+        starts = np.where(is_reversed, borders.ends, borders.starts)
+        ends = np.where(is_reversed, borders.starts, borders.ends)
+        is_kept = lengths((ends - starts)[:, PLAN]) > HAIR
+        self.starts, self.ends, whole = divided(starts[is_kept], ends[is_kept], 5 * self.agent.radius)
+        self.outward, self.kinds, self.amounts, self.owners = (each[is_kept][whole] for each in borders[2:6])
+        self.runs = (self.ends - self.starts)[:, PLAN]
+        self.lengths = lengths(self.runs)
+        self.clearances = np.where(self.kinds == Edge.FALL, max(self.agent.footing, 1e-4), self.agent.radius)
+        self.tree = shapely.STRtree(boxes(self.starts, self.ends))
+        self.following = self._following(2 * ground.floor.crack + 0.02)
+
+    def at(self, segments: Array, shares: Array) -> Array:
+        return along(self.starts[segments], self.ends[segments], shares)
+
+    def is_one_floor(self, rises: Array, distances: Array) -> Array:
+        return np.abs(rises) <= self.agent.step + distances * np.tan(np.radians(min(self.agent.slope, 60)))
+
+    def chokes(self) -> Chokes:
+        pairs = self.tree.query(boxes(self.starts, self.ends, self.clearances + self.agent.radius)).T
+        pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+        pairs = pairs[np.abs(np.diff(self.starts[pairs, 1])[:, 0]) < 8 * self.agent.radius + self.agent.step]
+        pairs = pairs[self._faces(*pairs.T) & self._faces(*pairs.T[::-1])]
+        shares = self._nearest_shares(*pairs.T)
+        ends = self.at(pairs, shares)
+        chords = ends[:, 1] - ends[:, 0]
+        widths = lengths(chords[:, PLAN])
+        is_kept = (
+            (widths > HAIR) & (widths < self.clearances[pairs].sum(axis=1)) & self.is_one_floor(chords[:, 1], widths)
+        )
+        is_kept &= (dot(chords[:, PLAN], self.outward[pairs[:, 0]]) <= HAIR) & (
+            dot(chords[:, PLAN], self.outward[pairs[:, 1]]) >= -HAIR
+        )
+        pairs, shares, ends = pairs[is_kept], shares[is_kept], ends[is_kept]
+        # A corner is the start of a segment, so that the chords which meet there can be put in order.
+        is_corner = ((1 - shares) * self.lengths[pairs] < HAIR) & (self.following[pairs] >= 0)
+        cornered = np.where(is_corner, self.following[pairs], pairs)
+        shares = np.where(is_corner | (shares * self.lengths[pairs] < HAIR), 0, shares)
+        rows = np.unique(np.sort(cornered + np.round(shares, 5) / 2, axis=1), axis=0, return_index=True)[1]
+        rows = rows[self._is_clear(pairs[rows], ends[rows])]
+        return Chokes(cornered[rows], shares[rows], ends[rows])
+
+    def _following(self, seam: float) -> Array:
+        """The segment that starts where each ends, or -1. It may be a step higher or lower, or across a crack."""
+        scale = np.array([1, 0.01 / (self.agent.step + 0.01), 1])
+        misses, found = KDTree(self.starts * scale).query(self.ends * scale, k=4, distance_upper_bound=seam)
+        rises = self.starts[np.minimum(found, len(found) - 1), 1] - self.ends[:, 1:2]
+        misses[(found == np.arange(len(found))[:, None]) | ~self.is_one_floor(rises, misses.clip(0, seam) + 0.001)] = (
+            np.inf
+        )
+        rows, best = np.arange(len(found)), np.argmin(misses, axis=1)
+        return np.where(np.isfinite(misses[rows, best]), found[rows, best], -1)
+
+    def _faces(self, one: Array, other: Array) -> Array:
+        """Whether some of the other is on the floor's side of the one."""
+        sides = (dot((each[other] - self.starts[one])[:, PLAN], self.outward[one]) for each in (self.starts, self.ends))
+        return np.minimum(*sides) < -HAIR
+
+    def _nearest_shares(self, one: Array, other: Array) -> Array:
+        """Between parallel segments, it takes the middle of the stretch that they share."""
+        a, b, c, d = self.starts[one], self.ends[one], self.starts[other], self.ends[other]
+        first, last = nearest_shares(c, a, b), nearest_shares(d, a, b)
+        own = np.stack([(first + last) / 2, first, last, np.zeros(len(a)), np.ones(len(a))])
+        points = along(a, b, own)
+        others = nearest_shares(points, c, d)
+        widths = lengths((along(c, d, others) - points)[..., PLAN])
+        widths[0] -= 1e-9
+        best, rows = widths.argmin(axis=0), np.arange(len(a))
+        return np.stack([own[best, rows], others[best, rows]], axis=1)
+
+    def _is_clear(self, pairs: Array, ends: Array) -> Array:
+        """Whether no third border cramps the agent more, where it passes the chord."""
+        needs = self.clearances[pairs]
+        fits = lengths((ends[:, 1] - ends[:, 0])[:, PLAN]) / needs.sum(axis=1)
+        middles = along(ends[:, 0], ends[:, 1], needs[:, 0] / needs.sum(axis=1))
+        rows, near = self.tree.query(boxes(middles, middles, fits * self.agent.radius))
+        offsets = nearest_points(middles[rows], self.starts[near], self.ends[near]) - middles[rows]
+        distances = lengths(offsets[:, PLAN])
+        cramps = (distances < fits[rows] * self.clearances[near] - 1e-9) & self.is_one_floor(offsets[:, 1], distances)
+        cramps &= dot(offsets[:, PLAN], self.outward[near]) > -HAIR
+        return np.bincount(rows[cramps], minlength=len(pairs)) == 0

@@ -1,0 +1,143 @@
+"""Follows the surfaces along a straight line between two floors, and measures what is in the way."""
+
+import math
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from ....assets.arrays import Array
+from ....specs.layout_rules import Agent
+from .obstacle import WALL, Obstacle, drop_cost, is_cliff, rise_cost, room_cost, slope_cost
+from .section import Sections, Span
+from .segments import PLAN, along, lengths, level
+
+_SLAB, _MOST_SLABS, _ROUNDING = 0.015, 150, 0.0005
+
+
+def obstacles_along(sections: Sections, agent: Agent, ends: Array, owner: int) -> list[Obstacle] | None:
+    """None if the line leads nowhere. `owner` is blamed if it goes through a wall."""
+    start, end = ends
+    length = float(lengths((end - start)[PLAN]))
+    bounds = np.linspace(0, length, min(_MOST_SLABS, math.ceil(length / _SLAB)) + 1)
+    track = _track(sections.through(start, end).spans(bounds), start[1], end[1], agent, length / len(bounds))
+    found = _Profile(sections, agent, ends, track).obstacles() if track else None
+    is_level = abs(end[1] - start[1]) <= agent.step + _ROUNDING
+    if is_level and (found is None or any(each.cost > WALL for each in found)):
+        return [Obstacle("wall", WALL, {}, (owner,), (start, end))]
+    return found
+
+
+def _track(slabs: list[list[Span]], first: float, last: float, agent: Agent, slab: float) -> list[Span] | None:
+    """A span in each slab, from the one floor to the other, with the least climbing and stooping."""
+    slack, step = agent.step + 2 * slab, max(agent.step, agent.radius / 4)
+    ways: list[tuple[float, Span, tuple | None]] = [(0, s, None) for s in slabs[0] if abs(s.floor - first) <= slack]
+    for spans in slabs[1:]:
+        before, ways = ways, []
+        for span in spans:
+            best = None
+            for way in before:
+                room = min(span.ceiling, way[1].ceiling) - max(span.floor, way[1].floor)
+                if room > agent.height / WALL and span.floor > -math.inf:
+                    cost = way[0] + abs(span.floor - way[1].floor) / step + max(0, agent.height / room - 1)
+                    best = (cost, span, way) if best is None or cost < best[0] else best
+            ways += [best] if best else []
+    way = min((way for way in ways if abs(way[1].floor - last) <= slack), key=lambda way: way[0], default=None)
+    track = []
+    while way:
+        track.append(way[1])
+        way = way[2]
+    return track[::-1] or None
+
+
+class _Profile:
+    def __init__(self, sections: Sections, agent: Agent, ends: Array, track: list[Span]) -> None:
+        self._sections, self._agent, self._track = sections, agent, track
+        self._floors = np.array([span.floor for span in track])
+        self._points = along(ends[0], ends[1], (np.arange(len(track)) + 0.5) / len(track))
+        self._points[:, 1] = self._floors
+        x, z = (ends[1] - ends[0])[PLAN]
+        self._slab, self._across = math.hypot(x, z) / len(track), level(np.array([-z, x]) / math.hypot(x, z))
+
+    def obstacles(self) -> list[Obstacle]:
+        found = [*self._low_stretches(), *self._rough_stretches()]
+        narrows = [gap for each in found if each.kind != "drop" for gap in self._too_narrow(each)]
+        return found + sorted(narrows, key=lambda gap: -gap.cost)[:1]
+
+    def _low_stretches(self) -> Iterator[Obstacle]:
+        agent, rooms = self._agent, np.array([span.ceiling for span in self._track]) - self._floors
+        for first, last in _runs(rooms < agent.height):
+            lowest = np.flatnonzero(rooms[first : last + 1] < rooms[first : last + 1].min() + _ROUNDING) + first
+            worst = lowest[len(lowest) // 2]
+            span = self._lowest_across(self._points[worst], self._track[worst])
+            at, room = self._points[worst], span.ceiling - span.floor
+            cost, owners = float(room_cost(room, agent.height)), (self._sections.owner(span.above),)
+            yield Obstacle("headroom", cost, {"headroom": room}, owners, (at, at + np.array([0, room, 0])))
+
+    def _lowest_across(self, at: Array, middle: Span) -> Span:
+        """Under an arch or a sloping roof, the body's sides have less room than its middle. It takes the best line."""
+        radius, count = self._agent.radius, 20
+        section = self._sections.through(at - 2 * radius * self._across, at + 2 * radius * self._across)
+        height = (middle.floor + middle.ceiling) / 2
+        spans = [
+            next((span for span in slab if span.floor < height < span.ceiling), None)
+            for slab in section.spans(np.linspace(0, 4 * radius, 2 * count + 1))
+        ]
+        windows = [spans[first : first + count] for first in range(count + 1)]
+        lowest = [min(filter(None, each), key=_room) for each in windows if all(each)]
+        return min(middle, max(lowest, key=_room, default=middle), key=_room)
+
+    def _rough_stretches(self) -> Iterator[Obstacle]:
+        """Wherever the surface is too steep to be floor, what it climbs and then what it descends."""
+        floors = self._floors
+        degrees = self._sections.degrees(np.array([span.below for span in self._track]))
+        is_steep = degrees > self._agent.slope
+        leaps = np.abs(np.diff(floors)) > self._slab * math.tan(math.radians(self._agent.slope)) + _ROUNDING
+        for first, last in _runs(leaps | is_steep[1:] | is_steep[:-1]):
+            top = first + int(floors[first : last + 2].argmax())
+            for start, end in (first, top), (top, last + 1):
+                if abs(floors[end] - floors[start]) > self._agent.step:
+                    slopes = start + np.flatnonzero(is_steep[start : end + 1] & (degrees[start : end + 1] < 85))
+                    yield from self._change(start, end, slopes[np.argsort(degrees[slopes])])
+
+    def _change(self, start: int, end: int, slopes: Array) -> Iterator[Obstacle]:
+        agent, sections, span = self._agent, self._sections, (self._points[start], self._points[end])
+        rise = float(self._floors[end] - self._floors[start])
+        owners = tuple(sections.owner(self._track[each].below) for each in (start, end))
+        if len(slopes) * self._slab > agent.radius / 2 and (rise > 0 or -rise > agent.drop):
+            triangle = self._track[slopes[-1]].below
+            degrees = float(sections.degrees(triangle))
+            cost = float(slope_cost(agent, degrees))
+            yield Obstacle("slope", cost, {"slope": degrees}, (sections.owner(triangle),), span)
+        elif rise < 0:
+            if -rise > agent.drop:
+                yield Obstacle("drop", float(drop_cost(agent, -rise)), {"drop": -rise}, owners, span)
+        elif agent.step < agent.jump_height < rise and not is_cliff(agent, rise):
+            yield Obstacle("jump", float(rise_cost(agent, rise)), {"jump_height": rise}, owners, span)
+        else:
+            yield Obstacle("step", float(rise_cost(agent, rise)), {"step": rise}, owners, span)
+
+    def _too_narrow(self, obstacle: Obstacle) -> Iterator[Obstacle]:
+        """A window or a hatch has no floor, so no choke tells of its width."""
+        agent, width = self._agent, 2 * self._agent.radius
+        room = obstacle.figures.get("headroom")
+        at = obstacle.span[0] if room else max(obstacle.span, key=lambda point: point[1])
+        room = room or agent.height
+        section = self._sections.through(at - width * self._across, at + width * self._across)
+        low = at[1] + min(agent.step + _ROUNDING, 0.45 * room)
+        sides, triangles = section.sides(width, low, max(low + _ROUNDING, at[1] + room / 2))
+        if obstacle.kind != "slope" and (gap := float(sides[1] - sides[0])) < width:
+            owners, (one, other) = tuple(map(self._sections.owner, triangles)), (sides - width)[:, None] * self._across
+            yield Obstacle("gap", float(room_cost(gap, width)), {"width": gap}, owners, (at + one, at + other), width)
+
+
+def _room(span: Span) -> float:
+    return span.ceiling - span.floor
+
+
+def _runs(flags: Array) -> Iterator[tuple[int, int]]:
+    """The first and last index of each run of true ones."""
+    for is_true, group in groupby(range(len(flags)), key=flags.__getitem__):
+        if is_true:
+            run = list(group)
+            yield run[0], run[-1]
