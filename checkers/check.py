@@ -14,13 +14,13 @@ from ..specs.catalog import is_spec_file
 from .advice.advise import advised
 from .content.files import named_files
 from .content.unmeasured import covered_in
+from .plot import plans, suffix_faults, write_plot
 from .rules import NO_LAYOUT, NOTHING_TO_CHECK
 from .run import Run
 from .specs import check_covering_specs, check_policy, check_project, check_spec, check_uncovered_files, policy_files
 from .waivers.review import Review
 
 if TYPE_CHECKING:
-    from ..report.breakdowns import Plan
     from .layout.judge import Judgement
 
 
@@ -35,16 +35,13 @@ class _Named:
 
 def check(run: Run, paths: Sequence[Path]) -> Report:
     findings = findings_of(run, paths)
-    return replace(advised(run, findings), _plans=partial(_plans, run, findings))
+    return replace(advised(run, findings), _plans=partial(plans, run, findings))
 
 
 def findings_of(run: Run, paths: Sequence[Path]) -> Findings:
     """Also writes the files that the settings ask for."""
-    if run.settings.plot:
-        from .layout.plot.write import suffix_faults
-
-        if faults := suffix_faults(run.source, run.settings.plot):
-            return Findings(faults)
+    if run.settings.plot and (faults := suffix_faults(run.source, run.settings.plot)):
+        return Findings(faults)
     findings = Findings()
     if run.settings.traces:
         from .contracts.trace import traces_of
@@ -209,15 +206,5 @@ def _write_outputs(run: Run, checked: Findings) -> Findings:
         if settings.smt2:
             findings += write_smtlib(run, checked.evidence_of(SolvedBudget), settings.smt2)
     if settings.plot:
-        from .layout.plot.write import write_plan
-
-        findings += write_plan(run, _checked_layouts(checked), settings.plot)
+        findings += write_plot(run, checked, settings.plot)
     return findings
-
-
-def _plans(run: Run, findings: Findings) -> "list[Plan]":
-    if not any(result.kind == "layout" for result in findings.results):  # Drawing loads heavy libraries.
-        return []
-    from .layout.plot.report import plans_of
-
-    return plans_of(run, findings)

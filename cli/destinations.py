@@ -9,6 +9,7 @@ from ..project.outputs import (
     DRAFT,
     FLOOR_PLAN,
     FRAME,
+    OVERLAY,
     PATCH,
     REPORTS,
     SMTLIB,
@@ -22,15 +23,16 @@ from ..project.source import absolute
 _BY_ENDING = {".txt": "text", ".json": "json", ".sarif": "sarif", ".xml": "junit", ".md": "markdown", ".html": "html"}
 # By command and argument. What `convert` and `build` write depends on what they read, so they check for themselves.
 _OUTPUTS = {
-    "judge:check": {"plot": FLOOR_PLAN, "smt2": SMTLIB},
-    "gate:gate": {"plot": SWEEP_CHART, "csv": SWEEP_TABLE},
-    "play:render": {"output": FRAME},
-    "play:measure": {"frame": FRAME},
-    "agent:optimize": {"output": PATCH, "frame": COMPARISON},
+    "judge:check": [("plot", FLOOR_PLAN), ("plot", OVERLAY), ("smt2", SMTLIB)],
+    "gate:gate": [("plot", SWEEP_CHART), ("csv", SWEEP_TABLE)],
+    "play:render": [("output", FRAME)],
+    "play:measure": [("frame", FRAME)],
+    "agent:optimize": [("output", PATCH), ("frame", COMPARISON)],
 }
 # The command itself refuses any other ending, and says so better than advice to add `--force` would.
 _ENDINGS = {
     FLOOR_PLAN: (".svg", ".png"),
+    OVERLAY: (".glb", ".gltf"),
     SWEEP_CHART: ".svg",
     FRAME: ".png",
     COMPARISON: ".png",
@@ -43,7 +45,7 @@ _NAMES_OR_FILES = ("contract", "targets", "rules", "scene", "base")
 def check_destinations(args: argparse.Namespace) -> None:
     """Raises `InputError`."""
     outputs = [report_output(name, args) for name in args.report or ()]
-    for argument, kind in _OUTPUTS.get(args.handler, {}).items():
+    for argument, kind in _OUTPUTS.get(args.handler, ()):
         if (name := getattr(args, argument)) and name.lower().endswith(_ENDINGS.get(kind, "")):
             outputs.append(Output(_path(name), name, kind, args.force))
     if args.handler == "mir:convert":

@@ -86,7 +86,7 @@ def _add_check(commands: Any) -> None:
 
     layouts = check.add_argument_group("layouts")
     add_repeated(layouts, "--rules", "NAME_OR_FILE", "the character to check for, such as wheelchair; may be repeated")
-    layouts.add_argument("--plot", metavar="FILE", help="draw the floor plan, as .svg or .png")
+    layouts.add_argument("--plot", metavar="FILE", help="draw the plan as .svg or .png, or a level's overlay as .glb")
 
 
 def _add_inspect(commands: Any) -> None:

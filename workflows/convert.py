@@ -23,14 +23,17 @@ class Format:
     by_name_alone: bool = False  # Its files may hold any words, such as another format's mark.
 
 
+_KIND = r"""(^|\n|[{,]\s*")\s*"?kind"?\s*:\s*["']?%s(?![\w-])"""
 FORMATS = {
     "codeowners": Format(r"(.*[._-])?CODEOWNERS(\.(?!json|ya?ml).*)?"),
-    "layout": Format(r".*\.ya?ml", mark=r"""(^|\n|[{,]\s*")\s*"?kind"?\s*:\s*["']?layout(?![\w-])"""),
+    "layout": Format(r".*\.ya?ml", mark=_KIND % "layout"),
+    "level": Format(r".*\.ya?ml", mark=_KIND % "level"),
     "mir": Format(r".*\.mir", by_name_alone=True),
     "mirb": Format(r".*\.mirb", by_name_alone=True),
     "model": Format("|".join(f".*{re.escape(suffix)}" for suffix in MODEL_SUFFIXES), by_name_alone=True),
     "glb": Format(r".*\.(glb|vrm)"),  # Only ever written: as an input, it is a `model`.
     "gltf": Format(r".*\.gltf"),
+    "obj": Format(r".*\.obj"),
     "procthor": Format(r".*\.jsonl?(\.gz)?", r"\s*(\[\s*)?\{"),
     "sectors": Format(r".*\.(json|ya?ml)", mark=r"""kind["']?\s*:\s*["']?sectors\b|(^|[\n"])sectors"?\s*:"""),
     "sweethome3d": Format(r".*\.sh3d", r"(?s)PK\x03\x04|\s*<(.*<)?(!DOCTYPE\s+)?home[\s>/]"),
@@ -52,6 +55,9 @@ CONVERTERS = {
     ("model", "gltf"): "authoring.export:model_to_gltf",
     ("layout", "glb"): "authoring.export:layout_to_glb",
     ("layout", "gltf"): "authoring.export:layout_to_gltf",
+    ("level", "glb"): "checkers.level.navmesh:to_glb",
+    ("level", "gltf"): "checkers.level.navmesh:to_gltf",
+    ("level", "obj"): "checkers.level.navmesh:to_obj",
     ("mir", "glb"): "authoring.export:mir_to_glb",
     ("mir", "gltf"): "authoring.export:mir_to_gltf",
     ("mirb", "glb"): "authoring.export:mir_to_glb",

@@ -1,4 +1,4 @@
-"""The sections on packages, gates, layouts and advice, with a card for each result."""
+"""The sections on packages, gates, layouts, levels and advice, with a card for each result."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,12 +6,14 @@ from ..breakdowns import Mend, Panel, Plan
 from ..builds import BuildResult, Reduction, SceneCost
 from ..gates import CRITERIA, GateResult
 from ..layouts import LayoutResult
+from ..levels import LevelResult, LevelRoute
 from ..model import Report
 from ..results import AdviceResult, Usage, is_about_fit
 from ..text.advice import across_targets
 from ..text.builds import change_text, largest_sources, users_text, worst_first
 from ..text.gates import by_gate, figure, tally
 from ..text.layouts import Way, in_words, way_rows
+from ..text.levels import length_text, remark
 from ..words import COSTS, bare, counted
 from .tags import MOST_ROWS, Html, Section, card, gauge, left_out, name_of, prose, table, table_row, tag
 
@@ -75,9 +77,12 @@ def _variant(row: GateResult) -> Html:
     return table_row(row.variant, [*pills, figure(row.points), figure(row.outcomes)])
 
 
-def layout_sections(report: Report) -> Iterator[Section]:
+def plan_sections(report: Report) -> Iterator[Section]:
+    plans = {(plan.file, plan.agent): plan for plan in report._plans()}
+    if levels := sorted(report.results_of(LevelResult), key=lambda result: result.ok):
+        cards = [_level(result, plans.get((result.file, result.agent))) for result in levels[:MOST_ROWS]]
+        yield Section("levels", "Levels", (tag("div.stack", cards), left_out(levels, "level")))
     if layouts := sorted(report.results_of(LayoutResult), key=lambda result: result.ok):
-        plans = {(plan.file, plan.agent): plan for plan in report._plans()}
         cards = [_layout(result, plans.get((result.file, result.agent))) for result in layouts[:MOST_ROWS]]
         yield Section("layouts", "Floor plans", (tag("div.stack", cards), left_out(layouts, "layout")))
 
@@ -94,6 +99,25 @@ def _layout(result: LayoutResult, plan: Plan | None) -> Html:
         table("routes", ["Route or slot", "Length", "Width", "Narrowest at"], rows) if rows else None,
         left_out(ways, "route"),
     )
+
+
+def _level(result: LevelResult, plan: Plan | None) -> Html:
+    routes = sorted(result.routes, key=lambda route: bool(route.reachable))
+    rows = [_route(route) for route in routes[:MOST_ROWS]]
+    return card(
+        result.name,
+        f"for {result.agent} · {counted(result.triangles, 'triangle')} · {result.file}",
+        ("good", "Passes") if result.ok else ("bad", "Fails"),
+        map(_panel, plan.panels) if plan else None,
+        table("routes", ["Route", "Length", "Takes, or is stopped by"], rows) if rows else None,
+        left_out(routes, "route"),
+    )
+
+
+def _route(route: LevelRoute) -> Html:
+    pills = {False: tag("span.pill.bad", "Fails"), None: tag("span.pill.near", "Undecided")}
+    name = tag("th", f"{route.start} → {route.end} ", pills.get(route.reachable), scope="row")
+    return tag("tr", name, tag("td", length_text(route)), tag("td.quiet", remark(route)))
 
 
 def _panel(panel: Panel) -> Html:

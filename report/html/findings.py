@@ -149,6 +149,7 @@ def _extent(report: Report) -> str:
         "contract": len({contract.name for contract in contracts}),
         "target": len({result.target for result in (*contracts, *assets)} - {None}),
         "layout check": kinds["layout"],
+        "level check": kinds["level"],
     }
     return " · ".join(counted(amount, noun) for noun, amount in amounts.items() if amount)
 

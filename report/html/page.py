@@ -8,7 +8,7 @@ from importlib.resources import files
 from ..diagnostic import Rule
 from ..model import Report
 from ..text.writer import report_lines
-from .cards import advice_sections, build_sections, gate_sections, layout_sections
+from .cards import advice_sections, build_sections, gate_sections, plan_sections
 from .findings import finding_sections, findings_of, headline, verdict
 from .fits import fit_sections
 from .limits import budget_sections, change_sections, file_sections, limit_sections
@@ -17,7 +17,7 @@ from .treemap import treemap_sections
 
 _STYLES = ("page.css", "figures.css", "treemap.css", "findings.css")
 _SCRIPTS = ("dom.js", "tiling.js", "treemap.js", "findings.js")
-_DRAWN = {"advice", "asset", "budget", "build", "contract", "fit", "gate", "layout"}
+_DRAWN = {"advice", "asset", "budget", "build", "contract", "fit", "gate", "layout", "level"}
 
 
 def render(report: Report, rules: Mapping[str, Rule]) -> str:
@@ -32,7 +32,7 @@ def render(report: Report, rules: Mapping[str, Rule]) -> str:
         *advice_sections(report),
         *budget_sections(report),
         *file_sections(report),
-        *layout_sections(report),
+        *plan_sections(report),
         *_other_sections(report),
         *finding_sections(findings, rules),
     ]

@@ -51,10 +51,18 @@ def paged(title: str, plates: Sequence[Plate]) -> Drawing:
             marks += moved(panel.marks, MARGIN + column * step, top)
         top += max(panel.height for panel in row) + 2 * MARGIN
     if left_out := len(plates) - len(panels):
-        note = f"Not drawn: {counted(left_out, 'more plan')}. Check fewer layouts at once to see them."
+        note = f"Not drawn: {counted(left_out, 'more plan')}. Check fewer at once to see them."
         marks.append(Label(note, (MARGIN, top - MARGIN), 14, styles.INK, "start"))
         top += MARGIN
     return Drawing(title, columns * step, max(1, top - MARGIN), marks)
+
+
+def stacked(drawings: Sequence[Drawing]) -> Drawing:
+    marks, top = list(drawings[0].marks), drawings[0].height
+    for drawing in drawings[1:]:
+        marks += moved(drawing.marks, 0, top)
+        top += drawing.height
+    return Drawing("; ".join(each.title for each in drawings), max(each.width for each in drawings), top, marks)
 
 
 def most_telling(plates: Sequence[Plate]) -> list[Plate]:
@@ -133,8 +141,8 @@ def fault_list(findings: Sequence[Finding], elsewhere: str | None) -> tuple[list
         marks += [*figures(disc((10, y), 10), Style(finding.colour)), number(finding, (10, y))]
         marks.append(Label(first.code, (28, y), 12, finding.colour, "start", True))
         rows = [(text, styles.INK) for text in _rows(first.message)]
-        if others:
-            goals = ", ".join(dict.fromkeys(f"`{fault.data.get('to', fault.subjects[0])}`" for fault in others))
+        if others := [fault for fault in others if fault.subjects]:
+            goals = ", ".join(dict.fromkeys(f"`{fault.data.get('to') or fault.subjects[0]}`" for fault in others))
             rows += [(text, styles.QUIET) for text in _rows(f"Also on the way to {goals}")[:3]]
         marks += [Label(text, (28, y + _LINE * row), 12, ink, "start") for row, (text, ink) in enumerate(rows, 1)]
         y += _LINE * len(rows) + 30

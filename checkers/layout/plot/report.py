@@ -11,6 +11,7 @@ from ....report.layouts import LayoutResult
 from ...run import Run
 from ..judge import Judgement
 from ..plane import Point2
+from . import panels
 from .building import Moved
 from .drawing import Drawing, legible
 from .page import (
@@ -42,8 +43,8 @@ def plans_of(run: Run, findings: Findings) -> list[Plan]:
     for each in drawn:
         path = each.world.layout.path
         mend, moves = mends.get(path, (None, []))
-        panels = [_panel(subject, moves) for subject in list(subjects_of(each))[:MOST_PANELS]]
-        plans.append(Plan(run.source.name(path), each.rules.name, panels, mend))
+        own = [_panel(subject, moves) for subject in list(subjects_of(each))[:MOST_PANELS]]
+        plans.append(Plan(run.source.name(path), each.rules.name, own, mend))
     return plans
 
 
@@ -80,6 +81,25 @@ def _sheet(subject: Subject, moves: Sequence[Moved], room: Point2 | None) -> She
     sheet = blank_sheet(subject.level.judgement.world, room)
     sheet.smallest = _SMALLEST
     return draw_plan(sheet, subject.level, subject.findings, moves)
+
+
+def panel_of(plate: panels.Plate) -> Panel:
+    name = legible(plate.name)
+    wide, narrow = (_plate_sheet(plate, room) for room in (None, _PHONE))
+    (faults, faults_height), (key, key_height) = (
+        panels.fault_list(plate.findings, plate.elsewhere),
+        panels.legend(wide.legend),
+    )
+    marks = [*moved(faults, 0, 10), *moved(key, 0, 10 + faults_height)]
+    notes = Drawing(f"Faults and legend of {name}", COLUMN, math.ceil(faults_height + key_height) + 14, marks)
+    title = f"Floor plan of {name}"
+    return Panel(plate.storey.capitalize(), _svg(title, wide), _svg(title, narrow), svg_of(notes))
+
+
+def _plate_sheet(plate: panels.Plate, room: Point2 | None) -> Sheet:
+    sheet = plate.blank(room)
+    sheet.smallest = _SMALLEST
+    return plate.draw(sheet)
 
 
 def _svg(title: str, sheet: Sheet) -> str:

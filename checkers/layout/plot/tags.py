@@ -37,7 +37,8 @@ def numbered(faults: Iterable[Diagnostic], first: int, measurement: Measurement)
     """Errors before warnings, numbered from `first`."""
     by_cause: dict[object, list[Diagnostic]] = {}
     for fault in sorted(faults, key=lambda fault: fault.severity != "error"):
-        cause = fault.code, frozenset(fault.subjects), fault.data.get("at"), measurement(fault, False)
+        blamed = frozenset(fault.data.get("between") or fault.subjects)
+        cause = fault.code, blamed, tuple(fault.data.get("at") or ()), measurement(fault, False)
         by_cause.setdefault(cause, []).append(fault)
     return [Finding(number, faults) for number, faults in enumerate(by_cause.values(), first)]
 

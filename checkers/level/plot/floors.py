@@ -1,0 +1,117 @@
+"""A storey's floors on its plan: where the agent can stand, what stops it, and how high it all is."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from ....assets.arrays import Array
+from ...layout.plane import Shape, points_of
+from ...layout.plot import styles
+from ...layout.plot.drawing import Figure, Style
+from ...layout.plot.sheet import Sheet
+from ..ground import Borders, Edge
+from ..judgement import Judgement
+from ..stitch import plan_areas
+from .findings import region_style
+from .storeys import Storey, groups
+from .triangles import crossings, outline, spread
+
+_FINEST = 0.3  # Pixels.
+_SPECK = 2  # Square pixels.
+_MOST_CONTOURS = 16
+_EDGES = {
+    Edge.FALL: (styles.LEDGE, "edge that falls away"),
+    Edge.STEEP: (styles.STEEP, "too steep"),
+    Edge.LOW: (styles.LOW, "too low"),
+    Edge.WALL: (styles.SOLID, "wall, or too high a step"),
+}
+
+
+class Area(NamedTuple):
+    """A region's part of one storey."""
+
+    region: int
+    shape: Shape  # In metres.
+    low: float
+    high: float
+    is_in_play: bool
+
+
+def areas_of(storey: Storey, scale: float) -> list[Area]:
+    """From the lowest up, as finely as a plan of that scale shows."""
+    regions, keys = np.unique(storey.regions, return_inverse=True)
+    sizes = np.bincount(keys, np.abs(plan_areas(storey.triangles))) * scale**2
+    areas = []
+    for region, size, faces in zip(regions.tolist(), sizes, groups(keys, len(regions)), strict=True):
+        triangles, is_in_play = storey.triangles[faces], bool(storey.is_in_play[faces[0]])
+        if size > _SPECK or is_in_play:
+            shape = _simplified(outline(triangles, 0.01 / scale), _FINEST / scale)
+            ys = triangles[:, :, 1]
+            areas.append(Area(region, shape, float(ys.min()), float(ys.max()), is_in_play))
+    return sorted(areas, key=lambda area: area.low)
+
+
+def _simplified(shape: Shape, tolerance: float) -> Shape:
+    """Ring by ring: all at once takes time in the square of the number of holes."""
+    parts = []
+    for part in (part for part in shapely.get_parts(shape) if not part.is_empty):
+        outer, *holes = shapely.simplify(shapely.get_rings(part), tolerance)
+        parts.append(shapely.Polygon(outer, holes))
+    return shapely.MultiPolygon(parts)
+
+
+def draw_below(sheet: Sheet, areas: list[Area]) -> None:
+    for area in areas:
+        if area.is_in_play:
+            sheet.draw(area.shape, styles.BELOW, "the storey below")
+
+
+def draw_areas(sheet: Sheet, judgement: Judgement, areas: list[Area]) -> None:
+    """Each has a pale margin, which is the floor under the agent's foot while its axis is at the area's rim."""
+    for area in areas:
+        floor = shapely.buffer(area.shape, judgement.rules.agent.footing, join_style="mitre", mitre_limit=1.5)
+        sheet.draw(_simplified(floor, 2 * _FINEST / sheet.scale), styles.MARGIN)
+    for area in areas:
+        if not area.shape.is_empty:
+            sheet.draw(area.shape, *region_style(judgement, area.region))
+
+
+def draw_contours(sheet: Sheet, storey: Storey, areas: list[Area], step: float) -> None:
+    """They show ramps, stairs and terrain. None is drawn for what the agent would take in its stride."""
+    rise = max((area.high - area.low for area in areas if area.is_in_play), default=0)
+    if rise <= 2 * step + 0.01:
+        return
+    power = 10.0 ** math.floor(math.log10(rise / _MOST_CONTOURS))
+    interval = max(0.25, next(n * power for n in (1, 2, 5, 10) if n * power * _MOST_CONTOURS >= rise))
+    triangles = storey.triangles[storey.is_in_play]
+    shift = 0.013  # Flat floors are often at round heights, where a contour would follow their edges.
+    ys = (triangles[:, :, 1] - shift) / interval
+    faces, levels = spread(np.ceil(ys.min(axis=1)), np.ceil(ys.max(axis=1)) - 1)
+    segments = crossings(triangles[faces], 1, levels * interval + shift)
+    _draw_segments(sheet, segments, styles.CONTOUR, f"contour, every {interval:g} m")
+
+
+def draw_borders(sheet: Sheet, borders: Borders, chosen: Array) -> None:
+    segments = np.stack([borders.starts, borders.ends], axis=1)
+    for kind, (style, meaning) in _EDGES.items():
+        lines = _draw_segments(sheet, segments[chosen & (borders.kinds == kind)], style, meaning)
+        if kind == Edge.WALL:
+            sheet.busy += lines
+
+
+def _draw_segments(sheet: Sheet, segments: Array, style: Style, meaning: str) -> list[Shape]:
+    """As one figure, joined end to end. They are (n, 2, 3), in metres."""
+    ends = np.round((segments[:, :, ::2] - sheet.origin) * sheet.scale / _FINEST) * _FINEST
+    ends = ends[(ends[:, 0] != ends[:, 1]).any(axis=1)]
+    is_backward = (ends[:, 0] @ (1, math.pi) > ends[:, 1] @ (1, math.pi))[:, None, None]
+    ends = np.unique(np.where(is_backward, ends[:, ::-1], ends), axis=0)
+    if not len(ends):
+        return []
+    joined = shapely.clip_by_rect(shapely.line_merge(shapely.multilinestrings(ends)), *sheet.frame.bounds)
+    lines = shapely.simplify(shapely.get_parts(joined), 1.5 * _FINEST, preserve_topology=False).tolist()
+    if lines:
+        sheet.figures.append(Figure(tuple(tuple(points_of(each)) for each in lines), style, False))
+        sheet.legend.setdefault(meaning, style)
+    return lines

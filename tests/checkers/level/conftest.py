@@ -1,0 +1,1 @@
+from support.conversions import me  # noqa: F401
