@@ -27,7 +27,7 @@ from .rooms import ON_WALL, SLIVER, Opening, Passage, Room
 from .stairs import Flight
 from .walking.gap import Gap, long_pinches, narrowest_gap
 from .walking.obstacles import LEEWAY, End, Gate, Obstacles, gates_of, has_room, places, roomiest_points
-from .walking.path import Rays, shortest_path
+from .walking.path import Pathfinder
 from .world import World
 
 
@@ -49,7 +49,7 @@ class Storey:
     doors: dict[str, End]  # Those that lead outside.
     landings: dict[tuple[Flight, int], End]  # A flight's bottom is 0, and its top 1.
     doorways: list[Passage]
-    _rays: dict[frozenset[int], Rays] = field(default_factory=dict)
+    _pathfinders: dict[frozenset[int], Pathfinder] = field(default_factory=dict)
 
     def leg(self, start: End, goal: End, with_path: bool = True) -> Leg:
         obstacles, diameter = self.obstacles, 2 * self.rules.agent.radius
@@ -78,12 +78,12 @@ class Storey:
 
     def _path(self, obstacles: Obstacles, start: End, goal: End) -> list[Point2]:
         opened, radius = gates_of(start, goal), self.rules.agent.radius
-        if obstacles is self.obstacles and opened not in self._rays:
-            self._rays[opened] = Rays(obstacles, radius, opened)
-        rays = self._rays[opened] if obstacles is self.obstacles else Rays(obstacles, radius, opened)
+        if obstacles is self.obstacles and opened not in self._pathfinders:
+            self._pathfinders[opened] = Pathfinder(obstacles, radius, opened)
+        pathfinder = self._pathfinders[opened] if obstacles is self.obstacles else Pathfinder(obstacles, radius, opened)
         for first in self._footholds(obstacles, start, goal):
             for last in self._footholds(obstacles, goal, start):
-                if path := shortest_path(rays, start._replace(at=first), last):
+                if path := pathfinder.path(start._replace(at=first), last):
                     return path
         raise AssertionError(f"no path was found from {start.name} to {goal.name}, though the way is wide enough")
 

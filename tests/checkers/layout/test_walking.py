@@ -12,10 +12,14 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
+from magicengine.checkers.layout.walking import path as paths
 from magicengine.checkers.layout.walking import rings
 from magicengine.checkers.layout.walking.gap import narrowest_gap
 from magicengine.checkers.layout.walking.obstacles import End, Obstacles
-from magicengine.checkers.layout.walking.path import Rays, shortest_path
+from magicengine.checkers.layout.walking.path import Pathfinder
+from magicengine.checkers.layout.walking.rays import Rays
+from support import venues
+from support.layouts import checked, route
 
 RADIUS = 0.4
 
@@ -65,11 +69,11 @@ def thin_walls(seed):
 def assert_open_ways_have_clear_paths(seed):
     obstacles, ends = thin_walls(seed)
     for start, goal in pairwise(ends):
-        path = shortest_path(Rays(obstacles, RADIUS, frozenset()), start, goal.at)
+        path = Pathfinder(obstacles, RADIUS, frozenset()).path(start, goal.at)
         assert (path is not None) == (narrowest_gap(obstacles, start, goal).width >= 2 * RADIUS - 1e-6)
         if path:
             assert shapely.distance(obstacles.shapes, shapely.LineString(path)).min() > RADIUS - 5e-4
-            back = shortest_path(Rays(obstacles, RADIUS, frozenset()), goal, start.at)
+            back = Pathfinder(obstacles, RADIUS, frozenset()).path(goal, start.at)
             assert shapely.LineString(back).length == approx(shapely.LineString(path).length, abs=1e-3)
 
 
@@ -104,7 +108,7 @@ def assert_agrees(seed):
     width = narrowest_gap(obstacles, start, goal).width
     assert not are_joined(obstacles, start, goal, width / 2 + 5e-4)
     assert width < 0.002 or are_joined(obstacles, start, goal, width / 2 - 5e-4)
-    path = shortest_path(Rays(obstacles, RADIUS, frozenset()), start, goal.at)
+    path = Pathfinder(obstacles, RADIUS, frozenset()).path(start, goal.at)
     assert (path is not None) == (width >= 2 * RADIUS - 1e-6)
     if path:
         line = shapely.LineString(path)
@@ -113,9 +117,7 @@ def assert_agrees(seed):
         least = by_visibility_graph(obstacles, start, goal)
         # The chords may let that disc through a gap that is a few millimetres too narrow for the true one.
         if line.length > least * 1.004:
-            assert (
-                shapely.LineString(shortest_path(Rays(obstacles, 0.396, frozenset()), start, goal.at)).length <= least
-            )
+            assert shapely.LineString(Pathfinder(obstacles, 0.396, frozenset()).path(start, goal.at)).length <= least
 
 
 @settings(max_examples=80)
@@ -143,3 +145,72 @@ def test_skipping_buried_pieces_changes_no_gap(seed, monkeypatch):
     plain = narrowest_gap(obstacles, *ends)
     monkeypatch.setattr(rings, "_CROWD", 10)
     assert 4 < plain.width == approx(narrowest_gap(Obstacles(pieces, obstacles.names), *ends).width)
+
+
+def slot_lengths(layout):
+    report = checked(layout)
+    assert not report.diagnostics
+    return [slot.length for slot in report.results[0].slots]
+
+
+@pytest.mark.parametrize("layout", [venues.theatre(50), venues.restaurant(50), venues.hotel(12)])
+def test_a_tree_of_paths_gives_the_lengths_that_single_searches_do(layout, monkeypatch):
+    monkeypatch.setattr(paths, "_WORK_PER_PIECE", math.inf)
+    singly = slot_lengths(layout)
+    monkeypatch.setattr(paths, "_WORK_PER_PIECE", -1)
+    assert slot_lengths(layout) == approx(singly, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(1, 20, 2))
+def test_a_tree_of_paths_is_as_short_across_the_bare_floor_between_heaps(seed, monkeypatch):
+    rng, corners = random.Random(seed), [(0, 0), (40, 0), (40, 40), (0, 40)]
+    pieces = [[corners[index - 1], corner] for index, corner in enumerate(corners)]
+    for _ in range(rng.randint(1, 4)):
+        middle, spread = (rng.uniform(0, 40), rng.uniform(0, 40)), rng.uniform(2, 12)
+        for _ in range(rng.randint(10, 50)):
+            x, z, size = rng.gauss(middle[0], spread), rng.gauss(middle[1], spread), rng.choice([0.3, 0.3, 0.9, 4])
+            count = 2 if size > 1 else 4
+            pieces.append([(x + rng.uniform(-size, size), z + rng.uniform(-size, size)) for _ in range(count)])
+    obstacles = Obstacles(pieces, [""] * len(pieces))
+    spots = [(rng.uniform(0, 40), rng.uniform(0, 40)) for _ in range(15)]
+    start, *goals = (End("", at) for at in spots if obstacles.nearest(at)[0] > RADIUS)
+    goals, lengths = [goal for goal in goals if narrowest_gap(obstacles, start, goal).width > 2 * RADIUS], []
+    for work in (math.inf, -1):
+        monkeypatch.setattr(paths, "_WORK_PER_PIECE", work)
+        pathfinder = Pathfinder(obstacles, RADIUS, frozenset())
+        lengths.append([shapely.LineString(pathfinder.path(start, goal.at)).length for goal in goals])
+    assert lengths[1] == approx(lengths[0], rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_tree_of_paths_goes_only_where_the_way_is_open(seed, monkeypatch):
+    monkeypatch.setattr(paths, "_WORK_PER_PIECE", -1)
+    obstacles, (start, *goals) = thin_walls(seed)
+    pathfinder = Pathfinder(obstacles, RADIUS, frozenset())
+    for goal in goals:
+        path = pathfinder.path(start, goal.at)
+        assert (path is not None) == (narrowest_gap(obstacles, start, goal).width >= 2 * RADIUS - 1e-6)
+        assert not path or shapely.distance(obstacles.shapes, shapely.LineString(path)).min() > RADIUS - 5e-4
+
+
+def test_a_path_across_a_large_hall_is_within_a_percent_of_the_shortest(monkeypatch):
+    layout = venues.warehouse(1000)
+    found = route(layout)
+    monkeypatch.setattr(paths, "_GREED", 1)
+    shortest = route(layout)
+    assert found.width == shortest.width and shortest.length <= found.length < 1.01 * shortest.length
+
+
+@pytest.mark.parametrize("venue, size", [(venues.theatre, 40), (venues.restaurant, 40), (venues.warehouse, 200)])
+def test_rays_do_not_grow_with_the_square_of_the_hall(venue, size, monkeypatch):
+    first_hit, counts = Rays.first_hit, []
+
+    def counted(*arguments):
+        counts[-1] += 1
+        return first_hit(*arguments)
+
+    monkeypatch.setattr(Rays, "first_hit", counted)
+    for layout in (venue(size), venue(10 * size)):
+        counts.append(0)
+        checked(layout)
+    assert counts[1] < 20 * counts[0]  # A search for each seat shoots a hundred times as many.
