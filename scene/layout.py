@@ -56,9 +56,8 @@ def read_layout_model(reading: Reading, spec: Spec) -> Model:
                 x, y, z = (side / unit for side in each.size)
                 node.bounds = (-x / 2, 0.0, -z / 2), (x / 2, y, z / 2)
         children[each.parent].append(node)
-    return reading.model(
-        Node(reading.file.path.name, children=children[None]), uses=list(models.values()), role="layout"
-    )
+    root = Node(reading.file.path.name, children=children[None])
+    return reading.model(root, uses=list(models.values()), role="layout", source=layout)
 
 
 def _placed_model(reading: Reading, placement: Placement, path: Path) -> Model:

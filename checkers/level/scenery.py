@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ...assets.arrays import Array
-from ...assets.colliders import box, mesh_of
-from ...assets.cost import Tallies, sibling_groups
+from ...assets.colliders import mesh_of
+from ...assets.cost import Tallies, cost
 from ...assets.decoded.triangles import Shapes, copies_of, is_in_range, matrices_of, moved
 from ...assets.fault import Fault, out_of_range, printable
 from ...assets.formats import why_no_model
@@ -61,6 +61,7 @@ class Scenery:
         self._tree, self._shapes = Hierarchy(models), Shapes(self._name)
         self._owners: dict[Entry, int] = {}
         self._meshes_of: dict[tuple[Collider, Point], Mesh] = {}
+        self._with_colliders: list[int] = []  # The roots of the files whose colliders are their geometry.
         self._faults: list[Diagnostic] = []
         self.solids = self._solids(self._solid_parts(ignore, gates, points))
 
@@ -73,7 +74,12 @@ class Scenery:
         return markers
 
     def hint(self, agent: Agent) -> str | None:
-        """A sentence, if the level seems to be in centimetres or to have Z up."""
+        """A sentence, if the level seems to lack colliders, to be in centimetres or to have Z up."""
+        for root in self._with_colliders:
+            model = self._tree.entries[root].model
+            drawn = cost(model).bounds if self._tree.entries[root].parent is None else None
+            if drawn and _plan_area(self.solids.triangles.reshape(-1, 3)) < _plan_area(np.array(drawn)) / 10:
+                return f"Only the colliders of {model.name} are solid, and they cover little of what it draws."
         return hint(self.solids.triangles, agent.height)
 
     def require(self, glob: Word) -> list[Entry]:
@@ -94,6 +100,7 @@ class Scenery:
         kept = [entry for entry in self._tree.entries if not entry.is_passable and entry not in ignored]
         named = in_points | self._all_below(gates)
         with_colliders = {entry.root for entry in kept if entry.node.colliders and entry not in named}
+        self._with_colliders = sorted(with_colliders)
         colliding = {entry for entry in kept if entry.root in with_colliders}
         drawing = {entry for entry in kept if entry.root not in with_colliders}
         for gate in (entry for glob in gates for entry in self._tree.matching(glob.text)):
@@ -213,13 +220,15 @@ def _model(library: Library, path: Path) -> Model:
     if predicate := why_no_model(model):
         help = "Export it as .glb."
         raise UNKNOWN_SHAPE.error(Place(model.name), f"{model.name} {predicate}", subjects=[model.name], help=help)
-    if model.role == "layout" and any(
-        node.what == "room" for group, _ in sibling_groups(model.root)[0] for node in group
-    ):
-        message = f"{model.name} is a layout, whose rooms have no triangles"
-        help = f"Run `me convert {model.name} {Path(model.name).with_suffix('.mir')}`, and list that file."
-        raise UNKNOWN_SHAPE.error(Place(model.name), message, subjects=[model.name], help=help)
+    if model.role == "layout":
+        from .buildings import built  # It brings the geometry of layouts.
+
+        return built(model, model.source)
     return model
+
+
+def _plan_area(points: Array) -> float:
+    return float(np.ptp(points[:, 0]) * np.ptp(points[:, 2]))
 
 
 def _why_unknown(entry: Entry, draws_count: bool) -> str:
@@ -234,9 +243,6 @@ def _why_unknown(entry: Entry, draws_count: bool) -> str:
 
 
 def _meshes(entry: Entry) -> list[_Part]:
-    node = entry.node
-    if entry.model.role == "layout" and node.bounds and not node.model:  # A placement with only a `size`.
-        low, high = np.array(node.bounds)
-        return [(entry, Draw(box((high - low).tolist(), ((low + high) / 2).tolist())))]
-    draws = node.draws if entry.is_shown else ()
-    return [(entry, draw) for draw in draws if not draw.is_2d and draw.mesh.tri and copies_of(draw)]
+    shown = entry.node.draws if entry.is_shown else ()
+    draws = (draw for draw in shown if not draw.is_2d and not draw.mesh.is_sprite)
+    return [(entry, draw) for draw in draws if draw.mesh.tri and copies_of(draw)]

@@ -364,3 +364,31 @@ def test_each_placed_file_has_its_own_geometry(tmp_path):
     (tmp_path / "part.tscn").write_text('[gd_scene format=3]\n[node name="Part" type="Node3D"]\n')
     scenery = read(write(tmp_path, {"level.mir": text}) / "level.mir")
     assert boxes(scenery) == {"Wall": [-0.5, -0.5, -0.5, 0.5, 0.5, 0.5], "Floor": [-9, 4, -3, 9, 5, 3]}
+
+
+def test_a_layout_has_floors_walls_stairs_and_boxes(tmp_path):
+    text = """kind: layout
+rooms:
+  hall: {floor: [[0, 0], [8, 0], [8, 6], [0, 6]], height: 2.5}
+  loft: {floor: [[0, 0], [8, 0], [8, 6], [0, 6]], height: 2, position: [0, 2.8, 0]}
+stairs:
+  main: {from: {room: hall, at: [2, 1]}, to: {room: loft, at: [6, 1]}, width: 1}
+placements:
+  crate: {parent: loft, size: [2, 1, 2], position: [4, 0, 4]}
+"""
+    path = write(tmp_path, {"house.yaml": text}) / "house.yaml"
+    assert boxes(read(path)) == {
+        "crate": [3, 2.8, 3, 5, 3.8, 5],
+        "hall_floor": [0, 0, 0, 8, 0, 6],
+        "hall_wall": [0, 0, 0, 8, 2.5, 6],
+        "loft_floor": [0, 2.8, 0, 8, 2.8, 6],
+        "loft_wall": [0, 2.8, 0, 8, 4.8, 6],
+        "main": [2, 0, 0.5, 6, 2.8, 1.5],
+    }
+    path.write_text(text + "  lost: {parent: hall, asset: gone.glb}\n")
+    assert refusal(path).message == "`lost` places gone.glb, which is missing or cannot be read"
+
+
+def test_a_scene_whose_floor_lacks_a_collider_gets_a_hint(tmp_path):
+    scenery = read(godot(tmp_path, DRAWN + "scale = Vector3(20, 1, 20)\n", body("Crate")))
+    assert scenery.hint(agent()).startswith("Only the colliders of main.tscn are solid")
