@@ -51,6 +51,7 @@ class Library:
         """`merges_identical` is for a pipeline that stores identical images, buffers and sounds once."""
         self.source, self._cache = source, cache
         self.merges_identical = merges_identical
+        self.wants_vertices = False  # Then a reader keeps those of a long text file, and need not parse it twice.
         self._files = Files(source)
         self._catalogue = Catalogue(cache is not None, merges_identical)
         self._outcomes: dict[tuple[Path, object], Outcome] = {}
@@ -63,6 +64,14 @@ class Library:
         if path in self._recent:
             self._outcomes[path, self._model] = self._release(path)
         return self._once(path, self._model)
+
+    def model_for_shape(self, path: Path) -> Model:
+        """As `model`, for a caller that will load its vertices."""
+        before, self.wants_vertices = self.wants_vertices, True
+        try:
+            return self.model(path)
+        finally:
+            self.wants_vertices = before
 
     def read_model(self, reading: Reading) -> Model:
         """A library that knows formats from the layers above overrides this."""

@@ -23,6 +23,7 @@ class Shelf(Protocol):
     """What a reader may ask of the `Library` that called it."""
 
     merges_identical: bool
+    wants_vertices: bool
 
     def model(self, path: Path) -> Model: ...
     def measure(self, path: Path) -> Asset: ...

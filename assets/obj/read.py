@@ -1,5 +1,7 @@
 """An OBJ file as a `Model`: a node for each object or group, with a submesh for each of its materials."""
 
+import re
+
 from ..fault import printable
 from ..model import Draw, Material, Mesh, Model, Node, Submesh, deferred
 from ..reading import Reading
@@ -9,12 +11,15 @@ from .materials import Definition, read_libraries
 
 MAX_KEPT_BYTES = 16 << 20  # A longer file is measured without keeping its vertices, and is read again for those.
 
+_CHUNK = 1 << 20
+_QUAD = re.compile(rb"\nf(?: [-0-9/]++){4}")
 _NO_MATERIAL = ("", "(null)", "None")  # How exporters say that a face has none.
 
 
 def read_obj(reading: Reading) -> Model:
     file, source = reading.file, reading.files.source
-    contents = Contents(source, file.path, keeps_vertices=file.blob.length <= MAX_KEPT_BYTES)
+    keeps_vertices = file.blob.length <= MAX_KEPT_BYTES or reading.library.wants_vertices
+    contents = Contents(source, file.path, keeps_vertices=keeps_vertices)
     materials = _materials(reading, contents)
     groups: dict[tuple[str, str], list[Submesh]] = {}
     lines: dict[tuple[str, str], int] = {}
@@ -36,6 +41,15 @@ def read_obj(reading: Reading) -> Model:
         source=list(contents.libraries),  # As its `mtllib` statements have them.
         held=3 * file.blob.length if contents.keeps_vertices else 1000 * len(contents.runs),
     )
+
+
+def least_triangles(reading: Reading) -> int:
+    """A lower bound, which is much quicker than reading. Each face is a triangle, and a quad is two."""
+    blob, count = reading.file.blob, 0
+    for start in range(0, blob.length, _CHUNK):
+        chunk = blob.peek(start, _CHUNK)
+        count += chunk.count(b"\nf ") + (len(_QUAD.findall(chunk)) if _QUAD.search(chunk, 0, _CHUNK // 16) else 0)
+    return count
 
 
 def _materials(reading: Reading, contents: Contents) -> dict[str, Material]:

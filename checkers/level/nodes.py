@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
+from pathlib import Path
 
 from ...assets.fault import printable
 from ...assets.model import Model, Node
@@ -12,6 +14,7 @@ from ...geometry.transforms import IDENTITY, Matrix, multiply
 from ...project.globs import composed, has_wildcard, regex
 from ...report.diagnostic import Place
 
+_LONGEST_PATH = 64
 # Godot names a node after its class, which tells a designer less than the name of what it is a part of.
 _NAMED_BY_CLASS = re.compile(r"(.*#)?(Collision(Shape|Polygon)|StaticBody|MeshInstance)(3D)?\d*")
 
@@ -49,7 +52,7 @@ class Hierarchy:
             is_passable = node.is_passable or bool(parent and parent.is_passable and not node.detached)
             entry = Entry(node, model, index, parent, root, is_shown, is_passable, index + 1)
             self.entries.append(entry)
-            children = _by_object(node) if is_root and is_obj(model) else node.children
+            children = _by_object(node) if is_root and is_obj(model.path) else node.children
             pending += [(child, model, entry, False) for child in reversed(children)]
             if node.model:
                 pending.append((node.model.root, node.model, entry, True))
@@ -99,7 +102,7 @@ class Hierarchy:
     def name(self, entry: Entry) -> str:
         """Its own, or if others share that, its path from the nearest node whose name is unique. Twins get numbers."""
         steps = []
-        for each in _lineage(entry):
+        for each in islice(_lineage(entry), _LONGEST_PATH):
             own = _own_name(each)
             is_unique = len(self._by_name[own]) == 1
             if each.parent or not steps or each.end - each.index < len(self.entries):
@@ -125,7 +128,7 @@ class Hierarchy:
         return {printable("/".join(self._path(entry).split("/")[-2:])) for entry in self._named()}
 
     def _path(self, entry: Entry) -> str:
-        return "/".join(reversed([_own_name(each) for each in _lineage(entry)]))
+        return "/".join(reversed([_own_name(each) for each in islice(_lineage(entry), _LONGEST_PATH)]))
 
     def _named(self) -> Iterator[Entry]:
         return filter(_has_name, self.entries)
@@ -151,8 +154,8 @@ class Hierarchy:
         return numbers
 
 
-def is_obj(model: Model) -> bool:
-    return model.path.suffix.lower() == ".obj"
+def is_obj(path: Path) -> bool:
+    return path.suffix.lower() == ".obj"
 
 
 def _has_name(entry: Entry) -> bool:

@@ -1,7 +1,7 @@
 """Reads a level's files: decides what in them is solid, and finds its points and gates by name."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +16,7 @@ from ...assets.fault import Fault, out_of_range, printable
 from ...assets.formats import why_no_model
 from ...assets.library import Library
 from ...assets.model import Collider, Draw, Mesh, Model
+from ...assets.obj.read import least_triangles
 from ...geometry.matrices import square
 from ...geometry.transforms import Matrix, Point
 from ...report.diagnostic import Diagnostic, InputError, Place
@@ -23,7 +24,7 @@ from ...report.words import listed, nearest_few
 from ...specs.document import Word
 from ...specs.layout_rules import Agent
 from .hints import hint
-from .nodes import Entry, Hierarchy
+from .nodes import Entry, Hierarchy, is_obj
 from .rules import TOO_LARGE, UNKNOWN_NODE, UNKNOWN_SHAPE
 from .solids import Marker, Solids
 
@@ -53,9 +54,11 @@ class Scenery:
         """A gate is solid even if it has no collider, or one that moves. Neither a gate's collider nor a point's
         makes its file a scene of colliders. Globs that match nothing are left for `require` to refuse.
         """
+        names = [library.source.name(path) for path in files]
+        self._name, self._place = listed(names, most=3), Place(names[0])
+        if not ignore:  # OBJ states no counts, and is slow to parse.
+            self._check_count(sum(library.read(path, least_triangles) for path in files if is_obj(path)))
         models = [_model(library, path) for path in files]
-        self._name = listed([model.name for model in models], most=3)
-        self._place = Place(models[0].name)
         if (count := sum(Tallies(with_bounds=False).of(model).nodes for model in models)) > MAX_NODES:
             raise self._too_large(count, MAX_NODES, "nodes", "Check it in parts.")
         self._tree, self._shapes = Hierarchy(models), Shapes(self._name)
@@ -64,13 +67,15 @@ class Scenery:
         self._with_colliders: list[int] = []  # The roots of the files whose colliders are their geometry.
         self._faults: list[Diagnostic] = []
         self.solids = self._solids(self._solid_parts(ignore, gates, points))
+        self._shapes = Shapes(self._name)  # The first holds a second copy of the level.
 
     def matching(self, glob: Word) -> list[Marker]:
         """The outermost nodes whose name or path matches, in order. With none, `InputError` gives the nearest names."""
-        markers = []
+        markers, taken = [], Counter[str]()
         for entry in self.require(glob):
             owners = frozenset(self._owners[each] for each in self._tree.below(entry) if each in self._owners)
-            markers.append(Marker(self._tree.name(entry), self._place_of(entry), owners))
+            taken[name := self._tree.name(entry)] += 1  # Long paths are cut short, and may then be alike.
+            markers.append(Marker(name if taken[name] == 1 else f"{name}#{taken[name]}", self._place_of(entry), owners))
         return markers
 
     def hint(self, agent: Agent) -> str | None:
@@ -201,7 +206,7 @@ class Scenery:
             raise self._too_large(count, MAX_TRIANGLES, "solid triangles", help)
 
     def _too_large(self, count: int, most: int, noun: str, help: str) -> InputError:
-        message = f"there are {count:,} {noun} in {self._name}, and a level may have {most:,}"
+        message = f"there are at least {count:,} {noun} in {self._name}, and a level may have {most:,}"
         return TOO_LARGE.error(self._place, message, help=help)
 
     def _fault(self, entry: Entry, cause: str | Fault | InputError) -> None:
@@ -216,7 +221,7 @@ class Scenery:
 
 
 def _model(library: Library, path: Path) -> Model:
-    model = library.model(path)
+    model = library.model_for_shape(path)
     if predicate := why_no_model(model):
         help = "Export it as .glb."
         raise UNKNOWN_SHAPE.error(Place(model.name), f"{model.name} {predicate}", subjects=[model.name], help=help)

@@ -203,7 +203,9 @@ def test_a_level_is_refused_by_its_counts(tmp_path):
     mesh = '[sub_resource type="PlaneMesh" id="m"]\nsubdivide_width = 99999\nsubdivide_depth = 99999\n'
     text = f'[gd_scene format=3]\n{mesh}[node name="A" type="MeshInstance3D"]\nmesh = SubResource("m")\n'
     found = refusal(write(tmp_path, {"project.godot": "", "main.tscn": text}) / "main.tscn")
-    assert found.message == "there are 20,000,000,000 solid triangles in main.tscn, and a level may have 3,000,000"
+    assert found.message.startswith("there are at least 20,000,000,000 solid triangles in main.tscn")
+    # Parsing would have found that it has no vertices.
+    assert refusal(write(tmp_path, {"a.obj": "f 1 2 3 4\n" * 1_600_000}) / "a.obj").code == "level/too-large"
 
 
 # Unity
