@@ -165,14 +165,15 @@ def repo(tmp_path, monkeypatch):
 
 
 def test_the_base_says_what_a_change_cut_off_even_with_no_pathway_to_it(repo):
-    assert repo.me("check", "--base", "main").diagnostics == []
+    arguments = "check", "specs/level.yaml", "--base", "main"
+    assert repo.me(*arguments).diagnostics == []
     repo.write({"level.obj": Level(slit(0.5)).obj()})
-    outcome = repo.me("check", "--base", "main")
+    outcome = repo.me(*arguments)
     closed, cut_off = outcome.diagnostics
     assert closed["message"].endswith("it could at main") and outcome.results[0]["routes"][0]["base"] is True
     assert (cut_off["subjects"], cut_off["data"]["area"]) == (["b"], pytest.approx(5.2 * 5.2, rel=0.05))
     repo.write({"specs/level.yaml": Level([]).spec({"a": A}, entry="a")})
-    assert [found["code"] for found in repo.me("check", "--base", "main").diagnostics] == ["level/cut-off"]
+    assert [found["code"] for found in repo.me(*arguments).diagnostics] == ["level/cut-off"]
 
 
 def test_a_baseline_accepts_a_fault_until_it_gets_worse(repo):
