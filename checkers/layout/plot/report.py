@@ -11,23 +11,10 @@ from ....report.layouts import LayoutResult
 from ...run import Run
 from ..judge import Judgement
 from ..plane import Point2
-from . import panels
 from .building import Moved
 from .drawing import Drawing, legible
-from .page import (
-    BORDER,
-    COLUMN,
-    FOOT,
-    MOST_PANELS,
-    Subject,
-    blank_sheet,
-    draw_plan,
-    fault_list,
-    legend,
-    moved,
-    scale_bar,
-    subjects_of,
-)
+from .page import plates_of
+from .panels import BORDER, COLUMN, FOOT, MOST_PANELS, Plate, fault_list, legend, most_telling, moved, scale_bar
 from .sheet import Sheet
 from .svg import svg_of
 
@@ -43,8 +30,8 @@ def plans_of(run: Run, findings: Findings) -> list[Plan]:
     for each in drawn:
         path = each.world.layout.path
         mend, moves = mends.get(path, (None, []))
-        own = [_panel(subject, moves) for subject in list(subjects_of(each))[:MOST_PANELS]]
-        plans.append(Plan(run.source.name(path), each.rules.name, own, mend))
+        panels = [panel_of(plate) for plate in most_telling(list(plates_of(each, moves)))]
+        plans.append(Plan(run.source.name(path), each.rules.name, panels, mend))
     return plans
 
 
@@ -66,37 +53,17 @@ def _command(run: Run, path: Path) -> str:
     return shlex.join([*words, "--strict"] if run.settings.strict else words)
 
 
-def _panel(subject: Subject, moves: Sequence[Moved]) -> Panel:
-    level, storey, findings = subject
-    name = legible(level.judgement.world.layout.name)
-    wide, narrow = (_sheet(subject, moves, room) for room in (None, _PHONE))
-    (faults, faults_height), (key, key_height) = fault_list(level, findings), legend(wide.legend)
-    marks = [*moved(faults, 0, 10), *moved(key, 0, 10 + faults_height)]
-    notes = Drawing(f"Faults and legend of {name}", COLUMN, math.ceil(faults_height + key_height) + 14, marks)
-    title = f"Floor plan of {name}"
-    return Panel(storey.removeprefix(" · ").capitalize(), _svg(title, wide), _svg(title, narrow), svg_of(notes))
-
-
-def _sheet(subject: Subject, moves: Sequence[Moved], room: Point2 | None) -> Sheet:
-    sheet = blank_sheet(subject.level.judgement.world, room)
-    sheet.smallest = _SMALLEST
-    return draw_plan(sheet, subject.level, subject.findings, moves)
-
-
-def panel_of(plate: panels.Plate) -> Panel:
+def panel_of(plate: Plate) -> Panel:
     name = legible(plate.name)
-    wide, narrow = (_plate_sheet(plate, room) for room in (None, _PHONE))
-    (faults, faults_height), (key, key_height) = (
-        panels.fault_list(plate.findings, plate.elsewhere),
-        panels.legend(wide.legend),
-    )
+    wide, narrow = (_sheet(plate, room) for room in (None, _PHONE))
+    (faults, faults_height), (key, key_height) = fault_list(plate.findings, plate.elsewhere), legend(wide.legend)
     marks = [*moved(faults, 0, 10), *moved(key, 0, 10 + faults_height)]
     notes = Drawing(f"Faults and legend of {name}", COLUMN, math.ceil(faults_height + key_height) + 14, marks)
     title = f"Floor plan of {name}"
     return Panel(plate.storey.capitalize(), _svg(title, wide), _svg(title, narrow), svg_of(notes))
 
 
-def _plate_sheet(plate: panels.Plate, room: Point2 | None) -> Sheet:
+def _sheet(plate: Plate, room: Point2 | None) -> Sheet:
     sheet = plate.blank(room)
     sheet.smallest = _SMALLEST
     return plate.draw(sheet)

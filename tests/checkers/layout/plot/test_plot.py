@@ -13,7 +13,7 @@ from PIL import Image, ImageChops, ImageColor
 
 from magicengine.checkers.check import check, findings_of
 from magicengine.checkers.layout.judge import Judgement
-from magicengine.checkers.layout.plot import page, png, styles
+from magicengine.checkers.layout.plot import panels, png, styles
 from magicengine.checkers.layout.plot.drawing import Drawing, Figure, Label, Style, figures, width_of
 from magicengine.checkers.layout.plot.movement import walkable_areas
 from magicengine.checkers.layout.plot.page import plan_drawing
@@ -238,7 +238,7 @@ def test_each_level_and_agent_gets_a_panel_with_its_own_things(layout):
 
 
 def test_of_too_many_panels_those_with_faults_are_kept(layout, monkeypatch):
-    monkeypatch.setattr(page, "MOST_PANELS", 2)
+    monkeypatch.setattr(panels, "MOST_PANELS", 2)
     drawn = texts(plan_drawing([*layout(name="fine") * 3, *judged(BLOCKED)]))
     assert (drawn.count("fine"), drawn.count("teahouse")) == (1, 1)
     assert drawn[-1].startswith("Not drawn: 2 more plans")
