@@ -61,7 +61,9 @@ class Wording:
 
     def undecided(self, place: Place, question: str, subjects: Sequence[str], at: Point) -> Diagnostic:
         message = f"it is too close to tell whether {question}, at {spelled(at)}"
-        advice = "Something there is within 5 mm of the agent's limit. Make it a centimetre easier, or harder."
+        advice = "Something there is within 5 mm of the agent's limit"
+        advice += ", or a jump could be neither found nor ruled out" if self.rules.agent.jump_height else ""
+        advice += ". Make it a little easier, or harder."
         return replace(self._fault(UNDECIDED, place, message, subjects, at, {}), help=advice)
 
     def with_hint(self, faults: list[Diagnostic]) -> list[Diagnostic]:
@@ -105,4 +107,4 @@ class Wording:
         with np.errstate(all="ignore"):
             shares /= shares.sum(axis=0)
             misses = np.abs((shares * y).sum(axis=0)) + 1000 * np.maximum(0, -shares.min(axis=0))
-        return solids.names[solids.owners[np.nanargmin(misses)]]
+        return solids.names[int(solids.owners[np.nanargmin(misses)])]

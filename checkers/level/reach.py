@@ -1,10 +1,8 @@
 """Where an agent can get to on one ground, by walking, dropping and jumping."""
 
-import heapq
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 
@@ -13,22 +11,19 @@ from .ground import Ground, Stand
 from .judgement import Leg
 from .moves import Move, Moves
 
-_MOVE = 2.0  # The metres of walking that a route would rather take than a drop or a jump.
-
 
 class Reach:
     def __init__(self, ground: Ground) -> None:
         self.ground = ground
         self._stands: dict[Spot, list[Stand]] = {}
         self._passes: dict[Spot, list[Move]] = {}
-        self._onward: dict[int, list[Move]] = {}
+        self._reached: dict[tuple[int, ...], Mapping[int, Move | None]] = {}
 
     @cached_property
     def moves(self) -> Moves:
         return Moves(self.ground)
 
     def tolerance(self, spot: Spot) -> float:
-        """The generous agent's radius is the smaller, but it must reach the further."""
         return self.ground.agent.reach_of(spot.tolerance)
 
     def stands(self, spot: Spot) -> list[Stand]:
@@ -41,8 +36,7 @@ class Reach:
     def passes(self, spot: Spot) -> list[Move]:
         """The jumps through it."""
         if spot not in self._passes:
-            can_jump = self.ground.agent.jump_height > 0
-            self._passes[spot] = self.moves.through(np.array(spot.at), self.tolerance(spot)) if can_jump else []
+            self._passes[spot] = self.moves.through(np.array(spot.at), self.tolerance(spot))
         return self._passes[spot]
 
     def has_floor(self, spot: Spot) -> bool:
@@ -69,24 +63,21 @@ class Reach:
             return True
         return any(move.start.region in regions for move in self.passes(spot))
 
-    def onward(self, region: int) -> list[Move]:
-        if region not in self._onward:
-            agent = self.ground.agent
-            self._onward[region] = self.moves.from_region(region) if agent.drop or agent.jump_height else []
-        return self._onward[region]
-
-    def reached(self, regions: Iterable[int]) -> dict[int, Move | None]:
+    def reached(self, regions: Iterable[int]) -> Mapping[int, Move | None]:
         """Each region that these lead to, the nearest first, with the move that first enters it."""
-        found: dict[int, Move | None] = dict.fromkeys(regions)
-        pending = list(found)
-        for region in pending:
-            for move in self.onward(region):
-                if move.end.region not in found:
-                    found[move.end.region] = move
-                    pending.append(move.end.region)
-        return found
+        starts = tuple(regions)
+        if starts not in self._reached:
+            found: dict[int, Move | None] = dict.fromkeys(starts)
+            pending = list(found)
+            for region in pending:
+                for other in self.moves.neighbours(region):
+                    if other not in found and (move := self.moves.between(region, other)):
+                        found[other] = move
+                        pending.append(other)
+            self._reached[starts] = found
+        return self._reached[starts]
 
-    def reached_from(self, spots: Iterable[Spot]) -> dict[int, Move | None]:
+    def reached_from(self, spots: Iterable[Spot]) -> Mapping[int, Move | None]:
         return self.reached(stand.region for spot in spots for stand in self.starts(spot))
 
     def leads(self, start: Spot, end: Spot) -> bool:
@@ -96,12 +87,12 @@ class Reach:
         """Those of the regions that lead to no goal. They must include all that they lead to."""
         sources: dict[int, list[int]] = {}
         for region in regions:
-            for move in self.onward(region):
-                sources.setdefault(move.end.region, []).append(region)
-        stuck, pending = set(regions) - set(goals), list(goals)
+            for other in self.moves.neighbours(region):
+                sources.setdefault(other, []).append(region)
+        stuck, pending = set(regions) - set(goals), sorted(goals)
         for region in pending:
-            freed = stuck.intersection(sources.get(region, ()))
-            stuck -= freed
+            freed = [each for each in sources.get(region, ()) if each in stuck and self.moves.between(each, region)]
+            stuck.difference_update(freed)
             pending += freed
         return stuck
 
@@ -111,24 +102,22 @@ class Reach:
         return near[0].region if near else -1
 
     def route(self, start: Spot, end: Spot) -> list[Leg] | None:
-        """By Dijkstra's search over regions, in which a walk is taken to be straight."""
-        order, done = count(), set[int]()
-        heap: list[tuple[float, int, Stand, Stand, Sequence[Move]]] = [
-            (0.0, next(order), stand, stand, ()) for stand in self.starts(start)
-        ]
-        while heap:
-            cost, _, first, here, moves = heapq.heappop(heap)
-            if here.region in done:
-                continue
-            done.add(here.region)
-            if last := next((stand for stand in self.stands(end) if stand.region == here.region), None):
-                return self._legs(first, moves, last)
-            if jump := next((move for move in self.passes(end) if move.start.region == here.region), None):
-                return self._legs(first, [*moves, jump], jump.end)
-            for move in self.onward(here.region):
-                more = math.dist(here.at, move.start.at) + math.dist(move.start.at, move.end.at) + _MOVE
-                heapq.heappush(heap, (cost + more, next(order), first, move.end, [*moves, move]))
-        return None
+        """With the fewest drops and jumps."""
+        firsts = {stand.region: stand for stand in self.starts(start)}
+        lasts = {stand.region: stand for stand in self.stands(end)}
+        if shared := [region for region in firsts if region in lasts]:
+            return self._legs(firsts[shared[0]], [], lasts[shared[0]])
+        entered = self.reached(firsts)
+        if goals := [region for region in entered if region in lasts]:
+            region, moves, last = goals[0], [], lasts[goals[0]]
+        elif jumps := [move for each in entered for move in self.passes(end) if move.start.region == each]:
+            region, moves, last = jumps[0].start.region, jumps[:1], jumps[0].end
+        else:
+            return None
+        while move := entered[region]:
+            moves.insert(0, move)
+            region = move.start.region
+        return self._legs(firsts[region], moves, last)
 
     def _legs(self, first: Stand, moves: Sequence[Move], last: Stand) -> list[Leg]:
         legs, here = [], first
