@@ -60,7 +60,8 @@ class Causes:
         at = start if obstacle.kind == "headroom" else (start + end) / 2
         names = tuple(self._ground.solids.names[owner] for owner in dict.fromkeys(obstacle.owners))
         span = _point(start), _point(end)
-        return Cause(obstacle.kind, obstacle.figures, names, _point(at), span, words, advice, further)
+        figures = {name: round(figure, 3) for name, figure in obstacle.figures.items()}
+        return Cause(obstacle.kind, figures, names, _point(at), span, words, advice, further)
 
 
 def _point(at: Array) -> Point:

@@ -87,7 +87,7 @@ def _hits(outline: Outline, segments: Array, shares: Array) -> tuple[Array, Arra
     found = [(rays[:0], rays[:0], shares[:0])]
     for until in agent.radius * np.array([1, 4, 12, 30, 75]):
         first, last = (origins[rays] + level(directions[rays] * each) for each in (since, until))
-        rows, far = outline.tree.query(boxes(first, last))
+        rows, far = outline.index.touching(*boxes(first, last, 0, np.inf))
         rows = rays[rows]
         is_entered = dot(directions[rows], outline.outward[far]) < -0.2
         rows, far = rows[is_entered], far[is_entered]

@@ -13,7 +13,7 @@ from ..ground import Edge, Ground
 from ..moves import Moves
 from ..walking.arrays import dot
 from .crossings import Lines
-from .obstacle import WALL, Obstacle, drop_cost, is_cliff
+from .obstacle import WALL, Obstacle, drop_cost, is_cliff, rise_cost
 from .pockets import Pockets
 from .section import Sections
 from .segments import PLAN, best_of_each, divided, lengths, level, nearest_points
@@ -26,7 +26,7 @@ def needed_jump(agent: Agent, run: Any, rise: Any) -> tuple[Array, Array, Array]
     """Its cost, height and distance. Neither is less than the agent's own."""
     if not can_jump(agent):
         height = np.maximum(rise, 0) + agent.height / 2
-        cost = 3 + (run + np.abs(rise)) / (2 * agent.radius) + WALL * is_cliff(agent, np.abs(rise))
+        cost = 3 + run / (2 * agent.radius) + rise_cost(agent, rise) + drop_cost(agent, -rise)
         return cost, height, 2 * run / (1 + np.sqrt(1 - rise / height))
     higher = np.minimum(least_height(run, rise, agent.jump_distance), np.maximum(4 * rise, 0))
     heights = np.maximum(np.stack([rise, higher]), agent.jump_height)
@@ -105,7 +105,9 @@ class Leaps:
         figures |= {"jump_distance": distance} if distance > agent.jump_distance else {}
         figures |= {"drop": -rise} if -rise > max(agent.drop, height) else {}
         owners = self._sections.owner_under(start), self._sections.owner_under(end)
-        obstacle = Obstacle("jump" if can_jump(agent) else "void", cost, figures, owners, (start, end))
+        _, *safe = needed_jump(agent.tightened(), np.array(run + DOUBT), np.array(rise + DOUBT / 5))
+        safe = dict(zip(("jump_height", "jump_distance"), map(float, safe), strict=True))
+        obstacle = Obstacle("jump" if can_jump(agent) else "void", cost, figures, owners, (start, end), safe=safe)
         return obstacle, self._in_the_way(start, end, height) if run > agent.radius / 10 else None
 
     def _closest(self, regions: Array, about: Array) -> tuple[Array, Array]:

@@ -24,6 +24,7 @@ class Obstacle(NamedTuple):
     owners: tuple[int, ...]
     span: tuple[Array, Array]
     limit: float = 0.0  # The width that a gap or ledge needs.
+    safe: dict[str, float] | None = None  # The jump that would leave no doubt. Near its apex, that is a lot more.
 
 
 def room_cost(room: Any, needed: Any) -> Any:

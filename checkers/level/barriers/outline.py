@@ -3,15 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from scipy.spatial import KDTree
 
 from ....assets.arrays import Array
-from ..columns import cross
+from ..columns import BoxIndex
 from ..ground import Edge, Ground
 from ..walking.arrays import dot
 from .obstacle import HAIR
 from .segments import PLAN, along, boxes, divided, lengths, nearest_points, nearest_shares
+
+_WELD = 0.002  # Ends that are this near in plan are one corner.
 
 
 class Chokes(NamedTuple):
@@ -27,17 +28,20 @@ class Outline:
 
     def __init__(self, ground: Ground) -> None:
         borders, self.agent = ground.borders, ground.agent
-        is_reversed = (cross((borders.ends - borders.starts)[:, PLAN], borders.outward) > 0)[:, None]
-        starts = np.where(is_reversed, borders.ends, borders.starts)
-        ends = np.where(is_reversed, borders.starts, borders.ends)
-        is_kept = lengths((ends - starts)[:, PLAN]) > HAIR
-        self.starts, self.ends, whole = divided(starts[is_kept], ends[is_kept], 5 * self.agent.radius)
-        self.outward, self.kinds, self.amounts, self.owners = (each[is_kept][whole] for each in borders[2:6])
+        rows = np.flatnonzero(lengths((borders.ends - borders.starts)[:, PLAN]) > 2 * _WELD)
+        starts, ends = borders.starts[rows], borders.ends[rows]
+        following = self._following(starts, ends, 2 * ground.floor.crack + 2 * _WELD)
+        is_welded = (following >= 0) & (lengths((starts[following] - ends)[:, PLAN]) < _WELD)
+        ends[is_welded, PLAN] = starts[following[is_welded], PLAN]
+        self.starts, self.ends, whole = divided(starts, ends, 5 * self.agent.radius)
+        self.kinds, self.amounts, self.owners = (each[rows[whole]] for each in borders[3:6])
         self.runs = (self.ends - self.starts)[:, PLAN]
         self.lengths = lengths(self.runs)
+        self.outward = self.runs[:, ::-1] * [1, -1] / self.lengths[:, None]
         self.clearances = np.where(self.kinds == Edge.FALL, max(self.agent.footing, 1e-4), self.agent.radius)
-        self.tree = shapely.STRtree(boxes(self.starts, self.ends))
-        self.following = self._following(2 * ground.floor.crack + 0.02)
+        self.index = BoxIndex(*boxes(self.starts, self.ends))
+        beyond = np.where(following >= 0, np.searchsorted(whole, following), -1)[whole]
+        self.following = np.where(np.diff(whole, append=-1) == 0, np.arange(len(whole)) + 1, beyond)
 
     def at(self, segments: Array, shares: Array) -> Array:
         return along(self.starts[segments], self.ends[segments], shares)
@@ -46,9 +50,9 @@ class Outline:
         return np.abs(rises) <= self.agent.step + distances * np.tan(np.radians(min(self.agent.slope, 60)))
 
     def chokes(self) -> Chokes:
-        pairs = self.tree.query(boxes(self.starts, self.ends, self.clearances + self.agent.radius)).T
-        pairs = pairs[pairs[:, 0] < pairs[:, 1]]
-        pairs = pairs[np.abs(np.diff(self.starts[pairs, 1])[:, 0]) < 8 * self.agent.radius + self.agent.step]
+        reach = self.clearances + self.agent.radius
+        pairs = np.column_stack(self.index.touching(*boxes(self.starts, self.ends, reach, self.agent.step + 2 * reach)))
+        pairs = pairs[(pairs[:, 0] < pairs[:, 1]) & (self.following[pairs] != pairs[:, ::-1]).all(axis=1)]
         pairs = pairs[self._faces(*pairs.T) & self._faces(*pairs.T[::-1])]
         shares = self._nearest_shares(*pairs.T)
         ends = self.at(pairs, shares)
@@ -69,11 +73,11 @@ class Outline:
         rows = rows[self._is_clear(pairs[rows], ends[rows])]
         return Chokes(cornered[rows], shares[rows], ends[rows])
 
-    def _following(self, seam: float) -> Array:
+    def _following(self, starts: Array, ends: Array, seam: float) -> Array:
         """The segment that starts where each ends, or -1. It may be a step higher or lower, or across a crack."""
         scale = np.array([1, 0.01 / (self.agent.step + 0.01), 1])
-        misses, found = KDTree(self.starts * scale).query(self.ends * scale, k=4, distance_upper_bound=seam)
-        rises = self.starts[np.minimum(found, len(found) - 1), 1] - self.ends[:, 1:2]
+        misses, found = KDTree(starts * scale).query(ends * scale, k=4, distance_upper_bound=seam)
+        rises = starts[np.minimum(found, len(found) - 1), 1] - ends[:, 1:2]
         misses[(found == np.arange(len(found))[:, None]) | ~self.is_one_floor(rises, misses.clip(0, seam) + 0.001)] = (
             np.inf
         )
@@ -102,7 +106,7 @@ class Outline:
         needs = self.clearances[pairs]
         fits = lengths((ends[:, 1] - ends[:, 0])[:, PLAN]) / needs.sum(axis=1)
         middles = along(ends[:, 0], ends[:, 1], needs[:, 0] / needs.sum(axis=1))
-        rows, near = self.tree.query(boxes(middles, middles, fits * self.agent.radius))
+        rows, near = self.index.touching(*boxes(middles, middles, fits * self.agent.radius, self.agent.height))
         offsets = nearest_points(middles[rows], self.starts[near], self.ends[near]) - middles[rows]
         distances = lengths(offsets[:, PLAN])
         cramps = (distances < fits[rows] * self.clearances[near] - 1e-9) & self.is_one_floor(offsets[:, 1], distances)

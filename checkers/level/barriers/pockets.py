@@ -60,14 +60,13 @@ class Pockets:
 
     def _numbered(self, parts: Array) -> Array:
         ground, outline = self.ground, self.outline
-        segments, shares, _ = self.stretches()
+        segments, shares, sizes = self.stretches()
         inset = outline.clearances[segments] + 0.005
         inside = outline.at(segments, shares) - level(outline.outward[segments] * inset[:, None])
         reach = ground.agent.step + ground.agent.radius
-        regions = np.array(ground.regions_at(inside, reach, reach)[0])
+        regions = np.where(sizes > 0, ground.regions_at(inside, reach, reach)[0], -1)
         stretches, others = self._beside_the_rim()
         regions[stretches] = others
-        # Pockets take no number that a region has. A part's other stretches go with its longest standing one.
         places = ground.count + np.arange(parts.max(initial=0) + 1)
         known = np.flatnonzero(regions >= 0)
         places[parts[known]] = regions[known]
@@ -79,7 +78,7 @@ class Pockets:
         rim, outline = self.ground.rim, self.outline
         chosen = best_of_each(rim.regions, -lengths((rim.ends - rim.starts)[:, PLAN]))
         points = (rim.starts[chosen] + rim.ends[chosen]) / 2
-        rows, near = outline.tree.query(boxes(points, points, 1.1 * outline.agent.radius))
+        rows, near = outline.index.touching(*boxes(points, points, 1.1 * outline.agent.radius, outline.agent.height))
         shares = nearest_shares(points[rows], outline.starts[near], outline.ends[near])
         offsets = outline.at(near, shares) - points[rows]
         distances = lengths(offsets[:, PLAN])

@@ -9,7 +9,7 @@ from ....assets.arrays import Array
 from ..columns import cross
 from ..ground import Ground
 from ..walking.arrays import dot
-from .segments import PLAN, lengths
+from .segments import PLAN, boxes, lengths
 
 
 class Span(NamedTuple):
@@ -68,8 +68,7 @@ class Sections:
         self.solids, self._columns = ground.solids, ground.columns
 
     def through(self, start: Array, end: Array) -> Section:
-        upright = np.array([[0, np.inf, 0]])
-        near = np.sort(self._columns.touching(np.minimum(start, end) - upright, np.maximum(start, end) + upright)[1])
+        near = np.sort(self._columns.touching(*boxes(start[None], end[None], 0, np.inf))[1])
         corners, direction = self.solids.triangles[near], (end - start)[PLAN]
         offsets, direction = (corners - start)[..., PLAN], direction / lengths(direction)
         sides = cross(direction, offsets)

@@ -1,7 +1,6 @@
 """Arrays of line segments, measured in plan. Points are [x, y, z], and directions are [x, z]."""
 
 import numpy as np
-import shapely
 
 from ....assets.arrays import Array
 from ..walking.arrays import dot
@@ -40,10 +39,9 @@ def divided(starts: Array, ends: Array, longest: float) -> tuple[Array, Array, A
     return first, last, whole
 
 
-def boxes(starts: Array, ends: Array, margin: Array | float = 0.0) -> Array:
-    """To build or ask a tree. A diagonal is the cheapest shape with those bounds."""
-    low, high = np.minimum(starts, ends).T[PLAN] - margin, np.maximum(starts, ends).T[PLAN] + margin
-    return np.asarray(shapely.linestrings(np.stack([low.T, high.T], axis=1)))
+def boxes(starts: Array, ends: Array, aside: Array | float = 0.0, upright: Array | float = 0.0) -> tuple[Array, Array]:
+    margins = np.stack(np.broadcast_arrays(aside, upright, aside), axis=-1)
+    return np.minimum(starts, ends) - margins, np.maximum(starts, ends) + margins
 
 
 def best_of_each(groups: Array, *keys: Array, most: int = 1) -> Array:

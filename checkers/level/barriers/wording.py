@@ -86,7 +86,7 @@ def _of_a_jump(obstacle: Obstacle, agent: Agent, across: str, sides: str) -> tup
     figures, abilities = obstacle.figures, _abilities(obstacle)
     if not can_jump(agent):
         rise = figures["rise"]
-        apart = length(max(0.0, figures["distance"] - 2 * agent.footing))
+        apart = length(max(0.0, round(figures["distance"] - 2 * agent.footing, 2)))
         height = f" and {length(abs(rise))} {'up' if rise > 0 else 'down'}" if abs(rise) > agent.step else ""
         words = f"there is no floor between {sides}, {apart} across{height}, and the agent cannot jump"
         return words, f"Bridge it, or give the agent {abilities}."
@@ -104,5 +104,6 @@ def _of_a_jump(obstacle: Obstacle, agent: Agent, across: str, sides: str) -> tup
 
 
 def _abilities(obstacle: Obstacle) -> str:
-    figures = obstacle.figures
-    return listed([f"a {name} of {length(enough(figures[key]))}" for key, name in _ABILITIES.items() if key in figures])
+    figures, safe = obstacle.figures, obstacle.safe or {}
+    amounts = {name: max(figures[key], safe.get(key, 0)) for key, name in _ABILITIES.items() if key in figures}
+    return listed([f"a {name} of {length(enough(amount))}" for name, amount in amounts.items()])
