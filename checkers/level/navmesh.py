@@ -81,7 +81,7 @@ def navmesh_of(course: Course, rules: Rules) -> Navmesh:
         reach = Reach(grounds(solids, rules.agent, [spot.at for spot in spots])[0])
         vertices, faces, regions = stitched(reach.ground)
         kept = sorted(reach.reached_from(spots)) if level.entry else np.unique(regions).tolist()
-        links = [move for region in kept for move in reach.onward(region)]
+        links = [move for region in kept for move in reach.moves.from_region(region)]
     except Fault as fault:
         raise UNDECIDED.error(place, f"{level.name} {fault.predicate} (for {rules.name})", help=fault.help) from fault
     is_kept = np.isin(regions, kept)
