@@ -1,5 +1,6 @@
 """The one-way moves between standing regions: drops and jumps, and falls out of the level."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
@@ -11,10 +12,9 @@ from ...assets.arrays import Array
 from ...specs.layout_rules import Agent
 from .flight import arcs
 from .flight.leaks import Leak, Leaks
-from .flight.patches import Patch, Standing
-from .flight.search import Hoop, Move, Search
+from .flight.patches import Standing
+from .flight.search import Hoop, Move, Search, first_move
 from .flight.sweep import Sweep
-from .flight.triangles import Index
 from .ground import Ground
 
 __all__ = ["Leak", "Move", "Moves"]
@@ -33,7 +33,7 @@ class Moves:
         self._found: dict[tuple[int, int], Move | None] = {}
 
     def from_region(self, region: int) -> list[Move]:
-        """One for each other region that a single move reaches: a drop if there is one, and else a short jump."""
+        """One for each other region that a single move reaches: a drop if one is at hand, and else a short jump."""
         return [move for other in self.neighbours(region) if (move := self.between(region, other))]
 
     def neighbours(self, region: int) -> list[int]:
@@ -47,12 +47,10 @@ class Moves:
         return [other for other in np.flatnonzero(is_near).tolist() if other != region]
 
     def between(self, start: int, end: int) -> Move | None:
-        """A drop from one region to the other if there is one, and else a short jump."""
+        """A move from one region to the other."""
         if (start, end) not in self._found:
-            moves = (
-                self._search(self._agent, kind, start, end, self._ground.is_generous) for kind in _kinds(self._agent)
-            )
-            self._found[start, end] = next(filter(None, moves), None)
+            searches = self._searches(self._agent, _kinds(self._agent), start, end)
+            self._found[start, end] = first_move(searches, self._ground.is_generous)
         return self._found[start, end]
 
     def least(
@@ -72,7 +70,9 @@ class Moves:
 
         def attempt(amount: float) -> Move | None:
             agent = replace(self._agent, **others, **{ability: amount})
-            return self._search(agent, kind, start, end, False) if kind in _kinds(agent) else None
+            return first_move(
+                self._searches(agent, [each for each in _kinds(agent) if each == kind], start, end), False
+            )
 
         if best := attempt(low):
             return low, best
@@ -101,40 +101,29 @@ class Moves:
         rises = hoop.bottom - around.highs[:, 1], hoop.top - around.lows[:, 1]
         starts = around.take(arcs.spare_run(agent, "jump", runs, *rises) >= 0)
         regions = self._standing.regions[starts.faces]
-        search = Search(self._ground, self._standing, Sweep(self._solids, agent), "jump", hoop)
-        moves = (
-            search.run(starts.take(regions == each), around, self._ground.is_generous) for each in np.unique(regions)
-        )
+        patches = (starts.take(regions == each) for each in np.unique(regions))
+        searches = (Search(self._ground, agent, "jump", patch, around, hoop) for patch in patches)
+        moves = (first_move([search], self._ground.is_generous) for search in searches)
         return [move for move in moves if move]
 
     def leaks(self, region: int) -> list[Leak]:
         """Each opening by which the agent can walk, fall or jump from the region to where there is nothing below."""
-        return Leaks(self._ground, self._standing, Sweep(self._solids, self._agent)).of(region)
+        return Leaks(self._ground, self._standing, Sweep(self._ground.columns, self._agent)).of(region)
 
     @cached_property
     def _standing(self) -> Standing:
         return Standing(self._ground)
 
-    @cached_property
-    def _solids(self) -> Index:
-        return Index(self._ground.solids.triangles)
-
-    def _search(self, agent: Agent, kind: arcs.Kind, start: int, end: int, is_granted: bool) -> Move | None:
-        standing = self._standing
-        rises = standing.low[end, 1] - standing.high[start, 1], standing.high[end, 1] - standing.low[start, 1]
-        reach = float(arcs.spare_run(agent, kind, 0, *rises))
-        if reach < 0:
-            return None
-        up, down = agent.jump_height, arcs.deepest(agent, kind)
-
-        def facing(region: int, other: int, below: float, above: float) -> Patch:
-            low = np.maximum(standing.low[other] - [reach, below, reach], standing.low[region])
-            return standing.near(
-                low, np.minimum(standing.high[other] + [reach, above, reach], standing.high[region]), region
-            )
-
-        search = Search(self._ground, standing, Sweep(self._solids, agent), kind)
-        return search.run(facing(start, end, up, down), facing(end, start, down, up), is_granted)
+    def _searches(self, agent: Agent, kinds: list[arcs.Kind], start: int, end: int) -> Iterator[Search]:
+        low, high = self._standing.low, self._standing.high
+        rises = low[end, 1] - high[start, 1], high[end, 1] - low[start, 1]
+        for kind in kinds:
+            reach = float(arcs.spare_run(agent, kind, 0, *rises))
+            if reach >= 0:
+                up, down = (np.array([reach, rise, reach]) for rise in (agent.jump_height, arcs.deepest(agent, kind)))
+                starts = self._standing.near(low[end] - up, high[end] + down, start)
+                ends = self._standing.near(low[start] - down, high[start] + up, end)
+                yield Search(self._ground, agent, kind, starts, ends)
 
 
 def _kinds(agent: Agent) -> list[arcs.Kind]:

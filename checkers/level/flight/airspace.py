@@ -15,12 +15,12 @@ from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
+from ..columns import Columns
 from .patches import Patch
 from .sweep import SKIN
-from .triangles import shadows, steeper
+from .triangles import shadow
 
 MOST_TRIANGLES = 4_000  # That are worth an airspace.
-_ARC = 8  # Segments in a quarter of a circle.
 _MOST_SILLS, _MOST_LAYERS = 12, 24
 
 
@@ -35,11 +35,6 @@ def grown(shape: BaseGeometry, distance: float) -> BaseGeometry:
     return shapely.buffer(shape, distance / math.cos(math.pi / 64) + 1e-6, quad_segs=16)
 
 
-def widened(shapes: Array, distance: float) -> BaseGeometry:
-    """Their union, grown by no more than that."""
-    return shapely.union_all(shapely.buffer(shapes, distance, quad_segs=_ARC))
-
-
 class Airspace:
     """Within `bounds` in plan, from the faces of `start`. `lift` and `base` are the most that any move has."""
 
@@ -47,7 +42,8 @@ class Airspace:
         self._agent: Agent = start.standing.agent
         self._bounds, self._start, self._lift, self._base = bounds, start, lift, base
         shapely.prepare(bounds)
-        self._triangles = triangles[shapely.dwithin(bounds, shadows(triangles), self._agent.radius)]
+        outlines = shapely.convex_hull(shapely.linestrings(triangles[:, :, ::2]))
+        self._triangles = triangles[shapely.dwithin(bounds, outlines, self._agent.radius)]
 
     def flooded(self, bottom: float, top: float) -> Iterator[Iterator[Layer]]:
         """The air that is reached between those heights, from the top down: roughly, and then with the sills."""
@@ -63,8 +59,7 @@ class Airspace:
         return self.clear_of(over, bottom + self._agent.height)
 
     def clear_of(self, bottom: float, top: float) -> Array:
-        solid = widened(shadows(self._triangles, bottom, top), self._agent.radius - SKIN) if bottom < top else None
-        return shapely.get_parts(self._bounds if solid is None else shapely.difference(self._bounds, solid))
+        return shapely.get_parts(self._bounds - shadow(self._triangles, bottom, top, self._agent.radius - SKIN))
 
     def _flood(self, levels: Array) -> Iterator[Layer]:
         start, risen, below = self._start, list[tuple[Layer, Array]](), np.empty(0, object)
@@ -96,7 +91,8 @@ def sliding_room(start: Patch, triangles: Array, bottom: float) -> BaseGeometry:
     agent = start.standing.agent
     heights = triangles[:, :, 1]
     is_between = (heights.max(axis=1) >= bottom) & (heights.min(axis=1) <= start.high[1])
-    steep = widened(shadows(triangles[is_between & steeper(triangles, agent.slope)]), 1.01 * agent.radius + 0.003)
+    is_steep = Columns(triangles).slopes > agent.slope
+    steep = shadow(triangles[is_between & is_steep], -np.inf, np.inf, 1.01 * agent.radius + 0.003)
     return steep | grown(start.outline, agent.footing + agent.radius + 0.005)
 
 

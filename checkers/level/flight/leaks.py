@@ -5,18 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
 from ..ground import Ground, Stand
+from ..walking.arrays import components, lifted
 from . import arcs
 from .airspace import MOST_TRIANGLES, Airspace, grown, sliding_room, touching
 from .patches import Patch, Standing, ranges
-from .sweep import Lines, Places, Sweep, raised
-from .triangles import extents, seen_from
+from .sweep import Lines, Places, Sweep
+from .triangles import extents, in_box, seen_from
 
 _PAST = 0.005  # How far into the void to aim.
 _BATCH = 500
@@ -43,7 +42,7 @@ class Leaks:
 
     def __init__(self, ground: Ground, standing: Standing, sweep: Sweep) -> None:
         self._ground, self._standing, self._sweep, self._agent = ground, standing, sweep, sweep.agent
-        self._abyss = sweep.index.low[:, 1].min(initial=0) - 2 * self._agent.height
+        self._abyss = sweep.index.lows[:, 1].min(initial=0) - 2 * self._agent.height
         self._jumps = arcs.can_jump(self._agent)
         self._depth = arcs.deepest(self._agent, "jump") if self._jumps else 0.0
         self._leap = float(arcs.longest_run(self._agent, "jump", -self._depth)) if self._jumps else 0.0
@@ -55,15 +54,14 @@ class Leaks:
             return []
         exits = _Exits(*map(np.concatenate, zip(*found, strict=True)))
         pairs = KDTree(exits.at).query_pairs(3 * self._agent.radius, output_type="ndarray")
-        links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(exits.at),) * 2)
-        count, openings = connected_components(links, directed=False)
+        count, openings = components(len(exits.at), *pairs.T)
         return [self._leak(region, _Exits(*(each[openings == n] for each in exits))) for n in range(count)]
 
     def _leak(self, region: int, exits: _Exits) -> Leak:
         """From the middle of the opening. The body is wider than its axis by a radius on each side."""
         middle = np.linalg.norm(exits.at - np.average(exits.at, axis=0, weights=exits.lengths + 1e-6), axis=1).argmin()
         start, index, step = exits.starts[middle], self._sweep.index, self._standing.step
-        near = index.within(start - [self._agent.radius, step, self._agent.radius], start + self._agent.radius)
+        near = in_box(index, start - [self._agent.radius, step, self._agent.radius], start + self._agent.radius)
         seen = seen_from(index.triangles[near], start[None, ::2])
         misses = [np.abs(extents(seen, 0, radius)[1] - start[1]).clip(0, 9) for radius in (0.001, self._agent.radius)]
         owner = self._ground.solids.owners[near[np.add(*misses).argmin()]]
@@ -88,7 +86,7 @@ class Leaks:
         reach = max(slide, self._leap) + agent.radius
         low, high = patch.low - reach, patch.high + reach
         low[1], high[1] = self._abyss, patch.high[1] + agent.jump_height + agent.height
-        triangles = index.triangles[index.within(low, high)]
+        triangles = index.triangles[in_box(index, low, high)]
         size = (patch.high - patch.low)[::2]
         if len(triangles) > MOST_TRIANGLES and size.max() > 4 * reach and (halves := patch.halves(2 * size.argmax())):
             for half in halves:
@@ -153,7 +151,7 @@ class Leaks:
                     is_out[some], takeoffs[some] = True, places.points[leaves]
                     edges[some] += heading[some] * ((ahead if heading is outward else runs)[some, None] - radius)
                     widths[some] = lengths[some] if heading is outward else 0
-        return _Exits(takeoffs[is_out], raised(edges, starts.high)[is_out], widths[is_out])
+        return _Exits(takeoffs[is_out], lifted(edges, starts.high)[is_out], widths[is_out])
 
     def _falls(self, starts: Places, ends: Array) -> Array:
         """Whether the agent can walk out to each end, and fall for ever."""

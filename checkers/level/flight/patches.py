@@ -9,9 +9,11 @@ from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
+from ..columns import Columns
 from ..ground import Ground, Stand
-from .sweep import Places, raised
-from .triangles import Index, extents, seen_from
+from ..walking.arrays import lifted
+from .sweep import Places
+from .triangles import extents, in_box, seen_from
 
 _LEAST_LIFT = 0.005  # So that an agent with no `step` can leave the floor.
 _INSIDE = 2e-5  # Keeps a place off the very rim.
@@ -25,21 +27,21 @@ class Standing:
         self.agent: Agent = ground.agent
         vertices, faces, regions = ground.mesh()
         triangles = vertices[faces].astype(float).reshape(-1, 3, 3)
-        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-        has_area = np.abs(normals[:, 1]) > 1e-14
-        self.index, self.regions = Index(triangles[has_area]), regions[has_area]
-        self.gradients = -normals[has_area, ::2] / normals[has_area, 1:2]
+        has_area = ~Columns(triangles).upright
+        self.index, self.regions = Columns(triangles[has_area]), regions[has_area]
         self.shapes = np.asarray(shapely.polygons(self.index.triangles[:, :, ::2]))
         self.low, self.high = np.full((ground.count, 3), np.inf), np.full((ground.count, 3), -np.inf)
-        np.minimum.at(self.low, self.regions, self.index.low)
-        np.maximum.at(self.high, self.regions, self.index.high)
+        np.minimum.at(self.low, self.regions, self.index.lows)
+        np.maximum.at(self.high, self.regions, self.index.highs)
         self._is_level = self.high[:, 1] - self.low[:, 1] < 1e-4
         self.step = max(self.agent.step, _LEAST_LIFT)
         steepest = self.agent.radius * math.tan(math.radians(self.agent.slope))
         self.most_rest = min(self.agent.step + steepest, (self.agent.height - self.step) / 2)
 
     def near(self, low: Array, high: Array, region: int | None = None) -> "Patch":
-        faces = self.index.within(low, high)
+        if region is not None:
+            low, high = np.maximum(low, self.low[region]), np.minimum(high, self.high[region])
+        faces = in_box(self.index, low, high)
         return Patch(self, faces if region is None else faces[self.regions[faces] == region])
 
     def places(self, at: Array, blur: Array, low: Array, high: Array, regions: Array) -> Places:
@@ -48,8 +50,8 @@ class Standing:
         uneven = np.flatnonzero(~self._is_level[regions] | (regions < 0))
         if len(uneven):
             radii = (self.agent.radius + self.agent.favour + blur)[:, None]
-            boxes = raised(at - radii, low)[uneven], raised(at + radii, high + self.most_rest)[uneven]
-            rows, faces = self.index.pairs(*boxes)
+            boxes = lifted(at - radii, low)[uneven], lifted(at + radii, high + self.most_rest)[uneven]
+            rows, faces = self.index.touching(*boxes)
             is_own = (self.regions[faces] == regions[uneven[rows]]) | (regions[uneven[rows]] < 0)
             rows, faces = uneven[rows[is_own]], faces[is_own]
             np.maximum.at(tops, rows, extents(seen_from(self.index.triangles[faces], at[rows]), 0, radii[rows, 0])[1])
@@ -61,8 +63,8 @@ class Standing:
         at = shapely.get_coordinates(shapely.shortest_line(self.shapes[faces], shapely.points(near)))[::2]
         inward = triangles[:, :, ::2].mean(axis=1) - at
         at += inward * np.minimum(_INSIDE / np.maximum(np.hypot(*inward.T), 1e-12), 1)[:, None]
-        heights = triangles[:, 0, 1] + ((at - triangles[:, 0, ::2]) * self.gradients[faces]).sum(axis=1)
-        heights = heights.clip(self.index.low[faces, 1], self.index.high[faces, 1])
+        heights = triangles[:, 0, 1] + ((at - triangles[:, 0, ::2]) * self.index.gradients[faces]).sum(axis=1)
+        heights = heights.clip(self.index.lows[faces, 1], self.index.highs[faces, 1])
         return self.places(at, np.zeros(len(at)), heights, heights, self.regions[faces])
 
     def stand(self, face: int, point: Array) -> Stand:
@@ -75,7 +77,7 @@ class Patch:
 
     def __init__(self, standing: Standing, faces: Array) -> None:
         self.standing, self.faces = standing, faces
-        self.lows, self.highs = standing.index.low[faces], standing.index.high[faces]
+        self.lows, self.highs = standing.index.lows[faces], standing.index.highs[faces]
         self.low, self.high = self.lows.min(axis=0, initial=np.inf), self.highs.max(axis=0, initial=-np.inf)
         self.shapes = standing.shapes[faces]
 
@@ -133,7 +135,7 @@ class Cells:
     def __init__(self, standing: Standing, size: float, corners: Array, cubes: Array, faces: Array) -> None:
         """Each face is listed with each cube that it may meet, in the order of the cubes."""
         index = standing.index
-        low, high = np.maximum(index.low[faces], corners[cubes]), np.minimum(index.high[faces], corners[cubes] + size)
+        low, high = np.maximum(index.lows[faces], corners[cubes]), np.minimum(index.highs[faces], corners[cubes] + size)
         kept = np.flatnonzero((low <= high).all(axis=1) & (low < corners[cubes] + size).all(axis=1))
         cubes, faces, low, high = cubes[kept], faces[kept], low[kept], high[kept]
         seen = seen_from(index.triangles[faces], (low + high)[:, ::2] / 2)

@@ -4,19 +4,21 @@ The likeliest moves are tried first. Then the airspace may show that all are shu
 pairs of cells: a pair is dropped when every move between them is blocked, and the others are tried and split.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from ....assets.arrays import Array
+from ....specs.layout_rules import Agent
+from ..columns import Columns
 from ..ground import Ground, Stand
 from . import arcs
 from .airspace import MOST_TRIANGLES, Airspace, grown, sliding_room, touching
-from .patches import Cells, Patch, Standing
+from .patches import Cells, Patch
 from .sweep import Lines, Places, Sweep
-from .triangles import Index
+from .triangles import in_box
 
 _EFFORT = 1_500_000  # Pairs of a line and a triangle, for one proof.
 _MOST_PAIRS, _BEAM, _BATCH = 40_000, 500, 2_000  # Of cells: for a proof, for a search without one, and at once.
@@ -42,22 +44,26 @@ class Hoop(NamedTuple):
 
 class Search:
     def __init__(
-        self, ground: Ground, standing: Standing, sweep: Sweep, kind: arcs.Kind, hoop: Hoop | None = None
+        self, ground: Ground, agent: Agent, kind: arcs.Kind, start: Patch, end: Patch, hoop: Hoop | None = None
     ) -> None:
-        self._ground, self._standing, self._sweep, self._agent = ground, standing, sweep, sweep.agent
+        self._ground, self._standing, self._agent = ground, start.standing, agent
+        self._sweep, self._hoop = Sweep(ground.columns, agent), hoop
         self._kind: arcs.Kind = kind
-        self._hoop = hoop
+        self._start = self._within_reach(start, end, 1)
+        self._end = self._within_reach(end, self._start, -1)
 
-    def run(self, start: Patch, end: Patch, is_granted: bool) -> Move | None:
+    def glance(self) -> Move | None:
+        """One of the likeliest moves."""
+        if not len(self._start) or not len(self._end):
+            return None
+        return next(filter(None, (self._first_clear(*seeds) for seeds in self._seeds(self._start, self._end))), None)
+
+    def settle(self, is_granted: bool) -> Move | None:
         """With `is_granted`, a move that could not be ruled out is returned as if it were clear."""
-        for _ in range(2):
-            start = self._within_reach(start, end, 1)
-            end = self._within_reach(end, start, -1)
+        start, end = self._start, self._end
         if not len(start) or not len(end):
             return None
-        if move := self._first_clear(*self._seeds(start, end)):
-            return move
-        local = Sweep(Index(self._triangles_about(start, end)), self._agent)
+        local = Sweep(Columns(self._triangles_about(start, end)), self._agent)
         if len(local.index.triangles) <= MOST_TRIANGLES and self._is_shut_out(start, end, local.index.triangles):
             return None
         return self._branch_and_bound(start, end, local, is_granted)
@@ -71,29 +77,34 @@ class Search:
         rows = np.flatnonzero(spare >= 0)
         return patch.take(rows[other.nearest(patch.shapes[rows])[1] <= spare[rows]])
 
-    def _seeds(self, start: Patch, end: Patch) -> tuple[Array, Places, Array, Places]:
-        """The shortest ways, and those straight out from each rim, with more and less room at each end."""
-        if self._hoop:
-            turns = np.linspace(0, 2 * np.pi, _SEEDS, endpoint=False)
-            headings = np.column_stack([np.cos(turns), np.sin(turns)])
-            starts = ends = np.tile(self._hoop.at, (_SEEDS, 1))
-        else:
-            starts, ends, headings = map(np.concatenate, zip(*self._crossings(start, end), strict=True))
+    def _seeds(self, start: Patch, end: Patch) -> Iterator[tuple[Array, Places, Array, Places]]:
+        """The shortest ways, and then those straight out from each rim, with more and less room at each end."""
         radius, half = self._agent.radius, self._agent.jump_distance / 2
         rooms = [(0, 0), (0, 1.01 * (radius + self._agent.footing)), (0, arcs.stride(self._agent) - 1e-3)]
         if self._kind == "jump":
             rooms += [(radius, 0), (half / 2, 0), (half, 0), (0, half), (0, 1.5 * half), (half / 2, half / 2)]
             rooms += [(0.95 * half, 0.95 * half)]
-        starts = np.concatenate([starts - before * headings for before, _ in rooms])
-        ends = np.concatenate([ends + after * headings for _, after in rooms])
-        return *start.under(starts), *end.under(ends)
+        before, after = np.array(rooms).T[:, :, None, None]
+        for leaving, arriving, headings in self._crossings(start, end):
+            starts, ends = (leaving - before * headings).reshape(-1, 2), (arriving + after * headings).reshape(-1, 2)
+            if len(starts):
+                yield *start.under(starts), *end.under(ends)
 
     def _crossings(self, start: Patch, end: Patch) -> Iterator[tuple[Array, Array, Array]]:
         """Where to leave, where to arrive, and the heading."""
+        if hoop := self._hoop:
+            offset = hoop.at - start.under(hoop.at[None])[1].at[0]
+            turns = np.arctan2(offset[1], offset[0]) + np.linspace(0, 2 * np.pi, _SEEDS, endpoint=False)
+            headings = np.column_stack([np.cos(turns), np.sin(turns)])
+            yield hoop.at[None], hoop.at[None], headings[:1]
+            yield hoop.at[None], hoop.at[None], headings[1:]
+            return
         faces, distances = end.nearest(start.shapes)
         rows = np.argsort(distances, kind="stable")[:_SEEDS]
         ways = shapely.get_coordinates(shapely.shortest_line(start.shapes[rows], self._standing.shapes[faces[rows]]))
-        yield ways[::2], ways[1::2], (ways[1::2] - ways[::2]) / np.maximum(distances[rows, None], 1e-9)
+        shortest = ways[::2], ways[1::2], (ways[1::2] - ways[::2]) / np.maximum(distances[rows, None], 1e-9)
+        for some in (slice(1), slice(1, None)) if distances[rows[0]] else ():
+            yield shortest[0][some], shortest[1][some], shortest[2][some]
         rim = self._ground.rim
         for patch, other, sign in ((start, end, 1), (end, start, -1)):
             rows = np.flatnonzero(rim.regions == self._standing.regions[patch.faces[0]])
@@ -153,7 +164,7 @@ class Search:
         margin = self._agent.radius + 0.01
         low, high = np.minimum(start.low, end.low) - margin, np.maximum(start.high, end.high) + margin
         low[1], high[1] = np.add(self._heights(start, end), [0, self._agent.height])
-        return self._sweep.index.triangles[self._sweep.index.within(low, high)]
+        return self._sweep.index.triangles[in_box(self._sweep.index, low, high)]
 
     def _is_shut_out(self, start: Patch, end: Patch, triangles: Array) -> bool:
         agent, (bottom, top) = self._agent, self._heights(start, end)
@@ -207,6 +218,16 @@ class Search:
             cells[side], rows, parts = cells[side].split(pairs[side])
             pairs = pairs[:, rows]
             pairs[side] = parts
+
+
+def first_move(searches: Iterable[Search], is_granted: bool) -> Move | None:
+    """A glance is much cheaper than a proof, so each search has one first."""
+    unsettled = []
+    for search in searches:
+        if move := search.glance():
+            return move
+        unsettled.append(search)
+    return next(filter(None, (search.settle(is_granted) for search in unsettled)), None)
 
 
 def _through(hoop: Hoop, lines: Lines, least: Array, most: Array) -> tuple[Array, Array]:

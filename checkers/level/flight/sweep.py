@@ -10,11 +10,13 @@ import numpy as np
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
-from .triangles import Index, extents, seen_from, spans, steeper
+from ..columns import Columns
+from ..walking.arrays import lifted
+from .triangles import extents, seen_from, spans
 
 SKIN = 0.0008  # A body that stands against a wall touches it. This is less than the cautious agent's margin.
 _FINEST, _PIECES, _MOST_PIECES = 0.0004, 8, 100_000
-_SAMPLES = np.array([0.0, 0.2, 0.5, 0.8, 1.0])
+_SAMPLES = (0.5,), (0.0, 0.2, 0.8, 1.0)  # Shares of the way past a triangle. The first rules out most.
 _HUGE = 1e4
 
 
@@ -79,7 +81,7 @@ class Lines:
 
 
 class Sweep:
-    def __init__(self, index: Index, agent: Agent) -> None:
+    def __init__(self, index: Columns, agent: Agent) -> None:
         self.index, self.agent = index, agent
         self.effort = 0  # Pairs of a line and a triangle, so far.
 
@@ -90,21 +92,25 @@ class Sweep:
         their arcs share. An arc cannot go from under a triangle to over it, so each blocks one range of bulges.
         """
         radii = self.agent.radius - SKIN - lines.blur
-        rows, seen, first, last = self._beside(lines, radii, most)
+        rows, seen, first, last = self._beside(lines, radii, least, most)
         bottoms, tops = np.full(len(rows), np.inf), np.full(len(rows), -np.inf)
-        for sample in _SAMPLES:
-            ahead = first + sample * (last - first)
-            bottom, top = extents(seen, ahead, radii[rows] + 1e-6)
-            shares = (ahead / lines.runs[rows]).clip(1e-7, 1 - 1e-7)
-            (low, high), bow = lines.chords(rows, shares), 4 * shares * (1 - shares)
-            bottoms = np.minimum(bottoms, (bottom - self.agent.height - low) / bow)
-            tops = np.maximum(tops, (lines.clearing(rows, top) - high) / bow)
-        return in_gaps(rows, bottoms, tops, least, most)
+        bulges = np.where(least <= most, (least + most) / 2, np.nan)
+        for samples in _SAMPLES:
+            if not len(live := np.flatnonzero(~np.isnan(bulges[rows]))):
+                break
+            own, ahead = rows[live], first[live] + np.array(samples)[:, None] * (last - first)[live]
+            bottom, top = extents(seen[:, :, None, live], ahead, radii[own] + 1e-6)
+            shares = (ahead / lines.runs[own]).clip(1e-7, 1 - 1e-7)
+            (low, high), bow = lines.chords(own, shares), 4 * shares * (1 - shares)
+            bottoms[live] = np.minimum(bottoms[live], ((bottom - self.agent.height - low) / bow).min(axis=0))
+            tops[live] = np.maximum(tops[live], ((lines.clearing(own, top) - high) / bow).max(axis=0))
+            bulges = in_gaps(rows, bottoms, tops, least, most)
+        return bulges
 
     def clear(self, lines: Lines, bulges: Array) -> Array:
         """Whether each arc between exact places is surely clear. Its pieces are split wherever they may touch."""
         radius, height = self.agent.radius - SKIN, self.agent.height
-        rows, seen, first, last = self._beside(lines, np.full(len(lines), radius), bulges)
+        rows, seen, first, last = self._beside(lines, np.full(len(lines), radius), bulges, bulges)
         first, last = first / lines.runs[rows], last / lines.runs[rows]
         is_clear = np.ones(len(lines), bool)
         while len(rows):
@@ -146,20 +152,23 @@ class Sweep:
         far = np.flatnonzero(~is_borne)
         lines, radii = lines.take(far), radius + lines.blur[far]
         rows, found = self._near(lines, radii, lines.ends.low + agent.step / 2, lines.starts.high)
-        is_steep = steeper(self.index.triangles[found], agent.slope)
+        is_steep = self.index.slopes[found] > agent.slope
         rows, found = rows[is_steep], found[is_steep]
         seen = seen_from(self.index.triangles[found], lines.starts.at[rows], lines.headings[rows])
         is_borne[far] = np.isnan(in_gaps(rows, *spans(seen, radii[rows]), least[far], most[far]))
         return is_borne
 
-    def _beside(self, lines: Lines, radii: Array, bulges: Array) -> tuple[Array, Array, Array, Array]:
-        """Each line with each triangle that a disc on it touches, as seen from its start, and along what stretch."""
+    def _beside(self, lines: Lines, radii: Array, least: Array, most: Array) -> tuple[Array, Array, Array, Array]:
+        """Each line with each triangle that may block those bulges, as seen from its start, and along what stretch."""
         starts, ends = lines.starts, lines.ends
-        lowest = np.minimum(starts.high, ends.high)
-        bottom = np.minimum(lowest + lines.lift, lines.base)
-        rows, found = self._near(lines, radii, bottom, np.maximum(starts.low, ends.low) + bulges + self.agent.height)
+        bottom = np.minimum(np.minimum(starts.high, ends.high) + lines.lift, lines.base)
+        rows, found = self._near(lines, radii, bottom, np.maximum(starts.low, ends.low) + most + self.agent.height)
         seen = seen_from(self.index.triangles[found], starts.at[rows], lines.headings[rows])
-        is_near = (seen[1].min(axis=0) < radii[rows]) & (seen[1].max(axis=0) > -radii[rows])
+        (behind, left, _), (ahead, right, top) = seen.min(axis=1), seen.max(axis=1)
+        radius, runs = radii[rows], lines.runs[rows]
+        shares = (np.array([behind - radius, ahead + radius]) / runs).clip(0, 1)
+        feet = (lines.chords(rows, shares)[1] + 4 * least[rows] * shares * (1 - shares)).min(axis=0)
+        is_near = (left < radius) & (right > -radius) & (lines.clearing(rows, top) > feet)
         rows, seen = rows[is_near], seen[:, :, is_near]
         first, last = spans(seen, radii[rows])
         first, last = np.maximum(first, 0), np.minimum(last, lines.runs[rows])
@@ -170,13 +179,9 @@ class Sweep:
         wide = np.flatnonzero(radii > 0)
         low = np.minimum(lines.starts.at, lines.ends.at) - radii[:, None]
         high = np.maximum(lines.starts.at, lines.ends.at) + radii[:, None]
-        rows, found = self.index.pairs(raised(low, bottom)[wide], raised(high, top)[wide])
+        rows, found = self.index.touching(lifted(low, bottom)[wide], lifted(high, top)[wide])
         self.effort += len(rows) + len(wide)
         return wide[rows], found
-
-
-def raised(plan: Array, heights: Array) -> Array:
-    return np.column_stack([plan[:, 0], heights, plan[:, 1]])
 
 
 def in_gaps(rows: Array, firsts: Array, lasts: Array, least: Array, most: Array) -> Array:

@@ -1,44 +1,19 @@
 """Triangles as an upright cylinder meets them."""
 
-from functools import cached_property
-
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
+from ..columns import Columns, cross
+from ..walking.arrays import clip, dot
 
 _NEXT = [1, 2, 0]
 
 
-class Index:
-    """Finds the triangles near a place."""
-
-    def __init__(self, triangles: Array) -> None:
-        self.triangles = triangles
-        self.low, self.high = triangles.min(axis=1), triangles.max(axis=1)
-
-    @cached_property
-    def _tree(self) -> shapely.STRtree:
-        return shapely.STRtree(_diagonals(self.low, self.high))
-
-    def pairs(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """Each of these (n, 3) boxes, in order, with each triangle whose own box it meets."""
-        boxes, found = self._tree.query(_diagonals(low, high))
-        kept = (self.low[found, 1] <= high[boxes, 1]) & (self.high[found, 1] >= low[boxes, 1])
-        return boxes[kept], found[kept]
-
-    def within(self, low: Array, high: Array) -> Array:
-        return np.sort(self.pairs(low[None], high[None])[1])
-
-
-def _diagonals(low: Array, high: Array) -> Array:
-    """They are the cheapest shapes with those bounds in plan."""
-    return np.asarray(shapely.linestrings(np.stack([low[:, ::2], high[:, ::2]], axis=1)))
-
-
-def steeper(triangles: Array, degrees: float) -> Array:
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    return np.abs(normals[:, 1]) < np.cos(np.radians(degrees)) * np.linalg.norm(normals, axis=1)
+def in_box(columns: Columns, low: Array, high: Array) -> Array:
+    """The triangles whose own boxes meet it, in order."""
+    return np.sort(columns.touching(low[None], high[None])[1])
 
 
 def seen_from(triangles: Array, origins: Array, headings: Array | None = None) -> Array:
@@ -96,16 +71,20 @@ def extents(seen: Array, ahead: Array | float, radius: Array | float) -> tuple[A
     return bottom, top
 
 
-def shadows(triangles: Array, bottom: float = -np.inf, top: float = np.inf) -> Array:
-    """The shapes in plan of their parts between those heights. An upright one's is a line."""
+def shadow(triangles: Array, bottom: float, top: float, radius: float) -> BaseGeometry:
+    """In plan, their parts between those heights, grown by the radius or a hair less."""
     heights = triangles[:, :, 1]
-    starts = triangles[(heights.max(axis=1) > bottom) & (heights.min(axis=1) < top)]
-    if not len(starts):
-        return np.empty(0, object)
-    y, edges = starts[:, :, 1], starts[:, _NEXT] - starts
-    climb = np.where(edges[:, :, 1] == 0, 1e-12, edges[:, :, 1])
-    shares = np.sort(np.stack([(bottom - y) / climb, (top - y) / climb], axis=2), axis=2)
-    is_between = np.repeat((shares[:, :, :1] <= 1) & (shares[:, :, 1:] >= 0), 2, axis=2)
-    points = starts[:, :, None, ::2] + shares.clip(0, 1)[..., None] * edges[:, :, None, ::2]
-    outlines = shapely.linestrings(points[is_between], indices=np.nonzero(is_between)[0])
-    return np.asarray(shapely.convex_hull(outlines))
+    triangles = triangles[(heights.max(axis=1) > bottom) & (heights.min(axis=1) < top)]
+    edges = (triangles[:, _NEXT] - triangles)[:, :, ::2]
+    longest = edges[np.arange(len(edges)), dot(edges, edges).argmax(axis=1)]
+    corners, rows = clip(triangles, 1, bottom, top)
+    corners, longest = corners[:, :, ::2], longest[rows, None]
+
+    # Walls are joined as lines, and floors as areas, before either is grown. That is several times quicker.
+    along, across = dot(corners, longest), cross(corners, longest)
+    is_thin = np.ptp(across, axis=1) <= 1e-4 * np.hypot(*longest[:, 0].T)
+    ends = np.take_along_axis(corners, np.column_stack([along.argmin(axis=1), along.argmax(axis=1)])[..., None], 1)
+    ends = ends[is_thin].round(4)
+    lines = shapely.line_merge(shapely.union_all(shapely.linestrings(ends[(ends[:, 0] != ends[:, 1]).any(axis=1)])))
+    areas = shapely.union_all(shapely.convex_hull(shapely.linestrings(corners[~is_thin])))
+    return shapely.union_all(shapely.buffer([*shapely.get_parts(lines), areas], radius, quad_segs=8))

@@ -158,7 +158,7 @@ def test_moves_from_the_side_of_a_slope(climb):
 def test_an_agent_that_only_walks_costs_nothing():
     moves = Played([NEAR, FAR]).sides[0][1]
     assert (moves.from_region(0), moves.through(np.zeros(3), 1)) == ([], [])
-    assert not {"_standing", "_solids"} & vars(moves).keys()
+    assert "_standing" not in vars(moves)
 
 
 def test_the_least_abilities_that_would_do():

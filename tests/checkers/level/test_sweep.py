@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from magicengine.checkers.level.columns import Columns
 from magicengine.checkers.level.flight import arcs
 from magicengine.checkers.level.flight.sweep import Lines, Places, Sweep, in_gaps
-from magicengine.checkers.level.flight.triangles import Index, extents, seen_from, shadows, spans
+from magicengine.checkers.level.flight.triangles import extents, seen_from, shadow, spans
 from support.levels import agent, box
 
 JUMPER = agent(jump_height=1, jump_distance=3)
@@ -50,9 +51,9 @@ def test_a_disc_meets_triangles_where_their_points_are():
 
 def test_a_shadow_is_of_the_part_between_two_heights():
     slanted = np.array([[[0, 0, 0], [4, 4, 0], [0, 0, 4]]], float)
-    (shadow,) = shadows(slanted, 1, 2)
-    assert (shadow.bounds, shadow.area) == ((1, 0, 2, 3), pytest.approx(2.5))
-    assert not len(shadows(slanted, 4, 5))
+    assert shadow(slanted, 1, 2, 0).area == pytest.approx(2.5)
+    assert shadow(slanted * [1, 1, 0], 1, 2, 0.5).bounds == (0.5, -0.5, 2.5, 0.5)
+    assert shadow(slanted, 4, 5, 1).is_empty
 
 
 def test_the_widest_gap_of_each_range():
@@ -66,7 +67,7 @@ def test_a_clear_arc_touches_nothing_and_a_blocked_one_touches_something():
     for triangle in some_triangles(120, 3) + np.array([0, 1, 0]):
         start, end, bulge = [-1.5, rng.uniform(-2, 2), 0], [1.5, rng.uniform(-2, 2), rng.uniform(-1, 1)], rng.random(1)
         lines = Lines(*(places([at])._replace(lift=np.zeros(1)) for at in (start, end)))
-        sweep = Sweep(Index(triangle[None]), JUMPER)
+        sweep = Sweep(Columns(triangle[None]), JUMPER)
         shares = np.linspace(0, 1, 150)[:, None]
         feet = start + shares * np.subtract(end, start) + 4 * bulge * shares * (1 - shares) * [0, 1, 0]
         x, y, z = np.moveaxis(dense(triangle, 40)[:, None] - feet, 2, 0)
@@ -80,7 +81,7 @@ def test_a_clear_arc_touches_nothing_and_a_blocked_one_touches_something():
 def test_what_blocks_two_cells_blocks_every_jump_between_them():
     rng, proofs = np.random.default_rng(4), 0
     for triangle in some_triangles(60, 5) * [1, 2, 1]:
-        sweep, ends = Sweep(Index(triangle[None]), JUMPER), np.array([[-1.2, 0, 0], [1.2, 0, 0]])
+        sweep, ends = Sweep(Columns(triangle[None]), JUMPER), np.array([[-1.2, 0, 0], [1.2, 0, 0]])
         cells = Lines(places(ends[:1], 0.2), places(ends[1:], 0.2))
         if np.isnan(sweep.open_bulges(cells, np.zeros(1), np.ones(1))[0]):
             lines = Lines(*(places(end + rng.uniform(-0.14, 0.14, (30, 3)) * [1, 0, 1]) for end in ends))
@@ -91,7 +92,7 @@ def test_what_blocks_two_cells_blocks_every_jump_between_them():
 
 @pytest.mark.parametrize("top, is_clear", [(0.29, True), (0.31, False)])
 def test_the_feet_pass_through_only_what_is_within_a_step(top, is_clear):
-    sweep, lines = Sweep(Index(box(1, 1.1, -1, top)), JUMPER), Lines(places([(0, 0, 0)]), places([(2, 0, 0)]))
+    sweep, lines = Sweep(Columns(box(1, 1.1, -1, top)), JUMPER), Lines(places([(0, 0, 0)]), places([(2, 0, 0)]))
     assert sweep.clear(lines, np.zeros(1)).tolist() == [is_clear]
 
 
