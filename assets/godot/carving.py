@@ -25,7 +25,7 @@ def _solid(brush: Brush, notes: Notes) -> Manifold:
         raise Fault(NO_SHAPE, "has a CSG shape that follows a path, or whose mesh cannot be read")
     solid = _closed(shape_of(Mesh("", own.submeshes), None, notes))
     for child, operation, matrix in brush.operands:
-        other = _solid(child, notes).transform(np.reshape(matrix, (3, 4)))
+        other = _solid(child, notes).transform(np.reshape(matrix, (3, 4)))  # pyright: ignore[reportArgumentType]
         solid = Manifold.batch_boolean([solid, other], _OPERATIONS.get(operation, OpType.Subtract))
     return solid
 

@@ -33,7 +33,9 @@ _ORIGIN, _UNSCALED = (0, 0, 0), (1, 1, 1)
 _COSTLY = re.compile(r"transform|visible|\w*mesh\w*|\w*material_over\w+.*|texture|data")
 _SWAPS_MESH = re.compile(r"(multi)?mesh")
 _OF_A_MESH = re.compile(r"mesh|\w*material_over\w+.*")
-_CELLS = re.compile(r"data$|mesh_library|cell_")  # Counting cells is too slow to repeat for each instance.
+_CELLS = re.compile(
+    r"data$|mesh_library|cell_|collision_layer"
+)  # Counting cells is too slow to repeat for each instance.
 _MADE_AT_RUN_TIME = re.compile(r"[CG]PUParticles[23]D|SubViewport|MultiplayerSpawner")
 _TWO_DIMENSIONAL = re.compile(
     r"\w*(Label|Button|Edit|Bar|Slider)|Label3D|CheckBox|SpinBox|Panel(Container)?|TabContainer|ColorRect|ItemList|Tree"

@@ -79,7 +79,7 @@ class Hierarchy:
         return self.entries[entry.root].parent
 
     def matching(self, glob: str) -> list[Entry]:
-        """The outermost. A file's root is matched only if nothing else is, so `coin*` is not all of coins.glb."""
+        """The outermost. A root with children answers only to its full name, so `coin*` is not all of coins.glb."""
         glob = composed(glob)
         pattern, last = re.compile(regex(f"**/{glob}")), re.compile(regex(glob.rstrip("/").rpartition("/")[2]))
         if "/" not in glob and not has_wildcard(glob):
@@ -93,6 +93,7 @@ class Hierarchy:
             found = [each for name in named for each in self._by_name[name] if pattern.fullmatch(self._path(each))]
         if not found:  # Then it may be a name that a message gave.
             found = [entry for entry in self._named() if self.name(entry) == glob]
+        found = [each for each in found if each.parent or not (each.node.children and has_wildcard(glob))]
         outermost: list[Entry] = []
         for entry in sorted([each for each in found if each.parent] or found, key=lambda each: each.index):
             if not outermost or entry.index >= outermost[-1].end:

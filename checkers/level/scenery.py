@@ -129,7 +129,8 @@ class Scenery:
 
     def _colliders(self, entry: Entry) -> list[_Part]:
         world, parts = self._tree.world(entry), []
-        scale = tuple(round(min(math.hypot(*world[axis::4]), _MOST_SCALE), 9) for axis in range(3))
+        x, y, z = (round(min(math.hypot(*world[axis::4]), _MOST_SCALE), 9) for axis in range(3))
+        scale = x, y, z
         for collider in entry.node.colliders:
             if (key := (collider, scale)) not in self._meshes_of:
                 self._meshes_of[key] = mesh_of(collider, scale)

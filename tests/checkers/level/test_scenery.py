@@ -89,6 +89,8 @@ def test_a_gltf_has_empty_nodes_twins_and_baked_transforms(tmp_path):
     scenery = read(write(tmp_path, {"coins.glb": built.glb()}) / "coins.glb")
     assert places(scenery, "start") | places(scenery, "near") == {"start": [1, 2, 3], "near": [7, 0, 0]}
     assert places(scenery, "coin*") == {"coin#1": [5, 2, 0], "coin#2": [5, 2, 1]}
+    with pytest.raises(InputError):
+        scenery.matching(Glob("coins*"))
     assert list(places(scenery, "coin#2")) == ["coin#2"]
 
 
