@@ -88,7 +88,7 @@ def _of_a_jump(obstacle: Obstacle, agent: Agent, across: str, sides: str) -> tup
         rise = figures["rise"]
         apart = length(max(0.0, round(figures["distance"] - 2 * agent.footing, 2)))
         height = f" and {length(abs(rise))} {'up' if rise > 0 else 'down'}" if abs(rise) > agent.step else ""
-        words = f"there is no floor between {sides}, {apart} across{height}, and the agent cannot jump"
+        words = f"there is nothing to walk on between {sides}, {apart} across{height}, and the agent cannot jump"
         return words, f"Bridge it, or give the agent {abilities}."
     verbs = {"jump_height": "rise", "jump_distance": "carry", "drop": "land lower by"}
     needs = [key for key in verbs if key in figures]

@@ -78,9 +78,9 @@ def test_a_gap_between_two_corners():
 
 def test_a_long_corridor_that_bends_is_one_obstacle():
     parts = {
-        "a": box(3, 6.7, 0, 3, -3, -2),
+        "a": box(3, 6.65, 0, 3, -3, -1.95),
         "b": box(3, 6, 0, 3, -1.3, 3),
-        "c": box(6.7, 9, 0, 3, -3, 1.5),
+        "c": box(6.65, 9, 0, 3, -3, 1.5),
         "d": box(6, 9, 0, 3, 2.1, 3),
     }
     cause = Asked({"floor": FLOOR, **parts}).cause()
@@ -173,7 +173,7 @@ def test_a_wall_in_the_way_of_a_jump():
 def test_nothing_but_void(gap):
     cause = Asked({"a": box(-95, 5, -1, 0, -50, 50), "b": box(5 + gap, 105 + gap, -1, 0, -50, 50)})
     words = cause.cause(end=(10 + gap, 0, 0)).words
-    assert words == f"there is no floor between `a` and `b`, {gap} m across, and the agent cannot jump"
+    assert words == f"there is nothing to walk on between `a` and `b`, {gap} m across, and the agent cannot jump"
 
 
 def test_what_would_free_a_pit():
