@@ -58,6 +58,7 @@ CONVERTERS = {
     ("level", "glb"): "checkers.level.navmesh:to_glb",
     ("level", "gltf"): "checkers.level.navmesh:to_gltf",
     ("level", "obj"): "checkers.level.navmesh:to_obj",
+    ("layout", "level"): "authoring.importers.to_level:layout_to_level",
     ("mir", "glb"): "authoring.export:mir_to_glb",
     ("mir", "gltf"): "authoring.export:mir_to_gltf",
     ("mirb", "glb"): "authoring.export:mir_to_glb",

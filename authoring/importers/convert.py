@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...assets.arrays import Camera, Environment, FlatModel, Light, Part
 from ...assets.decoded.digest import text_digest
@@ -26,6 +27,9 @@ from .draft import Draft
 from .seals import SCENE, refuse_newer_scene, stamped, stamped_text
 from .transforms import Attrs, angle, from_matrix, from_pose, short
 
+if TYPE_CHECKING:
+    from ...specs.catalog import Catalog, Spec
+
 Importer = Callable[[Job, Path], tuple[Draft, list[Diagnostic]]]
 
 
@@ -39,11 +43,15 @@ def draft_of_layout(job: Job, folder: Path) -> tuple[Draft, list[Diagnostic]]:
     from ...specs.layout_reader import read_layout
     from .from_layout import layout_draft  # It brings Shapely, which models do without.
 
-    spec, notes = Catalog(job.source).load(job.given), Notes()
-    if spec.kind != "layout":
-        raise FORMAT.error(job.place, f"{job.place.file} has `kind: {spec.kind}`, and is no layout")
+    spec, notes = layout_spec(job, Catalog(job.source)), Notes()
     draft = layout_draft(read_layout(spec), text_digest(job.source.read(job.given)), folder, notes)
     return draft, list(notes.diagnostics(job.place))
+
+
+def layout_spec(job: Job, catalog: "Catalog") -> "Spec":
+    if (spec := catalog.load(job.given)).kind != "layout":
+        raise FORMAT.error(job.place, f"{job.place.file} has `kind: {spec.kind}`, and is no layout")
+    return spec
 
 
 def refuse_house_flags(job: Job) -> None:

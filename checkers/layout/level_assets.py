@@ -21,6 +21,7 @@ _CELLS_IN_RADIUS = 4.5
 _MOST_CELLS = 40_000  # Of one survey. A larger model is surveyed coarsely, and then closely where it has steps.
 _WINDOW = 100  # Cells along a side of a close survey.
 _SKEW = math.radians(20)  # So that no row of samples runs along a ledge that is too narrow for a foot.
+_LARGEST_FLOORS = 4
 _GROUND = 10.0  # Square metres. Less than this, with no `embed`, is furniture that has sunk by mistake.
 
 
@@ -173,11 +174,11 @@ class _Site:
             yield Sign("hole", "its ground has a hole", at)
 
     def _raised_ground(self, survey: Survey, corner: Array) -> Iterator[Sign]:
-        """A whole level that stands too high in its room: its largest flat floor leads to others."""
-        flat = survey.heights[survey.standing() & (survey.grades < 0.1)]
+        """A whole level that stands too high in its room: one of its largest flat floors leads to another height."""
+        flat = survey.heights[survey.standing() & (survey.grades < 0.1) & (survey.heights > self.agent.step)]
         heights, counts = np.unique(flat.round(1), return_counts=True)
-        if len(flat) and (ground := heights[counts.argmax()]) > self.agent.step:
-            beyond = self.agent.step + 0.05  # With what rounding took from the ground's height.
+        beyond = self.agent.step + 0.05  # With what rounding took from a height.
+        for ground in heights[np.argsort(-counts, kind="stable")[:_LARGEST_FLOORS]]:
             leaving = survey.climbs_past(ground + beyond) | survey.climbs_past(ground - beyond)
             for at in self._places(survey, corner, leaving):
                 yield Sign("above", "it has floors at several heights, which lead to each other", at)

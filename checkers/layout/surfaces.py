@@ -7,7 +7,7 @@ from itertools import pairwise
 import shapely
 
 from .house import House
-from .plane import Segment, Shape, along, heading, hulls, normal, stepped
+from .plane import HAIR, Segment, Shape, along, heading, hulls, normal, stepped
 from .rooms import ON_WALL, Room
 
 Panel = tuple[Segment, float, float]  # An upright rectangle, with the heights of its bottom and its top.
@@ -16,14 +16,20 @@ SLIVER = 1e-4
 
 def floors_of(house: House) -> dict[Room, list[Shape]]:
     """Each room's own, with its stairwells cut out, and then those in the thickness of its walls."""
-    floors = {room: [room.floor] for room in house.rooms.values()}
+    floors = {room: [without_wells(house, room.floor, room.y)] for room in house.rooms.values()}
     for passage, threshold in zip(house.passages, hulls([each.footprint for each in house.passages]), strict=True):
         if threshold.area > SLIVER:
             floors[passage.rooms[0]].append(threshold)
-    for flight in house.flights.values():
-        upper = floors[flight.rooms[1]]
-        upper[0] = shapely.difference(upper[0], flight.well_area) if flight.well else upper[0]
     return floors
+
+
+def without_wells(house: House, area: Shape, y: float) -> Shape:
+    """A well goes through all that lies between its flight's two floors."""
+    for flight in house.flights.values():
+        lower, upper = flight.rooms
+        if flight.well and (lower.y < y <= upper.y + HAIR or y == upper.y) and area.intersects(flight.well_area):
+            area = shapely.difference(area, flight.well_area)
+    return area
 
 
 def walls_of(house: House, with_windows: bool) -> dict[Room, list[Panel]]:

@@ -69,7 +69,7 @@ def _convert(job: Job, read: Callable[[Names, Notes], House], origin: str, outpu
     names, notes, written = Names(), Notes(), Place(output.name)
     try:
         layout = build_layout(read(names, notes), names, notes)
-        output.write(layout_text(layout, origin))
+        output.write(spec_text("layout", layout, origin))
     except InputError as error:
         yield from (replace(found, _place=found._place or job.place) for found in error.diagnostics)
         return
@@ -79,23 +79,23 @@ def _convert(job: Job, read: Callable[[Names, Notes], House], origin: str, outpu
     yield WRITTEN.at(written, message, subjects=[written.file], data={f"{noun}s": n for noun, n in counts.items()})
 
 
-def layout_text(layout: Mapping[str, Any], origin: str) -> str:
+def spec_text(kind: str, spec: Mapping[str, Any], origin: str, decimals: int = 3) -> str:
     origin = "".join(letter if letter.isprintable() else "?" for letter in origin)
-    lines = [f"# Converted from {origin} by `me convert`.", "kind: layout", "version: 1"]
-    for key, section in layout.items():
-        if section and key in ("rules", "entry"):
-            lines.append(f"{key}: {_flow(section)}")
+    lines = [f"# Converted from {origin} by `me convert`.", f"kind: {kind}", "version: 1"]
+    for key, section in spec.items():
+        if section and key in ("geometry", "rules", "entry"):
+            lines.append(f"{key}: {_flow(section, decimals)}")
         elif section:
-            lines += ["", f"{key}:", *(line for entry in _entries(section) for line in entry)]
+            lines += ["", f"{key}:", *(line for entry in _entries(section, decimals) for line in entry)]
     return "\n".join(lines) + "\n"
 
 
-def _entries(section: Any) -> Iterator[list[str]]:
+def _entries(section: Any, decimals: int) -> Iterator[list[str]]:
     if isinstance(section, list):
-        yield from ([f"  - {_flow(entry)}"] for entry in section)
+        yield from ([f"  - {_flow(entry, decimals)}"] for entry in section)
         return
     for name, entry in section.items():
-        line = f"  {_flow(name)}: {_flow(entry)}"
+        line = f"  {_flow(name)}: {_flow(entry, decimals)}"
         yield _folded(line) if "floor" in entry else [line]
 
 
@@ -108,7 +108,9 @@ def _folded(line: str) -> list[str]:
 
 def _flow(value: Any, decimals: int = 3) -> str:
     if isinstance(value, Mapping):
-        pairs = (f"{key}: {_flow(part, _DECIMALS.get(key, 3))}" for key, part in value.items() if part is not None)
+        pairs = (
+            f"{key}: {_flow(part, _DECIMALS.get(key, decimals))}" for key, part in value.items() if part is not None
+        )
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(_flow(part, decimals) for part in value) + "]"
