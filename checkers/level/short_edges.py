@@ -1,4 +1,4 @@
-"""Removes a navmesh's short edges. Engines round its vertices, and then take edges that are near each other for one.
+"""Removes a navmesh's short edges and slivers. Engines round its vertices, and then take near edges for one.
 
 The simplifier of models will not do: this must neither join nor part any floors, and must bound how far a rim moves.
 """
@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from ...assets.arrays import Array
+from .stitch import plan_areas
 
 _PASSES = 6
 _SLIVER = 1e-3  # The least height of a triangle that a collapse leaves.
@@ -21,7 +22,10 @@ def without_short_edges(vertices: Array, faces: Array, longest: float, aside: fl
         edges = np.stack(np.divmod(edges, 1 << 32), axis=1)
         lengths = np.hypot(*np.diff(vertices[edges], axis=1)[:, 0, ::2].T)
         short = edges[np.argsort(lengths, kind="stable")[: (lengths < longest).sum()]].tolist()
-        if not sum(mesh.collapse(a, b) or mesh.collapse(b, a) for a, b in short):
+        changes = sum(mesh.collapse(a, b) or mesh.collapse(b, a) for a, b in short)
+        faces = mesh.faces()
+        thin = faces[plan_areas(vertices[faces]) < _SLIVER * np.ptp(vertices[faces], axis=1).max(axis=1)].tolist()
+        if not changes + sum(mesh.flip(*face) for face in thin):
             break
         faces = mesh.faces()
     return faces
@@ -72,6 +76,27 @@ class _Mesh:
         self._raised[kept] = max(self._raised[kept], raised)
         if rim:
             self._moved[rim[0], rim[1]] = moved
+        return True
+
+    def flip(self, *face: int) -> bool:
+        """Turns the longest edge of a sliver, if that leaves wider triangles. A sliver along a rim is dropped."""
+        turns = [(*face[turn:], *face[:turn]) for turn in range(3)]
+        a, b, c = max(turns, key=lambda each: math.dist(self._at[each[0]][::2], self._at[each[1]][::2]))
+        if (b, c) not in self._around[a] or (width := self._width(a, b, c)) >= _SLIVER:
+            return False
+        d = next((last for first, last in self._around[b] if first == a), None)
+        if d is None:
+            if {first for first, _ in self._around[c]} != {last for _, last in self._around[c]}:
+                return False
+            self._remove(a, b, c)
+            return True
+        is_better = min(self._width(a, d, c), self._width(d, b, c)) > min(width, self._width(b, a, d))
+        if not is_better or any(d in pair for pair in self._around[c]):
+            return False
+        self._remove(a, b, c)
+        self._remove(b, a, d)
+        self._add(a, d, c)
+        self._add(d, b, c)
         return True
 
     def _add(self, a: int, b: int, c: int) -> None:
