@@ -138,7 +138,7 @@ def _mend(mend: Mend) -> Html:
         lead = tag("p", f"It passes after {counted(len(mend.moves), 'move')}, drawn in green:")
         return tag("div.mend.good", lead, moves, tag("p.quiet", tag("code", f"{command} --write"), " mends the file."))
     words = {
-        "impossible": "No move can mend it: the cause is the building itself, or objects that are fixed.",
+        "impossible": "No move can mend it: the cause is the building, or objects that are fixed or too large.",
         "none": "No move that mends it was found.",
         "stopped": ("A short search found no move that mends it. ", tag("code", command), " searches for longer."),
     }

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ....report.breakdowns import Mend
 from ..judge import Judgement
+from ..repair.fit import oversized
 from ..repair.placing import polished
 from ..repair.search import Search, beyond_repair
 from ..repair.trials import Trial, Workshop, moves_of
@@ -31,9 +32,10 @@ def mend(judgements: Sequence[Judgement], strict: bool, allowance: float) -> tup
     shop = _RationedWorkshop(judgements[0].world, [each.rules for each in judgements], strict)
     shop.allowance, search, found, status = allowance, None, None, "stopped"
     with suppress(_Spent):
-        if beyond_repair(shop):
+        start = shop.trial({})
+        if any(oversized(shop, start)) or beyond_repair(shop):
             return Mend("impossible"), [], shop.work
-        search = Search(shop, shop.trial({}))
+        search = Search(shop, start)
         if best := search.run():
             found = polished(shop, best)
         status = "none"

@@ -13,12 +13,12 @@ import shapely
 from ..plane import Piece, Point2, Segment, Shape, hulls, opposite, points_of, stepped
 from ..world import Body
 
-_MOST_PIECES = 24  # A model in more than this goes by its hull, because every piece meets every other.
+MOST_PIECES = 24  # A model in more than this goes by its hull, because every piece meets every other.
 
 
 def pieces_of(body: Body, low: float = -math.inf, high: float = math.inf) -> list[Piece]:
     pieces = body.pieces(low, high)
-    if len(pieces) <= _MOST_PIECES:
+    if len(pieces) <= MOST_PIECES:
         return pieces
     return [points_of(hulls([[point for piece in pieces for point in piece]])[0])]
 

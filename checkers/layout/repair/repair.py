@@ -19,6 +19,7 @@ from ....specs.rules import INVALID
 from ...rules import WRITTEN
 from ...run import Run
 from ..check import check_layout, load_layout
+from .fit import Oversize, oversized
 from .placing import misfits, polished
 from .rules import CHANGED, IMPOSSIBLE, NOT_FOUND, PROPOSED
 from .search import Search, beyond_repair
@@ -42,6 +43,9 @@ def _repair(run: Run, spec: Spec, name: str, should_write: bool) -> Findings:
     if not start.faults:
         remarks = [found for judgement in start.judgements for found in judgement.diagnostics]
         return Findings(remarks, [RepairResult(spec.name, name, "passes")])
+    if too_large := list(oversized(shop, start)):
+        faults = [*(each.fault for each in too_large), *(_cannot_fit(shop, each, name) for each in too_large)]
+        return Findings(faults, [RepairResult(spec.name, name, "none")])
     if built_in := beyond_repair(shop):
         message = f"no move can repair {name}: {counted(len(built_in), 'fault')} would remain wherever things stood"
         advice = "The cause is the building itself, or objects that are `fixed`."
@@ -70,6 +74,11 @@ def _repair(run: Run, spec: Spec, name: str, should_write: bool) -> Findings:
     diff = unified_diff(name, bom + text.content, bom + new_text)
     findings.results.append(RepairResult(spec.name, name, status, moves, diff))
     return findings
+
+
+def _cannot_fit(shop: Workshop, found: Oversize, name: str) -> Diagnostic:
+    place, message = shop.world.bodies[found.name].spec.place, f"no move can repair {name}: {found.cause}"
+    return IMPOSSIBLE.at(place, message, subjects=[found.name], help="Make it smaller, or give it a larger room.")
 
 
 def _not_found(shop: Workshop, start: Trial, name: str) -> Diagnostic:

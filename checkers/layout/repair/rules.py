@@ -11,8 +11,9 @@ PROPOSED = Rule(
 IMPOSSIBLE = Rule(
     "repair/impossible",
     "No move of the furniture can make a layout pass",
-    "Some faults remain even with every movable object removed. They come from the building, or from objects that "
-    "are `fixed`, and the report lists them. Fix those by hand, then run `me repair` again for the rest.",
+    "An object is too large for its room, or some faults remain even with every movable object removed. Those come "
+    "from the building, or from objects that are `fixed`. Fix what the report lists by hand, then run `me repair` "
+    "again for the rest.",
 )
 NOT_FOUND = Rule(
     "repair/not-found",
