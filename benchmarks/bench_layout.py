@@ -1,4 +1,7 @@
-"""Routes through rooms, beside Recast. Both start from the room in memory, in a process that is already warm."""
+"""Routes through rooms beside Recast, and how checks, plots and repairs grow with the layout.
+
+All start from the layout in memory, in a process that is already warm. Name `recast` or `growth` to run only that.
+"""
 
 import gc
 import json
@@ -6,6 +9,7 @@ import math
 import random
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -13,7 +17,11 @@ from typing import Any
 import numpy as np
 from timing import npm_peer, verdict
 
+from magicengine.checkers.check import findings_of
+from magicengine.checkers.layout.judge import Judgement
 from magicengine.checkers.layout.navigator import Navigator
+from magicengine.checkers.layout.plot.svg import plan_svg
+from magicengine.checkers.layout.repair.repair import repair
 from magicengine.checkers.layout.world import World, world_of
 from magicengine.checkers.run import Run
 from magicengine.project.source import DiskSource, OverlaySource
@@ -21,7 +29,21 @@ from magicengine.specs.layout import Layout
 from magicengine.specs.layout_reader import read_layout
 from magicengine.specs.layout_rules import rules_of
 
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from support import venues
+
 PITCH = 2.0  # Metres between objects.
+PATH = Path.cwd() / "room.json"
+GROWTH = {
+    "seats in rows": (venues.theatre, 60),
+    "scattered seats": (venues.restaurant, 60),
+    "rooms": (venues.hotel, 10),
+    "objects": (venues.warehouse, 200),
+}
+
+
+def run_with(spec: dict[str, Any]) -> Run:
+    return Run(OverlaySource(DiskSource(PATH.parent), {PATH: json.dumps(spec, indent=1).encode()}))
 
 
 def layout_of(
@@ -33,10 +55,7 @@ def layout_of(
         "placements": {f"p{index}": {"parent": "hall", **box} for index, box in enumerate(boxes)},
         "points": {name: {"room": "hall", "at": at} for name, at in zip("ab", ends, strict=True)},
     }
-    path = Path.cwd() / "room.json"
-    return read_layout(
-        Run(OverlaySource(DiskSource(path.parent), {path: json.dumps(spec).encode()})).catalog.load(path)
-    )
+    return read_layout(run_with(spec).catalog.load(PATH))
 
 
 def furnished(objects: int, seed: int) -> Layout:
@@ -90,8 +109,31 @@ def recast(layouts: list[Layout]) -> list[dict[str, Any]]:
     )
 
 
-def main() -> None:
-    gc.set_threshold(2_000_000, 50, 50)  # As `me` does.
+def job_seconds(spec: dict[str, Any]) -> tuple[float, float, float]:
+    """CPU time of a check with all its paths, of that with its plot, and of the repair of one collision."""
+    sound, broken = run_with(spec), run_with(venues.broken(spec))
+    gc.collect()
+    start = time.process_time()
+    findings = findings_of(sound, [PATH])
+    checked = time.process_time()
+    plan_svg(findings.evidence_of(Judgement))
+    plotted = time.process_time()
+    report = repair(broken, PATH)
+    repaired = time.process_time()
+    assert not findings.diagnostics and report.results[0].status == "proposed", "a job that fails may look fast"
+    return checked - start, plotted - start, repaired - plotted
+
+
+def growth() -> None:
+    job_seconds(venues.hotel(2))
+    for name, (venue, size) in GROWTH.items():
+        rounds = [[job_seconds(venue(count)) for count in (size, 10 * size)] for _ in range(3)]
+        print(f"{size:,} and {10 * size:,} {name}")
+        for job, small, large in zip(("check", "check and plot", "repair"), *np.median(rounds, axis=0), strict=True):
+            verdict(f"{job}, {small:.3f} s and {large:.3f} s", large / small, at_most=12)
+
+
+def beside_recast() -> None:
     ours(furnished(20, 0), with_path=True)
     before = None
     for objects, rooms in ((20, 15), (200, 9), (2000, 5), (20_000, 3)):
@@ -106,8 +148,8 @@ def main() -> None:
             if objects == 200:
                 verdict("times as fast as Recast, with the path", peer / path, at_least=1)
         if before:
-            verdict("time for ten times the objects", gap / before[0], at_most=15)
-            verdict("the same, with the path", path / before[1], at_most=15)
+            verdict("time for ten times the objects", gap / before[0], at_most=12)
+            verdict("the same, with the path", path / before[1], at_most=12)
         before = gap, path
 
     rng = random.Random(0)
@@ -123,6 +165,13 @@ def main() -> None:
     verdict(
         "our wrong verdicts", sum(ours(each, False)[1] != t for each, t in zip(layouts, truth, strict=True)), at_most=0
     )
+
+
+def main() -> None:
+    gc.set_threshold(2_000_000, 50, 50)  # As `me` does.
+    parts = {"recast": beside_recast, "growth": growth}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -59,6 +59,9 @@ class Navigator:
             self._storeys[index] = storey_of(self.world, self.sets[index], self.rules)
         return self._storeys[index]
 
+    def share_a_storey(self, one: Room, other: Room) -> bool:
+        return self._set_of[one] == self._set_of[other]
+
     def stop(self, name: str) -> Stop:
         """At a door or a point."""
         house = self.world.house
@@ -74,7 +77,7 @@ class Navigator:
     def route(self, start: Stop, goal: Stop, with_path: bool = True) -> Route:
         if low := self._low_door(start) or self._low_door(goal):
             return low
-        if not self.world.house.flights and self._set_of[start.room] == self._set_of[goal.room]:
+        if not self.world.house.flights and self.share_a_storey(start.room, goal.room):
             return self._leg(start, goal, with_path)
         widest = self._best(start, goal, False, lambda legs: min((leg.is_open, leg.gap.width) for leg in legs))
         if widest is None:

@@ -32,7 +32,7 @@ from .plane import (
     tidy,
     union,
 )
-from .rooms import Room, polygon
+from .rooms import THICKEST_WALL, Room, polygon
 from .rules import EXHAUSTED, NO_STANCE, OUT_OF_REACH
 from .walking.obstacles import LEEWAY, free_parts, has_room, places
 from .world import Body, World
@@ -148,8 +148,9 @@ def _screen(navigator: Navigator, slot: Slot, eye: Point3, touch: Point3) -> str
     short = max(0, length - max(slot.body.spec.embed, 0.001)) / (length or 1)
     sight = shapely.LineString([flat(eye), flat(touch)])
     open_sight = shapely.LineString([flat(eye), points_of(sight.interpolate(short, normalized=True))[0]])
-    for room in navigator.storey(slot.room).rooms:
-        if shapely.dwithin(open_sight, hulls(world.house.walls[room]), HAIR).any():  # Also where two walls meet.
+    for room in world.house.rooms_near(open_sight, 2 * THICKEST_WALL):  # The sides of its doorways are off its floor.
+        is_crossed = shapely.dwithin(open_sight, hulls(world.house.walls[room]), HAIR).any()  # Also where two meet.
+        if is_crossed and navigator.share_a_storey(room, slot.room):
             return room.name
     for body in world.bodies_near(sight if length else shapely.Point(flat(eye))):
         is_own = body is slot.body or world.may_overlap(body, slot.body)
@@ -170,7 +171,8 @@ class Visit:
 def visit(navigator: Navigator, slot: Slot, entry: Stop | None, with_path: bool = True) -> Visit:
     storey, radius = navigator.storey(slot.room), navigator.rules.agent.radius
     # An open plan may go on to a floor that is too far up or down to step to.
-    if others := [room.floor for room in navigator.world.house.spaces[slot.room].rooms if room not in storey.rooms]:
+    rooms = navigator.world.house.spaces[slot.room].rooms
+    if others := [room.floor for room in rooms if not navigator.share_a_storey(room, slot.room)]:
         slot = replace(slot, region=shapely.difference(slot.region, union(others)))
 
     def stop_at(at: Point2) -> Stop:

@@ -115,12 +115,16 @@ class Sheet:
     ) -> Point2 | None:
         """Takes a free box that touches none of `avoid`: the first of those that touch fewest of `shun`."""
         spots, half = np.array([*centres], float).reshape(-1, 2), np.array(size) / 2
+        for low, high in (np.reshape(area.bounds, (2, 2)) for area in (self.frame, within) if area is not None):
+            spots = spots[((spots - half >= low) & (spots + half <= high)).all(axis=1)]
         boxes: Shape = shapely.box(*(spots - half).T, *(spots + half).T)
-        shapely.prepare(within)
-        is_free = shapely.covers(self.frame, boxes) & (within is None or shapely.covers(within, boxes))
-        if not is_free.any():
+        if within is not None:
+            shapely.prepare(within)
+            is_within = shapely.covers(within, boxes)
+            spots, boxes = spots[is_within], boxes[is_within]
+        if not len(boxes):
             return None
-        tree = shapely.STRtree(boxes)
+        tree, is_free = shapely.STRtree(boxes), np.ones(len(boxes), bool)
         is_free[tree.query(np.array([*self.taken, *avoid], object), "intersects")[1]] = False
         if not is_free.any():
             return None

@@ -22,6 +22,7 @@ from .walks import Walks
 
 _MOST = 7  # Bystanders that are suspected of one fault.
 _WORK, _WORK_PER_FAULT, _MOST_WORK = 20_000, 3_000, 400_000
+_FEWEST_TRIALS = 30  # However large the layout is.
 _SECOND_THOUGHTS = 1_500  # Work to spend on a better repair, once there is one.
 _GREED = 1.5  # Over 1, the search finishes a repair before it looks at others that are as good.
 _PUT_DOWN, _GO_ON, _LIFT_MORE = range(3)
@@ -134,7 +135,8 @@ class Search:
         self._queue: list[_Step] = []
         self._seen: set[Hashable] = set()
         self._tickets = count()
-        self._limit = min(_WORK + _WORK_PER_FAULT * len(start.faults) * shop.size, _MOST_WORK)
+        allowed = min(_WORK + _WORK_PER_FAULT * len(start.faults) * shop.size, _MOST_WORK)
+        self._limit = max(allowed, _FEWEST_TRIALS * shop.trial_work)
         self._add(_GO_ON, start, frozenset(start.faults))
 
     def run(self) -> Trial | None:

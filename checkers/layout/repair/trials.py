@@ -122,7 +122,9 @@ class Workshop:
             name for name in self.under if name not in holders and not any(node.fixed for node in world.lineage(name))
         }
         ends = len(world.layout.pathways) + sum(len(body.spec.slots) for body in world.listed)
-        self.size, self._routes = 1 + len(world.listed) / 40, (1 + ends) * len(agents)
+        self.size, routes = 1 + len(world.listed) / 40, (1 + ends) * len(agents)
+        # In a large layout, the routes share most of their work.
+        self.trial_work = 5 * min(routes * self.size, 2 * (routes + self.size))
 
     def spend(self, units: float) -> None:
         self.work += units * self.size
@@ -138,7 +140,7 @@ class Workshop:
     def trial(self, poses: Poses, lifted: Names = frozenset()) -> Trial:
         poses, gone = self._changed(poses), self.bodies_of(lifted)
         world = _without(self.arranged(poses), gone)
-        self.spend(5 * self._routes)
+        self.spend(self.trial_work / self.size)
         judgements = [judge(world, rules, with_paths=False) for rules in self.agents]
         faults = {}
         for judgement in judgements:

@@ -53,7 +53,7 @@ class Walks:
             room, end = self.judgement.navigator.stop(name)
             shape = shapely.LineString(end.gate.edge) if end.gate else shapely.Point(end.at)
         landings = [end.gate.edge for end in self.storey.landings.values() if end.gate]
-        return shape if room in self.storey.rooms else shapely.MultiLineString(landings)
+        return shape if self.judgement.navigator.share_a_storey(room, self.room) else shapely.MultiLineString(landings)
 
     def beside(self, name: str) -> Shape:
         """All that can be walked to from there, or else just the end itself."""

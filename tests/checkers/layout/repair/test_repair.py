@@ -10,6 +10,7 @@ import yaml
 
 from magicengine.checkers.layout.repair import repair as job
 from magicengine.cli.main import main
+from support import venues
 from support.projects import ME, me, write
 from support.rooms import STYLES, as_yaml, broken_room, loaded, verdict
 
@@ -258,6 +259,43 @@ def test_a_narrow_door_is_not_blamed_on_furniture(repair):
 def test_an_object_too_large_for_its_room_is_named(repair):
     status, report, after = repair(text := room("bed: {parent: hall, size: [4.5, 1, 3]}"), "--write")
     assert (status, after, report["diagnostics"][-1]["subjects"]) == (1, text.encode(), ["bed"])
+
+
+ELL = "[[0, 0], [4, 0], [4, 0.7], [2.6, 0.7], [2.6, 3], [1.4, 3], [1.4, 0.7], [0, 0.7]]"
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        (
+            room("bed: {parent: hall, size: [4.5, 1, 3], yaw: 20}"),
+            "is 4.5 m by 3 m in plan, and fits `hall` at no angle",
+        ),
+        (room("bed: {parent: hall, size: [4.6, 1, 0.5]}"), "is 4.6 m by 0.5 m in plan"),
+        (room("bed: {parent: hall, size: [200, 1, 90]}"), "is 200 m by 90 m in plan"),
+        (room("bed: {size: [3.01, 1, 3.01]}"), "is 3.01 m by 3.01 m in plan"),
+        (room("bed: {parent: hall, size: [1, 3.5, 1]}"), "is 3.5 m tall, and `hall` is"),
+        (room("bed: {parent: hall, size: [1.5, 1, 1.5]}").replace("[[0, 0], [4, 0], [4, 3], [0, 3]]", ELL), "is 1.5 m"),
+    ],
+    ids=["wide", "long", "in centimetres", "with no parent", "tall", "only within the room's hull"],
+)
+def test_what_cannot_fit_its_room_is_refused_without_a_search(repair, monkeypatch, text, cause):
+    monkeypatch.delattr(job, "Search")
+    status, report, _ = repair(text)
+    assert (status, codes(report)) == (1, ["layout/out-of-bounds", "repair/impossible"])
+    assert f"`bed` {cause}" in report["diagnostics"][1]["message"]
+
+
+@pytest.mark.parametrize(
+    "bed", ["size: [4.5, 1, 0.5]", "size: [4, 1, 3]", "size: [4.1, 1, 3.1], embed: 0.05", "size: [1, 3, 1], embed: 0.3"]
+)
+def test_what_only_just_fits_is_not_called_too_large(repair, bed):
+    assert "repair/impossible" not in codes(repair(room(f"bed: {{parent: hall, {bed}, yaw: 13}}"))[1])
+
+
+def test_one_fault_among_hundreds_of_seats_is_mended(mend):
+    moves, _ = mend(as_yaml(venues.broken(venues.theatre(300))))
+    assert len(moves) == 1
 
 
 def test_the_repair_is_for_the_agents_named(repair):
