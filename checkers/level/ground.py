@@ -13,6 +13,7 @@ from .solids import Solids
 from .walking.arrays import distinct
 from .walking.floor import Borders, Edge, Floor
 from .walking.paths import Paths
+from .walking.pieces import Known
 from .walking.shells import Shells
 from .walking.standing import Standing
 
@@ -40,28 +41,31 @@ class Rim(NamedTuple):
 class Ground:
     """Regions are numbered from 0 to `count`. Nothing is worked out until it is asked for."""
 
-    def __init__(self, solids: Solids, columns: Columns, shells: Shells, agent: Agent, is_generous: bool) -> None:
+    def __init__(
+        self, solids: Solids, columns: Columns, shells: Shells, agent: Agent, is_generous: bool, known: Known
+    ) -> None:
         self.solids = solids
         self.columns = columns  # Of the solids' triangles.
         self.shells = shells
         self.agent = agent  # As tightened or loosened.
         self.is_generous = is_generous
+        self._known = known
 
     @cached_property
     def floor(self) -> Floor:
-        return Floor(self.columns, self.shells, self.agent, self.is_generous)
+        return Floor(self.columns, self.shells, self.agent, self.is_generous, self._known)
 
     @cached_property
-    def _standing(self) -> Standing:
+    def standing(self) -> Standing:
         return Standing(self.floor)
 
     @cached_property
     def _paths(self) -> Paths:
-        return Paths(self._standing, self.agent.radius)
+        return Paths(self.standing, self.agent.radius)
 
     @property
     def count(self) -> int:
-        return self._standing.count
+        return self.standing.count
 
     @cached_property
     def borders(self) -> Borders:
@@ -69,25 +73,25 @@ class Ground:
 
     @cached_property
     def rim(self) -> Rim:
-        sides = self._standing.rim
-        return Rim(sides.starts, sides.ends, sides.outward, self._standing.regions[sides.pieces])
+        sides = self.standing.rim
+        return Rim(sides.starts, sides.ends, sides.outward, self.standing.regions[sides.pieces])
 
     def regions_at(self, points: Array, below: float, above: float) -> tuple[Array, Array]:
         """For each point, the region and height of the highest standing place on its vertical, in that range. Or -1."""
-        rows, cells, places, _ = self._standing.near(np.asarray(points, float).reshape(-1, 3), _SEAM, below, above)
+        rows, cells, places, _ = self.standing.near(np.asarray(points, float).reshape(-1, 3), _SEAM, below, above)
         order = np.lexsort((-places[:, 1], rows))
         best = order[np.unique(rows[order], return_index=True)[1]]
         regions, heights = np.full(len(points), -1), np.full(len(points), -1.0)
-        regions[rows[best]], heights[rows[best]] = self._standing.regions[cells[best]], places[best, 1]
+        regions[rows[best]], heights[rows[best]] = self.standing.regions[cells[best]], places[best, 1]
         return regions, heights
 
     def stands_near(self, point: Array, tolerance: float, below: float, above: float) -> list[Stand]:
         """The nearest standing place of each region that comes within `tolerance` in plan, the nearest first."""
         points = np.asarray(point, float).reshape(1, 3)
-        _, cells, places, distances = self._standing.near(points, max(tolerance, _SEAM), below, above)
+        _, cells, places, distances = self.standing.near(points, max(tolerance, _SEAM), below, above)
         stands: dict[int, Stand] = {}
         for row in np.lexsort((-places[:, 1], distances)):
-            region = int(self._standing.regions[cells[row]])
+            region = int(self.standing.regions[cells[row]])
             if region not in stands:
                 stands[region] = Stand(tuple(places[row].tolist()), region)
         return list(stands.values())
@@ -98,16 +102,16 @@ class Ground:
             raise ValueError("a walk stays in one region")
         points = np.array([start.at, end.at], float)
         reach = max(self.agent.step, self.agent.height / 4)
-        rows, cells, places, _ = self._standing.near(points, self.agent.radius / 4, reach, reach)
+        rows, cells, places, _ = self.standing.near(points, self.agent.radius / 4, reach, reach)
         misses = np.linalg.norm(places - points[rows], axis=1)
-        is_ours = self._standing.regions[cells] == start.region
+        is_ours = self.standing.regions[cells] == start.region
         first, last = (int(cells[own][misses[own].argmin()]) for own in (is_ours & (rows == 0), is_ours & (rows == 1)))
         return self._paths.between(points[0], first, points[1], last)
 
     def mesh(self) -> tuple[Array, Array, Array]:
         """The standing regions: (n, 3) vertices, (m, 3) faces that look up and share them, and each face's region."""
-        corners = self._standing.cells[:, ::-1].reshape(-1, 3)
-        regions = self._standing.regions
+        corners = self.standing.cells[:, ::-1].reshape(-1, 3)
+        regions = self.standing.regions
         firsts, faces = distinct(np.repeat(regions, 3), *np.rint(corners * [1e6, 1e3, 1e6]).T)
         return corners[firsts], faces.reshape(-1, 3), regions
 
@@ -117,6 +121,6 @@ def grounds(solids: Solids, agent: Agent, points: Sequence[Sequence[float]] | Ar
     columns = Columns(solids.triangles)
     visited = np.reshape(points, (-1, 3)) + np.array([0, agent.step + 0.01, 0])
     shells = Shells(columns, solids.owners, visited)
-    return Ground(solids, columns, shells, agent.tightened(), False), Ground(
-        solids, columns, shells, agent.loosened(), True
-    )
+    known: Known = {}
+    cautious = Ground(solids, columns, shells, agent.tightened(), False, known)
+    return cautious, Ground(solids, columns, shells, agent.loosened(), True, known)

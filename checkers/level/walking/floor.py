@@ -12,7 +12,7 @@ from ....specs.layout_rules import Agent
 from ..columns import BoxIndex, Columns, bounds
 from .arrays import Spans, clip, distinct, dot, lifted, matches
 from .bevels import bevels, crack_for
-from .pieces import free_pieces
+from .pieces import Known, free_pieces
 from .shells import Shells
 from .sides import Links, Sides, facing, joined, outlines, twins
 
@@ -43,14 +43,14 @@ class Borders(NamedTuple):
 class Floor:
     """`joins` are where a piece leads to the one `beyond`, and `limits` are the rest of the pieces' sides."""
 
-    def __init__(self, columns: Columns, shells: Shells, agent: Agent, is_generous: bool) -> None:
+    def __init__(self, columns: Columns, shells: Shells, agent: Agent, is_generous: bool, known: Known) -> None:
         self.columns, self.agent = columns, agent
         self.crack = crack_for(agent) + (HAIRLINE if is_generous else -HAIRLINE) * min(1, agent.radius * 10)
         usable = shells.counted & ~shells.undersides & ~columns.upright
         gentle = np.flatnonzero(usable & (columns.slopes <= agent.slope))
         parts, steep = bevels(columns, usable, agent, is_generous)
         floors, sources = np.concatenate([columns.triangles[gentle], parts]), np.concatenate([gentle, steep])
-        self.pieces = free_pieces(columns, shells, floors, sources, agent)
+        self.pieces = free_pieces(columns, shells, floors, sources, agent, known)
         sides = outlines(self.pieces)
         twin = twins(sides, HAIRLINE)
         shared, loose = np.flatnonzero(twin >= 0), sides.of(twin < 0)

@@ -1,13 +1,17 @@
 """Short walks over the standing cells: a search for the cells to cross, and then a string pulled tight through them."""
 
+from collections import deque
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ....assets.arrays import Array
 from ..columns import cross
-from .arrays import heights_on, lifted, matches
+from .arrays import distinct, heights_on, lifted, matches
 from .standing import Standing
+
+_Corner = tuple[float, float, int]
 
 
 class Paths:
@@ -27,8 +31,9 @@ class Paths:
         self._cells, self._nodes = cells[order], order % max(1, len(distances))
         a, b = (self._nodes[rows] for rows in matches(self._cells, self._cells))
         kept = self._portals[a] != self._portals[b]
-        keys = np.unique(a[kept] * len(distances) + b[kept])
-        a, b = np.divmod(keys, max(1, len(distances)))
+        a, b = a[kept], b[kept]
+        once = distinct(a * len(distances) + b)[0]
+        a, b = a[once], b[once]
         lengths = np.linalg.norm(self._places[a] - self._places[b], axis=1) + 1e-9
         self._graph = csr_array((lengths, (a.astype(np.int32), b.astype(np.int32))), (len(distances),) * 2)
 
@@ -110,35 +115,30 @@ class Paths:
 
 def _pulled(start: Array, lefts: Array, rights: Array, end: Array) -> tuple[Array, Array]:
     """The funnel algorithm: the corners of the shortest way through portals, and the portal that each is on."""
-    goal = complex(*end)
-    left_ends = [*(lefts[:, 0] + 1j * lefts[:, 1]).tolist(), goal]
-    right_ends = [*(rights[:, 0] + 1j * rights[:, 1]).tolist(), goal]
-    apex = complex(*start)
-    corners, passed = [apex], [-1]
-    left = right = 0j
-    at = left_at = right_at = 0
-    while at < len(left_ends):
-        new_left, new_right = left_ends[at] - apex, right_ends[at] - apex
-        turn = None
-        spread = new_right.conjugate() * new_left
-        if not left and not right and abs(spread.imag) < 1e-12 and spread.real <= 1e-12:
-            at += 1  # The apex is on this portal, which so narrows nothing.
-            continue
-        if (right.conjugate() * new_right).imag >= 0:
-            if (left.conjugate() * new_right).imag > 0:
-                turn = left_ends[left_at], left_at
-            else:
-                right, right_at = new_right, at
-        if turn is None and (left.conjugate() * new_left).imag <= 0:
-            if (right.conjugate() * new_left).imag < 0:
-                turn = right_ends[right_at], right_at
-            else:
-                left, left_at = new_left, at
-        if turn is not None and turn[1] < len(lefts):
-            apex, at = turn
-            corners.append(apex)
-            passed.append(at)
-            left = right = 0j
-        at += 1
-    found = np.array([*corners, goal])
-    return np.column_stack([found.real, found.imag]), np.array([*passed, len(lefts)])
+    way = [(*start.tolist(), -1)]
+    left, right = deque[_Corner](), deque[_Corner]()  # The funnel's walls, outward from the last corner of the way.
+
+    def add(corner: _Corner, own: deque[_Corner], other: deque[_Corner], sense: int) -> None:
+        x, z, _ = corner
+        while own:
+            bx, bz, _ = own[-1]
+            if bx == x and bz == z:
+                return
+            ax, az, _ = own[-2] if len(own) > 1 else way[-1]
+            if sense * ((bx - ax) * (z - az) - (bz - az) * (x - ax)) > 0:
+                break
+            own.pop()
+        while other and not own:
+            (ax, az, _), (bx, bz, _) = way[-1], other[0]
+            if sense * ((bx - ax) * (z - az) - (bz - az) * (x - ax)) >= -1e-14:
+                break
+            way.append(other.popleft())
+        if way[-1][:2] != (x, z):
+            own.append(corner)
+
+    for portal, ((a, b), (c, d)) in enumerate(zip(lefts.tolist(), rights.tolist(), strict=True)):
+        add((a, b, portal), left, right, 1)
+        add((c, d, portal), right, left, -1)
+    add((*end.tolist(), len(lefts)), left, right, 1)
+    found = np.array([*way, *(corner for corner in left if corner[2] < len(lefts)), (*end, len(lefts))])
+    return found[:, :2], found[:, 2].astype(int)

@@ -1,20 +1,23 @@
 """Floor as flat pieces: each a polygon in plan, on a plane, with the agent's height clear above it."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import shapely
+import xxhash
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
 from ..columns import BoxIndex, Columns, bounds, cross
-from .arrays import clip, distinct, dot, heights_on, lifted, matches
+from .arrays import Spans, clip, distinct, dot, heights_on, lifted, matches
 from .shells import Shells
 
 NOISE = 1e-5  # Surfaces that overlap by less in plan only touch.
-_SLIT = 1.1e-4  # Half the width that an upright sheet cuts out of the floor.
-_TRIM = 4e-5  # Taken off a piece that was cut, so that no whisker of it is left along a wall.
+_SLIT = 1.1e-4  # What is in the way is grown by this much, so that an upright sheet cuts the floor too.
 _CROWD = 150  # A piece with more corners and obstacles is halved, since the cost of one grows faster than they do.
+
+Known = dict[int, shapely.Geometry]  # Cuts by a hash of what went in. Two agents that differ by a hair share most.
 
 
 class Pieces(NamedTuple):
@@ -35,18 +38,26 @@ def polygons_of(shapes: Array) -> tuple[Array, Array]:
     return parts[kept], rows[kept]
 
 
-def unions(shapes: Array, groups: Array) -> tuple[Array, Array]:
-    """The groups that have shapes, and the union of each one's."""
+def grouped(shapes: Array, groups: Array) -> tuple[Array, Array]:
+    """The groups that have shapes, and a collection of each one's."""
     order = np.argsort(groups, kind="stable")
-    names, firsts, counts = np.unique(groups[order], return_index=True, return_counts=True)
-    shapes = shapes[order]
-    merged = shapes[firsts]
-    for row in np.flatnonzero(counts > 1):
-        merged[row] = shapely.union_all(shapes[firsts[row] : firsts[row] + counts[row]])
-    return names, merged
+    names, indices = np.unique(groups[order], return_inverse=True)
+    if not len(names):
+        return names, np.zeros(0, object)
+    return names, np.asarray(shapely.geometrycollections(shapes[order], indices=indices))
 
 
-def free_pieces(columns: Columns, shells: Shells, floors: Array, sources: Array, agent: Agent) -> Pieces:
+def chained(segments: Array, groups: Array, directed: bool) -> tuple[Array, Array]:
+    """The groups that have segments, and each one's joined end to end, which makes them much faster to buffer."""
+    names, lines = grouped(segments, groups)
+    return names, shapely.line_merge(lines, directed=directed)
+
+
+def _grown(shapes: Array, distance: float) -> Array:
+    return shapely.buffer(shapes, distance, cap_style="square", join_style="mitre", mitre_limit=2)
+
+
+def free_pieces(columns: Columns, shells: Shells, floors: Array, sources: Array, agent: Agent, known: Known) -> Pieces:
     """What is left of the `floors`, which are triangles, or parts of the `sources` among the columns' triangles."""
     # Rounding lets the triangles of one face share a plane.
     gradients = np.rint(columns.gradients[sources] * 2**18) / 2**18
@@ -60,26 +71,51 @@ def free_pieces(columns: Columns, shells: Shells, floors: Array, sources: Array,
     plane_of[sources[is_whole]] = labels[is_whole]
     is_open, under, over = _overhead(columns, shells, floors, plan, labels, planes, plane_of, agent)
     cutters, under = _cutters(columns, under, over, planes, plane_of, agent)
-    polygons, labels, is_grown = _merged(plan[is_open], labels[is_open])
+    polygons, labels = _merged(plan[is_open], labels[is_open])
     pieces, cutting = _meeting(polygons, labels, cutters, under)
-    polygons, rows, pieces, cutting = _halved(polygons, shapely.bounds(cutters), pieces, cutting, agent.radius)
-    cut, covers = unions(cutters[cutting], pieces)
-    polygons[cut] = shapely.difference(polygons[cut], covers)
-    trimmed = np.union1d(cut, np.flatnonzero(is_grown[rows]))
-    polygons[trimmed] = shapely.buffer(polygons[trimmed], -_TRIM, join_style="mitre")
+    polygons, rows, pieces, cutting = _halved(
+        polygons, shapely.bounds(cutters) + _SLIT * np.array([-1, -1, 1, 1]), pieces, cutting, agent.radius
+    )
+    polygons = _cut(polygons, cutters[cutting], pieces, known)
     polygons, parts = polygons_of(polygons)
     found = Pieces(polygons, planes[labels[rows[parts]]])
     inner = shapely.get_coordinates(shapely.point_on_surface(polygons))
     return found.of(~shells.bury(lifted(inner, heights_on(found.planes, inner) + agent.height / 2)))
 
 
-def _merged(plan: Array, labels: Array) -> tuple[Array, Array, Array]:
-    """The polygons that triangles make on each plane, their planes, and which were grown to close hairlines."""
-    names, merged = unions(np.asarray(shapely.polygons(plan)), labels)
-    is_grown = np.bincount(labels)[names] > 2
-    merged[is_grown] = shapely.buffer(merged[is_grown], _TRIM / 2, join_style="mitre")
-    polygons, rows = polygons_of(merged)
-    return polygons, names[rows], is_grown[rows]
+def _cut(polygons: Array, cutters: Array, pieces: Array, known: Known) -> Array:
+    """Each polygon, less the cutters that are paired with it."""
+    cut, covers = grouped(cutters, pieces)
+    keys = shapely.to_wkb(polygons[cut]) + shapely.to_wkb(covers)
+    keys = [xxhash.xxh3_128_intdigest(key) for key in keys]
+    is_new = np.array([key not in known for key in keys], bool)
+    kept = np.isin(pieces, cut[is_new])
+    cutters, pieces = cutters[kept], pieces[kept]
+    is_line = shapely.get_type_id(cutters) == shapely.GeometryType.LINESTRING
+    walled, walls = chained(cutters[is_line], pieces[is_line], directed=False)
+    covered, areas = _united(cutters[~is_line], pieces[~is_line])
+    new, covers = grouped(np.concatenate([walls, areas]), np.concatenate([walled, covered]))
+    known.update(zip(compress(keys, is_new), shapely.difference(polygons[new], _grown(covers, _SLIT)), strict=True))
+    left = polygons.copy()
+    left[cut] = np.fromiter(map(known.get, keys), object, len(keys))
+    return left
+
+
+def _united(polygons: Array, groups: Array) -> tuple[Array, Array]:
+    """The groups that have polygons, and each one's union. A buffer of nothing is ten times as fast as `union_all`."""
+    names, collections = grouped(polygons, groups)
+    return names, shapely.buffer(collections, 0)
+
+
+def _merged(plan: Array, labels: Array) -> tuple[Array, Array]:
+    """The polygons that triangles make on each plane, with no hairlines in them, and their planes."""
+    triangles = np.asarray(shapely.polygons(plan))
+    is_alone = np.bincount(labels)[labels] == 1
+    names, merged = _united(triangles[~is_alone], labels[~is_alone])
+    is_intricate = shapely.get_num_coordinates(merged) > 5
+    merged[is_intricate] = _grown(_grown(merged[is_intricate], 2 * NOISE), -2 * NOISE)
+    polygons, rows = polygons_of(np.concatenate([triangles[is_alone], merged]))
+    return polygons, np.concatenate([labels[is_alone], names])[rows]
 
 
 def anticlockwise(plan: Array) -> Array:
@@ -131,7 +167,8 @@ def _overhead(
         is_open[below[is_within & (least > -NOISE / 2)]] = False
         kept = (most > reach) & is_open[below]
         keys.append(labels[below[kept]] * len(plane_of) + above[kept])
-    return is_open, *np.divmod(np.unique(np.concatenate(keys)), max(1, len(plane_of)))
+    pairs = np.concatenate(keys)
+    return is_open, *np.divmod(pairs[distinct(pairs)[0]], max(1, len(plane_of)))
 
 
 def _depths(triangles: Array, others: Array) -> tuple[Array, Array]:
@@ -148,30 +185,46 @@ def _depths(triangles: Array, others: Array) -> tuple[Array, Array]:
 def _cutters(
     columns: Columns, under: Array, over: Array, planes: Array, plane_of: Array, agent: Agent
 ) -> tuple[Array, Array]:
-    """The polygons in plan that triangles take from planes, and the plane of each."""
+    """The polygons and segments in plan that triangles take from planes, and the plane of each."""
     is_upright = columns.upright[over]
     corners = _rises(columns, over, under, planes, plane_of)
     corners, rows = clip(corners, 1, np.where(is_upright, agent.step - 2e-4, 0), agent.height)
-    under, is_upright, plan = under[rows], is_upright[rows], corners[:, :, ::2]
-    areas = shapely.convex_hull(shapely.linestrings(plan[~is_upright]))
-    is_area = shapely.area(areas) > 1e-12
-    slits, rows = _slits(plan[is_upright], under[is_upright])
-    return np.concatenate([areas[is_area], slits]), np.concatenate([under[~is_upright][is_area], rows])
+    under, over, is_upright, plan = under[rows], over[rows], is_upright[rows], corners[:, :, ::2]
+    outlines, covered = plan[~is_upright], under[~is_upright]
+    is_area = (
+        np.abs(cross(outlines - outlines[:, :1], np.roll(outlines, -1, axis=1) - outlines[:, :1]).sum(axis=1)) > 1e-11
+    )
+    outlines, covered = outlines[is_area], covered[is_area]
+    segments, walled = _slits(columns.triangles[over[is_upright], :, ::2], plan[is_upright], under[is_upright])
+    # The side of a crate adds nothing to its top.
+    sides = np.stack([outlines, np.roll(outlines, -1, axis=1)], axis=2).reshape(-1, 2, 2)
+    ends = np.sort(np.concatenate([segments, sides]) @ np.array([1, 1j]), axis=1)
+    owners = np.concatenate([walled, np.repeat(covered, plan.shape[1])])
+    labels = distinct(owners, *ends.real.T, *ends.imag.T)[1]
+    is_bare = ~np.isin(labels[: len(walled)], labels[len(walled) :])
+    shapes = np.concatenate(
+        [shapely.convex_hull(shapely.linestrings(outlines)), shapely.linestrings(segments[is_bare])]
+    )
+    return shapes, np.concatenate([covered, walled[is_bare]])
 
 
-def _slits(plan: Array, under: Array) -> tuple[Array, Array]:
-    """Thin rectangles along upright polygons, and the plane of each."""
-    rows = np.arange(len(plan))
-    offsets = plan - plan[:, :1]
-    ways = offsets[rows, dot(offsets, offsets).argmax(axis=1)]
-    lengths = np.hypot(*ways.T)
-    kept = lengths > NOISE
-    plan, under, ways = plan[kept], under[kept], ways[kept] / lengths[kept, None]
-    low, high = bounds(dot(offsets[kept], ways[:, None]))
-    starts, ends = plan[:, 0] + (low - _SLIT)[:, None] * ways, plan[:, 0] + (high + _SLIT)[:, None] * ways
-    aside = _SLIT * ways[:, ::-1] * [-1, 1]
-    corners = np.stack([starts - aside, ends - aside, ends + aside, starts + aside], axis=1)
-    return np.asarray(shapely.polygons(corners)), under
+def _slits(triangles: Array, parts: Array, under: Array) -> tuple[Array, Array]:
+    """The segments that parts of upright triangles stand on, and the plane of each. A quad's two make one."""
+    rows = np.arange(len(triangles))
+    sides = np.roll(triangles, -1, axis=1) - triangles
+    longest = dot(sides, sides).argmax(axis=1)
+    starts, ends = triangles[rows, longest], triangles[rows, (longest + 1) % 3]
+    is_back = (dot(ends - starts, np.array([1, 0.618])) < 0)[:, None]
+    starts, ends = np.where(is_back, ends, starts), np.where(is_back, starts, ends)
+    firsts, lines = distinct(under, *starts.T, *ends.T)
+    ways = ends - starts
+    low, high = bounds(dot(parts - starts[:, None], ways[:, None]) / np.maximum(dot(ways, ways), 1e-24)[:, None])
+    spans = Spans(lines, low - 1e-9, high + 1e-9)
+    spans = spans.without(spans.of(rows[:0]), 1e-6)
+    rows = firsts[spans.lines]
+    shares = np.round(np.column_stack([spans.lows, spans.highs]), 7)[:, :, None]
+    segments = (1 - shares) * starts[rows, None] + shares * ends[rows, None]
+    return segments, under[rows]
 
 
 def _meeting(polygons: Array, labels: Array, cutters: Array, under: Array) -> tuple[Array, Array]:
@@ -179,7 +232,7 @@ def _meeting(polygons: Array, labels: Array, cutters: Array, under: Array) -> tu
 
     def boxes(shapes: Array, planes: Array) -> tuple[Array, Array]:
         box = shapely.bounds(shapes)
-        return lifted(box[:, :2], planes), lifted(box[:, 2:], planes)
+        return lifted(box[:, :2] - _SLIT, planes), lifted(box[:, 2:] + _SLIT, planes)
 
     rows = np.flatnonzero(np.isin(labels, under))
     cutting, found = BoxIndex(*boxes(polygons[rows], labels[rows])).touching(*boxes(cutters, under))

@@ -72,9 +72,9 @@ class Sides:
         least, most = bounds(polygons)
         kept = (most[:, 2] >= near) & (least[:, 2] <= far[rows]) & (most[:, 0] > 0) & (least[:, 0] < self.lengths[rows])
         polygons, rows, triangles = polygons[kept], rows[kept], triangles[kept]
-        polygons, kept = clip(polygons, 1, low, high)
-        rows, triangles = rows[kept], triangles[kept]
         polygons, kept = clip(polygons, 2, near, far[rows])
+        rows, triangles = rows[kept], triangles[kept]
+        polygons, kept = clip(polygons, 1, low, high)
         return rows[kept], triangles[kept], polygons
 
 

@@ -10,7 +10,7 @@ from ....assets.arrays import Array
 from ..columns import BoxIndex, bounds, cross
 from .arrays import clip, components, dot, heights_on, lifted, matches, within
 from .floor import HAIRLINE, Floor
-from .pieces import NOISE, Pieces, anticlockwise, polygons_of, unions
+from .pieces import NOISE, Pieces, anticlockwise, chained, polygons_of
 from .sides import Sides, facing, joined, twins
 
 _SAG = 7e-4  # How far the chords that stand for an arc are inside it.
@@ -119,17 +119,19 @@ def _shadows(floor: Floor, limits: Sides, radius: float) -> tuple[Array, Array]:
     """The pieces that limits come too near, and for each, all that is too near in plan."""
     radius += _SAG / 2
     rows, pieces = _reached(floor, limits, radius)
-    order = np.argsort(pieces, kind="stable")
-    shaded, groups = np.unique(pieces[order], return_inverse=True)
-    if not len(shaded):
-        return shaded, np.zeros(0, object)
-    # Rounding lets the ends of limits meet, and a chain is buffered much faster than its links.
+    boxes = shapely.bounds(floor.pieces.polygons)[pieces]
+    corners = limits.local(rows, lifted(boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]], np.zeros((len(rows), 4))))
+    past = corners[:, :, 0] - np.clip(corners[:, :, 0], 0, limits.lengths[rows, None])
+    # A piece that one limit shades wholly needs no other.
+    whole = np.flatnonzero(bounds(np.hypot(past, corners[:, :, 2]))[1] < radius - 3 * _SAG)
+    lost, firsts = np.unique(pieces[whole], return_index=True)
+    kept = np.concatenate([whole[firsts], np.flatnonzero(~np.isin(pieces, lost))])
+    rows, pieces = rows[kept], pieces[kept]
+    # Rounding lets the ends of limits meet.
     segments = shapely.linestrings(np.round(np.stack([limits.starts[:, ::2], limits.ends[:, ::2]], axis=1), 6))
-    chains = shapely.line_merge(shapely.multilinestrings(segments[rows[order]], indices=groups), directed=True)
+    shaded, chains = chained(np.asarray(segments)[rows], pieces, directed=True)
     chords = math.ceil(math.pi / 4 / math.acos(1 - min(_SAG / radius, 0.3)))
-    chains, groups = shapely.get_parts(chains, return_index=True)
-    groups, shadows = unions(shapely.buffer(chains, radius, quad_segs=chords), groups)
-    return shaded[groups], shadows
+    return shaded, shapely.buffer(chains, radius, quad_segs=chords)
 
 
 def _reached(floor: Floor, limits: Sides, radius: float) -> tuple[Array, Array]:
