@@ -8,11 +8,11 @@ from scipy.spatial import KDTree
 from ....assets.arrays import Array
 from ..columns import BoxIndex
 from ..ground import Edge, Ground
-from ..walking.arrays import dot
+from ..walking.arrays import distinct, dot
 from .obstacle import HAIR
 from .segments import PLAN, along, boxes, divided, lengths, nearest_points, nearest_shares
 
-_WELD = 0.002  # Ends that are this near in plan are one corner.
+_WELD = 0.002  # The borders' ends miss each other by about this much.
 
 
 class Chokes(NamedTuple):
@@ -31,7 +31,8 @@ class Outline:
         rows = np.flatnonzero(lengths((borders.ends - borders.starts)[:, PLAN]) > 2 * _WELD)
         starts, ends = borders.starts[rows], borders.ends[rows]
         following = self._following(starts, ends, 2 * ground.floor.crack + 2 * _WELD)
-        is_welded = (following >= 0) & (lengths((starts[following] - ends)[:, PLAN]) < _WELD)
+        sizes, misses = lengths((ends - starts)[:, PLAN]), lengths((starts[following] - ends)[:, PLAN])
+        is_welded = (following >= 0) & (misses < np.minimum(5 * _WELD, sizes / 2))
         ends[is_welded, PLAN] = starts[following[is_welded], PLAN]
         self.starts, self.ends, whole = divided(starts, ends, 5 * self.agent.radius)
         self.kinds, self.amounts, self.owners = (each[rows[whole]] for each in borders[3:6])
@@ -69,7 +70,8 @@ class Outline:
         is_corner = ((1 - shares) * self.lengths[pairs] < HAIR) & (self.following[pairs] >= 0)
         cornered = np.where(is_corner, self.following[pairs], pairs)
         shares = np.where(is_corner | (shares * self.lengths[pairs] < HAIR), 0, shares)
-        rows = np.unique(np.sort(cornered + np.round(shares, 5) / 2, axis=1), axis=0, return_index=True)[1]
+        rows = np.flatnonzero(self._is_square(cornered, shares, ends))
+        rows = rows[distinct(*np.sort(cornered[rows] + np.round(shares[rows], 5) / 2, axis=1).T)[0]]
         rows = rows[self._is_clear(pairs[rows], ends[rows])]
         return Chokes(cornered[rows], shares[rows], ends[rows])
 
@@ -101,6 +103,15 @@ class Outline:
         best, rows = widths.argmin(axis=0), np.arange(len(a))
         return np.stack([own[best, rows], others[best, rows]], axis=1)
 
+    def _is_square(self, segments: Array, shares: Array, ends: Array) -> Array:
+        """Whether a chord could not be shortened by sliding a foot away from its corner."""
+        ways, joined = self.runs / self.lengths[:, None], np.flatnonzero(self.following >= 0)
+        backs = np.zeros_like(ways)
+        backs[self.following[joined]] = -ways[joined]
+        chords = (ends[:, ::-1] - ends)[..., PLAN]
+        slides = np.maximum(dot(chords, ways[segments]), dot(chords, backs[segments]))
+        return ((shares > 0) | (slides < 0.001)).all(axis=1)
+
     def _is_clear(self, pairs: Array, ends: Array) -> Array:
         """Whether no third border cramps the agent more, where it passes the chord."""
         needs = self.clearances[pairs]
@@ -109,6 +120,6 @@ class Outline:
         rows, near = self.index.touching(*boxes(middles, middles, fits * self.agent.radius, self.agent.height))
         offsets = nearest_points(middles[rows], self.starts[near], self.ends[near]) - middles[rows]
         distances = lengths(offsets[:, PLAN])
-        cramps = (distances < fits[rows] * self.clearances[near] - 1e-9) & self.is_one_floor(offsets[:, 1], distances)
+        cramps = (distances < fits[rows] * self.clearances[near] - HAIR) & self.is_one_floor(offsets[:, 1], distances)
         cramps &= dot(offsets[:, PLAN], self.outward[near]) > -HAIR
         return np.bincount(rows[cramps], minlength=len(pairs)) == 0

@@ -4,11 +4,13 @@ A part is known by the stretches of border around it, which run from the foot of
 """
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from ....assets.arrays import Array
 from ..columns import cross
 from ..ground import Ground
-from ..walking.arrays import components, dot
+from ..walking.arrays import dot
 from .outline import Outline
 from .segments import PLAN, best_of_each, boxes, lengths, level, nearest_shares
 
@@ -20,8 +22,7 @@ class Pockets:
         self.ground, self.outline = ground, Outline(ground)
         self.chokes = self.outline.chokes()
         before = self._cut()
-        parts = self._parts(before)
-        self._places = self._numbered(parts)
+        self._places = self._numbered(self._links(before))
         self.count = max(ground.count, int(self._places.max(initial=0)) + 1)
         self.sides = self._places[np.stack([before[:, 0], before[:, 0] + 1], axis=1)]  # Of each choke.
 
@@ -50,15 +51,16 @@ class Pockets:
         self._segments, self._shares = segments[order], shares[order]
         return np.argsort(order)[count:].reshape(-1, 2) - 1
 
-    def _parts(self, before: Array) -> Array:
+    def _links(self, before: Array) -> csr_array:
+        """Between stretches that follow each other round a part."""
         following, count = self.outline.following, len(self._segments)
         bounds = np.searchsorted(self._segments, np.arange(len(following) + 1))
         joined = np.flatnonzero(following >= 0)
         ones = np.concatenate([bounds[joined + 1] - 1, before.ravel()])
         others = np.concatenate([bounds[following[joined]], before[:, ::-1].ravel() + 1])
-        return components(count, ones, others)[1]
+        return csr_array((np.ones(len(ones)), (ones, others)), (count, count))
 
-    def _numbered(self, parts: Array) -> Array:
+    def _numbered(self, links: csr_array) -> Array:
         ground, outline = self.ground, self.outline
         segments, shares, sizes = self.stretches()
         inset = outline.clearances[segments] + 0.005
@@ -67,10 +69,13 @@ class Pockets:
         regions = np.where(sizes > 0, ground.regions_at(inside, reach, reach)[0], -1)
         stretches, others = self._beside_the_rim()
         regions[stretches] = others
-        places = ground.count + np.arange(parts.max(initial=0) + 1)
+        # The nearest stretch decides, so that a flaw in the borders cannot mislead far from it.
         known = np.flatnonzero(regions >= 0)
-        places[parts[known]] = regions[known]
-        places = np.where(regions >= 0, regions, places[parts])
+        nearest = dijkstra(links, False, known, True, min_only=True)[2]
+        pockets = ground.count + connected_components(links, directed=False)[1]
+        places = np.where(nearest >= 0, regions[nearest.clip(0)], pockets)
+        ones, others = links.nonzero()
+        self.flaws = np.column_stack([ones, others])[places[ones] != places[others]]
         return np.unique(np.concatenate([np.arange(ground.count), places]), return_inverse=True)[1][ground.count :]
 
     def _beside_the_rim(self) -> tuple[Array, Array]:
