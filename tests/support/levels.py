@@ -127,3 +127,18 @@ def terrain(x0, x1, z0, z1, heights):
     grid = np.dstack([x, heights, z])
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
     return np.concatenate([np.stack([a, b, c], 2), np.stack([a, c, d], 2)]).reshape(-1, 3, 3)
+
+
+LIMITS = ("gap", "step", "beam")
+
+
+def course(kind, spare):
+    """The parts, start and end of a way across one of `LIMITS`, which `AGENT` passes with `spare` metres to spare."""
+    top = AGENT["step"] - spare if kind == "step" else 0
+    half = AGENT["radius"] + spare / 2
+    obstacles = {
+        "gap": [box(2.5, 3.5, 0, 3, -2, -half), box(2.5, 3.5, 0, 3, half, 2)],
+        "step": [box(3, 6, 0, top, -2, 2)],
+        "beam": [box(2.5, 3.5, AGENT["height"] + spare, 3, -2, 2)],
+    }
+    return [box(0, 6, -1, 0, -2, 2), *obstacles[kind]], (1, 0, 0), (5, top, 0)
