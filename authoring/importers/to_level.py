@@ -9,9 +9,10 @@ import shapely
 from ...checkers.layout.check import agents_of
 from ...checkers.layout.importers.convert import spec_text
 from ...checkers.layout.navigator import Navigator
-from ...checkers.layout.plane import lifted, points_of
+from ...checkers.layout.plane import flat, lifted, points_of
+from ...checkers.layout.rooms import Room
 from ...checkers.layout.slots import Slot, slot_of
-from ...checkers.layout.walking.obstacles import places
+from ...checkers.layout.walking.obstacles import LEEWAY, places
 from ...checkers.layout.world import World, world_of
 from ...checkers.level.scenery import MAX_TRIANGLES
 from ...checkers.run import Run, Settings
@@ -44,12 +45,13 @@ def layout_to_level(job: Job) -> Iterator[Diagnostic]:
     if sum(len(body.model.triangles) for body in world.listed if body.model and body.spec.solid) > MAX_TRIANGLES:
         message = f"{job.place.file} places more than the {MAX_TRIANGLES:,} triangles that a level may have"
         raise TOO_LARGE.error(job.place, message, help="Give its detailed placements a `size`.")
+    notes = _left_out(world, agents)
     solids = solids_of(world, [rules.agent for rules in agents])
     level = {"geometry": [geometry.path.relative_to(root_of(path, job.source.cwd)).as_posix()]}
-    level |= {"rules": [_rules(world, rules) for rules in agents], **_course(world, agents)}
+    level |= {"rules": [_rules(world, rules) for rules in agents], **_course(world, agents, notes)}
     geometry.write(obj_text(solids))
     output.write(spec_text("level", level, job.given.name, decimals=6))
-    yield from _left_out(world, agents).diagnostics(job.place)
+    yield from notes.diagnostics(job.place)
     counts = {"triangle": sum(map(len, solids.values())), "point": len(level["points"])}
     counts["pathway"] = len(level["pathways"])
     holds = listed([counted(count, noun) for noun, count in counts.items()])
@@ -72,19 +74,20 @@ def _rules(world: World, rules: Rules) -> Entry:
     return {"name": rules.name, "agent": keys | {"jump": jump}}
 
 
-def _course(world: World, agents: Sequence[Rules]) -> Entry:
+def _course(world: World, agents: Sequence[Rules], notes: Notes) -> Entry:
     """Doors and slots become points, and each slot that is required gets a pathway from the entry."""
     house, known = world.house, {rules.name for rules in agents}
-    navigator = Navigator(world, max(agents, key=lambda rules: rules.agent.radius))
-    points = {name: _on_threshold(navigator, name) for name in house.doors}
+    navigators = [Navigator(world, rules) for rules in agents]
+    widest = max(navigators, key=lambda navigator: navigator.rules.agent.radius)
+    points = {name: _on_threshold(widest, name) for name in house.doors}
     points |= {name: {"at": lifted(at, room.y), "tolerance": 0} for name, (room, at) in house.points.items()}
-    names = {name: name for name in points}
+    names, rooms = {name: name for name in points}, {name: widest.stop(name).room for name in points}
     asked: list[tuple[str, str, Agents]] = [(each.first, each.second, each.agents) for each in world.layout.pathways]
     for slot in (slot_of(world, body, spec) for body in world.listed for spec in body.spec.slots):
         name = slot.spec.name.replace(".", "_")
         while name in points:
             name += "_"
-        names[slot.spec.name], points[name] = name, _stance(slot)
+        names[slot.spec.name], points[name], rooms[name] = name, _stance(slot), slot.room
         if world.entrance and slot.spec.required:
             asked.append((world.entrance, slot.spec.name, slot.spec.agents))
     pathways = [
@@ -92,7 +95,24 @@ def _course(world: World, agents: Sequence[Rules]) -> Entry:
         for start, end, only in asked
         if only is None or only & known
     ]
+    used = {world.entrance, *(pathway[end] for pathway in pathways for end in ("from", "to"))}
+    for name in [name for name in points if name not in used]:  # In a level, every point must have a standing place.
+        if not all(_has_room(navigator, name, rooms[name], points[name]) for navigator in navigators):
+            notes.add(
+                LEFT_OUT, "no pathway names these points, and an agent has no room at them", name, severity="note"
+            )
+            del points[name]
     return {"entry": world.entrance, "points": points, "pathways": pathways}
+
+
+def _has_room(navigator: Navigator, name: str, room: Room, point: Entry) -> bool:
+    agent, door = navigator.rules.agent, navigator.world.house.doors.get(name)
+    if door and not door.admits(agent.height):
+        return False
+    at = flat(point["at"])
+    end = (navigator.stop(name) if door else navigator.stop_at(name, room, at)).end
+    region = shapely.buffer(shapely.Point(at), point["tolerance"] + LEEWAY)
+    return bool(places(navigator.storey(room).obstacles, region, at, agent.radius + _ELBOW_ROOM / 2, end))
 
 
 def _on_threshold(navigator: Navigator, door: str) -> Entry:

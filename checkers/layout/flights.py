@@ -74,7 +74,7 @@ def _overheads(world: World, flight: Flight, width: float, rules: Rules) -> Iter
     ribs = ribs_between(flight.ribs, ON_WALL, run - ON_WALL)
     lane = _Lane([rib.narrowed((width - 2 * ON_WALL) / flight.spec.width) for rib in ribs], max(HAIR, rules.agent.step))
     # A little larger, so that a floor that ends where the well does leaves no sliver over the lane.
-    well = shapely.buffer(area_of(ribs_between(flight.ribs, run - flight.well, run)), 1e-7, join_style="mitre")
+    well = shapely.buffer(area_of(ribs_between(flight.ribs, run - flight.well, run)), LEEWAY, join_style="mitre")
     for room in world.house.rooms_near(lane.area):
         for y in (room.y, room.ceiling):
             if not lower.y < y <= upper.y + HAIR:

@@ -180,7 +180,11 @@ def quads_of(ribs: Sequence[Rib]) -> Shape:
 
 def area_of(ribs: Sequence[Rib]) -> Shape:
     quads = quads_of(ribs)
-    return quads[0] if len(quads) == 1 else union(quads[shapely.area(quads) > 0])
+    if len(quads) == 1:
+        return quads[0]
+    # Out and back, or rounding leaves slits between them.
+    whole = union(shapely.buffer(quads, SLIVER, join_style="mitre"))
+    return shapely.simplify(shapely.buffer(whole, -SLIVER, join_style="mitre"), LEEWAY / 4)
 
 
 class _Course(NamedTuple):

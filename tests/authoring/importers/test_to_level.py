@@ -75,7 +75,7 @@ def houses(draw):
         "stairs": {"up": one_of(*FLIGHTS) | {"width": one_of(0.9, 1.1)}},
         "points": points,
         "placements": {f"thing{n}": thing() for n in range(draw(st.integers(0, 6)))},
-        "pathways": [{"from": start, "to": end} for start, end in (("front", "a"), "ab", "ac", "cb")],
+        "pathways": [{"from": start, "to": end} for start, end in (("front", "a"), "ab", "ac", "cb", ("inner", "c"))],
     }
 
 
@@ -106,6 +106,20 @@ def test_the_limit_on_a_ramps_slope_is_carried_over(y, passes):
     ramp = {"from": spot(3, 0.7), "via": [[7.5, 0.7], [7.5, 2.2]], "to": spot(3, 2.2, "deck"), "width": 1.2}
     spec = hall(a=(1, 0.7), rooms=rooms, points={"b": spot(1.5, 4, "deck")}, ramps={"up": ramp}, rules="wheelchair")
     assert [report.results[0].routes[0].reachable for report in (checked(spec), as_level(spec))] == [passes] * 2
+
+
+def test_a_well_leaves_no_sliver_of_ceiling_across_a_turned_flight():
+    site = {"yaw": 163, "position": [31.7, -4, 12]}
+    rooms = {"hall": floor(0, 0, 6, 5, parent="site"), "loft": floor(0, 0, 6, 5, parent="site", position=[0, 2.8, 0])}
+    keys = {"points": {"b": spot(1, 4.4, "loft")}, "stairs": {"up": FLIGHTS[2] | {"width": 0.9}}}
+    assert codes(as_level(hall(a=(0.6, 4.4), rooms=rooms, groups={"site": site}, **keys))) == []
+
+
+def test_a_door_or_point_that_nobody_needs_or_fits_does_not_fail_the_level():
+    doors = {"back": door([0, 1], [0, 2]), "hatch": door([6, 1], [6, 2], height=1), "slit": door([2, 0], [2.5, 0])}
+    doors["side"] = door([2, 4], [3, 4])
+    spec = hall(doors=doors, points={"corner": spot(0.1, 0.1)})
+    assert codes(checked(spec)) == codes(as_level(spec)) == []
 
 
 def test_doors_slots_and_assets_are_carried_over_and_the_rest_is_named(me):  # noqa: F811
