@@ -62,7 +62,7 @@ class Moves:
         low: float = 0.0,
         **others: float,
     ) -> tuple[float, Move] | None:
-        """The least of one ability, from `low` to `most`, with which a confirmed move is found from one region to the other.
+        """The least of one ability, from `low` to `most`, with which a confirmed move joins the regions.
 
         `others` change more of the agent's abilities, as one that cannot jump at all needs.
         """

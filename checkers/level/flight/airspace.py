@@ -31,8 +31,9 @@ class Layer(NamedTuple):
 
 
 def grown(shape: BaseGeometry, distance: float) -> BaseGeometry:
-    """By no less than that."""
-    return shapely.buffer(shape, distance / math.cos(math.pi / 64) + 1e-6, quad_segs=16)
+    """By no less than that, and at most 1% more. An outline with fewer corners is far quicker to grow."""
+    slack = distance / 250
+    return shapely.simplify(shape, slack).buffer(distance + 1.4 * slack, quad_segs=16)
 
 
 class Airspace:
@@ -59,7 +60,8 @@ class Airspace:
         return self.clear_of(over, bottom + self._agent.height)
 
     def clear_of(self, bottom: float, top: float) -> Array:
-        return shapely.get_parts(self._bounds - shadow(self._triangles, bottom, top, self._agent.radius - SKIN))
+        air = shapely.get_parts(self._bounds - shadow(self._triangles, bottom, top, self._agent.radius - SKIN))
+        return air[~shapely.is_empty(air)]
 
     def _flood(self, levels: Array) -> Iterator[Layer]:
         start, risen, below = self._start, list[tuple[Layer, Array]](), np.empty(0, object)

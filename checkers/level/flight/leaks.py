@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
 from ..ground import Ground, Stand
-from ..walking.arrays import components, lifted
+from ..walking.arrays import components, distinct, lifted
 from . import arcs
 from .airspace import MOST_TRIANGLES, Airspace, grown, sliding_room, touching
 from .patches import Patch, Standing, ranges
@@ -18,8 +18,7 @@ from .sweep import Lines, Places, Sweep
 from .triangles import extents, in_box, seen_from
 
 _PAST = 0.005  # How far into the void to aim.
-_BATCH = 500
-_MOST_SPLITS = 6  # By height.
+_MOST_SPLITS = 4  # By height.
 
 
 class Leak(NamedTuple):
@@ -27,6 +26,14 @@ class Leak(NamedTuple):
     at: tuple[float, float, float]  # Where the agent leaves.
     owner: int  # Of the floor that it leaves.
     length: float  # Of the opening.
+
+
+class _Rim(NamedTuple):
+    """In pieces that are about as long as the radius, or shorter."""
+
+    middles: Array
+    outward: Array
+    lengths: Array
 
 
 class _Exits(NamedTuple):
@@ -69,8 +76,7 @@ class Leaks:
         length = float(exits.lengths.sum()) + 2 * self._agent.radius
         return Leak(Stand((x, y, z), region), (at[0], at[1], at[2]), int(owner), length)
 
-    def _rim_pieces(self, region: int) -> tuple[Array, Array, Array]:
-        """The middles, outward headings and lengths of pieces no longer than the radius."""
+    def _rim_pieces(self, region: int) -> _Rim:
         rim = self._ground.rim
         own = np.flatnonzero(rim.regions == region)
         edges = rim.ends[own] - rim.starts[own]
@@ -78,69 +84,82 @@ class Leaks:
         counts = np.ceil(lengths / self._agent.radius).astype(int)
         rows, steps = ranges(np.zeros_like(counts), counts)
         middles = rim.starts[own[rows]] + ((steps + 0.5) / counts[rows])[:, None] * edges[rows]
-        return middles, rim.outward[own[rows]], lengths[rows] / counts[rows]
+        outward, lengths = rim.outward[own[rows]], lengths[rows] / counts[rows]
 
-    def _exits(self, patch: Patch, rim: tuple[Array, Array, Array], splits: int) -> Iterator[_Exits]:
+        # A rounded corner has many short pieces. The longest of those that are alike stands for them all.
+        order = np.argsort(-lengths, kind="stable")
+        keys = np.column_stack([middles / self._agent.radius, 4 * outward]).round()
+        firsts, alike = distinct(*keys[order].T)
+        return _Rim(middles[order[firsts]], outward[order[firsts]], np.bincount(alike, lengths[order]))
+
+    def _exits(self, patch: Patch, rim: _Rim, splits: int) -> Iterator[_Exits]:
+        """An airspace lets the agent jump from the top of the patch anywhere on it, so uneven ones are split."""
         agent, index = self._agent, self._sweep.index
         slide = float(arcs.longest_run(agent, "drop", self._abyss - patch.high[1]))
         reach = max(slide, self._leap) + agent.radius
         low, high = patch.low - reach, patch.high + reach
         low[1], high[1] = self._abyss, patch.high[1] + agent.jump_height + agent.height
         triangles = index.triangles[in_box(index, low, high)]
-        size = (patch.high - patch.low)[::2]
-        if len(triangles) > MOST_TRIANGLES and size.max() > 4 * reach and (halves := patch.halves(2 * size.argmax())):
-            for half in halves:
-                yield from self._exits(half, rim, splits)
-            return
+        size, parts = patch.high - patch.low, []
+        if size[1] > agent.height:
+            parts = patch.halves(1)
+        if not parts and len(triangles) > MOST_TRIANGLES and size[::2].max() > 4 * reach:
+            parts = patch.halves(2 * int(size[::2].argmax()))
+        if not parts and (way := self._way_out(patch, triangles, slide)):
+            exits = self._confirmed(patch, rim, *way, reach)
+            if len(exits.at):
+                yield exits
+            elif splits < _MOST_SPLITS and size[1] > 0.01 and (parts := patch.halves(1)):
+                splits += 1
+            elif self._ground.is_generous:
+                start = patch.under(shapely.get_coordinates(shapely.shortest_line(patch.outline, way[0]))[:1])[1].points
+                yield _Exits(start, start, np.zeros(1))
+        for part in parts:
+            yield from self._exits(part, rim, splits)
 
-        room = shapely.get_parts(sliding_room(patch, triangles, self._abyss) & grown(patch.outline, slide))
-        bounds = grown(shapely.union_all(touching(room, patch.shapes)), agent.radius + 0.01)
-        bounds |= grown(patch.outline, self._leap)
+    def _way_out(self, patch: Patch, triangles: Array, slide: float) -> tuple[BaseGeometry, BaseGeometry] | None:
+        """In plan, the void that the agent may get to, and the air that it may pass through."""
+        agent = self._agent
+        room = sliding_room(patch, triangles, self._abyss) & grown(patch.outline.convex_hull, slide)
+        bounds = grown(shapely.union_all(touching(shapely.get_parts(room), patch.shapes)), agent.radius + 0.01)
+        if self._jumps:
+            bounds |= grown(patch.outline, self._leap)
         airspace = Airspace(triangles, bounds, patch, patch.lift, patch.high[1] + max(patch.lift, agent.jump_height))
         bottom, top = patch.low[1] - self._depth - 1e-6, patch.high[1] + self._jumps * agent.jump_height + 1e-6
-        void = airspace.clear_of(self._abyss, bottom + agent.height)
+        void, air = airspace.clear_of(self._abyss, bottom + agent.height), []
         for layers in airspace.flooded(bottom, top) if len(void) else ():
-            *_, lowest = layers
-            if not len(void := touching(void, lowest.air)):
+            air = [layer.air for layer in layers]
+            if not len(void := touching(void, air[-1])):
                 break
-        if not len(void):
-            return
+        return (shapely.MultiPolygon(list(void)), shapely.union_all(np.concatenate(air))) if len(void) else None
 
-        outside = shapely.MultiPolygon(list(void))
-        exits = self._confirmed(patch, rim, outside, reach)
-        if len(exits.at):
-            yield exits
-        elif splits < _MOST_SPLITS and patch.high[1] - patch.low[1] > 0.01 and (halves := patch.halves(1)):
-            for half in halves:
-                yield from self._exits(half, rim, splits + 1)
-        elif self._ground.is_generous:
-            way = shapely.get_coordinates(shapely.shortest_line(patch.outline, outside))
-            start = patch.under(way[:1])[1].points
-            yield _Exits(start, start, np.zeros(1))
-
-    def _confirmed(self, patch: Patch, rim: tuple[Array, Array, Array], void: BaseGeometry, reach: float) -> _Exits:
+    def _confirmed(self, patch: Patch, rim: _Rim, void: BaseGeometry, air: BaseGeometry, reach: float) -> _Exits:
         """From each piece of rim: straight out, toward the nearest void, and toward the middle of the nearest hole."""
-        rows, faces = patch.holding(rim[0])
+        rows, faces = patch.holding(rim.middles)
         middles, outward, lengths = (each[rows] for each in rim)
         starts, points = self._standing.on(faces, middles[:, ::2]), shapely.points(middles[:, ::2])
         nearest = shapely.get_coordinates(shapely.shortest_line(points, void))[1::2] - starts.at
         centres = shapely.multipoints(shapely.point_on_surface(shapely.get_parts(void)))
         central = shapely.get_coordinates(shapely.shortest_line(points, centres))[1::2] - starts.at
         distances, farther = (np.hypot(*offsets.T) + 1e-9 for offsets in (nearest, central))
-        rays = shapely.linestrings(np.stack([starts.at, starts.at + reach * outward], axis=1))
+        rays = _rays(starts.at, outward, 0, np.full(len(rows), reach))
         ahead = np.fmin(shapely.distance(points, shapely.intersection(rays, void)), reach)
         aims = [(outward, ahead + _PAST), (outward, np.maximum(ahead, arcs.stride(self._agent) - _PAST))]
         aims += [(nearest / distances[:, None], distances + _PAST), (central / farther[:, None], farther)]
+
+        shapely.prepare(air)
+        is_open = [shapely.covers(air, _rays(starts.at, heading, _PAST, runs)) for heading, runs in aims]
 
         takeoffs, edges, widths = starts.points, starts.at.copy(), np.zeros(len(rows))
         is_out = np.zeros(len(rows), bool)
         radius, half = self._agent.radius, self._agent.jump_distance / 2
         for run_up in (None, 0, radius, half / 2, half) if self._jumps else (None,):
-            for heading, runs in aims:
-                pending = np.flatnonzero(~is_out & (runs < (reach if run_up is None else self._leap)))
-                for first in range(0, len(pending), _BATCH):
-                    some = pending[first : first + _BATCH]
-                    ends, places = starts.at[some] + heading[some] * runs[some, None], starts.take(some)
+            for (heading, runs), may_lead in zip(aims, is_open, strict=True):
+                pending = np.flatnonzero(may_lead & ~is_out & (runs < (reach if run_up is None else self._leap)))
+                targets = _in_the_air(starts.at + heading * runs[:, None], starts.high)
+                for part in self._sweep.batches(Lines(starts, targets).take(pending)):
+                    some = pending[part]
+                    ends, places = targets.at[some], starts.take(some)
                     if run_up is None:
                         leaves = self._falls(places, ends)
                     else:
@@ -174,6 +193,12 @@ class Leaks:
         bulges = self._sweep.open_bulges(lines, *arcs.bulges(agent, lines.runs, *lines.rises))
         kept = np.flatnonzero(~np.isnan(bulges))
         return np.isin(np.arange(count), rows[kept[self._sweep.clear(lines.take(kept), bulges[kept])]])
+
+
+def _rays(starts: Array, headings: Array, first: float, lasts: Array) -> Array:
+    return np.asarray(
+        shapely.linestrings(np.stack([starts + headings * first, starts + headings * lasts[:, None]], axis=1))
+    )
 
 
 def _in_the_air(at: Array, heights: Array) -> Places:

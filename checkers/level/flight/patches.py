@@ -117,7 +117,8 @@ class Patch:
 
     @cached_property
     def outline(self) -> BaseGeometry:
-        return shapely.union_all(self.shapes)
+        """With the hairlines between its faces closed."""
+        return shapely.union_all(shapely.buffer(self.shapes, 1e-5, quad_segs=1, join_style="bevel"))
 
     @cached_property
     def lift(self) -> float:

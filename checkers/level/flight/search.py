@@ -20,8 +20,9 @@ from .patches import Cells, Patch
 from .sweep import Lines, Places, Sweep
 from .triangles import in_box
 
-_EFFORT = 1_500_000  # Pairs of a line and a triangle, for one proof.
-_MOST_PAIRS, _BEAM, _BATCH = 40_000, 500, 2_000  # Of cells: for a proof, for a search without one, and at once.
+# The most pairs of a line and a triangle, and of cells, at one size: for a proof, and for a search without one.
+_PROOF_EFFORT, _PROOF_PAIRS = 2_000_000, 150_000
+_BEAM_EFFORT, _BEAM_PAIRS = 200_000, 2_000
 _TRIED, _CONFIRMED, _SEEDS = 64, 6, 12
 _SMALLEST = 0.002  # Of a cell.
 
@@ -142,8 +143,8 @@ class Search:
         """For each line, the bulge of a move that is not ruled out, or NaN."""
         bulges = np.full(len(lines), np.nan)
         rows = np.flatnonzero(arcs.spare_run(self._agent, self._kind, lines.least_runs, *lines.rises) >= 0)
-        for first in range(0, len(rows), _BATCH):
-            batch = rows[first : first + _BATCH]
+        for part in sweep.batches(lines.take(rows)):
+            batch = rows[part]
             some = lines.take(batch)
             if self._kind == "drop":
                 bulges[batch[sweep.may_drop(some)]] = 0
@@ -187,37 +188,41 @@ class Search:
         )
 
     def _branch_and_bound(self, start: Patch, end: Patch, sweep: Sweep, is_granted: bool) -> Move | None:
+        """A search that proves nothing follows a sample of the pairs, which gathers where the moves are."""
         cells, pairs = [Cells.around(start), Cells.around(end)], np.zeros((2, 1), int)
         chance = np.random.default_rng(0)
-        is_proving = is_granted
+        effort, most = (_PROOF_EFFORT, _PROOF_PAIRS) if is_granted else (_BEAM_EFFORT, _BEAM_PAIRS)
 
-        def some(pairs: Array, count: int) -> Array:
-            return pairs[:, chance.choice(pairs.shape[1], min(count, pairs.shape[1]), replace=False)]
+        def some(count: int) -> Array:
+            return chance.choice(pairs.shape[1], min(count, pairs.shape[1]), replace=False)
 
         while True:
             lines = Lines(cells[0].places.take(pairs[0]), cells[1].places.take(pairs[1]))
-            effort = sweep.effort
-            bulges = self._open(lines, sweep)
-            pairs, bulges = pairs[:, ~np.isnan(bulges)], bulges[~np.isnan(bulges)]
-            if not len(bulges):
-                return None
+            is_sharp = lines.blur.mean() < self._agent.radius  # Until then, little is swept.
+            allowed = min(most, int(effort / sweep.crowding(lines)) + 1) if is_sharp else 2 * most
+            is_spent = len(lines) > allowed
+            if is_spent:
+                rows = some(min(allowed, _BEAM_PAIRS) if is_granted else allowed)
+                pairs, lines = pairs[:, rows], lines.take(rows)
+            is_open = ~np.isnan(self._open(lines, sweep))
             side = int(cells[1].size > cells[0].size)
-            size = cells[side].size
-            if cells[0].size == cells[1].size and size < 8 * self._agent.radius:
-                tried = some(pairs, _TRIED)
+            is_finest = cells[side].size < _SMALLEST
+            if is_granted and (is_spent or (is_finest and is_open.any())):
+                best = pairs[:, [is_open.argmax()]]
+                (first, starts), (last, ends) = cells[0].stands(best[0]), cells[1].stands(best[1])
+                return self._move(first[0], starts.points[0], last[0], ends.points[0], self._agent.jump_height / 2)
+            pairs = pairs[:, is_open]
+            if is_finest or not is_open.any():
+                return None
+            if cells[0].size == cells[1].size and cells[0].size < 8 * self._agent.radius:
+                tried = pairs[:, some(_TRIED)]
                 if move := self._first_clear(*cells[0].stands(tried[0]), *cells[1].stands(tried[1])):
                     return move
-            coming = (sweep.effort - effort) * 4 * len(bulges) / len(lines)
-            if size < _SMALLEST or (is_proving and (len(bulges) > _MOST_PAIRS or sweep.effort + coming > _EFFORT)):
-                if not is_granted:
-                    return None
-                (first, starts), (last, ends) = cells[0].stands(pairs[0, :1]), cells[1].stands(pairs[1, :1])
-                return self._move(first[0], starts.points[0], last[0], ends.points[0], bulges[0])
-            if not is_proving:
-                pairs = some(pairs, _BEAM if size < self._agent.radius else 4 * _BEAM)
             cells[side], rows, parts = cells[side].split(pairs[side])
             pairs = pairs[:, rows]
             pairs[side] = parts
+            if not len(rows):
+                return None
 
 
 def first_move(searches: Iterable[Search], is_granted: bool) -> Move | None:

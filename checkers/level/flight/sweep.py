@@ -4,6 +4,7 @@ The body is an upright cylinder. It must clear everything, but for one allowance
 onto a ledge: what is no higher than the move's `base` may reach `lift` above the feet.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from .triangles import extents, seen_from, spans
 SKIN = 0.0008  # A body that stands against a wall touches it. This is less than the cautious agent's margin.
 _FINEST, _PIECES, _MOST_PIECES = 0.0004, 8, 100_000
 _SAMPLES = (0.5,), (0.0, 0.2, 0.8, 1.0)  # Shares of the way past a triangle. The first rules out most.
+_AT_ONCE = 100_000  # Pairs of a line and a triangle.
 _HUGE = 1e4
 
 
@@ -83,7 +85,18 @@ class Lines:
 class Sweep:
     def __init__(self, index: Columns, agent: Agent) -> None:
         self.index, self.agent = index, agent
-        self.effort = 0  # Pairs of a line and a triangle, so far.
+
+    def crowding(self, lines: Lines) -> float:
+        """About how many triangles a line must be tried against."""
+        some = lines.take(np.arange(0, len(lines), len(lines) // 8 + 1))
+        bottom, top = np.minimum(some.starts.low, some.ends.low), np.maximum(some.starts.high, some.ends.high)
+        radii = np.full(len(some), self.agent.radius)
+        return 1 + len(self._near(some, radii, bottom, top + self.agent.jump_height + self.agent.height)[0]) / len(some)
+
+    def batches(self, lines: Lines) -> list[Array]:
+        """Their rows, in parts that take little memory."""
+        count = math.ceil(len(lines) * self.crowding(lines) / _AT_ONCE) if len(lines) > 16 else 1
+        return np.array_split(np.arange(len(lines)), min(count, len(lines))) if len(lines) else []
 
     def open_bulges(self, lines: Lines, least: Array, most: Array) -> Array:
         """For each line, a bulge in that range that is not known to be blocked, or NaN.
@@ -180,7 +193,6 @@ class Sweep:
         low = np.minimum(lines.starts.at, lines.ends.at) - radii[:, None]
         high = np.maximum(lines.starts.at, lines.ends.at) + radii[:, None]
         rows, found = self.index.touching(lifted(low, bottom)[wide], lifted(high, top)[wide])
-        self.effort += len(rows) + len(wide)
         return wide[rows], found
 
 
