@@ -125,10 +125,15 @@ def bounds_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
         members[world.house.spaces[world.room_of(body)]].append(index)
     for space, indices in members.items():
         shapely.prepare(padded := shapely.buffer(space.floor, rules.tolerance))
-        partitions = _partitions(world, space)
+        partitions, touched = _partitions(world, space), defaultdict(list)
+        if partitions:
+            walls = shapely.STRtree(shapely.linestrings([wall for _, wall in partitions]))
+            for member, wall in sorted(walls.query(world.footprints[indices]).T.tolist()):
+                touched[indices[member]].append(partitions[wall])
         for index, is_inside in zip(indices, shapely.covers(padded, world.footprints[indices]), strict=True):
             body = world.listed[index]
-            excesses = [*_past_floor_or_ceiling(world, body, space, rules), *_past_partitions(body, partitions, rules)]
+            excesses = list(_past_floor_or_ceiling(world, body, space, rules))
+            excesses += _past_partitions(body, touched.get(index, []), rules)
             if not is_inside:
                 excesses.append(_Excess(*overhang(body.outline, space.floor), "a wall", world.room_of(body)))
             worst = max(excesses, key=lambda excess: excess.amount)
@@ -140,9 +145,8 @@ def _past_floor_or_ceiling(world: World, body: Body, space: Space, rules: Rules)
     rooms = [world.room_of(body)]
     if space.rooms[1:]:
         core = shapely.buffer(body.outline, -max(rules.tolerance, body.spec.embed))
-        rooms = [
-            room for room in space.rooms if room.floor.intersects(body.outline if core.is_empty else core)
-        ] or rooms
+        under = world.house.rooms_near(body.outline if core.is_empty else core)
+        rooms = [room for room in under if world.house.spaces[room] is space] or rooms
     at = body.matrix[3], body.matrix[11]
     for room in rooms:
         yield _Excess(room.y - body.bottom, at, "the floor", room)

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ class Route:
     def is_open(self) -> bool:
         return self.gap.width >= self.needed - LEEWAY
 
-    @property
+    @cached_property
     def length(self) -> float:
         return sum(math.dist(*step) for step in pairwise(self.path))
 
@@ -151,7 +152,7 @@ class Navigator:
 class _Climb(Route):
     span: float = 0
 
-    @property
+    @cached_property
     def length(self) -> float:
         return self.span
 

@@ -71,12 +71,17 @@ def slot_of(world: World, body: Body, spec: SlotSpec) -> Slot:
 
 
 def _this_side_of_walls(world: World, body: Body, region: Shape, target: Point2) -> Shape:
-    space = world.house.spaces[world.room_of(body)]
-    floor, inner_rooms = space.floor, world.house.rooms_within(space)
+    house, space = world.house, world.house.spaces[world.room_of(body)]
+    # An open plan may be vast, so only what lies round the object and its slot is looked at.
+    around = shapely.box(*(shapely.total_bounds([region, body.outline]) + np.array([-1, -1, 1, 1])))
+    floor = shapely.intersection(space.floor, around) if len(space.rooms) > 1 else space.floor
+    near = house.rooms_near(around)
+    own = [room for room in near if house.spaces[room] is space]
+    inner_rooms = house.rooms_within(space) if len(own) < len(near) else []
     for inner in (inner for inner in inner_rooms if not shapely.contains_xy(inner.floor, *flat(body.centre))):
         floor = shapely.difference(floor, inner.floor)
     region = shapely.intersection(region, floor)
-    walls = [wall for each in (*space.rooms, *inner_rooms) for wall in world.house.walls[each]]
+    walls = [wall for each in (*own, *inner_rooms) for wall in house.walls[each]]
     # Seen from the object itself, because its foot point may already be behind a wall.
     inside = shapely.intersection(body.outline, shapely.buffer(floor, -0.001))
     if flush := [wall for wall in walls if shapely.dwithin(inside, shapely.LineString(wall), 0.0005)]:
