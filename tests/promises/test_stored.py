@@ -68,6 +68,15 @@ def test_a_layout_and_its_rules(kept):
     assert [(r["from"], r["to"], r["width"], r["length"]) for r in layout["routes"]] == [("gate", "back", 1.5, 5)]
 
 
+def test_a_level(kept):
+    said = kept.me("check", "walk.yaml")
+    level = said.one("level")
+    assert (said.status, level["agent"], level["triangles"], level["gates"]) == (0, "cat", 24, {"lid": True})
+    assert level["points"] == {"start": [-4, 0.5, 2], "key": [4, 0.5, 2], "box": [0, 1, -2]}
+    assert [(route["to"], route["reachable"], route["length"]) for route in level["routes"]] == [("key", True, 8)]
+    assert [found["data"]["waiver"]["approver"] for found in said.found("level/leak")] == ["design"]
+
+
 def test_a_game(kept):
     built = kept.me("build", "specs/game.json", "--target", "phone", "-o", "out").one("build")
     assert (built["name"], built["contract"]) == ("yard", "shipping")
@@ -177,6 +186,7 @@ def from_the_future(name, data):
         ("yard.mirb", "check yard.mirb"),
         ("yard.mirb", "convert scenes/yard.mir yard.mirb"),
         ("move.json", "patch move.json"),
+        ("walk.yaml", "check walk.yaml"),
         ("forest.placements", "inspect forest.placements"),
         ("fitted/.me-fit.json", "fit -o fitted"),
         ("trace.json", "check scenes/yard.mir --trace trace.json"),
