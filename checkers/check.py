@@ -17,7 +17,15 @@ from .content.unmeasured import covered_in
 from .plot import plans, suffix_faults, write_plot
 from .rules import NO_LAYOUT, NOTHING_TO_CHECK
 from .run import Run
-from .specs import check_covering_specs, check_policy, check_project, check_spec, check_uncovered_files, policy_files
+from .specs import (
+    check_covering_specs,
+    check_levels_over,
+    check_policy,
+    check_project,
+    check_spec,
+    check_uncovered_files,
+    policy_files,
+)
 from .waivers.review import Review
 
 if TYPE_CHECKING:
@@ -84,6 +92,9 @@ def _check_paths(run: Run, paths: Sequence[Path]) -> tuple[list[Path], Findings]
         with findings.guard():
             findings += check_project(run, root, covered_in(findings))
     findings += _check_covered_layouts(run, findings)
+    if not run.settings.contract:
+        with findings.guard():
+            findings += check_levels_over(run, [*named.content, *named.layouts], findings)
     return projects, findings
 
 

@@ -15,8 +15,9 @@ from ..report.findings import Findings
 from ..report.words import listed
 from ..scene.formats import is_scene
 from ..specs.catalog import Spec
-from ..specs.document import read_text
+from ..specs.document import read_text, words
 from .content.device import device_faults, target_result
+from .content.files import matching, readable
 from .content.tally import asset_result, priced_on
 from .content.unmeasured import covered_in, limited_by, measured_at_base, under_limits
 from .rules import NO_CONTENT, NO_LIMITS
@@ -240,6 +241,27 @@ def check_lone_budgets_over(run: Run, root: Path, specs: Sequence[Spec], paths: 
             if any(run.source.identity(file) in named for files in claims.values() for file in files):
                 findings += check_spec(run, spec)
     return findings
+
+
+def check_levels_over(run: Run, paths: Sequence[Path], so_far: Findings) -> Findings:
+    """The levels that are made of any of these files or folders, and that have not been checked."""
+    findings, done = Findings(), {getattr(each, "file", None) for each in so_far.results if each.kind == "level"}
+    folders = dict.fromkeys(path if run.source.is_folder(path) else path.parent for path in paths)
+    for root in dict.fromkeys(filter(None, (project_around(run.source, folder) for folder in folders))):
+        levels = (spec for spec in run.project_specs(root)[0] if spec.kind == "level")
+        for spec in (spec for spec in levels if run.source.name(spec.path) not in done):
+            if _is_made_of(run, matching(run.finder, root, words(spec.table, "geometry")), paths):
+                with findings.guard():
+                    findings += check_spec(run, spec)
+    return findings
+
+
+def _is_made_of(run: Run, geometry: Sequence[Path], paths: Sequence[Path]) -> bool:
+    named = set(map(run.source.identity, paths))
+    images = {image.name for asset in readable(run, geometry, run.library).values() for image in asset.images}
+    behind = (file for path in geometry for file in run.library.files_behind(path))
+    files = map(run.source.identity, [*geometry, *(file for file in behind if run.source.name(file) not in images)])
+    return any(file in named or not named.isdisjoint(file.parents) for file in files)
 
 
 def check_uncovered_files(run: Run, paths: Sequence[Path]) -> Findings:

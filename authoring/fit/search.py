@@ -7,13 +7,14 @@ from pathlib import Path
 
 from ...assets.rules import LFS_POINTER
 from ...checkers.run import Run
+from ...checkers.specs import check_levels_over
 from ...report.diagnostic import Diagnostic
 from ...report.fits import FitChange
 from ...report.words import listed
 from .bounds import Bound, Bounds, Key
 from .choice import Choices, Chooser, Menu
 from .content import Content
-from .draft import Checked, checked
+from .draft import Checked, Draft, checked
 from .lighten import LIGHTENED, Lightening
 from .restructure import JOINED, TIDIED, joining, tidying
 from .sharing import Sharing
@@ -48,6 +49,7 @@ class Search:
     changes: dict[Path, list[FitChange]] = field(default_factory=dict)
     errors: dict[Path, float] = field(default_factory=dict)
     replaced: dict[Path, bytes] = field(default_factory=dict)
+    _levels: tuple[Draft, list[Diagnostic], list[Diagnostic]] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.now = self.start
@@ -73,15 +75,25 @@ class Search:
 
     def diagnostics(self) -> list[Diagnostic]:
         """Those of the last check that bear on the fit. What other checks find matters only if a change caused it."""
-        known = {(found.code, found.subjects) for found in self.start.findings.diagnostics}
+        then, now = self._of_levels()
+        known = {(found.code, found.subjects) for found in (*self.start.findings.diagnostics, *then)}
         broken = Bounds(self.now.findings).broken
         ours = {found for key, faults in broken.items() if key not in self._of_others for found in faults}
         others = {found for faults in broken.values() for found in faults} - ours
         return [
             replace(found, severity="note", help=_NOT_NAMED) if found in others else found
-            for found in self.now.findings.diagnostics
+            for found in (*self.now.findings.diagnostics, *now)
             if found.code.partition("/")[0] not in _OF_OTHER_CHECKS or (found.code, found.subjects) not in known
         ]
+
+    def _of_levels(self) -> tuple[list[Diagnostic], list[Diagnostic]]:
+        """Before and after, of the levels that the changed files are part of, and that the command left unchecked."""
+        draft = self.now.draft
+        if self._levels is None or self._levels[0] is not draft:
+            changed = [*draft.files, *draft.converted]
+            then, now = (check_levels_over(each.run, changed, each.findings) for each in (self.start, self.now))
+            self._levels = draft, then.diagnostics, [each for each in now.diagnostics if each.code.startswith("level/")]
+        return self._levels[1:]
 
     @property
     def faults(self) -> list[Diagnostic]:
