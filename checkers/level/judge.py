@@ -67,9 +67,9 @@ def _floor_faults(play: Play, words: Wording) -> Iterator[Diagnostic]:
 
 def _route(play: Play, words: Wording, place: Place, start: Spot, end: Spot) -> tuple[Route, Diagnostic | None]:
     ends = start.name, end.name
-    if (legs := play.cautious.reach.route(start, end)) is not None:
-        return Route(*ends, True, legs), None
-    if play.generous.reach.leads(start, end):
+    if reachable := play.is_reachable(start, end):
+        return Route(*ends, True, play.cautious.reach.route(start, end) or ()), None
+    if reachable is None:
         question = f"`{end.name}` can be reached from `{start.name}`"
         return Route(*ends, None), words.undecided(place, question, ends, play.doubt(start, end))
     has_floors = play.has_floor(start, GENEROUS) and play.has_floor(end, GENEROUS)

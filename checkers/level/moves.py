@@ -1,8 +1,8 @@
 """The one-way moves between standing regions: drops and jumps, and falls out of the level."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -86,11 +86,11 @@ class Moves:
                 low = middle
         return high, best
 
-    def through(self, point: Array, tolerance: float) -> list[Move]:
-        """For each region from which a jump passes through the point and lands, one such jump."""
+    def through(self, point: Array, tolerance: float) -> dict[int, Callable[[], Move | None]]:
+        """For each region in range, the nearest first, a search for a jump that passes through the point and lands."""
         agent = self._agent
         if not arcs.can_jump(agent):
-            return []
+            return {}
         hoop = Hoop(point[::2], tolerance, point[1] - agent.height - 2 * agent.favour, point[1] + agent.step)
         depth = arcs.deepest(agent, "jump")
         reach = float(arcs.longest_run(agent, "jump", -depth)) + tolerance
@@ -99,12 +99,15 @@ class Moves:
         around = self._standing.near(low, high)
         runs = shapely.distance(around.shapes, shapely.Point(hoop.at)) - tolerance
         rises = hoop.bottom - around.highs[:, 1], hoop.top - around.lows[:, 1]
-        starts = around.take(arcs.spare_run(agent, "jump", runs, *rises) >= 0)
-        regions = self._standing.regions[starts.faces]
-        patches = (starts.take(regions == each) for each in np.unique(regions))
-        searches = (Search(self._ground, agent, "jump", patch, around, hoop) for patch in patches)
-        moves = (first_move([search], self._ground.is_generous) for search in searches)
-        return [move for move in moves if move]
+        spare, regions = arcs.spare_run(agent, "jump", runs, *rises), self._standing.regions[around.faces]
+
+        def jump_from(region: int) -> Move | None:
+            search = Search(self._ground, agent, "jump", around.take((spare >= 0) & (regions == region)), around, hoop)
+            return first_move([search], self._ground.is_generous)
+
+        nearest = np.argsort(runs + np.maximum(rises[0], -rises[1]).clip(0), kind="stable")
+        in_range = dict.fromkeys(regions[nearest[spare[nearest] >= 0]].tolist())
+        return {region: cache(partial(jump_from, region)) for region in in_range}
 
     def leaks(self, region: int) -> list[Leak]:
         """Each opening by which the agent can walk, fall or jump from the region to where there is nothing below."""

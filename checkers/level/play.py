@@ -4,7 +4,7 @@ Each question goes to the cautious agent first, and to the generous one only if 
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -12,10 +12,11 @@ import numpy as np
 
 from ...report.words import listed
 from ...specs.layout_rules import Rules
-from .causes import Cause, Causes
+from .causes import Cause, Causes, Point
 from .course import Course, Spot
 from .ground import Ground, grounds
 from .judgement import Leg
+from .order import Order, Stage
 from .reach import Reach
 
 CAUTIOUS, GENEROUS = 0, 1
@@ -33,6 +34,7 @@ class Play:
         self.course, self.rules = course, rules
         self._grounds: dict[frozenset[str], tuple[Ground, Ground]] = {}
         self._reaches: dict[tuple[frozenset[str], int], Reach] = {}
+        self._orders: dict[int, Order] = {}
         self.entries = course.named([course.level.entry])
         self.pathways = [
             (pathway.place, start, end)
@@ -58,13 +60,29 @@ class Play:
         return self.causes if reach is self.generous.reach else Causes(reach.ground, reach.moves, self.rules.agent)
 
     def is_reachable(self, start: Spot, end: Spot) -> bool | None:
-        if self.cautious.reach.leads(start, end):
+        if self._leads(start, end, CAUTIOUS):
             return True
-        return None if self.generous.reach.leads(start, end) else False
+        return None if self._leads(start, end, GENEROUS) else False
+
+    def order(self, side: int) -> Order | None:
+        """None if the order of play cannot matter."""
+        agent = self.rules.agent
+        if side not in self._orders and self.course.gates and (agent.drop or agent.jump_height):
+            self._orders[side] = Order(self.course, self.entries, partial(self._reach, side=side))
+        return self._orders.get(side)
+
+    def _leads(self, start: Spot, end: Spot, side: int) -> bool:
+        opened = self.generous if side == GENEROUS else self.cautious
+        if not opened.reach.leads(start, end):
+            return False
+        order = self.order(side) if self.entries == [start] else None
+        return order is None or order.leads_to(end)
 
     def has_floor(self, spot: Spot, side: int) -> bool:
         """A point may stand in a gate's doorway."""
         opened = self.generous if side == GENEROUS else self.cautious
+        if spot in self.entries:  # Nobody jumps to it.
+            return bool(opened.reach.stands(spot) or opened.reach.falls(spot))
         return opened.reach.has_floor(spot) or self.all_open(side).has_floor(spot)
 
     def doubt(self, start: Spot, end: Spot) -> tuple[float, float, float]:
@@ -76,9 +94,9 @@ class Play:
         return x, y, z
 
     def cause(self, starts: Sequence[Spot], ends: Sequence[Spot]) -> Cause:
-        if gate := self._gate_in_the_way(starts, ends):
-            return gate
         reach = self.generous.reach
+        if gate := self._gate_out_of_turn(starts, ends) or self._gate_in_the_way(starts, ends):
+            return gate
         regions, goals = reach.reached_from(starts), reach.goals(ends)
         if regions and goals:
             return self.causes.between(regions, goals)
@@ -119,26 +137,60 @@ class Play:
         legs = next(filter(None, (all_open.route(*pair) for pair in product(starts, ends))), None)
         if legs is None:
             return None
-        name, reach = self._first_shut_gate(legs), self.generous.reach
+        gone, reach = self.generous
+        name = self._first_shut_gate(legs, gone)
         regions = reach.reached_from(self.entries)
         missing = [spot for spot in self.course.gates[name].needs if not reach.is_within(spot, regions)]
         ways = {spot: all_open.route(self.entries[0], spot) for spot in missing}
-        behind = [spot for spot, way in ways.items() if way and self._first_shut_gate(way) == name]
-        corners = self.triangles_of(name).reshape(-1, 3)
-        x, _, z = ((corners.min(axis=0) + corners.max(axis=0)) / 2).tolist()
-        at, keys = (x, float(corners[:, 1].min()), z), behind or missing
+        behind = [spot for spot, way in ways.items() if way and self._first_shut_gate(way, gone) == name]
+        at, keys = self._foot_of(name), behind or missing
         needs = listed([f"`{spot.name}`" for spot in keys], most=3)
         why = "behind that very gate" if behind else "out of reach"
         words = f"the gate `{name}` never opens, because it needs {needs}, which {'are' if keys[1:] else 'is'} {why}"
         advice = f"Move {needs} to this side of the gate." if behind else f"Add a pathway to {needs}, to learn why."
         return Cause("gate", {}, (name,), at, (at, keys[0].at), words, advice)
 
-    def _first_shut_gate(self, legs: Sequence[Leg]) -> str:
+    def _gate_out_of_turn(self, starts: Sequence[Spot], ends: Sequence[Spot]) -> Cause | None:
+        """It would open, if keys could be taken in any order."""
+        reach, order = self.generous.reach, self.order(GENEROUS)
+        if not (order and (legs := next(filter(None, (reach.route(*pair) for pair in product(starts, ends))), None))):
+            return None
+        # The furthest that the agent gets, while the way is still ahead of it.
+        ahead = (stage for stage in reversed(order.stages) if self._way_on(stage, ends))
+        stage = next((each for each in ahead if len(each.gone) < len(self.course.gates)), order.stages[0])
+        name = self._first_shut_gate(self._way_on(stage, ends) or legs, stage.gone)
+        at, keys = self._foot_of(name), self.course.gates[name].needs
+        needs = listed([f"`{spot.name}`" for spot in keys], most=3)
+        words = f"the gate `{name}` needs {needs}, and no play both takes {'them' if keys[1:] else 'it'} and gets there"
+        advice = "A drop or a jump goes only one way. Add a way back, or move the key."
+        return Cause("gate", {}, (name,), at, (at, keys[0].at), words, advice)
+
+    def left_behind(self, stage: Stage, goals: Sequence[Spot]) -> Cause | None:
+        """Why a dead end is one. None if it would be one with the gates open, too."""
+        if not (stage.missing and (legs := self._way_on(stage, goals))):
+            return None
+        name = self._first_shut_gate(legs, stage.gone)
+        at, keys = self._foot_of(name), [key for key in self.course.gates[name].needs if key in stage.missing]
+        needs = listed([f"`{spot.name}`" for spot in keys or stage.missing], most=3)
+        words = f"the gate `{name}` stays shut if it comes without {needs}"
+        advice = "Add a way back, or put the key where the agent must pass it."
+        return Cause("gate", {}, (name,), at, (at, (keys or stage.missing)[0].at), words, advice)
+
+    def _way_on(self, stage: Stage, goals: Sequence[Spot]) -> list[Leg] | None:
+        here = Spot("", stage.stand.at, None, self.entries[0].place)
+        return next(filter(None, (self.generous.reach.route(here, goal) for goal in goals)), None)
+
+    def _foot_of(self, gate: str) -> Point:
+        corners = self.triangles_of(gate).reshape(-1, 3)
+        x, _, z = ((corners.min(axis=0) + corners.max(axis=0)) / 2).tolist()
+        return x, float(corners[:, 1].min()), z
+
+    def _first_shut_gate(self, legs: Sequence[Leg], gone: frozenset[str]) -> str:
         """That the way touches, or else comes nearest to."""
         points, ranks = _along(legs), {}
         middles = points + np.array([0, self.rules.agent.height / 2, 0])
         half = np.array([self.rules.agent.radius, self.rules.agent.height / 2, self.rules.agent.radius])
-        for name in (name for name in self.course.gates if name not in self.generous.gates):
+        for name in (name for name in self.course.gates if name not in gone):
             corners = self.triangles_of(name).reshape(-1, 3)
             apart = np.linalg.norm(
                 np.maximum(corners.min(0) - half - middles, middles - half - corners.max(0)).clip(0), axis=1

@@ -1,7 +1,7 @@
 """Where an agent can get to on one ground, by walking, dropping and jumping."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +16,9 @@ class Reach:
     def __init__(self, ground: Ground) -> None:
         self.ground = ground
         self._stands: dict[Spot, list[Stand]] = {}
-        self._passes: dict[Spot, list[Move]] = {}
+        self._passes: dict[Spot, Mapping[int, Callable[[], Move | None]]] = {}
         self._reached: dict[tuple[int, ...], Mapping[int, Move | None]] = {}
+        self._round_trips: dict[int, frozenset[int]] = {}
 
     @cached_property
     def moves(self) -> Moves:
@@ -33,18 +34,27 @@ class Reach:
             self._stands[spot] = self.ground.stands_near(np.array(spot.at), self.tolerance(spot), below, agent.step)
         return self._stands[spot]
 
-    def passes(self, spot: Spot) -> list[Move]:
-        """The jumps through it."""
-        if spot not in self._passes:
-            self._passes[spot] = self.moves.through(np.array(spot.at), self.tolerance(spot))
-        return self._passes[spot]
+    def passes(self, spot: Spot, regions: Iterable[int] | None = None) -> Iterator[Move]:
+        """The jumps through it, from any region or from these. Each is searched for only when it is wanted."""
+        jumps = self._jumps(spot)
+        return filter(None, (jumps[region]() for region in (jumps if regions is None else regions) if region in jumps))
+
+    def falls(self, spot: Spot) -> list[Stand]:
+        """Where the agent comes down from a point in the air that a jump passes through."""
+        agent = self.ground.agent
+        depth = agent.height + agent.jump_height + max(agent.drop, agent.jump_height)
+        stands = self.ground.stands_near(np.array(spot.at), min(self.tolerance(spot), agent.radius), depth, 0)
+        return [max(stands, key=lambda stand: stand.at[1])] if stands and any(self.passes(spot)) else []
 
     def has_floor(self, spot: Spot) -> bool:
-        return bool(self.stands(spot) or self.passes(spot))
+        return bool(self.stands(spot)) or any(self.passes(spot))
 
     def starts(self, spot: Spot) -> list[Stand]:
-        """The nearest standing place, since a wide tolerance must not start the agent beyond a wall."""
-        if not (stands := self.stands(spot)):
+        """The nearest standing place, since a wide tolerance must not start the agent beyond a wall.
+
+        From a point in the air it falls, unless there is nothing below: then it can only have come by a jump.
+        """
+        if not (stands := self.stands(spot) or self.falls(spot)):
             return [move.end for move in self.passes(spot)]
         distances = [math.dist(stand.at[::2], spot.at[::2]) for stand in stands]
         doubt = max(0.0, 4 * self.ground.agent.favour)
@@ -61,7 +71,7 @@ class Reach:
     def is_within(self, spot: Spot, regions: Collection[int]) -> bool:
         if any(stand.region in regions for stand in self.stands(spot)):
             return True
-        return any(move.start.region in regions for move in self.passes(spot))
+        return any(self.passes(spot, (region for region in self._jumps(spot) if region in regions)))
 
     def reached(self, regions: Iterable[int]) -> Mapping[int, Move | None]:
         """Each region that these lead to, the nearest first, with the move that first enters it."""
@@ -96,6 +106,23 @@ class Reach:
             pending += freed
         return stuck
 
+    def round_trips(self, region: int) -> frozenset[int]:
+        """The regions that it leads to, and that lead back to it."""
+        if region not in self._round_trips:
+            onward = self.reached([region])
+            found = frozenset(onward.keys() - self.stuck(onward, [region]))
+            self._round_trips |= dict.fromkeys(found, found)
+        return self._round_trips[region]
+
+    def ways_out(self, regions: Collection[int]) -> list[Move]:
+        """One move into each other region that a single move reaches."""
+        found: dict[int, Move] = {}
+        for region in sorted(regions):
+            for other in self.moves.neighbours(region):
+                if other not in regions and other not in found and (move := self.moves.between(region, other)):
+                    found[other] = move
+        return list(found.values())
+
     def region_under(self, stand: Stand) -> int:
         """Its own region at a standing place of another ground, or -1."""
         near = self.ground.stands_near(np.array(stand.at), 0.01, self.ground.agent.step + 0.01, 0.01)
@@ -110,14 +137,19 @@ class Reach:
         entered = self.reached(firsts)
         if goals := [region for region in entered if region in lasts]:
             region, moves, last = goals[0], [], lasts[goals[0]]
-        elif jumps := [move for each in entered for move in self.passes(end) if move.start.region == each]:
-            region, moves, last = jumps[0].start.region, jumps[:1], jumps[0].end
+        elif jump := next(self.passes(end, entered), None):
+            region, moves, last = jump.start.region, [jump], jump.end
         else:
             return None
         while move := entered[region]:
             moves.insert(0, move)
             region = move.start.region
         return self._legs(firsts[region], moves, last)
+
+    def _jumps(self, spot: Spot) -> Mapping[int, Callable[[], Move | None]]:
+        if spot not in self._passes:
+            self._passes[spot] = self.moves.through(np.array(spot.at), self.tolerance(spot))
+        return self._passes[spot]
 
     def _legs(self, first: Stand, moves: Sequence[Move], last: Stand) -> list[Leg]:
         legs, here = [], first

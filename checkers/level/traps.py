@@ -5,9 +5,11 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from ...report.diagnostic import Diagnostic
+from .causes import Cause, Point
 from .course import Spot
 from .faults import MOST_LISTED, Wording
 from .ground import Stand
+from .order import Stage
 from .play import CAUTIOUS, GENEROUS, Play
 from .reach import Reach
 
@@ -19,7 +21,7 @@ class Traps(NamedTuple):
 
 def traps_of(play: Play, words: Wording) -> Traps:
     exits, cautious = play.course.named(play.course.level.exits), play.cautious.reach
-    entries = [spot for spot in play.entries if cautious.has_floor(spot)]
+    entries = [spot for spot in play.entries if play.has_floor(spot, CAUTIOUS)]
     goals = [spot for spot in exits or entries if play.has_floor(spot, GENEROUS)]
     if not (entries and goals):  # There is no entry, or a point has a fault of its own.
         return Traps()
@@ -27,7 +29,8 @@ def traps_of(play: Play, words: Wording) -> Traps:
     if any(verdicts):
         agent = play.rules.agent
         can_be_stuck = agent.drop or agent.jump_height or len(entries) > 1
-        return _pits(play, words, cautious, play.generous.reach, goals) if can_be_stuck else Traps()
+        pits = _pits(play, words, cautious, play.generous.reach, goals) if can_be_stuck else Traps()
+        return pits._replace(faults=[*pits.faults, *_lockouts(play, words, goals)][:MOST_LISTED])
     if None in verdicts:
         at = play.doubt(entries[0], goals[verdicts.index(None)])
         return Traps(faults=[words.undecided(words.entry_place, "an exit can be reached", [], at)])
@@ -60,6 +63,23 @@ def _pits(play: Play, words: Wording, cautious: Reach, generous: Reach, goals: S
     if not faults and (stand := next(_ways_into(generous, play.entries, surely_stuck), None)):
         faults.append(words.doubtful_pit(stand.at))
     return Traps(regions, faults)
+
+
+def _lockouts(play: Play, words: Wording, goals: Sequence[Spot]) -> Iterator[Diagnostic]:
+    """The places that are traps only for an agent that comes without a key."""
+
+    def found_by(side: int) -> dict[Point, tuple[Stage, Cause]]:
+        stages = order.dead_ends(goals) if (order := play.order(side)) else ()
+        return {stage.stand.at: (stage, cause) for stage in stages if (cause := play.left_behind(stage, goals))}
+
+    cautious, generous = found_by(CAUTIOUS).values(), found_by(GENEROUS).values()
+    for stage, cause in cautious:
+        if any(other.reach.region_under(stage.stand) in other.regions for other, _ in generous):
+            yield words.trap(stage.stand.at, stage.way_in, cause)
+        else:
+            yield words.doubtful_pit(stage.stand.at)
+    if not cautious:
+        yield from (words.doubtful_pit(stage.stand.at) for stage, _ in list(generous)[:1])
 
 
 def _landings(reach: Reach, entries: Sequence[Spot]) -> dict[int, Stand]:

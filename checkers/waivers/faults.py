@@ -27,6 +27,7 @@ class Waivable:
     subject: Literal["file or total", "total", "file", "file or part", "account", "name", "pair", "route"]
     figures: Mapping[str, int] = field(default_factory=dict)
     may_lack_figure: bool = False
+    is_of_place: bool = False  # One node may have many, which a baseline tells apart to the nearest metre.
 
 
 # What is told of a file as it is read. Not a Git LFS pointer: that is a fault of the checkout, and not of the content.
@@ -63,8 +64,8 @@ WAIVABLE = {
     "layout/coarse-shape": Waivable("name"),
     "layout/rooms-overlap": Waivable("pair"),
     "level/unreachable": Waivable("route", {"width": SMALLER}, may_lack_figure=True),
-    "level/trap": Waivable("name"),
-    "level/leak": Waivable("name"),
+    "level/trap": Waivable("name", is_of_place=True),
+    "level/leak": Waivable("name", is_of_place=True),
     "level/no-floor": Waivable("name"),
 }
 
@@ -105,6 +106,8 @@ def faults_in(found: Diagnostic, cwd: Path, root: Path) -> Iterator[Fault]:
             yield Fault(found.code, (file,), "", None, LARGER, detail, "")
         return
     detail = data.get("surface") or data.get("anchor") or data.get("format") or ("min" if "min" in data else "")
+    if rule.is_of_place:
+        detail = " ".join(str(round(each)) for each in data["at"])
     level = data.get("level") or data.get("scene") or ""
     for subject in _subjects(found, rule, cwd, root):
         for measure, figure in _figures(found, rule).items():

@@ -6,6 +6,10 @@ import numpy as np
 import pytest
 
 from magicengine import api
+from magicengine.assets.gltf.editable import Gltf
+from magicengine.assets.gltf.write import written
+from support.documents import add_mesh, terrain
+from support.fitting import codes, fitted, project
 from support.git import Repo, isolate
 from support.levels import Level, box, walls
 
@@ -189,3 +193,97 @@ def test_every_report_tells_the_route_and_its_fault(repo, format):
     repo.write({"level.obj": Level(slit(0.6)).obj()})
     status, printed = repo.text("check", "--format", format)
     assert status == 1 and "cannot be reached from" in printed
+
+
+# A top floor, then a hall 2 m below it with a door across it. The exit is beyond the door.
+DESCENT = {"top": box(0, 3, -5, 0), "hall": box(3, 12, -5, -2), "door": box(8, 8.2, -2, 3)}
+DOWN = {"a": A, "b": (10.5, -2, 0)}
+PLAYED = {"entry": "a", "exits": ["b"], "gates": DOOR, "pathways": [{"from": "a", "to": "b"}]}
+
+
+def test_a_key_that_the_agent_can_come_back_from_is_taken_before_a_drop(check):
+    assert check(DESCENT, DOWN | {"key": (1, 0, 2)}, {"drop": 2.5}, **PLAYED).diagnostics == ()
+
+
+def test_a_drop_that_skips_the_key_is_a_trap(check):
+    parts = DESCENT | {"shelf": box(3, 6, -5, -1, 1, 3)}
+    report = check(parts, DOWN | {"key": (4.5, -1, 2)}, {"drop": 2.5}, **PLAYED)
+    assert faults(report) == [("level/trap", "hall")] and routes(report)["a", "b"].reachable
+    assert "the gate `door` stays shut if it comes without `key`" in report.diagnostics[0].message
+
+
+def test_two_keys_of_which_only_one_can_be_had_open_nothing(check):
+    parts = DESCENT | {"left": box(3, 6, -5, -1, -3, -1.5), "right": box(3, 6, -5, -1, 1.5, 3)}
+    keys = PLAYED | {"gates": {"door": {"node": "door", "needs": ["key", "gem"]}}}
+    report = check(parts, DOWN | {"key": (4.5, -1, 2.3), "gem": (4.5, -1, -2.3)}, {"drop": 2.5}, **keys)
+    assert (routes(report)["a", "b"].reachable, routes(report)["a", "b"].cause) == (False, "gate")
+
+
+def test_a_key_with_no_way_back_to_its_gate_opens_nothing(check):
+    parts = {"top": box(0, 8, -5, 0), "hall": box(8, 12, -5, -2), "door": box(3, 3.2, 0, 3)}
+    points = {"a": (6, 0, 0), "b": (10, -2, 0), "key": (11, -2, 0), "chest": A}
+    report = check(parts, points, {"drop": 2.5}, **PLAYED | {"pathways": [{"from": "a", "to": "chest"}]})
+    assert faults(report) == [("level/unreachable", "a", "chest")]
+    assert "needs `key`, and no play both takes it and gets there" in report.diagnostics[0].message
+
+
+def test_an_entry_in_the_air_falls_straight_down(check):
+    parts, agent = {"floor": FLOOR, "stage": box(3, 12, 0, 1.5)}, {"jump": {"height": 1, "distance": 4}, "drop": 3}
+    points = {"a": (2, 2.5, 0), "b": (10, 1.5, 0)}
+    assert routes(check(parts, points, agent, entry="a"))["a", "b"].reachable is False
+    report = check([box(0, 4, -1, 0), box(6, 12, -1, 0)], {"a": (5, 1, 0), "b": B}, agent, entry="a")
+    assert ("level/no-floor", "a") in faults(report)
+
+
+def test_a_baseline_of_one_leak_accepts_no_other_on_the_same_node(repo):
+    def room(*parts):
+        return Level({"floor": FLOOR, "walls": np.concatenate([box(0, 12, 0, 3, -3, -2.8), *parts])}).obj()
+
+    side, end = box(0, 12, 0, 3, 2.8, 3), box(11.8, 12, 0, 3)
+    repo.write({"level.obj": room(side, end), "specs/level.yaml": Level([]).spec(ENDS, sealed=True)})
+    repo.me("check", "--write-baseline")
+    assert repo.me("check").status == 0
+    repo.write({"level.obj": room(side)})
+    assert repo.me("check").status == 1
+
+
+SCENE = """node floor : shape.box { attrs: { size=[12, 1, 6], position=[6, -1, 0] } }
+node wall : shape.box { attrs: { size=[1, 3, 2], position=[6, 0, 0] } }
+"""
+
+
+def test_a_file_is_held_to_the_levels_that_it_is_part_of(repo):
+    scene = 'node part : mesh.static { attrs: { asset="level.obj" } }\n'
+    spec = Level([]).spec(ENDS) | {"geometry": ["main.mir"]}
+    repo.write({"level.obj": Level(slit(0.6)).obj(), "other.obj": Level([FLOOR]).obj()})
+    repo.write({"main.mir": scene, "specs/level.yaml": spec})
+    for paths in (["level.obj"], ["main.mir"], ["main.mir", "specs/level.yaml"]):
+        outcome = repo.me("check", *paths)
+        assert (outcome.status, [each["ok"] for each in outcome.results if each["kind"] == "level"]) == (1, [False])
+    assert repo.me("check", "other.obj").status == 0
+
+
+def test_a_patch_that_closes_a_route_is_refused(repo):
+    repo.write({"main.mir": SCENE, "specs/level.yaml": Level([]).spec(ENDS) | {"geometry": ["main.mir"]}})
+    edit = {"set": "wall", "attrs": {"size": [1, 3, 6]}}
+    read = {"wall": repo.me("query", "main.mir", "--id", "wall").results[0]["nodes"][0]["hash"]}
+    repo.write({"wide.json": json.dumps({"id": "wide", "file": "main.mir", "read": read, "edits": [edit]})})
+    outcome = repo.me("patch", "wide.json")
+    assert (outcome.status, [found["code"] for found in outcome.diagnostics]) == (1, ["level/unreachable"])
+
+
+@pytest.mark.parametrize(
+    ("paths", "options"), [([], {}), (["specs/c.yaml"], {}), (["m.glb"], {}), (["m.glb"], {"contract": "c"})]
+)
+def test_no_fit_is_written_that_flattens_a_level(tmp_path, paths, options):
+    gltf, (attributes, indices) = Gltf.empty(), terrain(16)
+    positions = attributes["POSITION"] * np.float32([20, 0, 20])
+    middle = (positions.min(axis=0) + positions.max(axis=0)) / 2
+    positions[:, 1] = 0.5 * (np.abs(positions - middle).max(axis=1) < 2.5)
+    add_mesh(gltf, {"POSITION": positions}, indices)
+    level = Level([]).spec({"top": middle + np.array([0, 0.5, 0])}, {"height": 0.3, "step": 0.05}, entry="top")
+    files = written(gltf, "m.glb") | {"specs/level.yaml": json.dumps(level | {"geometry": ["m.glb"]})}
+    game = project(tmp_path / "game", files, each={"tri": 4})
+    assert api.check("specs/level.yaml", cwd=game).ok
+    report, _ = fitted(game, *paths, **options)
+    assert "level/no-floor" in codes(report) and not game.with_name("out").exists()

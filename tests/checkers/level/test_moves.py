@@ -35,7 +35,10 @@ class Played:
         return cautious
 
     def passes(self, point, tolerance=0.4):
-        cautious, generous = (moves.through(self.level.placed(point), tolerance) for _, moves in self.sides)
+        cautious, generous = (
+            [move for jump in moves.through(self.level.placed(point), tolerance).values() if (move := jump())]
+            for _, moves in self.sides
+        )
         assert len(cautious) == len(generous)
         return cautious
 
@@ -157,7 +160,7 @@ def test_moves_from_the_side_of_a_slope(climb):
 
 def test_an_agent_that_only_walks_costs_nothing():
     moves = Played([NEAR, FAR]).sides[0][1]
-    assert (moves.from_region(0), moves.through(np.zeros(3), 1)) == ([], [])
+    assert (moves.from_region(0), moves.through(np.zeros(3), 1)) == ([], {})
     assert "_standing" not in vars(moves)
 
 
