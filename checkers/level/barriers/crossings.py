@@ -30,6 +30,11 @@ def joined(*lines: Lines) -> Lines:
     return Lines(*map(np.concatenate, zip(*lines, strict=True)))
 
 
+def both_ways(lines: Lines, costs_back: Array | None = None) -> Lines:
+    costs = lines.costs if costs_back is None else costs_back
+    return joined(lines, Lines(lines.places[:, ::-1], lines.ends[:, ::-1], costs, lines.owners))
+
+
 def crossings(pockets: Pockets, agent: Agent) -> Lines:
     """The likeliest few between each pair of places."""
     segments, shares, widths = pockets.stretches()
@@ -66,9 +71,7 @@ def _over(pockets: Pockets, agent: Agent, segments: Array, shares: Array) -> tup
     down = np.where(is_steep, np.minimum(cost, drop_cost(agent, rises)), drop_cost(agent, rises))
     down = np.where(falls & (is_wall | is_steep), down, up)
     owners = outline.owners[near]
-    return np.tile(rows, 2), joined(
-        Lines(places, ends, up, owners), Lines(places[:, ::-1], ends[:, ::-1], down, owners)
-    )
+    return np.tile(rows, 2), both_ways(Lines(places, ends, up, owners), down)
 
 
 def _entry_cost(outline: Outline, agent: Agent, segments: Array) -> Array:
@@ -124,4 +127,4 @@ def _down(pockets: Pockets, agent: Agent, segments: Array, shares: Array) -> tup
     ends, owners = np.stack([edges - outward * INSET, below], axis=1)[rows], outline.owners[segments[rows]]
     depths = ends[:, 0, 1] - ends[:, 1, 1]
     down = Lines(places, ends, drop_cost(agent, depths), owners)
-    return np.tile(rows, 2), joined(down, Lines(places[:, ::-1], ends[:, ::-1], rise_cost(agent, depths), owners))
+    return np.tile(rows, 2), both_ways(down, rise_cost(agent, depths))

@@ -1,5 +1,6 @@
 """Jumps from edge to edge that the agent cannot make, and the jump that it would need."""
 
+import math
 from collections.abc import Collection
 from typing import Any, Literal
 
@@ -37,24 +38,6 @@ def needed_jump(agent: Agent, run: Any, rise: Any) -> tuple[Array, Array, Array]
     return cost, height, distance
 
 
-def confirmed(obstacle: Obstacle, regions: tuple[int, int], moves: Moves, agent: Agent) -> Obstacle | None:
-    """With the figure of a jump that clears the triangles, which may be more than the two edges alone ask for."""
-    figures = obstacle.figures
-    wanted = {key: figures[key] + DOUBT for key in ("jump_height", "jump_distance", "drop") if key in figures}
-    if not wanted.keys() - {"drop"}:
-        return None
-    abilities: list[Literal["jump_height", "jump_distance"]] = ["jump_distance", "jump_height"]
-    for ability in sorted(abilities, key=lambda key: key not in wanted):
-        others = {key: amount for key, amount in wanted.items() if key != ability}
-        least = wanted.get(ability, getattr(agent, ability))
-        if found := moves.least(*regions, ability, least + agent.height, least, **others):
-            amount, move = found
-            amount = figures[ability] if ability in wanted and amount <= least else amount
-            figures = figures | ({ability: amount} if amount > getattr(agent, ability) + DOUBT else {})
-            return obstacle._replace(figures=figures, span=(move.path[0], move.path[-1]))
-    return None
-
-
 class Leaps:
     def __init__(self, ground: Ground, sections: Sections, agent: Agent) -> None:
         self._ground, self._sections, self._agent = ground, sections, agent
@@ -89,7 +72,7 @@ class Leaps:
         points, _, whole = divided(rim.starts, rim.ends, self._cell)
         regions = rim.regions[whole]
         ones, others = (np.flatnonzero(np.isin(regions, list(each))) for each in (starts, ends))
-        distances, nearest = KDTree(points[ones]).query(points[others])
+        distances, nearest = map(np.asarray, KDTree(points[ones]).query(points[others]))
         pair = np.array([[ones[nearest[distances.argmin()]], others[distances.argmin()]]])
         return Lines(
             regions[pair], points[pair], np.zeros(1), np.array([self._sections.owner_under(points[pair[0, 0]])])
@@ -97,7 +80,7 @@ class Leaps:
 
     def obstacle(self, regions: Array, about: Array) -> tuple[Obstacle, int | None]:
         """The shortest jump near that line, and the node that is in the way of it, if any."""
-        agent, (start, end) = self._agent, self._closest(regions, about)
+        agent, (start, end) = self._agent, self.closest(regions, about)
         run, rise = float(lengths((end - start)[PLAN])) + self._ground.agent.favour, float(end[1] - start[1])
         cost, height, distance = map(float, needed_jump(agent, np.array(run), np.array(rise)))
         figures = {"distance": run, "rise": rise}
@@ -105,12 +88,35 @@ class Leaps:
         figures |= {"jump_distance": distance} if distance > agent.jump_distance else {}
         figures |= {"drop": -rise} if -rise > max(agent.drop, height) else {}
         owners = self._sections.owner_under(start), self._sections.owner_under(end)
-        _, *safe = needed_jump(agent.tightened(), np.array(run + DOUBT), np.array(rise + DOUBT / 5))
-        safe = dict(zip(("jump_height", "jump_distance"), map(float, safe), strict=True))
+        _, higher, further = needed_jump(agent.tightened(), np.array(run + DOUBT), np.array(rise + DOUBT / 5))
+        safe = {"jump_height": float(higher), "jump_distance": float(further)}
         obstacle = Obstacle("jump" if can_jump(agent) else "void", cost, figures, owners, (start, end), safe=safe)
         return obstacle, self._in_the_way(start, end, height) if run > agent.radius / 10 else None
 
-    def _closest(self, regions: Array, about: Array) -> tuple[Array, Array]:
+    def confirmed(self, obstacle: Obstacle, regions: tuple[int, int], moves: Moves) -> Obstacle:
+        """With the figure of a jump that clears the triangles, which may be more than the two edges alone ask for."""
+        agent, figures = self._agent, obstacle.figures
+        wanted = {key: figures[key] + DOUBT for key in ("jump_height", "jump_distance", "drop") if key in figures}
+        abilities: list[Literal["jump_height", "jump_distance"]] = ["jump_distance", "jump_height"]
+        for ability in sorted(abilities, key=lambda key: key not in wanted):
+            others = {key: amount for key, amount in wanted.items() if key != ability}
+            least = wanted.get(ability) or float(getattr(agent, ability))
+            if not (found := moves.least(*regions, ability, least + agent.height, least, **others)):
+                continue
+            amount, (start, end) = found[0], found[1].path[[0, -1]]
+            if amount <= least:
+                return obstacle
+            figures = figures | {
+                ability: amount,
+                "distance": math.dist(start[PLAN], end[PLAN]),
+                "rise": end[1] - start[1],
+            }
+            owners = self._sections.owner_under(start), self._sections.owner_under(end)
+            return obstacle._replace(figures=figures, owners=owners, span=(start, end))
+        return obstacle._replace(is_confirmed=False)
+
+    def closest(self, regions: Array, about: Array) -> tuple[Array, Array]:
+        """The places on the rims of two regions, each near its point, that the least jump would join."""
         rim, sides = self._ground.rim, []
         for region, point in zip(regions, about, strict=True):
             rows = np.flatnonzero(rim.regions == region)

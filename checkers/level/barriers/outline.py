@@ -6,13 +6,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ....assets.arrays import Array
-from ..columns import BoxIndex
-from ..ground import Edge, Ground
-from ..walking.arrays import distinct, dot
+from ..columns import BoxIndex, cross
+from ..ground import Borders, Edge, Ground
+from ..walking.arrays import components, distinct, dot
 from .obstacle import HAIR
 from .segments import PLAN, along, boxes, divided, lengths, nearest_points, nearest_shares
 
 _WELD = 0.002  # The borders' ends miss each other by about this much.
+_STRAIGHT = 3e-4
 
 
 class Chokes(NamedTuple):
@@ -21,6 +22,7 @@ class Chokes(NamedTuple):
     segments: Array  # (n, 2)
     shares: Array  # (n, 2): how far along each.
     ends: Array  # (n, 2, 3)
+    sides: Array  # (n, 2): the segments that make it. At a corner, those in `segments` may be the next ones.
 
 
 class Outline:
@@ -34,6 +36,11 @@ class Outline:
         sizes, misses = lengths((ends - starts)[:, PLAN]), lengths((starts[following] - ends)[:, PLAN])
         is_welded = (following >= 0) & (misses < np.minimum(5 * _WELD, sizes / 2))
         ends[is_welded, PLAN] = starts[following[is_welded], PLAN]
+        firsts, lasts, runs = self._straight_runs(
+            Borders(starts, ends, *(each[rows] for each in borders[2:])), following
+        )
+        starts, ends, rows = starts[firsts], ends[lasts], rows[firsts]
+        following = np.where(following >= 0, runs[following], -1)[lasts]
         self.starts, self.ends, whole = divided(starts, ends, 5 * self.agent.radius)
         self.kinds, self.amounts, self.owners = (each[rows[whole]] for each in borders[3:6])
         self.runs = (self.ends - self.starts)[:, PLAN]
@@ -73,18 +80,41 @@ class Outline:
         rows = np.flatnonzero(self._is_square(cornered, shares, ends))
         rows = rows[distinct(*np.sort(cornered[rows] + np.round(shares[rows], 5) / 2, axis=1).T)[0]]
         rows = rows[self._is_clear(pairs[rows], ends[rows])]
-        return Chokes(cornered[rows], shares[rows], ends[rows])
+        return Chokes(cornered[rows], shares[rows], ends[rows], pairs[rows])
 
     def _following(self, starts: Array, ends: Array, seam: float) -> Array:
         """The segment that starts where each ends, or -1. It may be a step higher or lower, or across a crack."""
         scale = np.array([1, 0.01 / (self.agent.step + 0.01), 1])
-        misses, found = KDTree(starts * scale).query(ends * scale, k=4, distance_upper_bound=seam)
+        misses, found = map(np.asarray, KDTree(starts * scale).query(ends * scale, k=4, distance_upper_bound=seam))
         rises = starts[np.minimum(found, len(found) - 1), 1] - ends[:, 1:2]
         misses[(found == np.arange(len(found))[:, None]) | ~self.is_one_floor(rises, misses.clip(0, seam) + 0.001)] = (
             np.inf
         )
         rows, best = np.arange(len(found)), np.argmin(misses, axis=1)
         return np.where(np.isfinite(misses[rows, best]), found[rows, best], -1)
+
+    def _straight_runs(self, borders: Borders, following: Array) -> tuple[Array, Array, Array]:
+        """A wall comes in many pieces. Returns the first and last of each run of them, and the run that each is in."""
+        starts, ends, _, kinds, amounts, owners = borders
+        count, runs, amounts = len(starts), (ends - starts)[:, PLAN], np.minimum(amounts, 1e6)
+        goes_on = (following >= 0) & (np.bincount(following + 1, minlength=count + 1)[following + 1] == 1)
+        goes_on &= (kinds == kinds[following]) & (owners == owners[following]) & (dot(runs, runs[following]) > 0)
+        goes_on &= np.abs(amounts - amounts[following]) <= np.where(kinds == Edge.STEEP, 0.5, 0.05 * amounts)
+        goes_on &= np.abs(cross(runs, runs[following])) < _STRAIGHT / 2 * lengths(runs + runs[following])
+        goes_on &= np.abs(ends[:, 1] - starts[following, 1]) < _WELD
+
+        def grouped() -> tuple[Array, Array, Array]:
+            size, groups = components(count, np.flatnonzero(goes_on), following[goes_on])
+            firsts, lasts = np.zeros(size, int), np.zeros(size, int)
+            heads = np.setdiff1d(np.arange(count), following[goes_on])
+            firsts[groups[heads]], lasts[groups[~goes_on]] = heads, np.flatnonzero(~goes_on)
+            return firsts, lasts, groups
+
+        firsts, lasts, groups = grouped()
+        misses = nearest_points(starts, starts[firsts[groups]], ends[lasts[groups]]) - starts
+        is_bent = (lengths(misses[:, PLAN]) > _STRAIGHT) | (np.abs(misses[:, 1]) > self.agent.step / 4 + _STRAIGHT)
+        goes_on &= ~np.isin(groups, groups[is_bent])
+        return grouped()
 
     def _faces(self, one: Array, other: Array) -> Array:
         """Whether some of the other is on the floor's side of the one."""
@@ -110,7 +140,7 @@ class Outline:
         backs[self.following[joined]] = -ways[joined]
         chords = (ends[:, ::-1] - ends)[..., PLAN]
         slides = np.maximum(dot(chords, ways[segments]), dot(chords, backs[segments]))
-        return ((shares > 0) | (slides < 0.001)).all(axis=1)
+        return np.all((shares > 0) | (slides < 0.001), axis=1)
 
     def _is_clear(self, pairs: Array, ends: Array) -> Array:
         """Whether no third border cramps the agent more, where it passes the chord."""

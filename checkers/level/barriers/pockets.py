@@ -75,7 +75,9 @@ class Pockets:
         pockets = ground.count + connected_components(links, directed=False)[1]
         places = np.where(nearest >= 0, regions[nearest.clip(0)], pockets)
         ones, others = links.nonzero()
-        self.flaws = np.column_stack([ones, others])[places[ones] != places[others]]
+        is_unmarked = places[ones] != places[others]
+        # Two regions with no choke between them, as where a wall stands off a ledge: both, and a point near there.
+        self.unmarked = np.column_stack([places[ones], places[others]])[is_unmarked], inside[ones[is_unmarked]]
         return np.unique(np.concatenate([np.arange(ground.count), places]), return_inverse=True)[1][ground.count :]
 
     def _beside_the_rim(self) -> tuple[Array, Array]:

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
+import shapely
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
@@ -26,6 +27,41 @@ def obstacles_along(sections: Sections, agent: Agent, ends: Array, owner: int) -
     if is_level and (found is None or any(each.cost > WALL for each in found)):
         return [Obstacle("wall", WALL, {}, (owner,), (start, end))]
     return found
+
+
+def obstacles_on(sections: Sections, agent: Agent, track: Array) -> list[Obstacle] | None:
+    """Along a crawl. Only its first and last legs are square to the walls, and so tell of its width."""
+    found = []
+    for index, leg in enumerate(pairwise(track)):
+        obstacles = obstacles_along(sections, agent, np.array(leg), 0)
+        if obstacles is None or any(each.kind == "wall" for each in obstacles):
+            return None
+        found += [each for each in obstacles if each.kind != "gap" or index in (0, len(track) - 2)]
+    return found or None
+
+
+def squeeze(sections: Sections, agent: Agent, ends: Array) -> Obstacle | None:
+    """Halfway along a line, the two sides that leave too little room. Each is a wall, or the floor's edge."""
+    (x, z), at, reach = (ends[1] - ends[0])[PLAN], ends.mean(axis=0), 2 * agent.radius
+    across = level(np.array([-z, x]) / max(math.hypot(x, z), 1e-9))
+    if not across.any():
+        return None
+    section = sections.through(at - reach * across, at + reach * across)
+    walls, triangles = section.sides(reach, at[1] + agent.step + _ROUNDING, at[1] + agent.height)
+    is_floor = (np.abs(section.heights - at[1]) <= agent.step + _ROUNDING).all(axis=1)
+    if not (is_floor & (section.distances[:, 0] <= reach) & (section.distances[:, 1] >= reach)).any():
+        return None
+    floors = shapely.union_all(shapely.box(section.distances[is_floor, 0] - 1e-5, 0, section.distances[is_floor, 1], 1))
+    edges = next(part for part in shapely.get_parts(floors) if part.bounds[2] >= reach).bounds[::2]
+    inward = np.array([1, -1])
+    is_wall = (walls - edges) * inward + agent.radius - agent.footing >= 0
+    sides, need = np.where(is_wall, walls, edges), float(np.where(is_wall, agent.radius, agent.footing).sum())
+    if (width := float(sides[1] - sides[0])) >= need:
+        return None
+    owners = [*([] if is_wall.all() else [sections.owner_under(at)]), *map(sections.owner, triangles[is_wall])]
+    span = at + (sides[0] - reach) * across, at + (sides[1] - reach) * across
+    kind = "gap" if is_wall.all() else "ledge"
+    return Obstacle(kind, float(room_cost(width, need)), {"width": width}, tuple(owners), span, need)
 
 
 def _track(slabs: list[list[Span]], first: float, last: float, agent: Agent, slab: float) -> list[Span] | None:

@@ -112,7 +112,9 @@ class Stranded:
         thing = f"{'the edge of ' if falls[one] else ''}{self._name(owner)}"
         obstacle = Obstacle("ledge" if falls[one] else "wall", 0, {"distance": distance}, (owner,), (at, feet[one]))
         return Told(
-            obstacle, f"it is {length(distance)} from {thing}, and the agent needs {length(needs[one])}", self._advice()
+            obstacle,
+            f"it is {length(distance)} from {thing}, and the agent needs {length(float(needs[one]))}",
+            self._advice(),
         )
 
     def _nearest(self, is_level: bool = False) -> Array | None:

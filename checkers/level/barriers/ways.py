@@ -3,6 +3,7 @@
 Chokes are exact from the start. A line has a guessed cost, and is measured only once a best way takes it.
 """
 
+from bisect import bisect_right
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -12,17 +13,19 @@ from scipy.sparse.csgraph import dijkstra
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
+from ..flight.arcs import can_jump
 from ..ground import Edge, Ground
 from ..moves import Moves
-from .crossings import Lines, crossings, joined
-from .leaps import Leaps, confirmed
+from .crawls import Crawls
+from .crossings import Lines, both_ways, crossings, joined
+from .leaps import Leaps
 from .obstacle import WALL, Obstacle, room_cost
 from .pockets import Pockets
-from .profile import obstacles_along
+from .profile import obstacles_along, obstacles_on, squeeze
 from .section import Sections
 from .segments import PLAN, lengths
 
-_ALIKE = 2e-4  # Costs that differ by less are the same but for rounding.
+_ALIKE = 8e-4  # Costs that differ by less are the same but for rounding.
 
 
 class Barrier(NamedTuple):
@@ -35,27 +38,36 @@ class Ways:
         self._ground, self._moves, self._sections, self._agent = ground, moves, sections, agent
         self._pockets, self._leaps = Pockets(ground), Leaps(ground, sections, agent)
         chokes, outline = self._pockets.chokes, self._pockets.outline
-        self._falls = outline.kinds[chokes.segments] == Edge.FALL
+        self._falls = outline.kinds[chokes.sides] == Edge.FALL
         self._widths = lengths((chokes.ends[:, 1] - chokes.ends[:, 0])[:, PLAN])
         self._needs = np.where(self._falls, agent.footing, agent.radius).sum(axis=1)
         costs = room_cost(self._widths, self._needs)
         costs[costs > WALL] = np.inf
-        sides, owners = self._pockets.sides, outline.owners[chokes.segments[:, 0]]
-        through = joined(Lines(sides, chokes.ends, costs, owners), Lines(sides[:, ::-1], chokes.ends, costs, owners))
-        over = crossings(self._pockets, agent)
-        self._first_crossing, self._first_leap = len(through.costs), len(through.costs) + len(over.costs)
+        through = both_ways(Lines(self._pockets.sides, chokes.ends, costs, np.zeros(len(costs), int)))
+        self._crawls, (regions, points) = Crawls(self._pockets, agent), self._pockets.unmarked
+        unmarked = Lines(regions, np.stack([points, points], axis=1), np.zeros(len(points)), np.zeros(len(points), int))
+        self._sources = [
+            (through, lambda row, _: [self._choke(row % len(self._widths))]),
+            (both_ways(unmarked), self._squeeze),
+            (crossings(self._pockets, agent), self._crossing),
+            (self._crawls.lines, lambda row, _: obstacles_on(sections, agent, self._crawls.tracks[row])),
+            (self._leaps.lines(self._pockets), self._leap),
+        ]
         self._measured: dict[int, list[Obstacle]] = {}
-        self._confirmed: dict[tuple[str, tuple[int, int]], Obstacle | None] = {}
-        self._link(joined(through, over, self._leaps.lines(self._pockets)))
+        self._confirmed: dict[tuple, Obstacle] = {}
+        self._link(joined(*(lines for lines, _ in self._sources)))
 
     def worst(self, starts: Collection[int], goals: Collection[int]) -> tuple[Obstacle, int]:
         """Of the obstacles on the best way, the first of the worst, and how many others there are."""
         barriers = self._best(starts, goals)
         most = max(each.obstacle.cost for each in barriers)
         obstacle, regions = next(each for each in barriers if each.obstacle.cost >= most - _ALIKE)
-        if (obstacle.kind, regions) not in self._confirmed:
-            self._confirmed[obstacle.kind, regions] = confirmed(obstacle, regions, self._moves, self._agent)
-        return self._confirmed[obstacle.kind, regions] or obstacle, len(barriers) - 1
+        if obstacle.figures.keys() & {"jump_height", "jump_distance"}:
+            key = regions, *obstacle.figures.values()
+            if key not in self._confirmed:
+                self._confirmed[key] = self._leaps.confirmed(obstacle, regions, self._moves)
+            obstacle = self._confirmed[key]
+        return obstacle, len(barriers) - 1
 
     def _best(self, starts: Collection[int], goals: Collection[int]) -> list[Barrier]:
         sources, targets = np.array(sorted(starts)), np.array(sorted(goals))
@@ -89,13 +101,13 @@ class Ways:
         """The lines of a way, none of which costs more than `most`."""
         self._graph.data = np.where(self._costs <= most, weights, np.inf)
         totals, before, _ = dijkstra(self._graph, indices=sources, min_only=True, return_predecessors=True, limit=1e300)
-        place, way = targets[totals[targets].argmin()], []
+        place, way = int(targets[totals[targets].argmin()]), []
         if np.isinf(totals[place]):
             return None
         while before[place] >= 0:
             lines = self._lines_between(before[place], place)[1]
             way.append(int(lines[self._lines.costs[lines].argmin()]))
-            place = before[place]
+            place = int(before[place])
         return way[::-1]
 
     def _plainest(self, sources: Array, targets: Array, worst: float) -> list[int] | None:
@@ -128,7 +140,7 @@ class Ways:
     def _measure(self, line: int) -> None:
         if line in self._measured:
             return
-        obstacles = [self._choke(line % len(self._widths))] if line < self._first_crossing else self._obstacles(line)
+        obstacles = self._obstacles(line)
         self._measured[line] = obstacles or []
         self._lines.costs[line] = np.inf if obstacles is None else max((each.cost for each in obstacles), default=0)
         pair, lines = self._lines_between(*self._lines.places[line])
@@ -137,29 +149,42 @@ class Ways:
     def _choke(self, choke: int) -> Obstacle:
         chokes, width, need = self._pockets.chokes, float(self._widths[choke]), float(self._needs[choke])
         order = np.argsort(~self._falls[choke], kind="stable")  # A ledge comes before the wall beside it.
-        owners = tuple(self._pockets.outline.owners[chokes.segments[choke, order]].tolist())
+        owners = tuple(self._pockets.outline.owners[chokes.sides[choke, order]].tolist())
         kind, (one, other) = "ledge" if self._falls[choke].any() else "gap", chokes.ends[choke]
         owners = owners[:1] if self._falls[choke].all() else owners
         return Obstacle(kind, float(room_cost(width, need)), {"width": width}, owners, (one, other), need)
 
     def _obstacles(self, line: int) -> list[Obstacle] | None:
         """None if the line leads nowhere."""
-        places, ends, _, owner = (each[line] for each in self._lines)
-        is_standing = places < self._ground.count
-        if is_standing.all() and self._moves.between(*places.tolist()):
-            return []
-        if line >= self._first_leap:
-            obstacle, blocker = self._leaps.obstacle(places, ends)
-            if blocker is None:
-                return [obstacle] if obstacle.cost > 0 else [obstacle._replace(cost=1.0)]
-            if obstacle.cost > 0:
-                return None
-            return [Obstacle("wall", WALL / 2, {"distance": obstacle.figures["distance"]}, (blocker,), obstacle.span)]
-        found = obstacles_along(self._sections, self._agent, ends, int(owner))
+        row, (start, end) = line, self._lines.places[line].tolist()
+        for lines, measure in self._sources:
+            if row < len(lines.costs):
+                obstacles = measure(row, Lines(*(each[row] for each in lines)))
+                may_move = can_jump(self._agent) or self._agent.drop
+                is_free = may_move and max(start, end) < self._ground.count and self._moves.between(start, end)
+                return [] if is_free else obstacles
+            row -= len(lines.costs)
+        raise IndexError(line)
+
+    def _squeeze(self, _: int, line: Lines) -> list[Obstacle] | None:
+        obstacle = squeeze(self._sections, self._agent, np.array(self._leaps.closest(line.places, line.ends)))
+        return [obstacle] if obstacle else None
+
+    def _leap(self, _: int, line: Lines) -> list[Obstacle] | None:
+        obstacle, blocker = self._leaps.obstacle(line.places, line.ends)
+        if blocker is None:
+            return [obstacle] if obstacle.cost > 0 else [obstacle._replace(cost=1.0)]
+        if obstacle.cost > 0:
+            return None
+        return [Obstacle("wall", WALL / 2, {"distance": obstacle.figures["distance"]}, (blocker,), obstacle.span)]
+
+    def _crossing(self, _: int, line: Lines) -> list[Obstacle] | None:
+        places, ends = line.places, line.ends
+        found = obstacles_along(self._sections, self._agent, ends, int(line.owners))
         if found != []:
             return found
         # Only a lack of room keeps the agent from crossing here.
-        chokes = np.flatnonzero(np.isin(self._pockets.sides, places[~is_standing]).any(axis=1))
+        chokes = np.flatnonzero(np.isin(self._pockets.sides, places[places >= self._ground.count]).any(axis=1))
         if len(chokes):
             return [self._choke(int(chokes[self._widths[chokes].argmax()]))]
         return [Obstacle("ledge", WALL / 2, {}, (self._sections.owner_under(ends[1]),), (ends[0], ends[1]))]
@@ -168,16 +193,23 @@ class Ways:
         """The chokes of one corridor are one obstacle, and so are the two faces of a wall."""
         places = [int(self._lines.places[way[0], 0]), *self._lines.places[way, 1].tolist()]
         stands = [index for index, place in enumerate(places) if place < self._ground.count]
-        found: list[Barrier] = []
+        groups: list[list[Barrier]] = []
         for index, line in enumerate(way):
-            regions = places[max(i for i in stands if i <= index)], places[min(i for i in stands if i > index)]
+            after = bisect_right(stands, index)
             for obstacle in self._measured[line]:
-                same = (n for n in range(len(found))[-2:] if _is_same(found[n], Barrier(obstacle, regions)))
-                if (n := next(same, None)) is None:
-                    found.append(Barrier(obstacle, regions))
-                elif obstacle.cost > found[n].obstacle.cost + _ALIKE:
-                    found[n] = Barrier(obstacle, regions)
-        return found
+                barrier = Barrier(obstacle, (places[stands[after - 1]], places[stands[after]]))
+                if group := next((group for group in groups[-3:] if _is_same(group[-1], barrier)), None):
+                    group.append(barrier)
+                else:
+                    groups.append([barrier])
+        return [_middle_of_worst(group) for group in groups]
+
+
+def _middle_of_worst(group: list[Barrier]) -> Barrier:
+    """At the mouth of an even corridor, a side may be named for its neighbour."""
+    most = max(each.obstacle.cost for each in group)
+    worst = [each for each in group if each.obstacle.cost >= most - _ALIKE]
+    return worst[len(worst) // 2]
 
 
 def _is_same(one: Barrier, other: Barrier) -> bool:

@@ -39,6 +39,11 @@ def change_of(obstacle: Obstacle, agent: Agent) -> float | None:
             return enough(figures["drop"] - max(agent.drop, agent.step))
         case "slope":
             return math.ceil((figures["slope"] - agent.slope) * 2 + 0.2) / 2
+        case "jump" if obstacle.is_confirmed and figures.keys() & _ABILITIES == {"jump_height"}:
+            return enough(max(figures["jump_height"], (obstacle.safe or {}).get("jump_height", 0)) - agent.jump_height)
+        case "jump" if obstacle.is_confirmed and figures.keys() & _ABILITIES == {"jump_distance"}:
+            needed = max(figures["jump_distance"], (obstacle.safe or {}).get("jump_distance", 0))
+            return enough(figures["distance"] * (1 - agent.jump_distance / needed) + DOUBT)
     return None
 
 
@@ -83,13 +88,14 @@ def worded(obstacle: Obstacle, agent: Agent, names: Sequence[str]) -> tuple[str,
 
 
 def _of_a_jump(obstacle: Obstacle, agent: Agent, across: str, sides: str) -> tuple[str, str]:
-    figures, abilities = obstacle.figures, _abilities(obstacle)
+    figures, abilities, change = obstacle.figures, _abilities(obstacle), change_of(obstacle, agent)
+    otherwise = f", or give the agent {abilities}." if obstacle.is_confirmed else ". There is no room for such a jump."
     if not can_jump(agent):
         rise = figures["rise"]
         apart = length(max(0.0, round(figures["distance"] - 2 * agent.footing, 2)))
         height = f" and {length(abs(rise))} {'up' if rise > 0 else 'down'}" if abs(rise) > agent.step else ""
         words = f"there is nothing to walk on between {sides}, {apart} across{height}, and the agent cannot jump"
-        return words, f"Bridge it, or give the agent {abilities}."
+        return words, f"Bridge it{otherwise}"
     verbs = {"jump_height": "rise", "jump_distance": "carry", "drop": "land lower by"}
     needs = [key for key in verbs if key in figures]
     if not needs:
@@ -98,9 +104,10 @@ def _of_a_jump(obstacle: Obstacle, agent: Agent, across: str, sides: str) -> tup
     own["drop"] = max(agent.drop, agent.jump_height)
     must = listed([f"{verbs[key]} {length(figures[key])}" for key in needs])
     words = f"a jump {across} would have to {must}, and the agent manages {listed([length(own[key]) for key in needs])}"
+    by = f" by {length(change)}" if change else ""
     if needs == ["jump_height"]:
-        return words, f"Lower the landing, add a step on the way, or give the agent {abilities}."
-    return words, f"Bring them closer, add a platform between them, or give the agent {abilities}."
+        return words, f"Lower the landing{by} or add a step on the way{otherwise}"
+    return words, f"Bring them closer{by} or add a platform between them{otherwise}"
 
 
 def _abilities(obstacle: Obstacle) -> str:

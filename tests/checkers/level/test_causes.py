@@ -106,6 +106,21 @@ def test_the_lowest_beam_of_a_low_stretch_is_named():
     assert told(cause) == ("headroom", {"pipe"}, 0) and cause.figures["headroom"] == approx(1.5)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_low_duct_that_bends_twice(seed):
+    parts = {"a": box(3, 6.5, 0, 3, -3, -2.5), "b": box(3, 5.5, 0, 3, -1.5, 3), "c": box(6.5, 9, 0, 3, -3, 1.5)}
+    parts |= {"d": box(5.5, 9, 0, 3, 2.5, 3), "duct": box(3, 9, 1.2, 3), "pipe": box(5.5, 6.5, 1.1, 1.2, 0, 0.02)}
+    cause = Asked({"floor": FLOOR, **parts}, seed).cause()
+    assert told(cause) == ("headroom", {"pipe"}, 0) and cause.figures["headroom"] == approx(1.1)
+
+
+def test_a_plank_between_two_towers_that_do_not_touch_it():
+    parts = {"a": box(0, 4, -1, 0), "plank": box(4, 8, -0.1, 0, -0.2, 0.2), "b": box(8, 12, -1, 0)}
+    parts |= {"left": box(5, 7, -5, 3, -3, -0.3), "right": box(5, 7, -5, 3, 0.3, 3)}
+    cause = Asked(parts, footing=0.05).cause()
+    assert told(cause) == ("gap", {"left", "right"}, 0) and cause.figures["width"] == approx(0.6)
+
+
 def test_stairs_with_one_high_step():
     parts = {"floor": FLOOR, "lower": stairs(4, 0, 4), "high": box(5.12, 5.4, 0, 1.07), "upper": stairs(5.4, 1.07, 3)}
     cause = Asked(parts | {"top": box(6.24, 12, 0, 1.61)}).cause(end=(10.5, 1.61, 0))
@@ -261,20 +276,31 @@ def a_drop(rng, change):
     return {"a": box(0, 5, -4, 0), "b": box(5, 12, -4, -depth)}, (10.5, -depth, 0)
 
 
+def a_jump_across(rng, change):
+    gap, rise = rng.uniform(3, 4) - change, rng.uniform(-1, 0.9)
+    return {"a": box(0, 5, -3, 0), "b": box(5 + gap, 12, -3, rise)}, (10.5, rise, 0)
+
+
+def a_jump_up(rng, change):
+    rise = rng.uniform(1.05, 2) - change
+    return {"floor": FLOOR, "top": box(6, 12, 0, rise)}, (10.5, rise, 0)
+
+
 FAULTS = [a_gap, a_gap_beside_a_turned_pillar, a_ledge, a_headroom, a_headroom_over_a_ramp]
-FAULTS += [a_headroom_under_a_pitched_roof, a_step, a_slope, a_drop]
+FAULTS += [a_headroom_under_a_pitched_roof, a_step, a_slope, a_drop, a_jump_across, a_jump_up]
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("built", FAULTS)
 def test_the_stated_change_opens_the_way_and_a_little_less_does_not(built, seed):
     parts, end = built(random.Random(seed), 0)
-    cause = Asked(parts, seed).cause(end=end)
+    abilities = JUMPER if "jump" in built.__name__ else {}
+    cause = Asked(parts, seed, **abilities).cause(end=end)
     assert (cause.kind, cause.further) == (built.__name__.split("_")[1], 0)
-    less = 1 if cause.kind == "slope" else 0.03
+    less = {"slope": 1, "jump": 0.06}.get(cause.kind, 0.03)
     for change, opens in (cause.figures["change"], True), (cause.figures["change"] - less, False):
         parts, end = built(random.Random(seed), change)
-        mended = Asked(parts, seed, is_generous=not opens)
+        mended = Asked(parts, seed, is_generous=not opens, **abilities)
         assert (mended.region(end) in mended.reached(A)) is opens
 
 
