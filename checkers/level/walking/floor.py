@@ -12,7 +12,7 @@ from ....specs.layout_rules import Agent
 from ..columns import BoxIndex, Columns, bounds
 from .arrays import Spans, clip, distinct, dot, lifted, matches
 from .bevels import bevels, crack_for
-from .pieces import Known, free_pieces
+from .pieces import NOISE, Known, free_pieces
 from .shells import Shells
 from .sides import Links, Sides, facing, joined, outlines, twins
 
@@ -46,6 +46,7 @@ class Floor:
     def __init__(self, columns: Columns, shells: Shells, agent: Agent, is_generous: bool, known: Known) -> None:
         self.columns, self.agent = columns, agent
         self.crack = crack_for(agent) + (HAIRLINE if is_generous else -HAIRLINE) * min(1, agent.radius * 10)
+        self._body = agent.step + 4e-4, agent.height - HAIRLINE  # The heights at which something is a wall.
         usable = shells.counted & ~shells.undersides & ~columns.upright
         gentle = np.flatnonzero(usable & (columns.slopes <= agent.slope))
         parts, steep = bevels(columns, usable, agent, is_generous)
@@ -68,7 +69,7 @@ class Floor:
         )
         margins = np.where(is_higher, _LEDGE, 3e-4)
         reach = links.gaps.max(axis=1) + margins
-        rows, _, walls = parts.beside(self.columns, -3e-4, reach, self.agent.step + 4e-4, self.agent.height - HAIRLINE)
+        rows, _, walls = parts.beside(self.columns, -3e-4, reach, *self._body)
         widening = (links.gaps[:, 1] - links.gaps[:, 0]) / parts.lengths
         walls[:, :, 2] -= walls[:, :, 0] * widening[rows, None]
         walls, kept = clip(walls, 2, -np.inf, (links.gaps[:, 0] + margins)[rows])
@@ -94,34 +95,41 @@ class Floor:
         gaps = self.crack - parts.lengths[rows]
         before = is_close[:, 1] & (ends[:, 1, 0] > -gaps - 1e-4) & (ends[:, 0, 0] < 0)
         after = is_close[:, 0] & (ends[:, 0, 0] < self.crack + 1e-4) & (ends[:, 1, 0] > parts.lengths[rows])
-        is_kept = left.highs - left.lows > np.where(np.isin(left.lines, linked.lines), HAIRLINE, 5e-4)
-        bridged = np.intersect1d(rows[before], rows[after])
-        walled = parts.of(bridged).beside(
-            self.columns, 0, _LEDGE, self.agent.step + 4e-4, self.agent.height - HAIRLINE
-        )[0]
-        is_kept[short[np.delete(bridged, walled)]] = False
-        return left.of(is_kept)
+        is_slight = parts.lengths < HAIRLINE
+        is_slight[np.intersect1d(rows[before], rows[after])] = True
+        slight = np.flatnonzero(is_slight)
+        walled = parts.of(slight).beside(self.columns, 0, _LEDGE, *self._body)[0]
+        left = left.of(np.delete(np.arange(len(left.lines)), short[np.delete(slight, walled)]))
+        return left.of(left.highs - left.lows > 5 * NOISE)
+
+    def against(self, sides: Sides) -> tuple[Spans, Array]:
+        """The stretches of sides that a wall, a beam or a steep slope stands against, and the triangle at each."""
+        agent, columns = self.agent, self.columns
+        rows, triangles, polygons = sides.beside(columns, -3e-4, 2 * _LEDGE, 4e-4, agent.height + HAIRLINE)
+        least, most = bounds(polygons)
+        is_kept = ~columns.upright[triangles] & (columns.slopes[triangles] > agent.slope) & (most[:, 2] > HAIRLINE)
+        is_kept &= dot(columns.gradients[triangles], sides.outward[rows]) > 0.5 * np.hypot(
+            *columns.gradients[triangles].T
+        )
+        # What is too low to be a wall is clipped off, since it may be most of a ramp's side.
+        plain = np.flatnonzero(~is_kept)
+        tall, kept = clip(polygons[plain], 1, agent.step, np.inf)
+        least[plain[kept]], most[plain[kept]] = bounds(tall)
+        is_kept[plain[kept]] = True
+        spans = Spans(rows, np.maximum(least[:, 0], 0), np.minimum(most[:, 0], sides.lengths[rows]))
+        is_kept &= spans.highs > spans.lows
+        return spans.of(is_kept), triangles[is_kept]
 
     @cached_property
     def _parted(self) -> tuple[Spans, Spans, Array]:
         """The falls among the limits, the stretches that triangles stand against, and those triangles."""
-        agent, columns = self.agent, self.columns
-        rows, triangles, polygons = self.limits.beside(columns, -3e-4, 2 * _LEDGE, 4e-4, agent.height + HAIRLINE)
-        least, most = bounds(polygons)
-        is_slope = ~columns.upright[triangles] & (columns.slopes[triangles] > agent.slope) & (most[:, 2] > HAIRLINE)
-        low, high = np.maximum(least[:, 0], 0), np.minimum(most[:, 0], self.limits.lengths[rows])
-        # What is too low to be a wall is clipped off, since it may be most of a ramp's side.
-        tall, kept = clip(polygons, 1, agent.step, np.inf)
-        is_wall = np.zeros(len(rows), bool)
-        is_wall[kept] = True
-        first, last = bounds(tall[:, :, 0])
-        plain = ~is_slope[kept]
-        low[kept[plain]] = np.maximum(low[kept], first)[plain]
-        high[kept[plain]] = np.minimum(high[kept], last)[plain]
-        kept = (is_slope | is_wall) & (high > low)
-        against = Spans(rows, low, high).of(kept)
-        falls = self.limits.spans(np.arange(len(self.limits.pieces))).without(against, 2 * _LEDGE + HAIRLINE)
-        return falls, against, triangles[kept]
+        against, triangles = self.against(self.limits)
+        falls = self.limits.spans(np.arange(len(self.limits.pieces))).without(against, 0)
+        return falls.of(~self._is_scrap(falls)), against, triangles
+
+    def _is_scrap(self, spans: Spans) -> Array:
+        """What stands beside the end of a limit seems to stand against its last few millimetres."""
+        return spans.highs - spans.lows < np.minimum(2 * _LEDGE + HAIRLINE, self.limits.lengths[spans.lines] / 2)
 
     @cached_property
     def falls(self) -> Sides:
@@ -135,7 +143,8 @@ class Floor:
     @cached_property
     def _wall_spans(self) -> Spans:
         falls, against, _ = self._parted
-        return against.without(falls, 2 * _LEDGE + HAIRLINE)
+        walls = against.without(falls, 0)
+        return walls.of(~self._is_scrap(walls))
 
     def borders(self, owners: Array) -> Borders:
         """The limits, each with what is beyond it."""
@@ -158,7 +167,7 @@ class Floor:
         lines, places = np.tile(against.lines, 2), np.concatenate([against.lows, against.highs])
         marks = distinct(lines, np.rint(places / (4 * _LEDGE)))[0]
         inner = Spans(lines[marks], places[marks], places[marks])
-        spans = self._wall_spans.without(inner, 2 * _LEDGE)
+        spans = self._wall_spans.without(inner, HAIRLINE)
         rows, near = matches(spans.lines, against.lines)
         halfway = (spans.lows + spans.highs)[rows] / 2
         kept = (against.lows[near] <= halfway) & (halfway <= against.highs[near])

@@ -1,7 +1,7 @@
 """Floor as flat pieces: each a polygon in plan, on a plane, with the agent's height clear above it."""
 
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -15,6 +15,7 @@ from .shells import Shells
 
 NOISE = 1e-5  # Surfaces that overlap by less in plan only touch.
 _SLIT = 1.1e-4  # What is in the way is grown by this much, so that an upright sheet cuts the floor too.
+_SQUARE: dict[str, Any] = {"cap_style": "square", "join_style": "mitre", "mitre_limit": 2}
 _CROWD = 150  # A piece with more corners and obstacles is halved, since the cost of one grows faster than they do.
 
 Known = dict[int, shapely.Geometry]  # Cuts by a hash of what went in. Two agents that differ by a hair share most.
@@ -47,28 +48,42 @@ def grouped(shapes: Array, groups: Array) -> tuple[Array, Array]:
     return names, np.asarray(shapely.geometrycollections(shapes[order], indices=indices))
 
 
-def chained(segments: Array, groups: Array, directed: bool) -> tuple[Array, Array]:
+def chained(segments: Array, groups: Array) -> tuple[Array, Array]:
     """The groups that have segments, and each one's joined end to end, which makes them much faster to buffer."""
     names, lines = grouped(segments, groups)
-    return names, shapely.line_merge(lines, directed=directed)
+    return names, shapely.line_merge(lines)
 
 
-def _grown(shapes: Array, distance: float) -> Array:
-    return shapely.buffer(shapes, distance, cap_style="square", join_style="mitre", mitre_limit=2)
+def kept_from(polygons: Array, obstacles: Array, distance: float, least: float, **style: Any) -> Array:
+    """Each polygon, less a buffer of its obstacles, and confirmed to be `least` from them.
+
+    GEOS can go wrong, with no error, on a buffer of lines that all but coincide. Then they are taken one by one.
+    """
+    buffers = shapely.buffer(obstacles, distance, **style)
+    is_sound = shapely.is_valid(buffers)
+    left = polygons.copy()
+    left[is_sound] = shapely.difference(polygons[is_sound], buffers[is_sound])
+    for row in np.flatnonzero(~is_sound | (shapely.distance(left, obstacles) < least)):
+        parts = shapely.get_parts(shapely.get_parts(obstacles[row]))
+        is_area = shapely.get_dimensions(parts) == 2
+        plan, lines = shapely.get_coordinates(np.append(parts[~is_area], shapely.get_rings(parts)), return_index=True)
+        segments = shapely.linestrings(np.stack([plan[:-1], plan[1:]], axis=1)[lines[:-1] == lines[1:]])
+        covers = np.append(shapely.buffer(segments, distance, **style), shapely.make_valid(parts[is_area]))
+        left[row] = shapely.union_all(polygons_of(np.array([polygons[row] - shapely.union_all(covers)]))[0])
+    return left
 
 
 def free_pieces(columns: Columns, shells: Shells, floors: Array, sources: Array, agent: Agent, known: Known) -> Pieces:
     """What is left of the `floors`, which are triangles, or parts of the `sources` among the columns' triangles."""
     # Rounding lets the triangles of one face share a plane.
     gradients = np.rint(columns.gradients[sources] * 2**18) / 2**18
-    centres = floors.mean(axis=1)
+    centres = columns.triangles[sources].mean(axis=1)
     planes = np.column_stack([gradients, np.round(centres[:, 1] - dot(gradients, centres[:, ::2]) + 1.3e-5, 4)]) + 0.0
     firsts, labels = distinct(*planes.T)
     planes = planes[firsts]
     plan = anticlockwise(floors[:, :, ::2])
     plane_of = np.full(len(columns.triangles), -1)
-    is_whole = (floors == columns.triangles[sources]).all(axis=(1, 2))
-    plane_of[sources[is_whole]] = labels[is_whole]
+    plane_of[sources] = labels
     is_open, under, over = _overhead(columns, shells, floors, plan, labels, planes, plane_of, agent)
     cutters, under = _cutters(columns, under, over, planes, plane_of, agent)
     polygons, labels = _merged(plan[is_open], labels[is_open])
@@ -92,10 +107,12 @@ def _cut(polygons: Array, cutters: Array, pieces: Array, known: Known) -> Array:
     kept = np.isin(pieces, cut[is_new])
     cutters, pieces = cutters[kept], pieces[kept]
     is_line = shapely.get_type_id(cutters) == shapely.GeometryType.LINESTRING
-    walled, walls = chained(cutters[is_line], pieces[is_line], directed=False)
+    walled, walls = chained(cutters[is_line], pieces[is_line])
     covered, areas = _united(cutters[~is_line], pieces[~is_line])
     new, covers = grouped(np.concatenate([walls, areas]), np.concatenate([walled, covered]))
-    known.update(zip(compress(keys, is_new), shapely.difference(polygons[new], _grown(covers, _SLIT)), strict=True))
+    known.update(
+        zip(compress(keys, is_new), kept_from(polygons[new], covers, _SLIT, _SLIT / 2, **_SQUARE), strict=True)
+    )
     left = polygons.copy()
     left[cut] = np.fromiter(map(known.get, keys), object, len(keys))
     return left
@@ -113,7 +130,9 @@ def _merged(plan: Array, labels: Array) -> tuple[Array, Array]:
     is_alone = np.bincount(labels)[labels] == 1
     names, merged = _united(triangles[~is_alone], labels[~is_alone])
     is_intricate = shapely.get_num_coordinates(merged) > 5
-    merged[is_intricate] = _grown(_grown(merged[is_intricate], 2 * NOISE), -2 * NOISE)
+    merged[is_intricate] = shapely.buffer(
+        shapely.buffer(merged[is_intricate], 2 * NOISE, **_SQUARE), -2 * NOISE, **_SQUARE
+    )
     polygons, rows = polygons_of(np.concatenate([triangles[is_alone], merged]))
     return polygons, np.concatenate([labels[is_alone], names])[rows]
 

@@ -75,7 +75,10 @@ class Sides:
         polygons, kept = clip(polygons, 2, near, far[rows])
         rows, triangles = rows[kept], triangles[kept]
         polygons, kept = clip(polygons, 1, low, high)
-        return rows[kept], triangles[kept], polygons
+        rows, triangles = rows[kept], triangles[kept]
+        first, last = bounds(polygons[:, :, 0])
+        kept = (last > 0) & (first < self.lengths[rows])
+        return rows[kept], triangles[kept], polygons[kept]
 
 
 def joined(*parts: Sides) -> Sides:

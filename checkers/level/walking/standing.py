@@ -8,9 +8,9 @@ import shapely
 
 from ....assets.arrays import Array
 from ..columns import BoxIndex, bounds, cross
-from .arrays import clip, components, dot, heights_on, lifted, matches, within
+from .arrays import clip, components, distinct, dot, heights_on, lifted, matches
 from .floor import HAIRLINE, Floor
-from .pieces import NOISE, Pieces, anticlockwise, chained, polygons_of
+from .pieces import NOISE, Pieces, anticlockwise, chained, kept_from, polygons_of
 from .sides import Sides, facing, joined, twins
 
 _SAG = 7e-4  # How far the chords that stand for an arc are inside it.
@@ -78,19 +78,20 @@ def _clear_pieces(floor: Floor) -> tuple[Pieces, Array, Array]:
     """The standing parts of the pieces, the polygon that each is part of, and whether any of that was taken."""
     agent = floor.agent
     if agent.footing < agent.radius - HAIRLINE / 10:
-        limits = [
-            (joined(floor.walls, _overhangs(floor)), agent.radius),
-            (floor.falls, min(agent.footing, agent.radius)),
-        ]
+        walls = _towering(floor, _reached(floor, joined(floor.walls, _overhangs(floor)), agent.radius))
+        limits = [(walls, agent.radius), (_reached(floor, floor.falls, agent.footing), agent.footing)]
     else:
-        limits = [(floor.limits, agent.radius)]
+        limits = [(_reached(floor, floor.limits, agent.radius), agent.radius)]
     origins = np.concatenate([np.arange(len(floor.pieces.polygons)), floor.bridged])
     whole = np.concatenate([floor.pieces.polygons, floor.bridges])
     clear, is_shaded = whole.copy(), np.zeros(len(whole), bool)
     for sides, radius in limits:
-        shaded, shadows = _shadows(floor, sides, radius)
+        shaded, chains = _chains(floor, sides, radius)
         rows, found = matches(origins, shaded)
-        clear[rows], is_shaded[rows] = shapely.difference(clear[rows], shadows[found]), True
+        chords = math.ceil(math.pi / 4 / math.acos(1 - min(_SAG / (radius + _SAG), 0.3)))
+        least = max(radius / 2, radius - 2 * _SAG)
+        clear[rows] = kept_from(clear[rows], chains[found], radius + _SAG / 2, least, quad_segs=chords)
+        is_shaded[rows] = True
     polygons, rows = polygons_of(clear)
     return Pieces(polygons, floor.pieces.planes[origins[rows]]), whole[rows], is_shaded[rows]
 
@@ -115,52 +116,59 @@ def _overhangs(floor: Floor) -> Sides:
     return Sides(starts, ends, falls.pieces[rows])
 
 
-def _shadows(floor: Floor, limits: Sides, radius: float) -> tuple[Array, Array]:
-    """The pieces that limits come too near, and for each, all that is too near in plan."""
-    radius += _SAG / 2
-    rows, pieces = _reached(floor, limits, radius)
-    boxes = shapely.bounds(floor.pieces.polygons)[pieces]
+def _towering(floor: Floor, walls: Sides) -> Sides:
+    """Of walls that rise from below a piece, only what is still a wall to it. The rest may be its own side."""
+    planes, boxes = floor.pieces.planes[walls.pieces], shapely.bounds(floor.pieces.polygons)[walls.pieces]
+    tops = np.maximum(planes[:, :2] * boxes[:, :2], planes[:, :2] * boxes[:, 2:]).sum(axis=1) + planes[:, 2]
+    starts, ends = (
+        lifted(end[:, ::2], np.minimum(heights_on(planes, end[:, ::2]), tops)) for end in (walls.starts, walls.ends)
+    )
+    is_below = np.maximum(starts[:, 1] - walls.starts[:, 1], ends[:, 1] - walls.ends[:, 1]) > HAIRLINE
+    raised = Sides(starts, ends, walls.pieces).of(is_below)
+    against = raised.spans(np.arange(len(raised.pieces)))
+    return joined(walls.of(~is_below), raised.parts(against.without(against.without(floor.against(raised)[0], 0), 0)))
+
+
+def _chains(floor: Floor, limits: Sides, radius: float) -> tuple[Array, Array]:
+    """The pieces that have limits, and for each, those that matter as lines in plan."""
+    rows, boxes = np.arange(len(limits.pieces)), shapely.bounds(floor.pieces.polygons)[limits.pieces]
     corners = limits.local(rows, lifted(boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]], np.zeros((len(rows), 4))))
-    past = corners[:, :, 0] - np.clip(corners[:, :, 0], 0, limits.lengths[rows, None])
+    past = corners[:, :, 0] - np.clip(corners[:, :, 0], 0, limits.lengths[:, None])
     # A piece that one limit shades wholly needs no other.
     whole = np.flatnonzero(bounds(np.hypot(past, corners[:, :, 2]))[1] < radius - 3 * _SAG)
-    lost, firsts = np.unique(pieces[whole], return_index=True)
-    kept = np.concatenate([whole[firsts], np.flatnonzero(~np.isin(pieces, lost))])
-    rows, pieces = rows[kept], pieces[kept]
+    lost, firsts = np.unique(limits.pieces[whole], return_index=True)
+    limits = limits.of(np.concatenate([whole[firsts], np.flatnonzero(~np.isin(limits.pieces, lost))]))
     # Rounding lets the ends of limits meet.
-    segments = shapely.linestrings(np.round(np.stack([limits.starts[:, ::2], limits.ends[:, ::2]], axis=1), 6))
-    shaded, chains = chained(np.asarray(segments)[rows], pieces, directed=True)
-    chords = math.ceil(math.pi / 4 / math.acos(1 - min(_SAG / radius, 0.3)))
-    return shaded, shapely.buffer(chains, radius, quad_segs=chords)
+    ends = np.sort(np.round(np.stack([limits.starts, limits.ends], axis=1), 6) @ np.array([1, 0, 1j]), axis=1)
+    once = distinct(limits.pieces, *ends.real.T, *ends.imag.T)[0]
+    segments = np.stack([ends.real, ends.imag], axis=2)
+    return chained(np.asarray(shapely.linestrings(segments[once])), limits.pieces[once])
 
 
-def _reached(floor: Floor, limits: Sides, radius: float) -> tuple[Array, Array]:
-    """Pairs of a limit and a piece that can be walked to from it within the radius, so not a floor above or below."""
-    count = len(floor.pieces.polygons)
-    joins = floor.joins
+def _reached(floor: Floor, limits: Sides, radius: float) -> Sides:
+    """Each limit, once for each piece that can be walked to within the radius of it: so not a floor above or below."""
+    count, joins, radius = len(floor.pieces.polygons), floor.joins, radius + _SAG
     rise = max(floor.agent.height, 4 * radius)
     rows, near = BoxIndex(*joins.boxes(0, 0, 0)).touching(*limits.boxes(radius, rise, rise))
     ends = limits.local(rows, np.stack([joins.starts[near], joins.ends[near]], axis=1))
-    first, last = ends[:, 0, ::2], ends[:, 1, ::2]
-    # A limit bears on the floor in front of it. That behind may be the top of the very wall.
-    low, high = within(first[:, 1], last[:, 1], -radius, -HAIRLINE / 2)
-    first, last = first + low[:, None] * (last - first), first + high[:, None] * (last - first)
-    kept = (high > low) & (_apart(first, last, limits.lengths[rows]) < radius)
+    kept = _apart(ends[:, 0, ::2], ends[:, 1, ::2], limits.lengths[rows]) < radius
     sources, targets = rows[kept] * count + joins.pieces[near[kept]], rows[kept] * count + floor.beyond[near[kept]]
     own = np.arange(len(limits.pieces)) * count + limits.pieces
     keys, nodes = np.unique(np.concatenate([own, sources, targets]), return_inverse=True)
     groups = components(len(keys), *nodes[len(own) :].reshape(2, -1))[1]
-    return np.divmod(keys[np.isin(groups, groups[nodes[: len(own)]])], max(1, count))
+    rows, pieces = np.divmod(keys[np.isin(groups, groups[nodes[: len(own)]])], max(1, count))
+    return Sides(limits.starts[rows], limits.ends[rows], pieces)
 
 
 def _apart(first: Array, last: Array, lengths: Array) -> Array:
-    """How far segments are from the first axis between 0 and `lengths`, which they do not cross."""
+    """How far segments are from the stretch of the first axis between 0 and `lengths`."""
     way = last - first
     distances = [np.hypot(end[:, 0] - np.clip(end[:, 0], 0, lengths), end[:, 1]) for end in (first, last)]
     for offset in (first, first - lengths[:, None] * [1, 0]):
         shares = np.clip(-dot(offset, way) / np.maximum(dot(way, way), 1e-24), 0, 1)
         distances.append(np.hypot(*(offset + shares[:, None] * way).T))
-    return np.minimum.reduce(distances)
+    is_across = (first[:, 1] * last[:, 1] < 0) & (cross(first, way) * cross(first - lengths[:, None] * [1, 0], way) < 0)
+    return np.where(is_across, 0, np.minimum.reduce(distances))
 
 
 def _triangulated(polygons: Array) -> tuple[Array, Array]:
