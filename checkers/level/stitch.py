@@ -21,13 +21,16 @@ def plan_areas(triangles: Array) -> Array:
     return (a[:, 2] * b[:, 0] - a[:, 0] * b[:, 2]) / 2
 
 
-def stitched(ground: Ground) -> tuple[Array, Array, Array]:
-    """As `Ground.mesh` gives them: vertices, faces that look up, and each face's region."""
+def stitched(ground: Ground, *, roughly: bool = False) -> tuple[Array, Array, Array]:
+    """As `Ground.mesh` gives them: vertices, faces that look up, and each face's region.
+
+    `roughly` is quicker and enough for a picture: it leaves some hairlines open.
+    """
     vertices, faces, regions = ground.mesh()
     if not len(faces):
         return vertices, faces, regions
     surface = _Surface(vertices, faces, regions, ground.agent.step + 0.005)
-    for seam in _SEAMS:
+    for seam in _SEAMS[-1:] if roughly else _SEAMS:
         surface.weld(seam)
         surface.split(seam)
     return surface.vertices, surface.faces, surface.regions[surface.faces[:, 0]]

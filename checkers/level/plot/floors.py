@@ -18,7 +18,7 @@ from .findings import region_style
 from .storeys import Storey, groups
 from .triangles import crossings, outline, spread
 
-_FINEST = 0.3  # Pixels.
+_FINEST = 0.35  # Pixels.
 _SPECK = 2  # Square pixels.
 _MOST_CONTOURS = 16
 _EDGES = {
@@ -34,12 +34,14 @@ class Area(NamedTuple):
 
     region: int
     shape: Shape  # In metres.
+    floor: Shape  # With what is under the agent's foot while its axis is at the rim.
     low: float
     high: float
+    usual: float | None  # The height of most of it, if most is flat.
     is_in_play: bool
 
 
-def areas_of(storey: Storey, scale: float) -> list[Area]:
+def areas_of(storey: Storey, footing: float, scale: float) -> list[Area]:
     """From the lowest up, as finely as a plan of that scale shows."""
     regions, keys = np.unique(storey.regions, return_inverse=True)
     sizes = np.bincount(keys, np.abs(plan_areas(storey.triangles))) * scale**2
@@ -47,35 +49,48 @@ def areas_of(storey: Storey, scale: float) -> list[Area]:
     for region, size, faces in zip(regions.tolist(), sizes, groups(keys, len(regions)), strict=True):
         triangles, is_in_play = storey.triangles[faces], bool(storey.is_in_play[faces[0]])
         if size > _SPECK or is_in_play:
-            shape = _simplified(outline(triangles, 0.01 / scale), _FINEST / scale)
-            ys = triangles[:, :, 1]
-            areas.append(Area(region, shape, float(ys.min()), float(ys.max()), is_in_play))
+            shape = outline(triangles, 0.08 / scale)
+            floor = shapely.buffer(shape, footing, join_style="mitre", mitre_limit=1.5)
+            low, high = float(triangles[:, :, 1].min()), float(triangles[:, :, 1].max())
+            areas.append(Area(region, shape, floor, low, high, _usual_height(triangles), is_in_play))
     return sorted(areas, key=lambda area: area.low)
 
 
-def _simplified(shape: Shape, tolerance: float) -> Shape:
-    """Ring by ring: all at once takes time in the square of the number of holes."""
-    parts = []
-    for part in (part for part in shapely.get_parts(shape) if not part.is_empty):
-        outer, *holes = shapely.simplify(shapely.get_rings(part), tolerance)
-        parts.append(shapely.Polygon(outer, holes))
-    return shapely.MultiPolygon(parts)
+def _usual_height(triangles: Array) -> float | None:
+    ys, areas = triangles[:, :, 1].mean(axis=1), np.abs(plan_areas(triangles))
+    order = np.argsort(ys)
+    median = ys[order[np.searchsorted(areas[order].cumsum(), areas.sum() / 2 - 1e-9)]]
+    is_level = (np.abs(triangles[:, :, 1] - median) < 0.15).all(axis=1)
+    return float(median) if areas[is_level].sum() >= 0.6 * areas.sum() else None
 
 
 def draw_below(sheet: Sheet, areas: list[Area]) -> None:
     for area in areas:
         if area.is_in_play:
-            sheet.draw(area.shape, styles.BELOW, "the storey below")
+            _draw_area(sheet, area.floor, 3 * _FINEST, styles.BELOW, "the storey below")
 
 
 def draw_areas(sheet: Sheet, judgement: Judgement, areas: list[Area]) -> None:
-    """Each has a pale margin, which is the floor under the agent's foot while its axis is at the area's rim."""
     for area in areas:
-        floor = shapely.buffer(area.shape, judgement.rules.agent.footing, join_style="mitre", mitre_limit=1.5)
-        sheet.draw(_simplified(floor, 2 * _FINEST / sheet.scale), styles.MARGIN)
+        _draw_area(sheet, area.floor, 2 * _FINEST, styles.MARGIN)
     for area in areas:
-        if not area.shape.is_empty:
-            sheet.draw(area.shape, *region_style(judgement, area.region))
+        _draw_area(sheet, area.shape, _FINEST, *region_style(judgement, area.region))
+
+
+def _draw_area(sheet: Sheet, shape: Shape, tolerance: float, style: Style, meaning: str | None = None) -> None:
+    """It is simplified ring by ring: all at once takes time in the square of the number of holes."""
+    for part in shapely.get_parts(shapely.clip_by_rect(sheet.shape(shape), *sheet.frame.bounds)):
+        rings = shapely.get_rings(part)
+        rings = rings[shapely.area(shapely.polygons(rings)) > tolerance**2]
+        if len(rings):
+            lines = tuple(tuple(points_of(ring)) for ring in shapely.simplify(rings, tolerance))
+            _add(sheet, Figure(lines, style, True), meaning)
+
+
+def _add(sheet: Sheet, figure: Figure, meaning: str | None) -> None:
+    sheet.figures.append(figure)
+    if meaning:
+        sheet.legend.setdefault(meaning, figure.style)
 
 
 def draw_contours(sheet: Sheet, storey: Storey, areas: list[Area], step: float) -> None:
@@ -86,22 +101,28 @@ def draw_contours(sheet: Sheet, storey: Storey, areas: list[Area], step: float) 
     power = 10.0 ** math.floor(math.log10(rise / _MOST_CONTOURS))
     interval = max(0.25, next(n * power for n in (1, 2, 5, 10) if n * power * _MOST_CONTOURS >= rise))
     triangles = storey.triangles[storey.is_in_play]
-    shift = 0.013  # Flat floors are often at round heights, where a contour would follow their edges.
+    shift = 0.43 * interval  # Flat floors are often at round heights, where a contour would follow their edges.
     ys = (triangles[:, :, 1] - shift) / interval
     faces, levels = spread(np.ceil(ys.min(axis=1)), np.ceil(ys.max(axis=1)) - 1)
     segments = crossings(triangles[faces], 1, levels * interval + shift)
     _draw_segments(sheet, segments, styles.CONTOUR, f"contour, every {interval:g} m")
 
 
-def draw_borders(sheet: Sheet, borders: Borders, chosen: Array) -> None:
+def draw_borders(sheet: Sheet, borders: Borders, chosen: Array, stands_out: Array, has_leaks: bool) -> None:
+    """Those that need not stand out, such as a roof's, are all faint."""
     segments = np.stack([borders.starts, borders.ends], axis=1)
+    _draw_segments(sheet, segments[chosen & ~stands_out], styles.FAINT)
+    chosen = chosen & stands_out
     for kind, (style, meaning) in _EDGES.items():
         lines = _draw_segments(sheet, segments[chosen & (borders.kinds == kind)], style, meaning)
         if kind == Edge.WALL:
             sheet.busy += lines
+    if has_leaks:
+        is_open = (borders.kinds == Edge.FALL) & np.isinf(borders.amounts)
+        _draw_segments(sheet, segments[chosen & is_open], styles.BRINK, "edge with nothing below")
 
 
-def _draw_segments(sheet: Sheet, segments: Array, style: Style, meaning: str) -> list[Shape]:
+def _draw_segments(sheet: Sheet, segments: Array, style: Style, meaning: str | None = None) -> list[Shape]:
     """As one figure, joined end to end. They are (n, 2, 3), in metres."""
     ends = np.round((segments[:, :, ::2] - sheet.origin) * sheet.scale / _FINEST) * _FINEST
     ends = ends[(ends[:, 0] != ends[:, 1]).any(axis=1)]
@@ -112,6 +133,5 @@ def _draw_segments(sheet: Sheet, segments: Array, style: Style, meaning: str) ->
     joined = shapely.clip_by_rect(shapely.line_merge(shapely.multilinestrings(ends)), *sheet.frame.bounds)
     lines = shapely.simplify(shapely.get_parts(joined), 1.5 * _FINEST, preserve_topology=False).tolist()
     if lines:
-        sheet.figures.append(Figure(tuple(tuple(points_of(each)) for each in lines), style, False))
-        sheet.legend.setdefault(meaning, style)
+        _add(sheet, Figure(tuple(tuple(points_of(each)) for each in lines), style, False), meaning)
     return lines

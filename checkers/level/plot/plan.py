@@ -19,6 +19,7 @@ from ...layout.plot.report import panel_of
 from ...layout.plot.sheet import Sheet, around, extent, inside
 from ...layout.plot.tags import Finding, draw_dimension, draw_dot, draw_tags
 from ..judgement import Judgement, Leg
+from ..rules import LEAK
 from .findings import LEGS, findings_of, gate_style, measurement, point_style
 from .floors import Area, areas_of, draw_areas, draw_below, draw_borders, draw_contours
 from .storeys import Storeys
@@ -91,11 +92,12 @@ class _Plates:
 
     def _areas_of(self, index: int) -> list[Area]:
         if index not in self._areas:
-            self._areas[index] = areas_of(self._storeys.drawn[index], self._blank(None).scale)
+            footing = self._judgement.rules.agent.footing
+            self._areas[index] = areas_of(self._storeys.drawn[index], footing, self._blank(None).scale)
         return self._areas[index]
 
     @cached_property
-    def _border_homes(self) -> Array:
+    def _border_homes(self) -> tuple[Array, Array]:
         borders = self._judgement.ground.borders
         inward = -self._judgement.rules.agent.footing * np.insert(borders.outward, 1, 0, axis=1)
         return self._storeys.holding((borders.starts + borders.ends) / 2 + inward)
@@ -106,16 +108,18 @@ class _Plates:
             draw_below(sheet, self._areas_of(index - 1) if index else [])
             draw_areas(sheet, judgement, areas := self._areas_of(index))
             draw_contours(sheet, self._storeys.drawn[index], areas, judgement.rules.agent.step)
-        draw_borders(sheet, judgement.ground.borders, self._border_homes == index)
+        homes, stands_out = self._border_homes
+        has_leaks = any(finding.faults[0].code == LEAK.code for finding in findings)
+        draw_borders(sheet, judgement.ground.borders, homes == index, stands_out, has_leaks)
         gates = list(self._draw_gates(sheet, index))
         self._draw_routes(sheet, index)
         points = list(self._draw_points(sheet, index))
         draw_tags(sheet, [(finding, _draw_fault(sheet, finding)) for finding in findings], measurement)
         busy = shapely.STRtree(sheet.busy)
-        for name, shape, colour in [*gates, *points][:_MOST_NAMES]:
+        for name, shape, colour in [*gates, *reversed(points)][:_MOST_NAMES]:
             label = [Label(shortened(legible(name), 10.5, 140), _UNPLACED, 10.5, colour)]
             near = busy.geometries[busy.query(shape, "dwithin", 100)].tolist()
-            sheet.write(label, around(shape, extent(label), (2, 8)), shun=near)
+            sheet.write(label, around(shape, extent(label), (2, 8, 14)), shun=near)
         _write_heights(sheet, areas, busy)
         return sheet
 
@@ -126,7 +130,7 @@ class _Plates:
                 if self._storeys.nearest(foot[None])[0] == index:
                     style, meaning = gate_style(opens)
                     shape = sheet.draw(shapely.MultiPoint(corners[:, ::2]).convex_hull, style, meaning)
-                    sheet.busy.append(shape)
+                    sheet.taken.append(shape)
                     yield name, shape, style.stroke or styles.INK
 
     @cached_property
@@ -159,16 +163,16 @@ class _Plates:
                     sheet.arrowhead((tip_x, tip_y), (tip_x - x, tip_y - y), 8, LEGS[kind].stroke or styles.INK)
 
     def _draw_points(self, sheet: Sheet, index: int) -> Iterator[tuple[str, Shape, str]]:
-        """The entry and the exits first, so that theirs are the names that find room."""
+        """The entry and the exits last, so that nothing covers them. A match of a glob goes by its node's name."""
         homes = self._storeys.nearest(self._storeys.under(self._points))
         here = [name for name, home in zip(self._judgement.points, homes, strict=True) if home == index]
-        for name in sorted(here, key=lambda name: point_style(self._judgement, name)[0] == styles.POINT):
+        for name in sorted(here, key=lambda name: point_style(self._judgement, name)[0] != styles.POINT):
             style, meaning = point_style(self._judgement, name)
             dot = disc(sheet.point(self._judgement.points[name]), 3.5 if style == styles.POINT else 6)
             if sheet.frame.intersects(dot):
                 sheet.ink(shapely.simplify(dot, 0.1), style, meaning)
                 sheet.taken.append(dot)
-                yield name, dot, styles.GREEN if style == styles.EXIT else styles.BLUE
+                yield name.rpartition("/")[2], dot, styles.GREEN if style == styles.EXIT else styles.BLUE
 
 
 def _filled(points: Array, spacing: float) -> Array:
@@ -185,7 +189,8 @@ def _draw_fault(sheet: Sheet, finding: Finding) -> Shape | None:
     if span := data.get("span"):
         ends = sheet.point(span[0]), sheet.point(span[1])
         if data["cause"] == "gate":
-            sheet.ink(line(*ends), Style(stroke=finding.colour, dash=(2, 3)))
+            sheet.ink(to_key := line(*ends), Style(stroke=finding.colour, dash=(2, 3)))
+            sheet.busy.append(to_key)
         elif math.dist(*ends) > 6:
             dimension = draw_dimension(sheet, ends, finding.colour)
             if dimension.intersects(shapely.Point(sheet.point(data["at"]))):
@@ -196,13 +201,16 @@ def _draw_fault(sheet: Sheet, finding: Finding) -> Shape | None:
 def _write_heights(sheet: Sheet, areas: list[Area], busy: shapely.STRtree) -> None:
     """Where a storey's floors are not all as high."""
     roomy = [area for area in areas if area.shape.area * sheet.scale**2 > _ROOMY]
-    if len({(_height(area.low), _height(area.high)) for area in roomy}) < 2:
+    if len(set(map(_heights, roomy))) < 2:
         return
     for area in sorted(roomy, key=lambda area: (not area.is_in_play, -round(area.shape.area, 3)))[:_MOST_HEIGHTS]:
-        low, high = _height(area.low), _height(area.high)
-        label = [Label(low if low == high else f"{low[:-2]} to {high}", _UNPLACED, sheet.smallest + 1, styles.QUIET)]
-        shape = sheet.shape(max(area.shape.geoms, key=lambda part: part.area))
+        label = [Label(_heights(area), _UNPLACED, sheet.smallest + 1, styles.QUIET)]
+        shape = sheet.shape(max(shapely.get_parts(area.shape), key=lambda part: part.area))
         sheet.write(label, inside(shape, 9), shape, shun=busy.geometries[busy.query(shape)].tolist())
+
+
+def _heights(area: Area) -> str:
+    return f"{_height(area.low)} to {_height(area.high)}" if area.usual is None else _height(area.usual)
 
 
 def _height(y: float) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ....assets.arrays import Array
+from ....specs.layout_rules import Agent
 from ..ground import Ground
 from ..stitch import plan_areas, stitched
 from ..walking.arrays import components
@@ -70,7 +71,7 @@ class Storeys:
 
     def __init__(self, ground: Ground, reached: Collection[int], points: Array) -> None:
         self._agent = ground.agent
-        vertices, faces, regions = stitched(ground)
+        vertices, faces, regions = stitched(ground, roughly=True)
         triangles = vertices[faces]
         self.drawn: list[Storey] = []
         if not len(triangles):
@@ -81,13 +82,17 @@ class Storeys:
         self._tree = KDTree(np.concatenate([places, triangles.mean(axis=1)]) * _UPRIGHT, balanced_tree=False)
         self._faces = np.concatenate([hits, np.arange(len(triangles))])
         in_play = {*reached, *regions[self._nearest(self.under(points))[0]].tolist()}
+        self._is_in_play = np.isin(regions, list(in_play or regions))
         patches = list(_patches(triangles, regions, bands, hits, verticals, places[:, 1]))
-        layers = _layers(patches, in_play, int(verticals.max(initial=0)) + 1, self._agent.height)
+        layers = _layers(patches, in_play, int(verticals.max(initial=0)) + 1, self._agent)
         self._storeys = np.full(len(triangles), -1)
+        self._stands_out = self._is_in_play.copy()  # So do other floors on a level with those.
         for index, layer in enumerate(layers):
             own = np.concatenate([patch.faces for patch in layer.patches])
             self._storeys[own] = index
-            self.drawn.append(Storey(triangles[own], regions[own], np.isin(regions[own], list(in_play))))
+            if self._is_in_play[own].any():
+                self._stands_out[own] |= triangles[own, 0, 1] < layer.height + self._agent.step
+            self.drawn.append(Storey(triangles[own], regions[own], self._is_in_play[own]))
         shown = self._storeys[self._faces] >= 0
         self._shown_tree = KDTree(self._tree.data[shown], balanced_tree=False)
         self._shown = self._storeys[self._faces[shown]]
@@ -102,16 +107,18 @@ class Storeys:
             return np.zeros(len(points), np.intp)
         return self._shown[self._shown_tree.query(points * _UPRIGHT)[1]]
 
-    def holding(self, points: Array) -> Array:
-        """The same for points on a floor, but -1 for those on one that is left out or too small to stand on."""
+    def holding(self, points: Array) -> tuple[Array, Array]:
+        """The same for points on a floor, or -1 if that is left out or has no standing place; and if it stands out."""
         if not self.drawn:
-            return np.zeros(len(points), np.intp)
-        faces, rises = self._nearest(points)
-        return np.where(np.abs(rises) < 0.75 * self._agent.height, self._storeys[faces], -1)
+            return np.zeros(len(points), np.intp), np.ones(len(points), bool)
+        faces, offsets = self._nearest(points)
+        slope = math.tan(math.radians(min(self._agent.slope, 45)))
+        rise = np.minimum(self._agent.step + slope * np.hypot(*offsets[:, ::2].T), 0.75 * self._agent.height)
+        return np.where(np.abs(offsets[:, 1]) <= rise + 0.05, self._storeys[faces], -1), self._stands_out[faces]
 
     def _nearest(self, points: Array) -> tuple[Array, Array]:
         found = self._tree.query(points * _UPRIGHT)[1]
-        return self._faces[found], points[:, 1] - self._tree.data[found, 1] / _UPRIGHT[1]
+        return self._faces[found], points - self._tree.data[found] / _UPRIGHT
 
 
 def groups(keys: Array, count: int) -> list[Array]:
@@ -163,12 +170,15 @@ def _patches(
         yield _Patch(int(regions[faces[0]]), faces, verticals[own], ys[own], float(heights[index]), float(areas[index]))
 
 
-def _layers(patches: list[_Patch], in_play: Collection[int], verticals: int, height: float) -> list[_Layer]:
+def _layers(patches: list[_Patch], in_play: Collection[int], verticals: int, agent: Agent) -> list[_Layer]:
+    height = agent.height
     layers = _stacked([patch for patch in patches if patch.region in in_play], verticals, height)
     idle = [patch for patch in patches if patch.region not in in_play]
     crowded_out = []
     for patch in sorted(idle, key=lambda patch: -round(patch.height, 3)):  # What is seen from above comes first.
         nearest = min(layers, key=lambda layer: abs(layer.height + height / 2 - patch.height), default=None)
+        if nearest and patch.area < 4 * agent.radius**2 and patch.height > nearest.height + agent.step:
+            continue  # The tops of walls and props would only be clutter.
         if nearest and not nearest.side_of(patch):
             nearest.add(patch)
         elif not layers or layers[0].side_of(patch) >= 0:  # What is under that is the underside of the ground.

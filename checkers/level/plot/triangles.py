@@ -58,7 +58,7 @@ def corner_numbers(corners: Array, grid: float) -> Array:
 
 
 def outline(triangles: Array, grid: float) -> Shape:
-    """The area that they cover in plan, snapped to a grid. Only the edges that have no twin go to Shapely."""
+    """The area that they cover in plan, to within a grid. Only the edges that have no twin go to Shapely."""
     corners = triangles[:, :, ::2]
     starts = corner_numbers(corners, 1e-6)
     ends = np.roll(starts, -1, axis=1)
@@ -66,7 +66,7 @@ def outline(triangles: Array, grid: float) -> Shape:
     _, first, edges = np.unique(keys.ravel(), return_index=True, return_inverse=True)
     bare = first[np.bincount(edges, np.sign(ends - starts).ravel()) != 0]
     segments = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 2)[bare]
-    lines = shapely.line_merge(shapely.multilinestrings(segments))
+    lines = shapely.simplify(shapely.line_merge(shapely.multilinestrings(segments)), grid, preserve_topology=False)
     cells = shapely.get_parts(shapely.polygonize([shapely.union_all(lines, grid_size=grid)]))
     if len(cells) > 1:  # Some may be holes.
         inner = shapely.STRtree(shapely.point_on_surface(cells))
