@@ -15,9 +15,20 @@ class Meshes:
     def __init__(self) -> None:
         self.gltf = Gltf({"asset": {"version": "2.0"}})  # The seal is to be its generator.
 
-    def add_mesh(self, name: str, vertices: Array, faces: Array, material: int | None = None, **fields: object) -> int:
+    def add_mesh(
+        self,
+        name: str,
+        vertices: Array,
+        faces: Array,
+        material: int | None = None,
+        colours: Array | None = None,
+        **fields: object,
+    ) -> int:
         gltf = self.gltf
-        primitive = {"attributes": {"POSITION": gltf.add_array(vertices)}, "indices": gltf.add_array(faces.ravel())}
+        attributes = {"POSITION": gltf.add_array(vertices)}
+        if colours is not None:
+            attributes["COLOR_0"] = gltf.add_array(colours)
+        primitive = {"attributes": attributes, "indices": gltf.add_array(faces.ravel())}
         if material is not None:
             primitive["material"] = material
         mesh = gltf.add("meshes", {"name": name, "primitives": [primitive]})

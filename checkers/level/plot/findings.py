@@ -8,14 +8,6 @@ from ...layout.plot.tags import Finding, numbered
 from ..judgement import Judgement
 from ..rules import CUT_OFF, LEAK, NO_FLOOR, TRAP, UNDECIDED
 
-_FIGURES = {
-    "width": "gap",
-    "headroom": "headroom",
-    "jump_height": "jump up",
-    "jump_distance": "jump",
-    "step": "step",
-    "drop": "drop",
-}
 _WORDS = {TRAP.code: "trap", LEAK.code: "leak", NO_FLOOR.code: "no floor", UNDECIDED.code: "too close to tell"}
 _WORDS[CUT_OFF.code] = "cut off"
 
@@ -31,9 +23,14 @@ def measurement(fault: Diagnostic, with_limit: bool = False) -> str:
         return "never opens"
     if fault.code in _WORDS:
         return _WORDS[fault.code]
+    cause = data.get("cause", "")
     if "slope" in data:
         return f"slope {data['slope']:.1f}°"
-    return next((f"{word} {metres(data[key])}" for key, word in _FIGURES.items() if key in data), data.get("cause", ""))
+    if cause in ("jump", "void") and "rise" in data:
+        is_high = data["rise"] > data["distance"] / 2
+        return f"{metres(data['rise'])} up" if is_high else f"{metres(data['distance'])} across"
+    length = data.get("width", data.get(cause))
+    return cause if length is None else f"{cause} {metres(length)}"
 
 
 def region_style(judgement: Judgement, region: int) -> tuple[Style, str]:

@@ -1,6 +1,7 @@
 """What a plan shows, as glTF in the level's own coordinates. Each thing is a named node, which a viewer can hide."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from PIL import ImageColor
@@ -16,12 +17,13 @@ from ..meshes import Meshes, welded
 from .findings import LEGS, findings_of, gate_style, measurement, point_style, region_style
 
 _LIFT = 0.02  # So that floors do not flicker in the level's own.
+_SHADED = 4.0  # The least depth at which a floor is darkest.
 _UNLIT = "KHR_materials_unlit"
 _COLOURS = {
-    styles.REACHED: ("#58b889", 1),
+    styles.REACHED: ("#8fdcb4", 1),
     styles.TRAP: ("#e5646c", 1),
     styles.OUT_OF_REACH: ("#f2a33c", 0.35),  # A roof is one, and must hide nothing.
-    styles.POINT: ("#7fb2ff", 1),
+    styles.POINT: ("#4d8fe8", 1),
     styles.OPEN_GATE: (styles.GREEN, 0.6),
     styles.SHUT_GATE: (styles.AMBER, 0.8),
 }
@@ -49,7 +51,7 @@ class _Overlay(Meshes):
         size = judgement.rules.agent.height / 10
         gates = (self._shape(name, each, gate_style(opens)[0]) for name, (each, opens) in judgement.gates.items())
         points = (
-            self._shape(name, _OCTAHEDRON * size, point_style(judgement, name)[0], translation=list(at))
+            self._shape(name, _OCTAHEDRON * 1.4 * size, point_style(judgement, name)[0], translation=list(at))
             for name, at in judgement.points.items()
         )
         children = [
@@ -68,7 +70,10 @@ class _Overlay(Meshes):
         for region in np.unique(regions).tolist():
             kinds.setdefault(region_style(judgement, region), []).append(region)
         for (style, meaning), own in kinds.items():
-            yield self._shape(meaning, vertices[faces[np.isin(regions, own)]] + (0, lift, 0), style)
+            corners, triangles = welded(vertices[faces[np.isin(regions, own)]] + (0, lift, 0))
+            # The lower is the darker, or one storey could not be told from the next.
+            depths = (corners[:, 1].max() - corners[:, [1, 1, 1]]) / max(np.ptp(corners[:, 1]), _SHADED)
+            yield self.add_mesh(meaning, corners, triangles, self._material(_COLOURS[style]), 1 - 0.6 * depths)
 
     def _routes(self, judgement: Judgement, size: float, lift: float) -> Iterator[int | None]:
         raised = np.array([0, size / 2 + lift, 0])
@@ -91,19 +96,22 @@ class _Overlay(Meshes):
             name = f"{finding.number} {measurement(fault) or fault.code}"
             yield self._node(name, np.concatenate(parts), (finding.colour, 1), translation=at.tolist(), extras=extras)
 
-    def _shape(self, name: str, triangles: Array, style: Style, **fields: object) -> int | None:
+    def _shape(self, name: str, triangles: Array, style: Style, **fields: Any) -> int | None:
         paint = _COLOURS.get(style, (style.fill or style.stroke or styles.INK, 1))
         return self._node(name, triangles, paint, **fields)
 
-    def _node(self, name: str, triangles: Array, paint: tuple[str, float], **fields: object) -> int | None:
+    def _node(self, name: str, triangles: Array, paint: tuple[str, float], **fields: Any) -> int | None:
         if not len(triangles):
             return None
+        return self.add_mesh(name, *welded(triangles), self._material(paint), **fields)
+
+    def _material(self, paint: tuple[str, float]) -> int:
         if paint not in self._materials:
-            self._materials[paint] = self.gltf.add("materials", _material(*paint))
-        return self.add_mesh(name, *welded(triangles), self._materials[paint], **fields)
+            self._materials[paint] = self.gltf.add("materials", _unlit(*paint))
+        return self._materials[paint]
 
 
-def _material(colour: str, alpha: float) -> Json:
+def _unlit(colour: str, alpha: float) -> Json:
     factor = [*from_srgb(np.array(ImageColor.getrgb(colour)) / 255).round(4).tolist(), alpha]
     return {
         "pbrMetallicRoughness": {"baseColorFactor": factor, "metallicFactor": 0},

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -21,6 +22,7 @@ from magicengine.cli.main import main
 from magicengine.project.source import DiskSource
 from support.levels import Level, box, ramp, stairs, terrain
 
+ROOT = Path(__file__).parents[3]
 ENDS = {"a": (1.5, 0, 0), "b": (10.5, 0, 0)}
 FLOOR = box(0, 12, -1, 0)
 GAP = [FLOOR, box(5, 6, 0, 3, -3, -0.35), box(5, 6, 0, 3, 0.35, 3)]
@@ -99,7 +101,7 @@ def test_a_hill_is_one_storey_with_contours(judge):
     judgement = judge([hill], {"a": (2, 0.6, 5), "b": (38, 11.4, 5)})
     assert len(storeys(judgement).drawn) == 1
     (contours,) = drawn(level_drawing([judgement]), styles.CONTOUR)
-    assert len(contours.lines) == 11
+    assert len(contours.lines) == 12  # One in each metre of the rise.
 
 
 def test_platforms_side_by_side_are_one_storey_with_their_heights(judge):
@@ -109,6 +111,32 @@ def test_platforms_side_by_side_are_one_storey_with_their_heights(judge):
     assert {"2 m", "4 m", "6 m"} <= set(texts(drawing))
     assert not any("storey" in text for text in texts(drawing))
     assert drawn(drawing, styles.JUMP)
+
+
+def test_three_floors_of_one_region_are_three_storeys(judge):
+    upper = [part + np.array([0, 3, 0]) for part in TWO_FLOORS[1:]]
+    points = {name: (1.5, 3 * floor, 1) for floor, name in enumerate("abc")}
+    judgement = judge([*TWO_FLOORS, box(0, 3, 2.8, 3, -3, -1), *upper], points)
+    assert len(judgement.reached) == 1
+    assert storeys(judgement).nearest(np.array(list(points.values()))).tolist() == [0, 1, 2]
+
+
+def test_the_example_shows_its_pit_its_leak_and_its_gate_as_the_manual_does():
+    path = ROOT / "examples/keep/broken.yaml"
+    drawing = level_drawing(findings_of(Run(DiskSource(ROOT)), [path]).evidence_of(Judgement))
+    tags = {"trap", "leak", "never opens", "key", "vault", "edge with nothing below"}
+    assert tags <= set(texts(drawing))
+    assert tags <= {each.text for each in ElementTree.parse(ROOT / "docs/images/level.svg").iter()}
+    assert drawn(drawing, styles.TRAP) and drawn(drawing, styles.BRINK) and drawn(drawing, styles.SHUT_GATE)
+
+
+@pytest.mark.parametrize("side", [0.8035, 3])
+def test_a_level_with_no_points_is_drawn_however_small(me, tmp_path, side):
+    Level([box(0, side, -1, 0, 0, side)]).write(tmp_path, ENDS)
+    (tmp_path / "level.yaml").write_text("kind: level\ngeometry: [level.obj]\n")
+    for name in ("plan.svg", "overlay.glb"):
+        assert me("check", "level.yaml", "--plot", name).found("file/written")
+    assert ("walkable</text>" in Path("plan.svg").read_text()) is (side > 1)
 
 
 def test_the_inside_of_the_ground_is_no_storey(judge):

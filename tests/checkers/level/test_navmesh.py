@@ -9,6 +9,7 @@ from magicengine.assets.gltf.editable import editable
 from magicengine.checkers.level.stitch import plan_areas
 from magicengine.checkers.run import Run
 from magicengine.project.source import DiskSource
+from support.buildings import Building
 from support.levels import AGENT, Level, box, ramp, stairs
 
 ENDS = {"a": (1.5, 0, 0), "b": (10.5, 0, 0)}
@@ -60,6 +61,23 @@ def test_stairs_ramps_and_floors_are_one_island(export, seed):
     assert islands(faces) == 1
     assert np.ptp(vertices[:, 1]) == pytest.approx(3, abs=0.01)
     assert plan_areas(vertices[faces]).min() > 0
+
+
+def test_a_building_with_uneven_ground_has_no_slit_or_fold(export):
+    building = Building(2, 1, seed=3)
+    points = {f"room{n}": building.middle(room) for n, room in enumerate(building.rooms)}
+    ((_, vertices, faces, _),) = export(building.level.parts, points, seed=3, entry="room0")
+    assert islands(faces) == building.joined.n_subsets
+    assert plan_areas(vertices[faces]).min() > 0
+
+
+def test_tiles_that_meet_at_t_junctions_and_steps_have_only_an_outer_rim(export):
+    parts = [box(0, 5, -1, 0), box(5, 12, -1, 0.2, -3, 0.7), box(5, 8, -1, 0.1, 0.7, 3), box(8.0005, 12, -1, 0, 0.7, 3)]
+    ((_, vertices, faces, _),) = export(parts, seed=5)
+    pairs = np.sort(np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2))
+    edges, counts = np.unique(pairs, axis=0, return_counts=True)
+    rim = np.linalg.norm(np.diff(vertices[edges[counts == 1]], axis=1)[:, 0, ::2], axis=1).sum()
+    assert rim == pytest.approx(2 * (11.2 + 5.2), abs=0.05)
 
 
 def test_with_an_entry_floors_that_no_point_leads_to_are_left_out(export):
