@@ -20,6 +20,7 @@ from .ground import Ground
 __all__ = ["Leak", "Move", "Moves"]
 
 _PRECISION = 0.002
+_UNDER_THE_CROWN = 0.005  # A head that bumps a floor from below has not passed through a point that lies on it.
 
 
 class Moves:
@@ -91,7 +92,8 @@ class Moves:
         agent = self._agent
         if not arcs.can_jump(agent):
             return {}
-        hoop = Hoop(point[::2], tolerance, point[1] - agent.height - 2 * agent.favour, point[1] + agent.step)
+        lowest = point[1] - agent.height - 2 * agent.favour + _UNDER_THE_CROWN
+        hoop = Hoop(point[::2], tolerance, lowest, point[1] + agent.step)
         depth = arcs.deepest(agent, "jump")
         reach = float(arcs.longest_run(agent, "jump", -depth)) + tolerance
         low, high = point - reach, point + reach

@@ -42,14 +42,16 @@ class Airspace:
     def __init__(self, triangles: Array, bounds: BaseGeometry, start: Patch, lift: float, base: float) -> None:
         self._agent: Agent = start.standing.agent
         self._bounds, self._start, self._lift, self._base = bounds, start, lift, base
+        self._layers: dict[tuple[float, float], Array] = {}
         shapely.prepare(bounds)
         outlines = shapely.convex_hull(shapely.linestrings(triangles[:, :, ::2]))
         self._triangles = triangles[shapely.dwithin(bounds, outlines, self._agent.radius)]
 
-    def flooded(self, bottom: float, top: float) -> Iterator[Iterator[Layer]]:
+    def flooded(self, bottom: float, top: float, *cuts: float) -> Iterator[Iterator[Layer]]:
         """The air that is reached between those heights, from the top down: roughly, and then with the sills."""
         thickest = (self._agent.height - self._lift) / 2.01
         levels = np.linspace(bottom, top, min(math.ceil((top - bottom) / thickest), _MOST_LAYERS) + 2)
+        levels = np.union1d(levels, [cut for cut in cuts if bottom < cut < top])
         yield self._flood(levels)
         if len(sills := self._sills(bottom, top, thickest)):
             yield self._flood(np.union1d(levels, sills))
@@ -57,7 +59,9 @@ class Airspace:
     def open_between(self, bottom: float, top: float) -> Array:
         """The air where something is not in the way of the feet at every one of those heights."""
         over = min(top + self._lift, max(self._base, top))
-        return self.clear_of(over, bottom + self._agent.height)
+        if (bottom, top) not in self._layers:
+            self._layers[bottom, top] = self.clear_of(over, bottom + self._agent.height)
+        return self._layers[bottom, top]
 
     def clear_of(self, bottom: float, top: float) -> Array:
         air = shapely.get_parts(self._bounds - shadow(self._triangles, bottom, top, self._agent.radius - SKIN))

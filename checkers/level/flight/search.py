@@ -184,7 +184,7 @@ class Search:
             lows, highs = np.array([hoop.bottom]), np.array([hoop.top])
         return not all(
             any(len(touching(layer.air, shapes[(lows <= layer.top) & (highs >= layer.bottom)])) for layer in layers)
-            for layers in airspace.flooded(bottom, top)
+            for layers in airspace.flooded(bottom, top, *([hoop.bottom - 1e-4] if hoop else []))
         )
 
     def _branch_and_bound(self, start: Patch, end: Patch, sweep: Sweep, is_granted: bool) -> Move | None:

@@ -196,6 +196,11 @@ def test_a_point_above_a_ceiling_is_not_passed():
     assert Played([FLOOR, box(0, 12, 2.2, 4)], **JUMP).passes((6, 2.55, 0)) == []
 
 
+def test_a_point_on_a_sheet_overhead_is_not_passed_from_below():
+    passes = Played([FLOOR, box(-9, 20, 1.9, 1.9, -9, 9)], **JUMP).passes((6, 1.9, 0))
+    assert [move.start.at[1] - move.end.at[1] for move in passes] == [approx(0, abs=1e-6)]
+
+
 def test_an_open_floor_leaks_all_round():
     (leak,) = Played([FLOOR]).leaks()
     assert (leak.owner, leak.length) == (0, approx(36, abs=3))
