@@ -12,7 +12,7 @@ from ...report.levels import LevelResult, LevelRoute
 from ...report.words import decimal, listed
 from ...specs.catalog import Spec
 from ...specs.layout_rules import Rules
-from ...specs.level import read_level
+from ...specs.level import Level, read_level
 from ..layout.check import agents_of
 from ..layout.plane import tidied, tidy
 from ..rules import BASE_UNREADABLE, NO_LIMITS
@@ -43,9 +43,7 @@ def check_level(run: Run, spec: Spec) -> Findings:
     course, agents = load_level(run, spec)
     review, findings = review_agents(run, spec, [rules.name for rules in agents])
     level, file = course.level, run.source.name(spec.path)
-    if not (level.points or level.pathways):
-        advice = "Give it `points`, and `pathways` or an `entry`."
-        findings.diagnostics.append(NO_LIMITS.at(spec.table.place("kind"), f"{level.name} asks nothing", help=advice))
+    findings.diagnostics += _unasked(level)
     past, unread = _past(run, course)
     findings += unread
     for rules in agents:
@@ -66,6 +64,20 @@ def check_level(run: Run, spec: Spec) -> Findings:
         if not has_more:
             findings += judged_in_full(review, findings.diagnostics, rules.name)
     return findings
+
+
+def _unasked(level: Level) -> Iterator[Diagnostic]:
+    if not (level.pathways or level.entry):
+        advice = "Give it `points`, and `pathways` or an `entry`."
+        yield NO_LIMITS.at(level.table.place("kind"), f"{level.name} asks for no route", help=advice)
+        return
+    named = [level.entry, *level.exits, *(word for gate in level.gates.values() for word in gate.needs)]
+    named += [end for pathway in level.pathways for end in (pathway.start, pathway.end)]
+    used = {word.text for word in named if word}
+    if idle := [name for name in level.points if name not in used]:
+        message = f"nothing asks whether {listed([f'`{name}`' for name in idle], most=3)} can be reached"
+        advice = f"Add a pathway with `to: {idle[0]}`."
+        yield NO_LIMITS.at(level.points[idle[0]].place, message, subjects=idle, help=advice, severity="note")
 
 
 def _past(run: Run, course: Course) -> tuple[Course | None, Findings]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...assets.arrays import Array
 from ...report.diagnostic import Diagnostic, Place, Rule
 from ...report.words import counted, decimal
 from ...specs.layout_rules import Rules
@@ -14,7 +15,8 @@ from .barriers.wording import spelled
 from .causes import Cause, Point
 from .course import Course, Spot
 from .moves import Leak, Move
-from .rules import LEAK, NO_FLOOR, TRAP, UNDECIDED, UNREACHABLE
+from .rules import LEAK, NO_FLOOR, ODD_GEOMETRY, TRAP, UNDECIDED, UNREACHABLE
+from .solids import Solids
 
 MOST_LISTED = 100  # Traps, and leaks.
 
@@ -36,6 +38,8 @@ class Wording:
         return self._caused(UNREACHABLE, place, lead, [start.name, end.name], cause.at, cause, ends)
 
     def no_floor(self, spot: Spot, cause: Cause) -> Diagnostic:
+        if cause.kind == "void" and (node := self._point_under(spot.at)):
+            cause = cause._replace(help=f"`{node}` is not solid, because it is a point. Give that point `at` instead.")
         return self._caused(NO_FLOOR, spot.place, f"`{spot.name}` has no standing place", [spot.name], spot.at, cause)
 
     def no_exit(self, entry: Spot, cause: Cause) -> Diagnostic:
@@ -67,10 +71,13 @@ class Wording:
         return replace(self._fault(UNDECIDED, place, message, subjects, at, {}), help=advice)
 
     def with_hint(self, faults: list[Diagnostic]) -> list[Diagnostic]:
-        """A wrong unit or axis explains them all, so the first says so."""
-        if faults and (hint := self.course.scenery.hint(self.rules.agent)):
+        """A wrong unit or axis explains them all, so the first says so. It may explain a pass, too."""
+        if not (hint := self.course.scenery.hint(self.rules.agent)):
+            return faults
+        if faults:
             return [replace(faults[0], help="\n".join(filter(None, [hint, faults[0].help]))), *faults[1:]]
-        return faults
+        level = self.course.level
+        return [ODD_GEOMETRY.at(level.table.place("geometry"), f"{level.name} may not be as it was meant", help=hint)]
 
     def _caused(
         self,
@@ -100,11 +107,21 @@ class Wording:
         )
 
     def _node_under(self, at: Point) -> str:
-        """Of the triangles on that vertical, the one whose height is nearest."""
         solids = self.course.solids
-        x, y, z = (solids.triangles - at).transpose(2, 1, 0)
-        shares = np.roll(x, -1, 0) * np.roll(z, -2, 0) - np.roll(x, -2, 0) * np.roll(z, -1, 0)
-        with np.errstate(all="ignore"):
-            shares /= shares.sum(axis=0)
-            misses = np.abs((shares * y).sum(axis=0)) + 1000 * np.maximum(0, -shares.min(axis=0))
-        return solids.names[int(solids.owners[np.nanargmin(misses)])]
+        return solids.names[int(solids.owners[_misses(solids, at).argmin()])]
+
+    def _point_under(self, at: Point) -> str | None:
+        """A node that would be floor there, if it were not a point."""
+        solids = self.course.scenery.solids
+        misses = np.where(np.isin(solids.owners, self.course.solids.owners), np.inf, _misses(solids, at))
+        return solids.names[int(solids.owners[misses.argmin()])] if misses.min() <= self.rules.agent.height else None
+
+
+def _misses(solids: Solids, at: Point) -> Array:
+    """How far each triangle is above or below a point. Those that are not on its vertical are very far."""
+    x, y, z = (solids.triangles - at).transpose(2, 1, 0)
+    shares = np.roll(x, -1, 0) * np.roll(z, -2, 0) - np.roll(x, -2, 0) * np.roll(z, -1, 0)
+    with np.errstate(all="ignore"):
+        shares /= shares.sum(axis=0)
+        misses = np.abs((shares * y).sum(axis=0)) + 1000 * np.maximum(0, -shares.min(axis=0))
+    return np.where(np.isnan(misses), np.inf, misses)

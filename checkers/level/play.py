@@ -42,7 +42,8 @@ class Play:
             if rules.covers(pathway.agents)
             for start, end in product(course.named([pathway.start]), course.named([pathway.end]))
         ]
-        self.starts = self.entries or list(dict.fromkeys(start for _, start, _ in self.pathways))
+        starts = [start for _, start, _ in self.pathways] or course.named(each.start for each in course.level.pathways)
+        self.starts = self.entries or list(dict.fromkeys(starts))
 
     @cached_property
     def cautious(self) -> Opened:

@@ -11,7 +11,8 @@ UNREACHABLE = Rule(
 TRAP = Rule(
     "level/trap",
     "The agent can get somewhere that it cannot leave",
-    "From a place that the `entry` leads to, no exit can be reached, or with no `exits`, the entry. Add a way out, or "
+    "From a place that the `entry` leads to, no exit can be reached, or with no `exits`, the entry. That may be "
+    "for want of a key that was left behind. Add a way out, or "
     "close the way in. If falling in is meant to end the game, waive it.",
 )
 LEAK = Rule(
@@ -48,10 +49,17 @@ UNKNOWN_SHAPE = Rule(
 )
 TOO_LARGE = Rule(
     "level/too-large",
-    "A level has too many triangles or nodes",
-    "A level may have 3,000,000 solid triangles and 1,000,000 nodes. Give it colliders, `ignore` its decoration, or "
-    "check it in parts.",
+    "A level has too many triangles or nodes, or lies too far out",
+    "A level may have 3,000,000 solid triangles and 1,000,000 nodes, within 1,000 km of the origin. Give it colliders, "
+    "`ignore` its decoration, or check it in parts.",
     unjudged=True,
+)
+ODD_GEOMETRY = Rule(
+    "level/odd-geometry",
+    "A level passes, but may not be what the game has",
+    "It seems to be in centimetres or to have Z up, or its colliders cover little of what it draws. Every gap is wide "
+    "enough in a level that is a hundred times too large, so look at `--plot` before you trust the pass.",
+    severity="note",
 )
 CUT_OFF = Rule(
     "level/cut-off",

@@ -30,6 +30,7 @@ from .solids import Marker, Solids
 
 MAX_TRIANGLES = 3_000_000
 MAX_NODES = 1_000_000
+MAX_DISTANCE = 1_000_000  # Metres from the origin, as for a point of the spec.
 
 _MOST_TOLD = 10
 _MOST_SCALE = 1e30
@@ -160,6 +161,8 @@ class Scenery:
             if not is_in_range(placed):
                 self._fault(entry, out_of_range("its vertices or transforms"))
                 raise InputError(*self._faults)
+            if (beyond := np.flatnonzero(np.abs(placed).max(axis=(1, 2)) > MAX_DISTANCE)).size:
+                raise self._too_far(group[beyond[0] * len(group) // len(placed)][0])
             triangles[at : at + len(placed)] = placed
             numbers = [self._owners[entry] for entry, _ in group]
             owners[at : at + len(placed)] = np.repeat(numbers, len(placed) // len(group))
@@ -209,6 +212,11 @@ class Scenery:
     def _too_large(self, count: int, most: int, noun: str, help: str) -> InputError:
         message = f"there are at least {count:,} {noun} in {self._name}, and a level may have {most:,}"
         return TOO_LARGE.error(self._place, message, help=help)
+
+    def _too_far(self, entry: Entry) -> InputError:
+        message = f"`{self._tree.name(entry)}` reaches more than {MAX_DISTANCE // 1000:,} km from the origin"
+        help = "Check its units and its place. If it is in nobody's way, add it to `ignore`."
+        return TOO_LARGE.error(self._tree.place(entry), message, help=help)
 
     def _fault(self, entry: Entry, cause: str | Fault | InputError) -> None:
         if len(self._faults) == _MOST_TOLD:

@@ -287,3 +287,30 @@ def test_no_fit_is_written_that_flattens_a_level(tmp_path, paths, options):
     assert api.check("specs/level.yaml", cwd=game).ok
     report, _ = fitted(game, *paths, **options)
     assert "level/no-floor" in codes(report) and not game.with_name("out").exists()
+
+
+def test_a_level_in_centimetres_gets_its_hint_even_if_it_passes(check):
+    report = check({name: part * 100 for name, part in slit(0.5).items()}, {"a": (150, 0, 0), "b": (1050, 0, 0)})
+    (note,) = report.diagnostics
+    assert note.code == "level/odd-geometry" and "centimetres" in note.help
+
+
+def test_geometry_that_is_too_far_out_is_refused_by_name(check):
+    (fault,) = check({"floor": FLOOR, "sky": box(0, 1e12, 5, 6)}).diagnostics
+    assert (fault.code, fault.message) == ("level/too-large", "`sky` reaches more than 1,000 km from the origin")
+
+
+def test_a_floor_that_is_a_point_is_named_as_the_reason_that_there_is_none(check):
+    report = check({"floor": FLOOR, "pad": box(12, 15, -1, 0)}, nodes={"b": "pad"})
+    assert "`pad` is not solid, because it is a point" in report.diagnostics[0].help
+
+
+def test_a_point_that_nothing_asks_about_is_told(check):
+    (note,) = check([FLOOR], entry="a", pathways=[]).diagnostics
+    assert (note.severity, note.message) == ("note", "nothing asks whether `b` can be reached")
+
+
+def test_a_sealed_level_is_searched_for_an_agent_with_no_pathway(check):
+    rules, pathways = [{"name": "cat"}, {"name": "ox"}], [{"from": "a", "to": "b", "agents": ["cat"]}]
+    report = check([FLOOR], rules=rules, pathways=pathways, sealed=True)
+    assert {found.data["agent"] for found in report.diagnostics} == {"cat", "ox"}
