@@ -109,7 +109,7 @@ def _hits(outline: Outline, segments: Array, shares: Array) -> tuple[Array, Arra
         for wanted in np.flatnonzero(is_level), np.flatnonzero(is_above):
             best = wanted[best_of_each(rows[wanted], distances[wanted] + np.abs(rises[wanted]))]
             found.append((rows[best], far[best], far_shares[best]))
-        rays, since = np.setdiff1d(rays, rows[is_level | (is_above & is_steep)]), until
+        rays, since = rays[~np.isin(rays, rows[is_level | (is_above & is_steep)])], until
         if until > 10 * agent.radius:
             rays = rays[outline.kinds[segments[rays]] != Edge.WALL]
     rows, far, far_shares = map(np.concatenate, zip(*found, strict=True))

@@ -94,10 +94,11 @@ class Leaps:
         return obstacle, self._in_the_way(start, end, height) if run > agent.radius / 10 else None
 
     def confirmed(self, obstacle: Obstacle, regions: tuple[int, int], moves: Moves) -> Obstacle:
-        """With the figure of a jump that clears the triangles, which may be more than the two edges alone ask for."""
+        """With the figure of a move that clears the triangles, which may be more than the two edges alone ask for."""
         agent, figures = self._agent, obstacle.figures
         wanted = {key: figures[key] + DOUBT for key in ("jump_height", "jump_distance", "drop") if key in figures}
-        abilities: list[Literal["jump_height", "jump_distance"]] = ["jump_distance", "jump_height"]
+        abilities: list[Literal["drop", "jump_height", "jump_distance"]]
+        abilities = ["drop"] if obstacle.kind == "drop" else ["jump_distance", "jump_height"]
         for ability in sorted(abilities, key=lambda key: key not in wanted):
             others = {key: amount for key, amount in wanted.items() if key != ability}
             least = wanted.get(ability) or float(getattr(agent, ability))

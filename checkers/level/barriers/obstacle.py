@@ -25,7 +25,7 @@ class Obstacle(NamedTuple):
     span: tuple[Array, Array]
     limit: float = 0.0  # The width that a gap or ledge needs.
     safe: dict[str, float] | None = None  # The jump that would leave no doubt. Near its apex, that is a lot more.
-    is_confirmed: bool = True  # A jump with these figures was found to clear the triangles.
+    is_confirmed: bool = True  # A drop or jump with these figures was found to clear the triangles.
 
 
 def room_cost(room: Any, needed: Any) -> Any:

@@ -106,7 +106,7 @@ class Outline:
         def grouped() -> tuple[Array, Array, Array]:
             size, groups = components(count, np.flatnonzero(goes_on), following[goes_on])
             firsts, lasts = np.zeros(size, int), np.zeros(size, int)
-            heads = np.setdiff1d(np.arange(count), following[goes_on])
+            heads = np.delete(np.arange(count), following[goes_on])
             firsts[groups[heads]], lasts[groups[~goes_on]] = heads, np.flatnonzero(~goes_on)
             return firsts, lasts, groups
 

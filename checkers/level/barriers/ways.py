@@ -62,7 +62,7 @@ class Ways:
         barriers = self._best(starts, goals)
         most = max(each.obstacle.cost for each in barriers)
         obstacle, regions = next(each for each in barriers if each.obstacle.cost >= most - _ALIKE)
-        if obstacle.figures.keys() & {"jump_height", "jump_distance"}:
+        if obstacle.figures.keys() & {"drop", "jump_height", "jump_distance"}:
             key = regions, *obstacle.figures.values()
             if key not in self._confirmed:
                 self._confirmed[key] = self._leaps.confirmed(obstacle, regions, self._moves)

@@ -78,7 +78,8 @@ def worded(obstacle: Obstacle, agent: Agent, names: Sequence[str]) -> tuple[str,
         case "drop":
             able = f"drops {length(agent.drop)}" if agent.drop > agent.step else f"steps down {length(agent.step)}"
             words = f"the drop {across} is {length(figures['drop'])} deep, and the agent only {able}"
-            return words, f"Make it {change} shallower, add a way down, or give the agent {_abilities(obstacle)}."
+            otherwise = f", or give the agent {_abilities(obstacle)}" if obstacle.is_confirmed else ""
+            return words, f"Make it {change} shallower or add a way down{otherwise}."
         case "wall" if figures:
             return f"{first} is in the way of a jump of {length(figures['distance'])}", "Move it, or add another way."
         case "wall":
