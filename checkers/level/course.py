@@ -61,7 +61,7 @@ def course_of(run: Run, level: Level, is_past: bool = False) -> Course:
     passable, gates = set[int](), {}
     for name, point in level.points.items():
         with findings.guard():
-            markers = scenery.matching(point.node) if point.node else []
+            markers = scenery.points(point.node) if point.node else []
             passable.update(*(marker.owners for marker in markers))
             is_group = len(markers) > 1 or bool(point.node and set(point.node.text) & set("*?"))
             places = {f"{name}/{marker.name}" if is_group else name: marker.at for marker in markers}

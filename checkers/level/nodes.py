@@ -79,7 +79,10 @@ class Hierarchy:
         return self.entries[entry.root].parent
 
     def matching(self, glob: str) -> list[Entry]:
-        """The outermost. A root with children answers only to its full name, so `coin*` is not all of coins.glb."""
+        return outermost(self.all_matching(glob))
+
+    def all_matching(self, glob: str) -> list[Entry]:
+        """In order. A root with children answers only to its full name, so `coin*` is not all of coins.glb."""
         glob = composed(glob)
         pattern, last = re.compile(regex(f"**/{glob}")), re.compile(regex(glob.rstrip("/").rpartition("/")[2]))
         if "/" not in glob and not has_wildcard(glob):
@@ -94,11 +97,7 @@ class Hierarchy:
         if not found:  # Then it may be a name that a message gave.
             found = [entry for entry in self._named() if self.name(entry) == glob]
         found = [each for each in found if each.parent or not (each.node.children and has_wildcard(glob))]
-        outermost: list[Entry] = []
-        for entry in sorted([each for each in found if each.parent] or found, key=lambda each: each.index):
-            if not outermost or entry.index >= outermost[-1].end:
-                outermost.append(entry)
-        return outermost
+        return sorted([each for each in found if each.parent] or found, key=lambda each: each.index)
 
     def name(self, entry: Entry) -> str:
         """Its own, or if others share that, its path from the nearest node whose name is unique. Twins get numbers."""
@@ -153,6 +152,15 @@ class Hierarchy:
                     seen[parent] += 1
                     numbers[entry] = f"#{seen[parent]}"
         return numbers
+
+
+def outermost(entries: Sequence[Entry]) -> list[Entry]:
+    """Of entries that are in order, those that are below none of the others."""
+    found: list[Entry] = []
+    for entry in entries:
+        if not found or entry.index >= found[-1].end:
+            found.append(entry)
+    return found
 
 
 def is_obj(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Reads a level's files: decides what in them is solid, and finds its points and gates by name."""
 
 import math
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,7 +25,7 @@ from ...report.words import listed, nearest_few
 from ...specs.document import Word
 from ...specs.layout_rules import Agent
 from .hints import hint
-from .nodes import Entry, Hierarchy, is_obj
+from .nodes import Entry, Hierarchy, is_obj, outermost
 from .rules import TOO_LARGE, UNKNOWN_NODE, UNKNOWN_SHAPE
 from .solids import Marker, Solids
 
@@ -33,6 +34,7 @@ MAX_NODES = 1_000_000
 MAX_DISTANCE = 1_000_000  # Metres from the origin, as for a point of the spec.
 
 _MOST_TOLD = 10
+_APART = 1.0  # Metres. Nodes that are nearer to each other may be the parts of one thing.
 _MOST_SCALE = 1e30
 _CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], dtype=bool)
 
@@ -72,8 +74,27 @@ class Scenery:
 
     def matching(self, glob: Word) -> list[Marker]:
         """The outermost nodes whose name or path matches, in order. With none, `InputError` gives the nearest names."""
+        return self._markers(self.require(glob))
+
+    def points(self, glob: Word) -> list[Marker]:
+        """As `matching`, but `Coin*` means the coins, and not the node `Coins` that holds them."""
+        self.require(glob)
+        return self._markers(self._things(glob))
+
+    def _things(self, glob: Word) -> list[Entry]:
+        matches = self._tree.all_matching(glob.text)
+        indices, pending, things = [entry.index for entry in matches], outermost(matches), []
+        for entry in pending:
+            held = outermost(matches[bisect_left(indices, entry.index) + 1 : bisect_left(indices, entry.end)])
+            if len(held) > 1 and np.ptp([self._place_of(each) for each in held], axis=0).max() > _APART:
+                pending += held
+            else:
+                things.append(entry)
+        return sorted(things, key=lambda entry: entry.index)
+
+    def _markers(self, entries: Sequence[Entry]) -> list[Marker]:
         markers, taken = [], Counter[str]()
-        for entry in self.require(glob):
+        for entry in entries:
             owners = frozenset(self._owners[each] for each in self._tree.below(entry) if each in self._owners)
             taken[name := self._tree.name(entry)] += 1  # Long paths are cut short, and may then be alike.
             markers.append(Marker(name if taken[name] == 1 else f"{name}#{taken[name]}", self._place_of(entry), owners))
@@ -102,7 +123,8 @@ class Scenery:
 
     def _solid_parts(self, ignore: Sequence[Word], gates: Sequence[Word], points: Sequence[Word]) -> list[_Part]:
         """Each placed file is a scene of its own, so one prefab's collider does not make its neighbours air."""
-        ignored, in_points = self._all_below(ignore), self._all_below(points)
+        ignored = self._all_below(ignore)
+        in_points = {each for glob in points for entry in self._things(glob) for each in self._tree.below(entry)}
         kept = [entry for entry in self._tree.entries if not entry.is_passable and entry not in ignored]
         named = in_points | self._all_below(gates)
         with_colliders = {entry.root for entry in kept if entry.node.colliders and entry not in named}

@@ -396,3 +396,13 @@ placements:
 def test_a_scene_whose_floor_lacks_a_collider_gets_a_hint(tmp_path):
     scenery = read(godot(tmp_path, DRAWN + "scale = Vector3(20, 1, 20)\n", body("Crate")))
     assert scenery.hint(agent()).startswith("Only the colliders of main.tscn are solid")
+
+
+def test_a_glob_means_the_things_in_a_group_that_it_also_matches_but_not_their_parts(tmp_path):
+    nodes = ["node floor : shape.box { attrs: { size=[9, 1, 9] } }", "node coins : group {}"]
+    for name, x in (("coin1", 1), ("coin2", 4)):
+        nodes.append(f"node {name} : group {{ attrs: {{ parent=coins, position=[{x}, 1, 0] }} }}")
+        nodes += [f"node {name}_{part} : shape.box {{ attrs: {{ parent={name} }} }}" for part in ("rim", "face")]
+    scenery = read(write(tmp_path, {"a.mir": "\n".join(nodes)}) / "a.mir")
+    assert {each.name: each.at for each in scenery.points(Glob("coin*"))} == {"coin1": (1, 1, 0), "coin2": (4, 1, 0)}
+    assert [each.name for each in scenery.points(Glob("coins"))] == ["coins"]
