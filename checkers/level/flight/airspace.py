@@ -17,7 +17,7 @@ from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
 from ..columns import Columns
 from .patches import Patch
-from .sweep import SKIN
+from .sweep import BELOW, SKIN
 from .triangles import shadow
 
 MOST_TRIANGLES = 4_000  # That are worth an airspace.
@@ -49,7 +49,7 @@ class Airspace:
 
     def flooded(self, bottom: float, top: float, *cuts: float) -> Iterator[Iterator[Layer]]:
         """The air that is reached between those heights, from the top down: roughly, and then with the sills."""
-        thickest = (self._agent.height - self._lift) / 2.01
+        thickest = (self._agent.height - self._lift) / 2.01  # So that a floor blocks one layer from bottom to top.
         levels = np.linspace(bottom, top, min(math.ceil((top - bottom) / thickest), _MOST_LAYERS) + 2)
         levels = np.union1d(levels, [cut for cut in cuts if bottom < cut < top])
         yield self._flood(levels)
@@ -96,9 +96,9 @@ def sliding_room(start: Patch, triangles: Array, bottom: float) -> BaseGeometry:
     """Where the axis may be in a drop, until its last radius: just past the edge, or over steep faces."""
     agent = start.standing.agent
     heights = triangles[:, :, 1]
-    is_between = (heights.max(axis=1) >= bottom) & (heights.min(axis=1) <= start.high[1])
-    is_steep = Columns(triangles).slopes > agent.slope
-    steep = shadow(triangles[is_between & is_steep], -np.inf, np.inf, 1.01 * agent.radius + 0.003)
+    is_between = (heights.max(axis=1) >= bottom) & (heights.min(axis=1) <= start.high[1] - BELOW)
+    triangles = triangles[is_between]
+    steep = shadow(triangles[Columns(triangles).slopes > agent.slope], -np.inf, np.inf, 1.01 * agent.radius + 0.003)
     return steep | grown(start.outline, agent.footing + agent.radius + 0.005)
 
 

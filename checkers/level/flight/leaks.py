@@ -49,7 +49,7 @@ class Leaks:
 
     def __init__(self, ground: Ground, standing: Standing, sweep: Sweep) -> None:
         self._ground, self._standing, self._sweep, self._agent = ground, standing, sweep, sweep.agent
-        self._abyss = sweep.index.lows[:, 1].min(initial=0) - 2 * self._agent.height
+        self._abyss = sweep.index.lows[:, 1].min(initial=np.inf) - 2 * self._agent.height
         self._jumps = arcs.can_jump(self._agent)
         self._depth = arcs.deepest(self._agent, "jump") if self._jumps else 0.0
         self._leap = float(arcs.longest_run(self._agent, "jump", -self._depth)) if self._jumps else 0.0

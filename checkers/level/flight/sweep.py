@@ -16,6 +16,7 @@ from ..walking.arrays import lifted
 from .triangles import extents, seen_from, spans
 
 SKIN = 0.0008  # A body that stands against a wall touches it. This is less than the cautious agent's margin.
+BELOW = 0.01  # A face that bears a drop goes at least this far down. A wall that stands on the floor does not.
 _FINEST, _PIECES, _MOST_PIECES = 0.0004, 8, 100_000
 _SAMPLES = (0.5,), (0.0, 0.2, 0.8, 1.0)  # Shares of the way past a triangle. The first rules out most.
 _AT_ONCE = 100_000  # Pairs of a line and a triangle.
@@ -164,7 +165,7 @@ class Sweep:
         is_borne = least >= most
         far = np.flatnonzero(~is_borne)
         lines, radii = lines.take(far), radius + lines.blur[far]
-        rows, found = self._near(lines, radii, lines.ends.low + agent.step / 2, lines.starts.high)
+        rows, found = self._near(lines, radii, lines.ends.low + agent.step / 2, lines.starts.high - BELOW)
         is_steep = self.index.slopes[found] > agent.slope
         rows, found = rows[is_steep], found[is_steep]
         seen = seen_from(self.index.triangles[found], lines.starts.at[rows], lines.headings[rows])
