@@ -8,10 +8,11 @@ from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
 from ..ground import Edge, Ground
 from .crossings import INSET, Lines
-from .obstacle import room_cost
+from .obstacle import pace, room_cost
 from .pockets import Pockets
 from .segments import best_of_each, level
 
+_MOST_CELLS = 200_000
 _AROUND = np.array([[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1]])
 
 
@@ -19,7 +20,7 @@ class Crawls:
     """A grid is flooded from the low borders. Each of the `lines` follows its row of `tracks`, which is a guess."""
 
     def __init__(self, pockets: Pockets, agent: Agent) -> None:
-        self._ground, self._agent, self._cell = pockets.ground, agent, 0.75 * agent.radius
+        self._ground, self._agent, self._cell = pockets.ground, agent, 0.75 * pace(agent)
         self._numbers: dict[tuple[int, ...], int] = {}
         self._points, self._rooms = [np.zeros((0, 3))], [np.zeros(0)]
         outline, (segments, shares, sizes) = pockets.outline, pockets.stretches()
@@ -27,7 +28,7 @@ class Crawls:
         segments, shares = segments[is_low], shares[is_low]
         edges, outward = outline.at(segments, shares), level(outline.outward[segments])
         rows, seeds, fresh = self._enter(edges + outward * self._cell)
-        mouths = np.stack([edges - outward * INSET, edges + outward * INSET], axis=1)[rows]
+        mouths = np.stack([edges - outward * INSET * pace(agent), edges + outward * INSET * pace(agent)], axis=1)[rows]
         places = pockets.place_at(segments, shares)[rows]
         links = self._flood(fresh)
         points, rooms = np.concatenate(self._points), np.concatenate(self._rooms)
@@ -52,7 +53,7 @@ class Crawls:
     def _flood(self, fresh: Array) -> Array:
         """Returns the pairs of cells that are side by side."""
         links = [np.zeros((0, 2), int)]
-        while len(fresh):
+        while len(fresh) and len(self._numbers) < _MOST_CELLS:
             first = len(self._numbers) - len(fresh)
             rows, cells, fresh = self._enter((fresh[:, None] + _AROUND * self._cell).reshape(-1, 3))
             links.append(np.column_stack([first + rows // len(_AROUND), cells]))

@@ -9,12 +9,12 @@ from ....specs.layout_rules import Agent
 from ..columns import cross
 from ..ground import Edge
 from ..walking.arrays import dot
-from .obstacle import HAIR, WALL, drop_cost, rise_cost, room_cost, slope_cost
+from .obstacle import HAIR, WALL, drop_cost, pace, rise_cost, room_cost, slope_cost
 from .outline import Outline
 from .pockets import Pockets
 from .segments import PLAN, best_of_each, boxes, level
 
-INSET = 0.03  # A line starts and ends this far onto the floor.
+INSET = 0.075  # A line starts and ends this many paces onto the floor.
 
 
 class Lines(NamedTuple):
@@ -58,7 +58,7 @@ def _over(pockets: Pockets, agent: Agent, segments: Array, shares: Array) -> tup
     outline = pockets.outline
     rows, far, far_shares = _hits(outline, segments, shares)
     near, shares = segments[rows], shares[rows]
-    inset = level(outline.outward[near] * INSET)
+    inset = level(outline.outward[near] * INSET * pace(agent))
     ends = np.stack([outline.at(near, shares) - inset, outline.at(far, far_shares) + inset], axis=1)
     places = np.stack([pockets.place_at(near, shares), pockets.place_at(far, far_shares)], axis=1)
     rises = ends[:, 1, 1] - ends[:, 0, 1]
@@ -86,9 +86,9 @@ def _hits(outline: Outline, segments: Array, shares: Array) -> tuple[Array, Arra
     Returns the rays, the segments that they meet, and how far along those.
     """
     agent, origins, directions = outline.agent, outline.at(segments, shares), outline.outward[segments]
-    rays, since = np.arange(len(segments)), -INSET
+    rays, since = np.arange(len(segments)), -INSET * pace(agent)
     found = [(rays[:0], rays[:0], shares[:0])]
-    for until in agent.radius * np.array([1, 4, 12, 30, 75]):
+    for until in pace(agent) * np.array([1, 4, 12, 30, 75]):
         first, last = (origins[rays] + level(directions[rays] * each) for each in (since, until))
         rows, far = outline.index.touching(*boxes(first, last, 0, np.inf))
         rows = rays[rows]
@@ -110,7 +110,7 @@ def _hits(outline: Outline, segments: Array, shares: Array) -> tuple[Array, Arra
             best = wanted[best_of_each(rows[wanted], distances[wanted] + np.abs(rises[wanted]))]
             found.append((rows[best], far[best], far_shares[best]))
         rays, since = rays[~np.isin(rays, rows[is_level | (is_above & is_steep)])], until
-        if until > 10 * agent.radius:
+        if until > 10 * pace(agent):
             rays = rays[outline.kinds[segments[rays]] != Edge.WALL]
     rows, far, far_shares = map(np.concatenate, zip(*found, strict=True))
     return rows, far, far_shares
@@ -120,11 +120,14 @@ def _down(pockets: Pockets, agent: Agent, segments: Array, shares: Array) -> tup
     """Off an edge to the standing place below it, and back up. Under a balcony, a ray meets no border."""
     outline = pockets.outline
     edges, outward = outline.at(segments, shares), level(outline.outward[segments])
-    below = edges + outward * (agent.radius + INSET)
+    below = edges + outward * (agent.radius + INSET * pace(agent))
     regions, below[:, 1] = pockets.ground.regions_at(below, 1e4, 0)
     rows = np.flatnonzero(regions >= 0)
     places = np.stack([pockets.place_at(segments, shares), regions], axis=1)[rows]
-    ends, owners = np.stack([edges - outward * INSET, below], axis=1)[rows], outline.owners[segments[rows]]
+    ends, owners = (
+        np.stack([edges - outward * INSET * pace(agent), below], axis=1)[rows],
+        outline.owners[segments[rows]],
+    )
     depths = ends[:, 0, 1] - ends[:, 1, 1]
     down = Lines(places, ends, drop_cost(agent, depths), owners)
     return np.tile(rows, 2), both_ways(down, rise_cost(agent, depths))

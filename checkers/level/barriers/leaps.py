@@ -14,7 +14,7 @@ from ..ground import Edge, Ground
 from ..moves import Moves
 from ..walking.arrays import dot
 from .crossings import Lines
-from .obstacle import WALL, Obstacle, drop_cost, is_cliff, rise_cost
+from .obstacle import WALL, Obstacle, drop_cost, is_cliff, pace, rise_cost
 from .pockets import Pockets
 from .section import Sections
 from .segments import PLAN, best_of_each, divided, lengths, level, nearest_points
@@ -27,7 +27,7 @@ def needed_jump(agent: Agent, run: Any, rise: Any) -> tuple[Array, Array, Array]
     """Its cost, height and distance. Neither is less than the agent's own."""
     if not can_jump(agent):
         height = np.maximum(rise, 0) + agent.height / 2
-        cost = 3 + run / (2 * agent.radius) + rise_cost(agent, rise) + drop_cost(agent, -rise)
+        cost = 3 + run / (2 * pace(agent)) + rise_cost(agent, rise) + drop_cost(agent, -rise)
         return cost, height, 2 * run / (1 + np.sqrt(1 - rise / height))
     higher = np.minimum(least_height(run, rise, agent.jump_distance), np.maximum(4 * rise, 0))
     heights = np.maximum(np.stack([rise, higher]), agent.jump_height)
@@ -41,7 +41,7 @@ def needed_jump(agent: Agent, run: Any, rise: Any) -> tuple[Array, Array, Array]
 class Leaps:
     def __init__(self, ground: Ground, sections: Sections, agent: Agent) -> None:
         self._ground, self._sections, self._agent = ground, sections, agent
-        self._cell = max(4 * agent.radius, agent.jump_distance / 3)
+        self._cell = max(4 * pace(agent), agent.jump_distance / 3)
 
     def lines(self, pockets: Pockets) -> Lines:
         """The likeliest few between each pair of regions whose edges face each other."""

@@ -28,6 +28,11 @@ class Obstacle(NamedTuple):
     is_confirmed: bool = True  # A drop or jump with these figures was found to clear the triangles.
 
 
+def pace(agent: Agent) -> float:
+    """The length by which the level is sampled. A very thin agent needs no finer samples than its height asks for."""
+    return max(agent.radius, agent.height / 6)
+
+
 def room_cost(room: Any, needed: Any) -> Any:
     return np.maximum(0, needed / np.maximum(room, HAIR) - 1)
 
@@ -40,7 +45,7 @@ def slope_cost(agent: Agent, degrees: Any) -> Any:
 def rise_cost(agent: Agent, rise: Any) -> Any:
     """A door in a wall is a likelier thought than a climb over it, however thick it is."""
     cost = _excess(
-        rise, np.where(rise > agent.jump_height, max(agent.step, agent.jump_height), agent.step), agent.radius / 4
+        rise, np.where(rise > agent.jump_height, max(agent.step, agent.jump_height), agent.step), pace(agent) / 4
     )
     return np.where(is_cliff(agent, rise), WALL + cost, cost)
 
@@ -50,7 +55,7 @@ def is_cliff(agent: Agent, rise: Any) -> Any:
 
 
 def drop_cost(agent: Agent, depth: Any, jump_height: Any = 0.0) -> Any:
-    return _excess(depth, np.maximum(max(agent.step, agent.drop), jump_height), agent.radius / 4)
+    return _excess(depth, np.maximum(max(agent.step, agent.drop), jump_height), pace(agent) / 4)
 
 
 def _excess(figure: Any, limit: Any, least_scale: float) -> Any:

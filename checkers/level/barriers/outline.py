@@ -9,7 +9,7 @@ from ....assets.arrays import Array
 from ..columns import BoxIndex, cross
 from ..ground import Borders, Edge, Ground
 from ..walking.arrays import components, distinct, dot
-from .obstacle import HAIR
+from .obstacle import HAIR, pace
 from .segments import PLAN, along, boxes, divided, lengths, nearest_points, nearest_shares
 
 _WELD = 0.002  # The borders' ends miss each other by about this much.
@@ -41,7 +41,7 @@ class Outline:
         )
         starts, ends, rows = starts[firsts], ends[lasts], rows[firsts]
         following = np.where(following >= 0, runs[following], -1)[lasts]
-        self.starts, self.ends, whole = divided(starts, ends, 5 * self.agent.radius)
+        self.starts, self.ends, whole = divided(starts, ends, 5 * pace(self.agent))
         self.kinds, self.amounts, self.owners = (each[rows[whole]] for each in borders[3:6])
         self.runs = (self.ends - self.starts)[:, PLAN]
         self.lengths = lengths(self.runs)

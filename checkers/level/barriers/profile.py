@@ -9,18 +9,18 @@ import shapely
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
-from .obstacle import WALL, Obstacle, drop_cost, is_cliff, rise_cost, room_cost, slope_cost
+from .obstacle import WALL, Obstacle, drop_cost, is_cliff, pace, rise_cost, room_cost, slope_cost
 from .section import Sections, Span
 from .segments import PLAN, along, lengths, level
 
-_SLAB, _MOST_SLABS, _ROUNDING = 0.015, 150, 0.0005
+_SLABS_IN_A_PACE, _MOST_SLABS, _ROUNDING = 27, 150, 0.0005
 
 
 def obstacles_along(sections: Sections, agent: Agent, ends: Array, owner: int) -> list[Obstacle] | None:
     """None if the line leads nowhere. `owner` is blamed if it goes through a wall."""
     start, end = ends
     length = float(lengths((end - start)[PLAN]))
-    bounds = np.linspace(0, length, min(_MOST_SLABS, math.ceil(length / _SLAB)) + 1)
+    bounds = np.linspace(0, length, min(_MOST_SLABS, math.ceil(length / pace(agent) * _SLABS_IN_A_PACE)) + 1)
     track = _track(sections.through(start, end).spans(bounds), start[1], end[1], agent, length / len(bounds))
     found = _Profile(sections, agent, ends, track).obstacles() if track else None
     is_level = abs(end[1] - start[1]) <= agent.step + _ROUNDING
@@ -66,7 +66,7 @@ def squeeze(sections: Sections, agent: Agent, ends: Array) -> Obstacle | None:
 
 def _track(slabs: list[list[Span]], first: float, last: float, agent: Agent, slab: float) -> list[Span] | None:
     """A span in each slab, from the one floor to the other, with the least climbing and stooping."""
-    slack, step = agent.step + 2 * slab, max(agent.step, agent.radius / 4)
+    slack, step = agent.step + 2 * slab, max(agent.step, pace(agent) / 4)
     ways: list[tuple[float, Span, tuple | None]] = [(0, s, None) for s in slabs[0] if abs(s.floor - first) <= slack]
     for spans in slabs[1:]:
         before, ways = ways, []
@@ -128,7 +128,8 @@ class _Profile:
         floors = self._floors
         degrees = self._sections.degrees(np.array([span.below for span in self._track]))
         is_steep = degrees > self._agent.slope
-        leaps = np.abs(np.diff(floors)) > self._slab * math.tan(math.radians(self._agent.slope)) + _ROUNDING
+        walked = min(self._slab * math.tan(math.radians(self._agent.slope)), max(self._agent.step, self._slab))
+        leaps = np.abs(np.diff(floors)) > walked + _ROUNDING
         for first, last in _runs(leaps | is_steep[1:] | is_steep[:-1]):
             top = first + int(floors[first : last + 2].argmax())
             for start, end in (first, top), (top, last + 1):
@@ -140,7 +141,7 @@ class _Profile:
         agent, sections, span = self._agent, self._sections, (self._points[start], self._points[end])
         rise = float(self._floors[end] - self._floors[start])
         owners = tuple(sections.owner(self._track[each].below) for each in (start, end))
-        if len(slopes) * self._slab > agent.radius / 2 and (rise > 0 or -rise > agent.drop):
+        if len(slopes) * self._slab > pace(agent) / 2 and (rise > 0 or -rise > agent.drop):
             triangle = self._track[slopes[-1]].below
             degrees = float(sections.degrees(triangle))
             cost = float(slope_cost(agent, degrees))

@@ -17,7 +17,7 @@ def length(metres: float) -> str:
 
 
 def spelled(at: Iterable[float]) -> str:
-    return f"[{', '.join(decimal(axis, 2) for axis in at)}]"
+    return f"[{', '.join(decimal(axis, 2).replace(',', '') for axis in at)}]"
 
 
 def enough(change: float) -> float:

@@ -128,6 +128,12 @@ def test_stairs_with_one_high_step():
     assert cause.further == 0
 
 
+@pytest.mark.parametrize("abilities", [{"radius": 0.001}, {"slope": 90}, {"slope": 0}, {"step": 0}, {"footing": 0}])
+def test_a_step_is_a_step_for_any_agent(abilities):
+    cause = Asked({"floor": FLOOR, "ledge": box(6, 12, 0, 1.3)}, **abilities).cause(end=(10.5, 1.3, 0))
+    assert told(cause) == ("step", {"floor", "ledge"}, 0) and cause.figures["step"] == approx(1.3)
+
+
 def test_the_least_change_is_relative_to_the_agent():
     """Ten centimetres are an eighth of its width, and five are a sixth of its step."""
     parts = {"a": box(5, 6, 0, 3, -3, -2.5), "b": box(5, 6, 0, 3, -1.8, 1), "kerb": box(5, 6, 0, 0.35, 1, 3)}
@@ -228,6 +234,15 @@ def test_a_point_can_be_moved_to_where_it_is_told():
     )
 
 
+def test_a_far_place_reads_as_three_numbers():
+    asked = Asked({"floor": box(4000, 4012, -1, 0)}, seed=None)
+    assert "[4000.4, 0, 0] on `floor`" in asked.no_floor((0, 0, 0)).help
+
+
+def test_a_level_with_nowhere_to_stand():
+    assert "can stand nowhere" in Asked({"wall": box(0, 0, 0, 3)}).no_floor(A).help
+
+
 def a_gap(rng, change):
     width, middle, length = rng.uniform(0.2, 0.79) + change, rng.uniform(-1, 1), rng.uniform(0.05, 3)
     return {"floor": FLOOR, **doorway(width, 4, middle, length=length)}, B
@@ -314,3 +329,18 @@ def test_the_stated_jump_gets_there(seed):
     stated = {key.replace(".", "_"): float(amount) for key, amount in re.findall(r"`(\S+)` of (\S+) m", advice)}
     stronger = Asked(parts, seed, is_generous=False, **abilities | stated)
     assert stronger.region(end) in stronger.reached(A)
+
+
+@pytest.mark.parametrize("seed", [2, 14, 17, 23, 27])
+def test_in_clutter_the_gap_is_that_of_the_widest_agent_that_gets_through(seed):
+    """Triangles are flipped and doubled too."""
+    rng, parts = random.Random(seed), {"floor": FLOOR}
+    for n in range(rng.randrange(8, 30)):
+        x, z = rng.uniform(0.05, 1), rng.uniform(0.05, 1)
+        part = turned(box(-x, x, 0, 3, -z, z), rng.choice([0, rng.uniform(0, 90)]))
+        part += [rng.uniform(3.5, 8.5), 0, rng.uniform(-3, 3)]
+        parts[f"crate{n}"] = np.concatenate([part[:6, ::-1], part[3:]])
+    width = Asked(parts, seed).cause().figures["width"]
+    for diameter, opens in (width - 0.001, True), (width + 0.005, False):
+        asked = Asked(parts, seed, radius=diameter / 2)
+        assert (asked.region(A) == asked.region(B)) is opens
