@@ -62,7 +62,7 @@ class _Surface:
         """Puts each loose vertex into the nearest loose side that it lies along."""
         starts, ends, sides = self._loose_sides()
         loose, plan = np.unique(starts), self.vertices[:, ::2]
-        lines = shapely.STRtree(shapely.linestrings(np.stack([plan[starts], plan[ends]], axis=1)))
+        lines = shapely.STRtree(np.asarray(shapely.linestrings(np.stack([plan[starts], plan[ends]], axis=1))))
         found, rows = lines.query(shapely.box(*(plan[loose] - seam).T, *(plan[loose] + seam).T))
         points = loose[found]
         kept = (self.regions[points] == self.regions[starts[rows]]) & (points != starts[rows]) & (points != ends[rows])

@@ -42,7 +42,7 @@ class Area(NamedTuple):
 
 
 def areas_of(storey: Storey, footing: float, scale: float) -> list[Area]:
-    """From the lowest up, as finely as a plan of that scale shows."""
+    """As finely as a plan of that scale shows. Those in play, and then the higher, come later and cover the rest."""
     regions, keys = np.unique(storey.regions, return_inverse=True)
     sizes = np.bincount(keys, np.abs(plan_areas(storey.triangles))) * scale**2
     areas = []
@@ -53,7 +53,7 @@ def areas_of(storey: Storey, footing: float, scale: float) -> list[Area]:
             floor = shapely.buffer(shape, footing, join_style="mitre", mitre_limit=1.5)
             low, high = float(triangles[:, :, 1].min()), float(triangles[:, :, 1].max())
             areas.append(Area(region, shape, floor, low, high, _usual_height(triangles), is_in_play))
-    return sorted(areas, key=lambda area: area.low)
+    return sorted(areas, key=lambda area: (area.is_in_play, area.low))
 
 
 def _usual_height(triangles: Array) -> float | None:

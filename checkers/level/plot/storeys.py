@@ -20,7 +20,7 @@ from ..walking.arrays import components
 from .triangles import corner_numbers, cut, samples
 
 _SAMPLES = 40_000
-_HIDDEN_AREA, _HIDDEN_SHARE = 2.0, 0.25  # A floor may hide a corner of another: square metres, and of its own area.
+_HIDDEN_AREA, _HIDDEN_SHARE = 0.25, 0.1  # A floor may hide a corner of another: square metres, and of its own area.
 _WORTH_A_PLAN = 0.15  # Of the largest plan's area, for floors that nothing reaches and that hold no point.
 _UPRIGHT = np.array([1, 3, 1])  # In finding the nearest floor, height counts for more.
 
