@@ -33,6 +33,7 @@ from magicengine.specs.game import read_game
 from magicengine.specs.gate import read_gate
 from magicengine.specs.layout_reader import read_layout
 from magicengine.specs.layout_rules import read_rules
+from magicengine.specs.level import read_level
 from magicengine.specs.schema import KINDS, schema_for
 from magicengine.specs.sectors import policy_of
 from magicengine.specs.target import read_target
@@ -45,6 +46,7 @@ from support.projects import write
 ROOT = Path(__file__).parent.parent
 DOCS = sorted((ROOT / "docs").rglob("*.md"))
 READERS = {
+    "level": read_level,
     "target": read_target,
     "contract": read_contract,
     "budget": read_budget,

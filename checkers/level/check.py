@@ -58,7 +58,9 @@ def check_level(run: Run, spec: Spec) -> Findings:
             continue
         codes = [found.code for found in judgement.diagnostics]
         has_more = next((rule.code for rule in (TRAP, LEAK) if codes.count(rule.code) >= MOST_LISTED), None)
-        found = excused(review, Findings(list(judgement.diagnostics), evidence=[judgement]), rules.name, has_more)
+        who = f" (for {rules.name})" if len(agents) > 1 else ""
+        faults = [replace(found, message=found.message + who) for found in judgement.diagnostics]
+        found = excused(review, Findings(faults, evidence=[judgement]), rules.name, has_more)
         found.results.append(_result(judgement, course, earlier, ok=not found.fails(run.settings.strict)))
         findings += found
         if not has_more:

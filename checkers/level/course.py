@@ -47,9 +47,9 @@ class Course:
 
 
 def course_of(run: Run, level: Level, is_past: bool = False) -> Course:
-    """Raises `InputError`. In the past, a node need not have been there."""
+    """Raises `InputError`. In the past, a file or a node need not have been there."""
     files, findings = expand(run, level.root or run.source.cwd, level.geometry)
-    if findings.diagnostics:
+    if findings.diagnostics and not (is_past and files):
         raise InputError(*findings.diagnostics)
     nodes = [point.node for point in level.points.values() if point.node]
     scenery = Scenery(run.library, files, level.ignore, [gate.node for gate in level.gates.values()], nodes)

@@ -100,10 +100,8 @@ class Wording:
     def _fault(
         self, rule: Rule, place: Place, message: str, subjects: Sequence[str], at: Point, data: dict[str, Any]
     ) -> Diagnostic:
-        rules = self.course.level.table.get("rules")
-        who = f" (for {self.rules.name})" if isinstance(rules, list) else ""
         return rule.at(
-            place, message + who, subjects=subjects, data={**data, "agent": self.rules.name, "at": list(tidied(at))}
+            place, message, subjects=subjects, data={**data, "agent": self.rules.name, "at": list(tidied(at))}
         )
 
     def _node_under(self, at: Point) -> str:

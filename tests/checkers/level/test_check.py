@@ -314,3 +314,15 @@ def test_a_sealed_level_is_searched_for_an_agent_with_no_pathway(check):
     rules, pathways = [{"name": "cat"}, {"name": "ox"}], [{"from": "a", "to": "b", "agents": ["cat"]}]
     report = check([FLOOR], rules=rules, pathways=pathways, sealed=True)
     assert {found.data["agent"] for found in report.diagnostics} == {"cat", "ox"}
+
+
+def test_a_file_that_is_new_since_the_base_is_what_closed_the_route(repo):
+    spec = Level([]).spec(ENDS) | {"geometry": ["level.obj", "crate.obj"]}
+    repo.write({"crate.obj": Level([box(7, 8, 0, 3)]).obj(), "specs/level.yaml": spec})
+    assert repo.me("check", "specs/level.yaml", "--base", "main").results[0]["routes"][0]["base"] is True
+
+
+def test_with_several_agents_on_the_command_line_each_fault_names_its_own(repo):
+    repo.write({"level.obj": Level(slit(0.1)).obj()})
+    outcome = repo.me("check", "specs/level.yaml", "--rules", "adult", "--rules", "wheelchair")
+    assert [found["message"].rpartition(" (")[2] for found in outcome.diagnostics] == ["for adult)", "for wheelchair)"]
