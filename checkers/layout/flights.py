@@ -88,7 +88,7 @@ def _overheads(world: World, flight: Flight, width: float, rules: Rules) -> Iter
             yield from lane.room_under(body.outline, body.bottom, body.top, body.name)
     if flight.spec.spiral and flight.sweep > math.tau + LEEWAY:
         yield flight.rise * math.tau / flight.sweep - flight.riser, flight.name
-    others = [each for each in world.house.flights.values() if not (flight.is_straight and each.is_straight)]
+    others = world.house.turning_flights if flight.is_straight else world.house.flights.values()
     for other in (each for each in others if each is not flight and each.footprint.intersects(lane.area)):
         for tread in (tread for section in other.sections for tread in section.treads()):
             yield from lane.room_under(area_of(tread), tread[0].y, tread[-1].y, other.name)

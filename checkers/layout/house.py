@@ -61,6 +61,10 @@ class House:
         return [door for door in self.doors.values() if door not in inner]
 
     @cached_property
+    def turning_flights(self) -> list[Flight]:
+        return [flight for flight in self.flights.values() if not flight.is_straight]
+
+    @cached_property
     def spaces(self) -> dict[Room, Space]:
         opened = [passage for passage in self.passages if passage.door is None]
         spaces = {}

@@ -39,27 +39,19 @@ def level_faults(world: World, rules: Rules) -> Iterator[Diagnostic]:
     if not any(rules.covers(asked.agents) for asked in (*world.layout.pathways, *slots)):
         return
     furniture: set[tuple[object, ...]] = set()
-    for body in (body for body in world.listed if body.model and body.spec.solid):
-        for room in _rooms_around(world, body, rules.agent):
+    agent = rules.agent
+    for body, outline in zip(world.listed, world.footprints, strict=True):
+        if not (body.model and body.spec.solid) or outline.area < math.pi * agent.radius**2:
+            continue
+        for room in (room for room in world.house.rooms_near(outline) if body.bottom < room.y + agent.height):
             key = body.model, _pose(body, room), body.spec.embed
             if key in furniture:
                 continue
-            if sign := next(_Site(world, body, room, rules.agent).signs(), None):
+            if sign := next(_Site(world, body, room, agent).signs(outline), None):
                 yield _fault(body, room, rules, sign)
                 break
-            if (outline := _outline(body)).area <= _GROUND and room.floor.covers(outline):  # So are its copies.
+            if outline.area <= _GROUND and room.floor.covers(outline):  # So are its copies.
                 furniture.add(key)
-
-
-def _rooms_around(world: World, body: Body, agent: Agent) -> list[Room]:
-    """None if it is too small to stand on."""
-    if (outline := _outline(body)).area < math.pi * agent.radius**2:
-        return []
-    return [room for room in world.house.rooms_near(outline) if body.bottom < room.y + agent.height]
-
-
-def _outline(body: Body) -> Shape:
-    return shapely.convex_hull(shapely.multipoints(body.footprint))
 
 
 def _pose(body: Body, room: Room) -> bytes:
@@ -95,7 +87,7 @@ class _Site:
         self.is_gentle = np.abs(normals[:, 1]) > np.linalg.norm(normals, axis=1) * math.cos(math.radians(agent.slope))
         self.cell = agent.radius / _CELLS_IN_RADIUS
 
-    def signs(self) -> Iterator[Sign]:
+    def signs(self, outline: Shape) -> Iterator[Sign]:
         body, room, step = self.body, self.room, self.agent.step
         margin = 2 * self.agent.radius
         low, high = self.lows.min(axis=0) - margin, self.highs.max(axis=0) + margin
@@ -107,7 +99,6 @@ class _Site:
                 for at in self._places(survey, window[0], survey.climbs_past(step)):
                     yield Sign("climb", f"it has floors to walk up onto, higher than a step of {metres(step)}", at)
         is_rug = body.bottom >= room.y - FLOOR_COVERING and body.top <= room.y + FLOOR_COVERING + 1e-6
-        outline = _outline(body)
         if room.y == self.world.room_of(body).y and not is_rug and (outline.area > _GROUND or body.spec.embed):
             survey = self._survey(low, high, cell, has_floor=False)
             yield from self._sunken_floors(survey, low)

@@ -58,6 +58,7 @@ def houses(draw):
         return {"parent": room, "size": size, "position": position, "yaw": one_of(0, 90, 30, 75)}
 
     start, den = draw(tenths(2.5, 3.8)), one_of(0, 0.15, -0.15, 0.4)
+    opened = one_of([], [], [["hall", "den"]])
     plans = {"hall": (0, 0, 6, 0), "den": (one_of(6, 6.2), 0, 10, den), "loft": (0, 0, 6, 2.8)}
     site = {"yaw": draw(st.integers(0, 359)), "position": [31.7, -4, 12], "scale": [one_of(1, -1), 1, 1]}
     inner = door([6, start], [6, start + one_of(0.9, 1.2, 0.78, 0.82)], height=one_of(2.1, 2.1, 1.7))
@@ -71,19 +72,21 @@ def houses(draw):
         "groups": {"site": site},
         "rooms": {n: floor(x0, z, x1, 5, parent="site", position=[0, y, 0]) for n, (x0, z, x1, y) in plans.items()},
         "doors": {"front": door([0, 3], [0, 4]), "inner": inner},
-        "open": one_of([], [], [["hall", "den"]]),
+        "open": opened,
         "stairs": {"up": one_of(*FLIGHTS) | {"width": one_of(0.9, 1.1)}},
         "points": points,
         "placements": {f"thing{n}": thing() for n in range(draw(st.integers(0, 6)))},
-        "pathways": [{"from": start, "to": end} for start, end in (("front", "a"), "ab", "ac", "cb", ("inner", "c"))],
+        "pathways": [{"from": start, "to": end} for start, end in (("front", "a"), "ab", "ac", "cb")]
+        + ([] if opened else [{"from": "inner", "to": "c"}]),
     }
 
 
 @settings(max_examples=15)
 @given(houses())
 def test_a_layout_and_its_level_agree_on_every_route(spec):
+    # A layout lets an object stick out of a flight by less than a step, which a level measures from the tread.
+    assume("stairs" not in codes(checked(spec | {"rules": {"agent": {"step": 0}, "stairs": {"rise": 0.2}}})))
     layout = checked(spec)
-    assume("stairs" not in codes(layout))
     (level,) = as_level(spec).results
     for ours, theirs in zip(layout.results[0].routes, level.routes, strict=True):
         if abs(ours.width - 0.8) > 0.005:

@@ -235,6 +235,31 @@ def test_flights_climb_from_one_floor_to_the_next(me, kind):
 
 
 @pytest.mark.parametrize(
+    "turn, well, tops",
+    [
+        ({"via": [[5, 1]], "to": {"room": "high", "at": [5, 4]}}, 7, [1.575]),
+        ({"via": [[5, 1]], "to": {"room": "high", "at": [5, 4]}, "winders": 2}, 7, [1.575, 1.75]),
+        (
+            {"spiral": {"centre": [1, 2], "direction": "clockwise", "angle": 180}, "to": {"room": "high"}},
+            math.pi,
+            [0.175 * step for step in range(1, 17)],
+        ),
+    ],
+    ids=["landing", "winders", "spiral"],
+)
+def test_turning_stairs_have_their_treads_and_their_well(me, turn, well, tops):
+    floor = [[0, 0], [6, 0], [6, 5], [0, 5]]
+    rooms = {"low": {"floor": floor}, "high": {"floor": floor, "position": [0, 2.8, 0]}}
+    stairs = {"up": {"from": {"room": "low", "at": [1, 1]}, "width": 1, **turn}}
+    nodes = imported(me, "a.yaml", yaml.safe_dump({"kind": "layout", "name": "a", "rooms": rooms, "stairs": stairs}))
+    upper = [plane_corners(nodes, node)[:, ::2] for id, node in nodes.items() if id.startswith("n_high_floor")]
+    assert shapely.union_all(shapely.polygons(upper)).area == pytest.approx(30 - well, abs=0.01)
+    planes = [world(nodes, node) for id, node in nodes.items() if "_stairs" in id and node.op == "shape.plane"]
+    assert sorted({round(matrix[1, 3], 4) for matrix in planes if matrix[1, 1] > 0}) == pytest.approx(tops)
+    assert me("convert", "a.yaml", "a.glb").status == 0
+
+
+@pytest.mark.parametrize(
     ("text", "code"),
     [
         ("kind: contract\nname: a\n", "convert/format"),
