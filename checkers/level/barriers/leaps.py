@@ -113,6 +113,8 @@ class Leaps:
                 "rise": end[1] - start[1],
             }
             owners = self._sections.owner_under(start), self._sections.owner_under(end)
+            if owners[0] == owners[1]:  # It goes over something, whose name says more.
+                return obstacle._replace(figures=figures)
             return obstacle._replace(figures=figures, owners=owners, span=(start, end))
         return obstacle._replace(is_confirmed=False)
 

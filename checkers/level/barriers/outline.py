@@ -151,5 +151,8 @@ class Outline:
         offsets = nearest_points(middles[rows], self.starts[near], self.ends[near]) - middles[rows]
         distances = lengths(offsets[:, PLAN])
         cramps = (distances < fits[rows] * self.clearances[near] - HAIR) & self.is_one_floor(offsets[:, 1], distances)
-        cramps &= dot(offsets[:, PLAN], self.outward[near]) > -HAIR
+        # One that faces away counts only if it is on this very floor: then the chord runs through a post.
+        cramps &= (dot(offsets[:, PLAN], self.outward[near]) > -HAIR) | (
+            np.abs(offsets[:, 1]) < self.agent.step / 2 + _WELD
+        )
         return np.bincount(rows[cramps], minlength=len(pairs)) == 0

@@ -75,7 +75,11 @@ def _track(slabs: list[list[Span]], first: float, last: float, agent: Agent, sla
             for way in before:
                 room = min(span.ceiling, way[1].ceiling) - max(span.floor, way[1].floor)
                 if room > agent.height / WALL and span.floor > -math.inf:
-                    cost = way[0] + abs(span.floor - way[1].floor) / step + max(0, agent.height / room - 1)
+                    cost = (
+                        way[0]
+                        + abs(span.floor - way[1].floor) / step
+                        + max(0, agent.height / room - 1) * slab / pace(agent)
+                    )
                     best = (cost, span, way) if best is None or cost < best[0] else best
             ways += [best] if best else []
     way = min((way for way in ways if abs(way[1].floor - last) <= slack), key=lambda way: way[0], default=None)
@@ -147,7 +151,8 @@ class _Profile:
             cost = float(slope_cost(agent, degrees))
             yield Obstacle("slope", cost, {"slope": degrees}, (sections.owner(triangle),), span)
         elif rise < 0:
-            if -rise > agent.drop:
+            depth = min(self._floors[start], self._floors[0]) - self._floors[end]  # A fence is only one obstacle.
+            if depth > max(agent.drop, agent.step):
                 yield Obstacle("drop", float(drop_cost(agent, -rise)), {"drop": -rise}, owners, span)
         elif agent.step < agent.jump_height < rise and not is_cliff(agent, rise):
             yield Obstacle("jump", float(rise_cost(agent, rise)), {"jump_height": rise}, owners, span)

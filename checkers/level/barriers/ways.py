@@ -173,7 +173,7 @@ class Ways:
     def _leap(self, _: int, line: Lines) -> list[Obstacle] | None:
         obstacle, blocker = self._leaps.obstacle(line.places, line.ends)
         if blocker is None:
-            return [obstacle] if obstacle.cost > 0 else [obstacle._replace(cost=1.0)]
+            return [obstacle] if obstacle.cost > 0 else [obstacle._replace(cost=WALL / 2)]
         if obstacle.cost > 0:
             return None
         return [Obstacle("wall", WALL / 2, {"distance": obstacle.figures["distance"]}, (blocker,), obstacle.span)]

@@ -165,6 +165,22 @@ def test_a_plain_wall(thickness):
     assert told(cause) == ("wall", {"wall"}, 0)
 
 
+def test_a_gap_in_a_railing_does_not_skip_a_bar():
+    bars = {f"bar{n}": box(5, 5.03, 0, 3, -3 + n * 0.15, -2.97 + n * 0.15) for n in range(41)}
+    assert Asked({"floor": FLOOR, **bars}).cause().figures["width"] == approx(0.12)
+
+
+@pytest.mark.parametrize("abilities, kind", [({}, "step"), (JUMPER, "jump")])
+def test_a_fence_is_one_obstacle(abilities, kind):
+    cause = Asked({"floor": FLOOR, "fence": box(5, 5.05, 0, 1.3)}, **abilities).cause()
+    assert told(cause) == (kind, {"floor", "fence"}, 0)
+
+
+def test_a_window_has_a_sill_and_a_lintel():
+    parts = {**doorway(1.2), "sill": box(5, 6, 0, 1, -0.6, 0.6), "lintel": box(5, 6, 2, 3, -0.6, 0.6)}
+    assert told(Asked({"floor": FLOOR, **parts}).cause()) == ("step", {"floor", "sill"}, 1)
+
+
 def test_a_floor_overhead():
     cause = Asked({"floor": FLOOR, "loft": box(0, 6, 2.8, 3)}).cause(end=(1.5, 3, 0))
     assert cause.words == "nothing leads up the 3 m from `floor` to `loft`"
