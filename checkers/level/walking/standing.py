@@ -1,6 +1,7 @@
 """Where the agent can stand: the floor, less what is too near a border, as triangles that know their neighbours."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -17,40 +18,38 @@ _SAG = 7e-4  # How far the chords that stand for an arc are inside it.
 
 
 class Standing:
-    """Side `3 * n + k` of `sides` starts at corner `k` of cell `n`. `portals` lead from a cell to the one `beyond`."""
+    """`cells` are anticlockwise triangles on `planes`, and `portals` lead from a cell to the one `beyond`."""
 
     def __init__(self, floor: Floor) -> None:
-        pieces, parents, is_shaded = _clear_pieces(floor)
+        pieces, parents = _clear_pieces(floor)
         plan, rows = _triangulated(pieces.polygons)
-        self.planes = pieces.planes[rows]
-        self.cells = lifted(plan, heights_on(self.planes[:, None], plan))
-        self.sides = sides = Sides(
-            self.cells.reshape(-1, 3), np.roll(self.cells, -1, axis=1).reshape(-1, 3), np.arange(3 * len(plan)) // 3
-        )
+        cells = lifted(plan, heights_on(pieces.planes[rows, None], plan))
+        sides = Sides(cells.reshape(-1, 3), np.roll(cells, -1, axis=1).reshape(-1, 3), np.arange(3 * len(plan)) // 3)
         twin = twins(sides, HAIRLINE)
-        shared, self._loose = np.flatnonzero(twin >= 0), sides.of(twin < 0)
-        # A side that a border's clearance made has floor beyond it, and leads nowhere however near the next cell is.
-        outside = (self._loose.starts + self._loose.ends)[:, ::2] / 2 + self._loose.outward * NOISE / 10
-        tested = np.flatnonzero(is_shaded[rows[self._loose.pieces]])
-        shapely.prepare([parents[is_shaded], pieces.polygons[is_shaded]])
-        is_made = shapely.contains_xy(parents[rows[self._loose.pieces[tested]]], outside[tested])
-        is_made[is_made] = ~shapely.contains_xy(
-            pieces.polygons[rows[self._loose.pieces[tested[is_made]]]], outside[tested[is_made]]
-        )
-        seams = np.delete(np.arange(len(outside)), tested[is_made])
-        links = facing(self._loose.of(seams), floor.crack, floor.agent.step + 2e-4)
-        self._linked = links.spans._replace(lines=seams[links.spans.lines])
-        a, b = self._loose.pieces[self._linked.lines], self._loose.pieces[seams[links.others]]
-        across = self._loose.parts(self._linked)
-        is_once = shared < twin[shared]
+        shared, loose = np.flatnonzero(twin > np.arange(len(twin))), sides.of(twin < 0)
+        seams = np.flatnonzero(_is_seam(loose, pieces.polygons[rows[loose.pieces]], parents[rows[loose.pieces]]))
+        links = facing(loose.of(seams), floor.crack, floor.agent.step + 2e-4)
+        linked = links.spans._replace(lines=seams[links.spans.lines])
+        a, b = loose.pieces[linked.lines], loose.pieces[seams[links.others]]
         is_first = (a < b) | ~np.isin(a * len(plan) + b, b * len(plan) + a)
-        self.portals = joined(sides.of(shared[is_once]), across.of(is_first))
-        self.beyond = np.concatenate([twin[shared[is_once]] // 3, b[is_first]])
-        self.count, self.regions = components(len(plan), self.portals.pieces, self.beyond)
+        portals = joined(sides.of(shared), loose.parts(linked.of(is_first)))
+        beyond = np.concatenate([twin[shared] // 3, b[is_first]])
+        regions = components(len(plan), portals.pieces, beyond)[1]
+        # A speck that rounding cut off must not be taken for the nearest place to stand.
+        areas = np.bincount(regions, cross(plan[:, 1] - plan[:, 0], plan[:, 2] - plan[:, 0]) / 2)
+        is_real = areas > 2 * NOISE * np.bincount(regions[loose.pieces], loose.lengths, len(areas))
+        kept = is_real[regions]
+        numbers = np.cumsum(kept) - 1
+        self.count, self.regions = int(is_real.sum()), (np.cumsum(is_real) - 1)[regions[kept]]
+        self.cells, self.planes = cells[kept], pieces.planes[rows[kept]]
+        self.portals = replace(portals, pieces=numbers[portals.pieces]).of(kept[beyond])
+        self.beyond = numbers[beyond[kept[beyond]]]
+        self._loose, self._linked = replace(loose, pieces=numbers[loose.pieces]), linked
+        self._outline = self._loose.spans(np.flatnonzero(kept[loose.pieces]))
 
     @cached_property
     def rim(self) -> Sides:
-        return self._loose.parts(self._loose.spans(np.arange(len(self._loose.pieces))).without(self._linked, 1e-4))
+        return self._loose.parts(self._outline.without(self._linked, 1e-4))
 
     @cached_property
     def _index(self) -> BoxIndex:
@@ -74,8 +73,15 @@ class Standing:
         return rows[kept], cells[kept], lifted(plan, heights_on(self.planes[cells], plan))[kept], distances[kept]
 
 
-def _clear_pieces(floor: Floor) -> tuple[Pieces, Array, Array]:
-    """The standing parts of the pieces, the polygon that each is part of, and whether any of that was taken."""
+def _is_seam(sides: Sides, own: Array, parents: Array) -> Array:
+    """A side that a border's clearance made has floor beyond it, and leads nowhere, however near the next cell is."""
+    outside = (sides.starts + sides.ends)[:, ::2] / 2 + sides.outward * NOISE / 10
+    shapely.prepare([own, parents])
+    return shapely.contains_xy(own, outside) | ~shapely.contains_xy(parents, outside)
+
+
+def _clear_pieces(floor: Floor) -> tuple[Pieces, Array]:
+    """The standing parts of the pieces, and the polygon that each is part of."""
     agent = floor.agent
     if agent.footing < agent.radius - HAIRLINE / 10:
         walls = _towering(floor, _reached(floor, joined(floor.walls, _overhangs(floor)), agent.radius))
@@ -84,16 +90,15 @@ def _clear_pieces(floor: Floor) -> tuple[Pieces, Array, Array]:
         limits = [(_reached(floor, floor.limits, agent.radius), agent.radius)]
     origins = np.concatenate([np.arange(len(floor.pieces.polygons)), floor.bridged])
     whole = np.concatenate([floor.pieces.polygons, floor.bridges])
-    clear, is_shaded = whole.copy(), np.zeros(len(whole), bool)
+    clear = whole.copy()
     for sides, radius in limits:
         shaded, chains = _chains(floor, sides, radius)
         rows, found = matches(origins, shaded)
         chords = math.ceil(math.pi / 4 / math.acos(1 - min(_SAG / (radius + _SAG), 0.3)))
         least = max(radius / 2, radius - 2 * _SAG)
         clear[rows] = kept_from(clear[rows], chains[found], radius + _SAG / 2, least, quad_segs=chords)
-        is_shaded[rows] = True
     polygons, rows = polygons_of(clear)
-    return Pieces(polygons, floor.pieces.planes[origins[rows]]), whole[rows], is_shaded[rows]
+    return Pieces(polygons, floor.pieces.planes[origins[rows]]), whole[rows]
 
 
 def _overhangs(floor: Floor) -> Sides:
@@ -131,6 +136,7 @@ def _towering(floor: Floor, walls: Sides) -> Sides:
 
 def _chains(floor: Floor, limits: Sides, radius: float) -> tuple[Array, Array]:
     """The pieces that have limits, and for each, those that matter as lines in plan."""
+    limits = limits.of(limits.lengths > NOISE)  # A shorter one may be rounded to nothing.
     rows, boxes = np.arange(len(limits.pieces)), shapely.bounds(floor.pieces.polygons)[limits.pieces]
     corners = limits.local(rows, lifted(boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]], np.zeros((len(rows), 4))))
     past = corners[:, :, 0] - np.clip(corners[:, :, 0], 0, limits.lengths[:, None])
