@@ -20,7 +20,6 @@ from .patches import Patch
 from .sweep import BELOW, SKIN
 from .triangles import shadow
 
-MOST_TRIANGLES = 4_000  # That are worth an airspace.
 _MOST_SILLS, _MOST_LAYERS = 12, 24
 
 

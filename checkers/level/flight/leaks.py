@@ -12,12 +12,13 @@ from ....assets.arrays import Array
 from ..ground import Ground, Stand
 from ..walking.arrays import components, distinct, lifted
 from . import arcs
-from .airspace import MOST_TRIANGLES, Airspace, grown, sliding_room, touching
+from .airspace import Airspace, grown, sliding_room, touching
 from .patches import Patch, Standing, ranges
 from .sweep import Lines, Places, Sweep
 from .triangles import extents, in_box, seen_from
 
 _PAST = 0.005  # How far into the void to aim.
+_CROWDED = 4_000  # A wide patch with more triangles about it is split.
 _MOST_SPLITS = 4  # By height.
 
 
@@ -103,7 +104,7 @@ class Leaks:
         size, parts = patch.high - patch.low, []
         if size[1] > agent.height:
             parts = patch.halves(1)
-        if not parts and len(triangles) > MOST_TRIANGLES and size[::2].max() > 4 * reach:
+        if not parts and len(triangles) > _CROWDED and size[::2].max() > 4 * reach:
             parts = patch.halves(2 * int(size[::2].argmax()))
         if not parts and (way := self._way_out(patch, triangles, slide)):
             exits = self._confirmed(patch, rim, *way, reach)

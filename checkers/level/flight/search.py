@@ -15,7 +15,7 @@ from ....specs.layout_rules import Agent
 from ..columns import Columns
 from ..ground import Ground, Stand
 from . import arcs
-from .airspace import MOST_TRIANGLES, Airspace, grown, sliding_room, touching
+from .airspace import Airspace, grown, sliding_room, touching
 from .patches import Cells, Patch
 from .sweep import Lines, Places, Sweep
 from .triangles import in_box
@@ -24,6 +24,7 @@ from .triangles import in_box
 _PROOF_EFFORT, _PROOF_PAIRS = 2_000_000, 150_000
 _BEAM_EFFORT, _BEAM_PAIRS = 200_000, 2_000
 _TRIED, _CONFIRMED, _SEEDS = 64, 6, 12
+_MOST_TRIANGLES = 50_000  # For an airspace.
 _SMALLEST = 0.002  # Of a cell.
 
 
@@ -65,7 +66,7 @@ class Search:
         if not len(start) or not len(end):
             return None
         local = Sweep(Columns(self._triangles_about(start, end)), self._agent)
-        if len(local.index.triangles) <= MOST_TRIANGLES and self._is_shut_out(start, end, local.index.triangles):
+        if len(local.index.triangles) <= _MOST_TRIANGLES and self._is_shut_out(start, end, local.index.triangles):
             return None
         return self._branch_and_bound(start, end, local, is_granted)
 

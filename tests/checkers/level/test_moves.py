@@ -97,6 +97,15 @@ def test_a_wall_in_the_gap(z0, kind):
     assert Played([NEAR, box(5.7, 5.8, -9, 5, z0, 9), FAR], **JUMP).kind() == kind
 
 
+def test_a_wall_of_twelve_thousand_triangles():
+    wall = box(6, 6.2, 0, 4)
+    for _ in range(5):
+        middles = (wall + np.roll(wall, -1, axis=1)) / 2
+        corners = (np.stack([wall[:, n], middles[:, n], middles[:, n - 1]], axis=1) for n in range(3))
+        wall = np.concatenate([middles, *corners])
+    assert Played([FLOOR, wall], **JUMP).kind() is None
+
+
 def test_a_jump_does_not_bend_round_a_wall():
     pads = [box(3.5, 5, -1, 0, -0.75, 0.75), box(6.5, 8, -1, 0, -0.75, 0.75)]
     screens = [box(5.4, 5.45, -9, 5, -3, 0.1), box(6.3, 6.35, -9, 5, -0.1, 3)]
@@ -156,6 +165,11 @@ def test_moves_from_the_side_of_a_slope(climb):
     beside = [box(4, 5.5, 0, 2.2, 4, 8), box(0, 12, -2, -1, -9, -3)]
     played = Played([FLOOR, climb, box(-0.2, 2.5, 0, 9, -3.2, -3), *beside], **JUMP, drop=5)
     assert (played.kind(A, (4.7, 2.2, 6)), played.kind(A, (6, -1, -6))) == ("jump", "drop")
+
+
+def test_a_jump_does_not_pass_through_a_hill_of_its_own_floor():
+    hill = [box(0, 5, -1, 0), ramp(3, 4.5, 0, 0, 1.4), ramp(4.5, 5, 0, 1.4, 1.4), box(4.5, 5, 2, 6)]
+    assert Played([*hill, box(5, 12, -1, 0)], jump_height=1, jump_distance=8).kind() is None
 
 
 def test_an_agent_that_only_walks_costs_nothing():
