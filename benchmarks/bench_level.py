@@ -118,7 +118,7 @@ def limits(folder: Path) -> None:
     rng = random.Random(0)
 
     def job(kind: str, spare: float) -> Job:
-        parts, start, end = course(kind, spare)
+        parts, start, end = course(kind, spare, depth=rng.uniform(0.5, 1))  # Recast's cells count from the bottom.
         return Job(Level(parts, rng.random()), [(start, end)], [spare > 0])
 
     for kind in LIMITS:

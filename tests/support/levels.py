@@ -132,7 +132,7 @@ def terrain(x0, x1, z0, z1, heights):
 LIMITS = ("gap", "step", "beam")
 
 
-def course(kind, spare):
+def course(kind, spare, depth=1):
     """The parts, start and end of a way across one of `LIMITS`, which `AGENT` passes with `spare` metres to spare."""
     top = AGENT["step"] - spare if kind == "step" else 0
     half = AGENT["radius"] + spare / 2
@@ -141,4 +141,4 @@ def course(kind, spare):
         "step": [box(3, 6, 0, top, -2, 2)],
         "beam": [box(2.5, 3.5, AGENT["height"] + spare, 3, -2, 2)],
     }
-    return [box(0, 6, -1, 0, -2, 2), *obstacles[kind]], (1, 0, 0), (5, top, 0)
+    return [box(0, 6, -depth, 0, -2, 2), *obstacles[kind]], (1, 0, 0), (5, top, 0)
