@@ -1,10 +1,11 @@
 """Rooms that one agent can walk between without stairs, all that is in its way there, and the ways across them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import shapely
@@ -30,6 +31,8 @@ from .walking.obstacles import LEEWAY, End, Gate, Obstacles, gates_of, has_room,
 from .walking.path import Pathfinder
 from .world import World
 
+_MOST_KEPT = 16  # Sets of open gates and shut pinches, whose searches later routes may share.
+
 
 class Leg(NamedTuple):
     gap: Gap
@@ -49,20 +52,21 @@ class Storey:
     doors: dict[str, End]  # Those that lead outside.
     landings: dict[tuple[Flight, int], End]  # A flight's bottom is 0, and its top 1.
     doorways: list[Passage]
-    _pathfinders: dict[frozenset[int], Pathfinder] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._pathfinder, self._shut = lru_cache(_MOST_KEPT)(Pathfinder), lru_cache(_MOST_KEPT)(_shut)
 
     def leg(self, start: End, goal: End, with_path: bool = True) -> Leg:
         obstacles, diameter = self.obstacles, 2 * self.rules.agent.radius
         leg = Leg(self._named(narrowest_gap(obstacles, start, goal)), diameter)
         while leg.is_open and (with_path or self._pinches):
             path = self._path(obstacles, start, goal)
-            line = shapely.LineString(path)
-            crossed = [pinch for pinch in self._pinches if line.crosses(shapely.LineString(pinch.ends))]
+            crossed = [self._pinches[i] for i in sorted(self._pinch_tree.query(shapely.LineString(path), "crosses"))]
             if not crossed:
                 return leg._replace(path=path)
             # Closed one at a time, so that the one to blame is one that cannot be avoided.
             pinch = min(crossed, key=lambda pinch: pinch.width)
-            obstacles = Obstacles([*obstacles.pieces, pinch.ends], [*obstacles.names, pinch.between[0]])
+            obstacles = self._shut(obstacles, pinch)
             if narrowest_gap(obstacles, start, goal).width < diameter - LEEWAY:
                 return Leg(self._named(pinch), self.rules.route_width)
         return leg
@@ -74,13 +78,12 @@ class Storey:
 
     def room_at(self, point: Point2) -> Room:
         at = shapely.Point(point)
-        return min(self.rooms, key=lambda room: (round(at.distance(room.floor), 7), round(room.floor.area, 6)))
+        reach = at.distance(self.rooms[int(self._floor_tree.nearest(at))].floor) + LEEWAY
+        near = [self.rooms[index] for index in sorted(self._floor_tree.query(at, "dwithin", reach))]
+        return min(near, key=lambda room: (round(at.distance(room.floor), 7), round(room.floor.area, 6)))
 
     def _path(self, obstacles: Obstacles, start: End, goal: End) -> list[Point2]:
-        opened, radius = gates_of(start, goal), self.rules.agent.radius
-        if obstacles is self.obstacles and opened not in self._pathfinders:
-            self._pathfinders[opened] = Pathfinder(obstacles, radius, opened)
-        pathfinder = self._pathfinders[opened] if obstacles is self.obstacles else Pathfinder(obstacles, radius, opened)
+        pathfinder = self._pathfinder(obstacles, self.rules.agent.radius, gates_of(start, goal))
         for first in self._footholds(obstacles, start, goal):
             for last in self._footholds(obstacles, goal, start):
                 if path := pathfinder.path(start._replace(at=first), last):
@@ -99,12 +102,29 @@ class Storey:
 
     def _named(self, gap: Gap) -> Gap:
         """A gap between the two sides of one doorway goes by the door's name."""
-        for passage in self.doorways:
-            if passage.door and gap.width > 0 and {*gap.between} <= {room.name for room in passage.rooms}:
+        for passage in self._doorways_between.get(gap.between, ()):
+            if passage.door and gap.width > 0:
                 sides = shapely.multilinestrings(passage.jambs or [passage.edge])
                 if shapely.dwithin(shapely.points(gap.ends), sides, LEEWAY).all():
                     return gap._replace(between=(passage.door.name, passage.door.name))
         return gap
+
+    @cached_property
+    def _floor_tree(self) -> shapely.STRtree:
+        return shapely.STRtree([room.floor for room in self.rooms])
+
+    @cached_property
+    def _doorways_between(self) -> dict[tuple[str, ...], list[Passage]]:
+        """By the names of the walls at the two sides."""
+        found = defaultdict(list)
+        for passage in self.doorways:
+            for names in product([room.name for room in passage.rooms], repeat=2):
+                found[names].append(passage)
+        return found
+
+    @cached_property
+    def _pinch_tree(self) -> shapely.STRtree:
+        return shapely.STRtree([shapely.LineString(pinch.ends) for pinch in self._pinches])
 
     @cached_property
     def _heights(self) -> set[float]:
@@ -117,6 +137,10 @@ class Storey:
             return []
         gates = set(gates_of(*self.doors.values(), *self.landings.values()))
         return long_pinches(self.obstacles, diameter, rules.route_width, rules.pinch, gates)
+
+
+def _shut(obstacles: Obstacles, pinch: Gap) -> Obstacles:
+    return Obstacles([*obstacles.pieces, pinch.ends], [*obstacles.names, pinch.between[0]])
 
 
 class Threshold(NamedTuple):
