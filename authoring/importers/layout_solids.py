@@ -9,10 +9,10 @@ import shapely
 
 from ...assets.arrays import Array
 from ...checkers.layout.house import House
-from ...checkers.layout.plane import Point3, Segment, Shape, lifted, opposite, shared_length, strip
+from ...checkers.layout.plane import Point3, Segment, Shape, lifted, opposite, points_of, shared_length, strip
 from ...checkers.layout.rooms import ON_WALL, Room
-from ...checkers.layout.stairs import Flight, Rib
-from ...checkers.layout.surfaces import SLIVER, floors_of, walls_of, without_wells
+from ...checkers.layout.stairs import Flight, Rib, area_of
+from ...checkers.layout.surfaces import SLIVER, Panel, floors_of, walls_of, without_wells
 from ...checkers.layout.world import World
 from ...specs.layout_rules import Agent
 
@@ -31,7 +31,10 @@ def solids_of(world: World, agents: Sequence[Agent]) -> dict[str, Array]:
             parts[f"{room.name}.floor"] += _level(area, room.y)
         ceiling = _level(without_wells(house, room.floor, room.ceiling), room.ceiling)
         parts[f"{room.name}.ceiling"] += [(a, c, b) for a, b, c in ceiling]
-        parts[room.name] += [triangle for panel in walls[room] for triangle in _upright(*panel)]
+        panels = walls[room]
+        for flight in (flight for flight in house.flights.values() if flight.footprint.intersects(room.floor)):
+            panels = [part for panel in panels for part in _under(flight, panel, min(a.step for a in agents))]
+        parts[room.name] += [triangle for panel in panels for triangle in _upright(*panel)]
     for passage in house.passages:
         near, far = passage.rooms
         for edge in [cut.ends for cut in passage.cuts if cut.room is far] or [passage.edge]:
@@ -54,6 +57,21 @@ def _without_pits(house: House, room: Room, floor: Shape) -> Shape:
         if inner.y < room.y:
             floor = shapely.difference(floor, inner.floor)
     return floor
+
+
+def _under(flight: Flight, panel: Panel, step: float) -> Iterator[Panel]:
+    """A flight may run over the top of a wall, which then stops at the tread that it would stick out of."""
+    line, bottom, top = shapely.LineString(panel[0]), *panel[1:]
+    for tread in (tread for section in flight.sections for tread in section.treads()):
+        low, high = tread[0].y, tread[-1].y
+        if not flight.spec.is_ramp and bottom < low < top <= high + step and line.intersects(area := area_of(tread)):
+            yield from ((side, bottom, low) for side in _segments(shapely.intersection(line, area)))
+            line = shapely.difference(line, area)
+    yield from ((side, bottom, top) for side in _segments(line))
+
+
+def _segments(lines: Shape) -> list[Segment]:
+    return [side for part in shapely.get_parts(lines) for side in pairwise(points_of(part))]
 
 
 def _level(area: Shape, y: float) -> list[Triangle]:

@@ -118,11 +118,20 @@ def test_a_well_leaves_no_sliver_of_ceiling_across_a_turned_flight():
     assert codes(as_level(hall(a=(0.6, 4.4), rooms=rooms, groups={"site": site}, **keys))) == []
 
 
+def test_a_flight_runs_over_the_top_of_a_wall():
+    rooms = {"hall": floor(0, 0, 4.2, 5), "loft": floor(0, 0, 6, 5, position=[0, 2.8, 0])}
+    keys = {"points": {"b": spot(1, 4.4, "loft")}, "stairs": {"up": FLIGHTS[0] | {"width": 1}}}
+    rooms["hall"]["height"] = 2.68
+    spec = hall(a=(0.6, 4.4), rooms=rooms, **keys)
+    assert codes(checked(spec)) == codes(as_level(spec)) == []
+
+
 def test_a_door_or_point_that_nobody_needs_or_fits_does_not_fail_the_level():
     doors = {"back": door([0, 1], [0, 2]), "hatch": door([6, 1], [6, 2], height=1), "slit": door([2, 0], [2.5, 0])}
     doors["side"] = door([2, 4], [3, 4])
     spec = hall(doors=doors, points={"corner": spot(0.1, 0.1)})
-    assert codes(checked(spec)) == codes(as_level(spec)) == []
+    (idle,) = as_level(spec).diagnostics
+    assert (codes(checked(spec)), idle.severity, idle.subjects) == ([], "note", ("side",))
 
 
 def test_doors_slots_and_assets_are_carried_over_and_the_rest_is_named(me):  # noqa: F811
