@@ -92,6 +92,14 @@ class Mesh:
 Collider = Mesh | Callable[[Point], Mesh]
 
 
+@dataclass(frozen=True, slots=True)
+class Repeated:
+    """A collider in many places, as in a grid. Each copy is a solid of its own."""
+
+    collider: Collider
+    copies: Instances
+
+
 @dataclass(eq=False, slots=True, repr=False)
 class Instances:
     """Copies of a mesh that are drawn together, in place of the one."""
@@ -160,7 +168,7 @@ class Node:
     bounds: Box | None = None  # Stands for those of its `draws` and its `model`.
     textures: Sequence[Texture] = ()  # What it loads besides the textures of its materials.
     is_unread: bool = False  # It draws something that is missing from `draws`, so the model has no known shape.
-    colliders: Sequence[Collider] = ()  # What it stops things with, drawn or not. A trigger is none.
+    colliders: Sequence[Collider | Repeated] = ()  # What it stops things with, drawn or not. A trigger is none.
     unread_solid: str = ""  # Why it may stop things with more than that, as in "has a PlaneCollider, which has no end".
     is_passable: bool = False  # It and all below it stop nobody: a character, a loose body, or something switched off.
     light: Callable[[Notes], decoded.Light | None] | None = None

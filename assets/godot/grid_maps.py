@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from functools import partial
 
-from ...geometry.transforms import Box, Matrix, Point, compose, make_box, multiply, transform
-from ..colliders import mesh_of
-from ..model import Collider, Draw, Instances, Mesh
+from ...geometry.transforms import Box, Matrix, compose, make_box, multiply, transform
+from ..model import Collider, Draw, Repeated
 from .fields import Fields, Resource
-from .meshes import instances, placed
+from .meshes import instances
 
 Cells = dict[tuple[int, ...], int]  # How each is turned, by its position.
 
@@ -26,7 +25,7 @@ def library_items(library: Fields) -> dict[int, Resource]:
     return items
 
 
-def grid_map(node: Fields) -> tuple[list[Draw], list[Collider]]:
+def grid_map(node: Fields) -> tuple[list[Draw], list[Repeated]]:
     """What it draws, and its collider. The cells of one item within one octant are drawn together."""
     if (library := node.resource("mesh_library")) is None:
         return [], []
@@ -39,12 +38,8 @@ def grid_map(node: Fields) -> tuple[list[Draw], list[Collider]]:
             draws.append(Draw(draw.mesh, instances=copies, bounds=box and _box(node, transform(box, matrix), cells)))
         for collider, matrix in _shapes(library.fields, item):
             copies = instances(len(cells), partial(_matrices, node, cells, matrix))
-            solids.append(partial(_collider, collider, copies))
+            solids.append(Repeated(collider, copies))
     return draws, solids
-
-
-def _collider(shape: Collider, copies: Instances, scale: Point) -> Mesh:
-    return Mesh("", [placed(submesh, copies) for submesh in mesh_of(shape, scale).submeshes])
 
 
 def _cells(node: Fields) -> dict[int, Cells]:

@@ -120,7 +120,7 @@ def grounds(solids: Solids, agent: Agent, points: Sequence[Sequence[float]] | Ar
     """For `agent.tightened()` and `agent.loosened()`. A closed shell around two of the `points` is a room."""
     columns = Columns(solids.triangles)
     visited = np.reshape(points, (-1, 3)) + np.array([0, agent.step + 0.01, 0])
-    shells = Shells(columns, solids.owners, visited)
+    shells = Shells(columns, solids.bodies, visited)
     known: Known = {}
     cautious = Ground(solids, columns, shells, agent.tightened(), False, known)
     return cautious, Ground(solids, columns, shells, agent.loosened(), True, known)

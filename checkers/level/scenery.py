@@ -16,7 +16,7 @@ from ...assets.decoded.triangles import Shapes, copies_of, is_in_range, matrices
 from ...assets.fault import Fault, out_of_range, printable
 from ...assets.formats import why_no_model
 from ...assets.library import Library
-from ...assets.model import Collider, Draw, Mesh, Model
+from ...assets.model import Collider, Draw, Mesh, Model, Repeated
 from ...assets.obj.read import least_triangles
 from ...geometry.matrices import square
 from ...geometry.transforms import Matrix, Point
@@ -154,10 +154,11 @@ class Scenery:
         world, parts = self._tree.world(entry), []
         x, y, z = (round(min(math.hypot(*world[axis::4]), _MOST_SCALE), 9) for axis in range(3))
         scale = x, y, z
-        for collider in entry.node.colliders:
+        for each in entry.node.colliders:
+            collider, copies = (each.collider, each.copies) if isinstance(each, Repeated) else (each, None)
             if (key := (collider, scale)) not in self._meshes_of:
                 self._meshes_of[key] = mesh_of(collider, scale)
-            parts.append((entry, Draw(self._meshes_of[key])))
+            parts.append((entry, Draw(self._meshes_of[key], instances=copies)))
         return parts
 
     def _solids(self, parts: list[_Part]) -> Solids:
@@ -177,6 +178,7 @@ class Scenery:
         if self._faults:
             raise InputError(*self._faults)
         triangles, owners, at = np.empty((count, 3, 3)), np.empty(count, dtype=np.int32), 0
+        bodies = np.empty(count, dtype=np.int32)
         for group in alike.values():
             entry, draw = group[0]
             placed = moved(self._shapes.of(draw), matrices_of(draw, square([self._world(*part) for part in group])))
@@ -188,11 +190,15 @@ class Scenery:
             triangles[at : at + len(placed)] = placed
             numbers = [self._owners[entry] for entry, _ in group]
             owners[at : at + len(placed)] = np.repeat(numbers, len(placed) // len(group))
+            bodies[at : at + len(placed)] = owners[at : at + len(placed)]
+            if len(placed) and (draw.instances or draw not in entry.node.draws):  # Each copy or collider is whole.
+                each = len(self._shapes.of(draw))
+                bodies[at : at + len(placed)] = len(self._owners) + at + np.arange(len(placed)) // each
             at += len(placed)
         if not count:
             help = "Add the files that hold its floors to `geometry`, or `ignore` less."
             raise UNKNOWN_SHAPE.error(self._place, f"nothing in {self._name} is solid", help=help)
-        return Solids(triangles, owners, [self._tree.label(entry) for entry in self._owners])
+        return Solids(triangles, owners, [self._tree.label(entry) for entry in self._owners], bodies)
 
     def _world(self, entry: Entry, draw: Draw) -> Matrix:
         return self._tree.world(self._tree.host(entry) if draw.top_level else entry)

@@ -15,12 +15,13 @@ class Solids:
     triangles: Array  # (n, 3, 3), float64, in metres, with Y up.
     owners: Array  # (n,), into `names`.
     names: Sequence[str]  # Of nodes, as messages spell them.
+    bodies: Array  # (n,). Triangles close a solid only with those of the same body: a node's meshes, or one collider.
 
     def without(self, owners: Collection[int]) -> "Solids":
         if not owners:
             return self
         kept = ~np.isin(self.owners, list(owners))
-        return Solids(self.triangles[kept], self.owners[kept], self.names)
+        return Solids(self.triangles[kept], self.owners[kept], self.names, self.bodies[kept])
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,7 +84,7 @@ class Level:
     def solids(self) -> Solids:
         parts = list(self.parts.values())
         owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        return Solids(self.placed(np.concatenate(parts)), owners, list(self.parts))
+        return Solids(self.placed(np.concatenate(parts)), owners, list(self.parts), owners)
 
     def obj(self) -> str:
         lines, first = [], 1

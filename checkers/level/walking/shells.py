@@ -1,4 +1,4 @@
-"""Which places are inside a solid. Winding means nothing, so a solid is a closed shell of one node's triangles."""
+"""Which places are inside a solid. Winding means nothing, so a solid is a closed shell of one body's triangles."""
 
 import numpy as np
 
@@ -12,10 +12,10 @@ _ASIDE = np.array([1.3e-6, 0, 0.7e-6])  # Takes a vertical off the edges that ro
 class Shells:
     """A shell that holds two of the `visited` places, or the only one, is a room or a sky, and no solid."""
 
-    def __init__(self, columns: Columns, owners: Array, visited: Array) -> None:
+    def __init__(self, columns: Columns, bodies: Array, visited: Array) -> None:
         self._columns = columns
         corners = np.rint(columns.triangles.reshape(-1, 3) * 1e5).astype(np.int64)
-        firsts, vertices = distinct(np.repeat(owners, 3), *corners.T)
+        firsts, vertices = distinct(np.repeat(bodies, 3), *corners.T)
         heights = corners[firsts, 1]
         a, b, c = np.sort(vertices.reshape(-1, 3), axis=1).T
         kept = distinct(a * len(firsts) + b, c)[0]

@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from magicengine.assets.colliders import mesh_of
+from magicengine.assets.godot.meshes import placed
 from magicengine.assets.godot.primitive_meshes import SHAPES
+from magicengine.assets.model import Repeated
 from magicengine.assets.notes import Notes
 from magicengine.report.diagnostic import InputError
 from support import fbx
@@ -40,7 +42,11 @@ def near(values, by=1e-4):
 
 
 def solid(collider):
-    parts = [submesh.load(Notes(""), True) for submesh in mesh_of(collider).submeshes]
+    if isinstance(collider, Repeated):
+        submeshes = [placed(each, collider.copies) for each in mesh_of(collider.collider).submeshes]
+    else:
+        submeshes = mesh_of(collider).submeshes
+    parts = [submesh.load(Notes(""), True) for submesh in submeshes]
     return np.concatenate([part.positions[part.indices.reshape(-1, 3)] for part in parts])
 
 

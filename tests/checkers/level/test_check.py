@@ -12,6 +12,7 @@ from support.documents import add_mesh, terrain
 from support.fitting import codes, fitted, project
 from support.git import Repo, isolate
 from support.levels import Level, box, walls
+from support.projects import write
 
 FLOOR, A, B = box(0, 12, -1, 0), (1.5, 0, 0), (10.5, 0, 0)
 ENDS = {"a": A, "b": B}
@@ -326,3 +327,22 @@ def test_with_several_agents_on_the_command_line_each_fault_names_its_own(repo):
     repo.write({"level.obj": Level(slit(0.1)).obj()})
     outcome = repo.me("check", "specs/level.yaml", "--rules", "adult", "--rules", "wheelchair")
     assert [found["message"].rpartition(" (")[2] for found in outcome.diagnostics] == ["for adult)", "for wheelchair)"]
+
+
+GRID = """[gd_scene format=3]
+[sub_resource type="BoxShape3D" id="box"]
+size = Vector3(2, 2, 2)
+[sub_resource type="BoxMesh" id="mesh"]
+[sub_resource type="MeshLibrary" id="tiles"]
+item/0/mesh = SubResource("mesh")
+item/0/shapes = [SubResource("box"), Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0)]
+[node name="Grid" type="GridMap"]
+mesh_library = SubResource("tiles")
+data = {"cells": PackedInt32Array(0, 0, 0, 1, 0, 0, 2, 0, 0)}
+"""
+
+
+def test_there_is_no_floor_inside_the_cells_of_a_grid_that_touch(tmp_path):
+    spec = Level([]).spec({"a": (1, 2, 1), "b": (5, 2, 1), "inside": (3, 0, 1)}, entry="a", pathways=[])
+    write(tmp_path, {"grid.tscn": GRID, "level.yaml": json.dumps(spec | {"geometry": ["grid.tscn"]})})
+    assert faults(api.check("level.yaml", cwd=tmp_path)) == [("level/no-floor", "inside")]
