@@ -8,7 +8,7 @@ import shapely
 
 from ...assets.arrays import Array
 
-_BATCH = 20_000
+_BATCH = 2_000  # Boxes at a time, which keeps their pairs within the processor's cache.
 
 
 class Hits(NamedTuple):

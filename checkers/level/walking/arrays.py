@@ -32,6 +32,11 @@ def matches(left: Array, right: Array) -> tuple[Array, Array]:
     return rows, order[np.arange(len(rows)) + (firsts - np.cumsum(counts) + counts)[rows]]
 
 
+def batches(count: int, size: int) -> list[Array]:
+    """Rows, at most `size` at a time, to bound memory. With no rows there is one empty batch."""
+    return np.array_split(np.arange(count), count // size + 1)
+
+
 def components(count: int, left: Array, right: Array) -> tuple[int, Array]:
     return connected_components(coo_array((np.ones(len(left), bool), (left, right)), (count, count)), directed=False)
 

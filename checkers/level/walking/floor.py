@@ -10,7 +10,7 @@ import shapely
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
 from ..columns import BoxIndex, Columns, bounds
-from .arrays import Spans, clip, distinct, dot, lifted, matches
+from .arrays import Spans, batches, clip, distinct, dot, lifted, matches
 from .bevels import bevels, crack_for
 from .pieces import NOISE, Known, free_pieces
 from .shells import Shells
@@ -104,6 +104,14 @@ class Floor:
 
     def against(self, sides: Sides) -> tuple[Spans, Array]:
         """The stretches of sides that a wall, a beam or a steep slope stands against, and the triangle at each."""
+        found = []
+        for rows in batches(len(sides.pieces), 2000):
+            spans, triangles = self._against(sides.of(rows))
+            found.append((rows[spans.lines], spans.lows, spans.highs, triangles))
+        lines, lows, highs, triangles = map(np.concatenate, zip(*found, strict=True))
+        return Spans(lines, lows, highs), triangles
+
+    def _against(self, sides: Sides) -> tuple[Spans, Array]:
         agent, columns = self.agent, self.columns
         rows, triangles, polygons = sides.beside(columns, -3e-4, 2 * _LEDGE, 4e-4, agent.height + HAIRLINE)
         least, most = bounds(polygons)
@@ -148,7 +156,7 @@ class Floor:
 
     def borders(self, owners: Array) -> Borders:
         """The limits, each with what is beyond it."""
-        walls, falls = self._described_walls(), self._described_falls()
+        walls, falls = self._described_walls(owners), self._described_falls()
         sides = joined(walls[0], self.falls)
         kinds, amounts, triangles = (np.concatenate(pair) for pair in zip(walls[1:], falls, strict=True))
         return Borders(sides.starts, sides.ends, sides.outward, kinds, amounts, owners[triangles])
@@ -160,11 +168,14 @@ class Floor:
         floors = self.columns.highest(middles - 1e-5 * aside, 0.01, 0.01)[0]
         return np.full(len(middles), Edge.FALL), depths, floors
 
-    def _described_walls(self) -> tuple[Sides, Array, Array, Array]:
-        """Walls are split where the triangle against them changes, and each part is judged by the vertical beyond."""
+    def _described_walls(self, owners: Array) -> tuple[Sides, Array, Array, Array]:
+        """Walls are split where what stands against them changes, and each part is judged by the vertical beyond."""
         agent, columns = self.agent, self.columns
         _, against, triangles = self._parted
-        lines, places = np.tile(against.lines, 2), np.concatenate([against.lows, against.highs])
+        is_overhead = columns.lows[triangles, 1] > self.limits.starts[against.lines, 1] + agent.step
+        firsts, things = distinct(against.lines, owners[triangles], is_overhead, columns.upright[triangles])
+        runs = Spans(things, against.lows - 1e-6, against.highs + 1e-6).without(against.of(firsts[:0]), 0)
+        lines, places = np.tile(against.lines[firsts[runs.lines]], 2), np.concatenate([runs.lows, runs.highs])
         marks = distinct(lines, np.rint(places / (4 * _LEDGE)))[0]
         inner = Spans(lines[marks], places[marks], places[marks])
         spans = self._wall_spans.without(inner, HAIRLINE)

@@ -10,7 +10,7 @@ import xxhash
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
 from ..columns import BoxIndex, Columns, bounds, cross
-from .arrays import Spans, clip, distinct, dot, heights_on, lifted, matches
+from .arrays import Spans, batches, clip, distinct, dot, heights_on, lifted, matches
 from .shells import Shells
 
 NOISE = 1e-5  # Surfaces that overlap by less in plan only touch.
@@ -59,10 +59,11 @@ def kept_from(polygons: Array, obstacles: Array, distance: float, least: float, 
 
     GEOS can go wrong, with no error, on a buffer of lines that all but coincide. Then they are taken one by one.
     """
-    buffers = shapely.buffer(obstacles, distance, **style)
-    is_sound = shapely.is_valid(buffers)
-    left = polygons.copy()
-    left[is_sound] = shapely.difference(polygons[is_sound], buffers[is_sound])
+    left, is_sound = polygons.copy(), np.zeros(len(polygons), bool)
+    for rows in batches(len(polygons), 2000):
+        buffers = shapely.buffer(obstacles[rows], distance, **style)
+        is_sound[rows] = is_valid = shapely.is_valid(buffers)
+        left[rows[is_valid]] = shapely.difference(polygons[rows[is_valid]], buffers[is_valid])
     for row in np.flatnonzero(~is_sound | (shapely.distance(left, obstacles) < least)):
         parts = shapely.get_parts(shapely.get_parts(obstacles[row]))
         is_area = shapely.get_dimensions(parts) == 2
@@ -85,7 +86,8 @@ def free_pieces(columns: Columns, shells: Shells, floors: Array, sources: Array,
     plane_of = np.full(len(columns.triangles), -1)
     plane_of[sources] = labels
     is_open, under, over = _overhead(columns, shells, floors, plan, labels, planes, plane_of, agent)
-    cutters, under = _cutters(columns, under, over, planes, plane_of, agent)
+    some = (_cutters(columns, under[rows], over[rows], planes, plane_of, agent) for rows in batches(len(over), 20_000))
+    cutters, under = map(np.concatenate, zip(*some, strict=True))
     polygons, labels = _merged(plan[is_open], labels[is_open])
     pieces, cutting = _meeting(polygons, labels, cutters, under)
     polygons, rows, pieces, cutting = _halved(

@@ -67,18 +67,24 @@ class Sides:
     ) -> tuple[Array, Array, Array]:
         """What lies from `near` to `far` outward and `low` to `high` above: sides, triangles, and `local` polygons."""
         far = np.broadcast_to(far, len(self.pieces))
-        rows, triangles = columns.touching(*self.boxes(np.maximum(far, -near), -low, high))
-        polygons = self.local(rows, columns.triangles[triangles])
-        least, most = bounds(polygons)
-        kept = (most[:, 2] >= near) & (least[:, 2] <= far[rows]) & (most[:, 0] > 0) & (least[:, 0] < self.lengths[rows])
-        polygons, rows, triangles = polygons[kept], rows[kept], triangles[kept]
-        polygons, kept = clip(polygons, 2, near, far[rows])
-        rows, triangles = rows[kept], triangles[kept]
-        polygons, kept = clip(polygons, 1, low, high)
-        rows, triangles = rows[kept], triangles[kept]
-        first, last = bounds(polygons[:, :, 0])
-        kept = (last > 0) & (first < self.lengths[rows])
-        return rows[kept], triangles[kept], polygons[kept]
+        found = []
+        for rows, triangles in columns.batches(*self.boxes(np.maximum(far, -near), -low, high)):
+            polygons = self.local(rows, columns.triangles[triangles])
+            least, most = bounds(polygons)
+            kept = (most[:, 2] >= near) & (least[:, 2] <= far[rows])
+            kept &= (most[:, 0] > 0) & (least[:, 0] < self.lengths[rows])
+            polygons, rows, triangles = polygons[kept], rows[kept], triangles[kept]
+            polygons, kept = clip(polygons, 2, near, far[rows])
+            rows, triangles = rows[kept], triangles[kept]
+            polygons, kept = clip(polygons, 1, low, high)
+            rows, triangles = rows[kept], triangles[kept]
+            first, last = bounds(polygons[:, :, 0])
+            kept = (last > 0) & (first < self.lengths[rows])
+            found.append((rows[kept], triangles[kept], polygons[kept]))
+        rows, triangles, polygons = zip(*found, strict=True)
+        corners = np.arange(max(each.shape[1] for each in polygons))
+        padded = [each[:, np.minimum(corners, each.shape[1] - 1)] for each in polygons]
+        return np.concatenate(rows), np.concatenate(triangles), np.concatenate(padded)
 
 
 def joined(*parts: Sides) -> Sides:
@@ -126,7 +132,12 @@ def twins(sides: Sides, rise: float) -> Array:
 
 def facing(sides: Sides, crack: float, step: float) -> Links:
     """Where a side has another at most `crack` outward of it, and at most `step` above or below."""
-    rows, others = BoxIndex(*sides.boxes(0, 0, 0)).touching(*sides.boxes(crack, step, step))
+    batches = BoxIndex(*sides.boxes(0, 0, 0)).batches(*sides.boxes(crack, step, step))
+    spans, others, gaps = zip(*(_facing(sides, *pairs, crack, step) for pairs in batches), strict=True)
+    return Links(Spans(*map(np.concatenate, zip(*spans, strict=True))), np.concatenate(others), np.concatenate(gaps))
+
+
+def _facing(sides: Sides, rows: Array, others: Array, crack: float, step: float) -> Links:
     kept = dot(sides.outward[rows], sides.outward[others]) < -1e-3
     rows, others = rows[kept], others[kept]
     ends = sides.local(rows, np.stack([sides.ends[others], sides.starts[others]], axis=1))

@@ -9,7 +9,7 @@ import shapely
 
 from ....assets.arrays import Array
 from ..columns import BoxIndex, bounds, cross
-from .arrays import clip, components, distinct, dot, heights_on, lifted, matches
+from .arrays import batches, clip, components, distinct, dot, heights_on, lifted, matches
 from .floor import HAIRLINE, Floor
 from .pieces import NOISE, Pieces, anticlockwise, chained, kept_from, polygons_of
 from .sides import Sides, facing, joined, twins
@@ -77,7 +77,9 @@ def _is_seam(sides: Sides, own: Array, parents: Array) -> Array:
     """A side that a border's clearance made has floor beyond it, and leads nowhere, however near the next cell is."""
     outside = (sides.starts + sides.ends)[:, ::2] / 2 + sides.outward * NOISE / 10
     shapely.prepare([own, parents])
-    return shapely.contains_xy(own, outside) | ~shapely.contains_xy(parents, outside)
+    is_seam = shapely.contains_xy(own, outside) | ~shapely.contains_xy(parents, outside)
+    shapely.destroy_prepared([own, parents])
+    return is_seam
 
 
 def _clear_pieces(floor: Floor) -> tuple[Pieces, Array]:
@@ -92,7 +94,11 @@ def _clear_pieces(floor: Floor) -> tuple[Pieces, Array]:
     whole = np.concatenate([floor.pieces.polygons, floor.bridges])
     clear = whole.copy()
     for sides, radius in limits:
-        shaded, chains = _chains(floor, sides, radius)
+        order = np.argsort(sides.pieces, kind="stable")
+        parts = np.split(order, np.searchsorted(sides.pieces[order], np.arange(2000, len(whole), 2000)))
+        shaded, chains = map(
+            np.concatenate, zip(*(_chains(floor, sides.of(part), radius) for part in parts), strict=True)
+        )
         rows, found = matches(origins, shaded)
         chords = math.ceil(math.pi / 4 / math.acos(1 - min(_SAG / (radius + _SAG), 0.3)))
         least = max(radius / 2, radius - 2 * _SAG)
@@ -137,7 +143,7 @@ def _towering(floor: Floor, walls: Sides) -> Sides:
 def _chains(floor: Floor, limits: Sides, radius: float) -> tuple[Array, Array]:
     """The pieces that have limits, and for each, those that matter as lines in plan."""
     limits = limits.of(limits.lengths > NOISE)  # A shorter one may be rounded to nothing.
-    rows, boxes = np.arange(len(limits.pieces)), shapely.bounds(floor.pieces.polygons)[limits.pieces]
+    rows, boxes = np.arange(len(limits.pieces)), shapely.bounds(floor.pieces.polygons[limits.pieces])
     corners = limits.local(rows, lifted(boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]], np.zeros((len(rows), 4))))
     past = corners[:, :, 0] - np.clip(corners[:, :, 0], 0, limits.lengths[:, None])
     # A piece that one limit shades wholly needs no other.
@@ -155,10 +161,12 @@ def _reached(floor: Floor, limits: Sides, radius: float) -> Sides:
     """Each limit, once for each piece that can be walked to within the radius of it: so not a floor above or below."""
     count, joins, radius = len(floor.pieces.polygons), floor.joins, radius + _SAG
     rise = max(floor.agent.height, 4 * radius)
-    rows, near = BoxIndex(*joins.boxes(0, 0, 0)).touching(*limits.boxes(radius, rise, rise))
-    ends = limits.local(rows, np.stack([joins.starts[near], joins.ends[near]], axis=1))
-    kept = _apart(ends[:, 0, ::2], ends[:, 1, ::2], limits.lengths[rows]) < radius
-    sources, targets = rows[kept] * count + joins.pieces[near[kept]], rows[kept] * count + floor.beyond[near[kept]]
+    pairs = []
+    for rows, near in BoxIndex(*joins.boxes(0, 0, 0)).batches(*limits.boxes(radius, rise, rise)):
+        ends = limits.local(rows, np.stack([joins.starts[near], joins.ends[near]], axis=1))
+        kept = _apart(ends[:, 0, ::2], ends[:, 1, ::2], limits.lengths[rows]) < radius
+        pairs.append(rows[kept] * count + np.array([joins.pieces[near[kept]], floor.beyond[near[kept]]]))
+    sources, targets = np.concatenate(pairs, axis=1)
     own = np.arange(len(limits.pieces)) * count + limits.pieces
     keys, nodes = np.unique(np.concatenate([own, sources, targets]), return_inverse=True)
     groups = components(len(keys), *nodes[len(own) :].reshape(2, -1))[1]
@@ -179,10 +187,14 @@ def _apart(first: Array, last: Array, lengths: Array) -> Array:
 
 def _triangulated(polygons: Array) -> tuple[Array, Array]:
     """Anticlockwise triangles in plan, and the polygon of each."""
-    shapes = polygons.copy()
-    is_larger = shapely.get_num_coordinates(polygons) > 4
-    shapes[is_larger] = shapely.constrained_delaunay_triangles(polygons[is_larger])
-    plan, rows = shapely.get_coordinates(shapes, return_index=True)
+    found = []
+    for rows in batches(len(polygons), 2000):
+        shapes = polygons[rows]
+        is_larger = shapely.get_num_coordinates(shapes) > 4
+        shapes[is_larger] = shapely.constrained_delaunay_triangles(shapes[is_larger])
+        plan, owners = shapely.get_coordinates(shapes, return_index=True)
+        found.append((plan, rows[owners]))
+    plan, rows = map(np.concatenate, zip(*found, strict=True))
     plan, rows = anticlockwise(plan.reshape(-1, 4, 2)[:, :3]), rows[::4]
     lows, highs = bounds(plan)
     # Three corners in a line make a triangle whose sides have no true direction.
