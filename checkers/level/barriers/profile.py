@@ -150,6 +150,9 @@ class _Profile:
             degrees = float(sections.degrees(triangle))
             cost = float(slope_cost(agent, degrees))
             yield Obstacle("slope", cost, {"slope": degrees}, (sections.owner(triangle),), span)
+            steepest = agent.step + self._slab * math.tan(math.radians(degrees))
+            for riser in (start + np.flatnonzero(np.abs(np.diff(self._floors[start : end + 1])) > steepest)).tolist():
+                yield from self._change(riser, riser + 1, slopes[:0])
         elif rise < 0:
             depth = min(self._floors[start], self._floors[0]) - self._floors[end]  # A fence is only one obstacle.
             if depth > max(agent.drop, agent.step):
@@ -157,7 +160,24 @@ class _Profile:
         elif agent.step < agent.jump_height < rise and not is_cliff(agent, rise):
             yield Obstacle("jump", float(rise_cost(agent, rise)), {"jump_height": rise}, owners, span)
         else:
+            rise = max(rise, self._highest_across(self._points[[start, min(end + 1, len(self._track) - 1)]]))
             yield Obstacle("step", float(rise_cost(agent, rise)), {"step": rise}, owners, span)
+
+    def _highest_across(self, ends: Array) -> float:
+        """Beside a ramp, a step is higher at one side of the body than under its middle."""
+        radius, middle = self._agent.radius, float(ends[1, 1] - ends[0, 1])
+
+        def rise_at(aside: float) -> float | None:
+            columns = (self._sections.column(at) for at in ends + aside * self._across)
+            misses = [
+                min((span.floor - at[1] for span in spans), key=abs) for spans, at in zip(columns, ends, strict=True)
+            ]
+            return middle + misses[1] - misses[0] if max(map(abs, misses)) < min(abs(aside), 0.9 * middle) else None
+
+        left, right = rise_at(-radius), rise_at(radius)
+        # Where the step ends on one side, the body moves over to the other.
+        further = (rise_at(2 * radius) if left is None else None), (rise_at(-2 * radius) if right is None else None)
+        return float(max(rise for rise in (middle, left, right, *further) if rise is not None))
 
     def _too_narrow(self, obstacle: Obstacle) -> Iterator[Obstacle]:
         """A window or a hatch has no floor, so no choke tells of its width."""

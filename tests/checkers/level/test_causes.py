@@ -134,6 +134,21 @@ def test_a_step_is_a_step_for_any_agent(abilities):
     assert told(cause) == ("step", {"floor", "ledge"}, 0) and cause.figures["step"] == approx(1.3)
 
 
+def test_a_tilted_step_is_low_enough_only_across_the_whole_body():
+    def parts(change):
+        return {"floor": FLOOR, "top": turned(ramp(-3, 3, -1, 0.5 - change, 1.7 - change, 6, 12), 90)}
+
+    end = (10.5, 1.1, 0)
+    change = Asked(parts(0)).cause(end=end).figures["change"]
+    mended = Asked(parts(change), is_generous=False)
+    assert mended.region((10.5, 1.1 - change, 0)) == mended.region(A)
+
+
+def test_a_riser_at_the_top_of_a_slope_is_another_obstacle():
+    parts = {"floor": FLOOR, "hill": ramp(6, 8, -1, 0, 2.2), "top": box(8, 12, 0, 3)}
+    assert told(Asked(parts).cause(end=(10.5, 3, 0))) == ("step", {"hill", "top"}, 1)
+
+
 def test_the_least_change_is_relative_to_the_agent():
     """Ten centimetres are an eighth of its width, and five are a sixth of its step."""
     parts = {"a": box(5, 6, 0, 3, -3, -2.5), "b": box(5, 6, 0, 3, -1.8, 1), "kerb": box(5, 6, 0, 0.35, 1, 3)}
