@@ -136,8 +136,9 @@ def read_rules(spec: Spec, replaced: Rules | None = None) -> Rules:
 
 def rules_of(catalog: Catalog, spec: Spec, project: Path | None) -> list[Rules]:
     """Those that a layout or a level names, or writes in place."""
+    folder = spec.root or spec.path.parent
     if "rules" not in spec.table:
-        return [read_rules(catalog.find(KIND, DEFAULT, project, spec.root))]
+        return [read_rules(catalog.find(KIND, DEFAULT, project, folder))]
     given: Any = spec.table["rules"]
     spans = given.spans if isinstance(given, Items) else [spec.table.spans["rules"][1]]
     found: dict[str, Rules] = {}
@@ -146,7 +147,7 @@ def rules_of(catalog: Catalog, spec: Spec, project: Path | None) -> list[Rules]:
             name = as_typed(entry.get("name", entry.get("extends", "agent")))
             own = catalog.complete(Spec(KIND, name, spec.path, project or spec.root, _with_kind(entry)))
         else:
-            own = catalog.find(KIND, as_typed(entry), project, spec.root, place_of(span))
+            own = catalog.find(KIND, as_typed(entry), project, folder, place_of(span))
         if own.name in found:
             raise DUPLICATE_NAME.error(
                 place_of(span), f"two of the rules are named `{own.name}`", help="Give one a `name`."
