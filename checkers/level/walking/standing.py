@@ -136,6 +136,12 @@ def _towering(floor: Floor, walls: Sides) -> Sides:
     )
     is_below = np.maximum(starts[:, 1] - walls.starts[:, 1], ends[:, 1] - walls.ends[:, 1]) > HAIRLINE
     raised = Sides(starts, ends, walls.pieces).of(is_below)
+    # The side of a flight is a wall to the ground in front of it, and not to its own lower treads.
+    along, inward = floor.agent.radius * raised.ways[:, ::2], -raised.outward
+    a, b = raised.starts[:, ::2] - along + HAIRLINE * inward, raised.ends[:, ::2] + along + HAIRLINE * inward
+    depth = floor.agent.radius * inward
+    fronts = shapely.polygons(np.stack([a, b, b + depth, a + depth], axis=1))
+    raised = raised.of(shapely.intersects(fronts, floor.pieces.polygons[raised.pieces]))
     against = raised.spans(np.arange(len(raised.pieces)))
     return joined(walls.of(~is_below), raised.parts(against.without(against.without(floor.against(raised)[0], 0), 0)))
 

@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -201,3 +202,29 @@ def test_a_spiral_passes_over_itself():
     end = turned((1.3, 7.35, 0), 15 * 47)
     points = walked(steps, turned((1.3, 0.75, 0), 60), end)
     assert points[-1] == approx(end, abs=0.01) and np.diff(points[:, 1]).max() < 0.16
+
+
+def clutter(seed):
+    """Boxes, ramps, stairs and bevelled blocks that run through each other."""
+    rng, parts = random.Random(seed), [box(0, 12, -1, 0, -6, 6)]
+    for _ in range(14):
+        width, depth, rise = rng.uniform(0.3, 4), rng.uniform(0.3, 4), rng.choice([0.1, 0.2, 0.5, 1, 2.5])
+        kinds = box(0, width, 0, rise, 0, depth), ramp(0, width, -0.1, 0, rise, 0, depth)
+        part = rng.choice([*kinds, stairs(0, 0, 8, z0=0, z1=depth), tile(0, width, 0, rise, 0, depth, 0.07)])
+        parts.append(turned(part, rng.uniform(0, 360)) + np.array([rng.uniform(0, 10), 0, rng.uniform(-5, 5)]))
+    return parts
+
+
+@pytest.mark.parametrize("seed, footing", [(0, 0.4), (1, 0.1), (2, 0.1), (3, 0.1)])
+def test_the_generous_ground_holds_the_cautious_one_however_it_is_turned(seed, footing):
+    vertices, faces, regions = grounds(Level(clutter(seed)).solids, agent(footing=footing))[0].mesh()
+    level = Level(clutter(seed), seed)
+    generous = grounds(level.solids, agent(footing=footing))[1]
+    found, _ = generous.regions_at(level.placed(vertices[faces].mean(axis=1)), 0.02, 0.02)
+    assert found.min() >= 0 and len(set(zip(regions, found, strict=True))) == len(set(regions))
+
+
+def test_a_fan_of_triangles_has_no_seam():
+    ring = np.array([turned((2, 0, 0), 22.5 * n) for n in range(17)])
+    fan = np.stack([0 * ring[1:], ring[:-1], ring[1:]], axis=1)
+    assert verdict([fan], (0, 0, 0), (1.5, 0, 0)) is True
