@@ -209,7 +209,9 @@ def _cutters(
     """The polygons and segments in plan that triangles take from planes, and the plane of each."""
     is_upright = columns.upright[over]
     corners = _rises(columns, over, under, planes, plane_of)
-    corners, rows = clip(corners, 1, np.where(is_upright, agent.step - 2e-4, 0), agent.height)
+    # A steep face is followed to below the plane, or it would leave a sliver at its foot that serves as a tread.
+    lowest = np.select([is_upright, plane_of[over] < 0], [agent.step - 2e-4, -3e-4])
+    corners, rows = clip(corners, 1, lowest, agent.height)
     under, over, is_upright, plan = under[rows], over[rows], is_upright[rows], corners[:, :, ::2]
     outlines, covered = plan[~is_upright], under[~is_upright]
     is_area = (
