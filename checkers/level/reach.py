@@ -11,6 +11,8 @@ from .ground import Ground, Stand
 from .judgement import Leg
 from .moves import Move, Moves
 
+_ROUNDING = 0.001  # A point this far under a floor is on it, even for an agent that takes no step.
+
 
 class Reach:
     def __init__(self, ground: Ground) -> None:
@@ -30,8 +32,8 @@ class Reach:
     def stands(self, spot: Spot) -> list[Stand]:
         if spot not in self._stands:
             agent = self.ground.agent
-            below = agent.height + 2 * agent.favour
-            self._stands[spot] = self.ground.stands_near(np.array(spot.at), self.tolerance(spot), below, agent.step)
+            below, above = agent.height + 2 * agent.favour, max(agent.step, _ROUNDING)
+            self._stands[spot] = self.ground.stands_near(np.array(spot.at), self.tolerance(spot), below, above)
         return self._stands[spot]
 
     def passes(self, spot: Spot, regions: Iterable[int] | None = None) -> Iterator[Move]:
