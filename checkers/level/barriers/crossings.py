@@ -76,7 +76,8 @@ def _over(pockets: Pockets, agent: Agent, segments: Array, shares: Array) -> tup
 
 def _entry_cost(outline: Outline, agent: Agent, segments: Array) -> Array:
     kinds, amounts = outline.kinds[segments], np.minimum(outline.amounts[segments], 1e6)
-    costs = [rise_cost(agent, amounts), room_cost(amounts, agent.height), slope_cost(agent, amounts)]
+    # An arch may be much higher beside the place where its border was measured.
+    costs = [rise_cost(agent, amounts), room_cost(amounts, agent.height) / 4, slope_cost(agent, amounts)]
     return np.select([kinds == Edge.WALL, kinds == Edge.LOW, kinds == Edge.STEEP], costs)
 
 

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 import shapely
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
@@ -116,16 +117,25 @@ class _Profile:
 
     def _lowest_across(self, at: Array, middle: Span) -> Span:
         """Under an arch or a sloping roof, the body's sides have less room than its middle. It takes the best line."""
-        radius, count = self._agent.radius, 20
-        section = self._sections.through(at - 2 * radius * self._across, at + 2 * radius * self._across)
+        radius, count = self._agent.radius, 60
+        section = self._sections.through(at - 8 * radius * self._across, at + 8 * radius * self._across)
         height = (middle.floor + middle.ceiling) / 2
         spans = [
             next((span for span in slab if span.floor < height < span.ceiling), None)
-            for slab in section.spans(np.linspace(0, 4 * radius, 2 * count + 1))
+            for slab in section.spans(np.linspace(0, 16 * radius, 8 * count + 1))
         ]
-        windows = [spans[first : first + count] for first in range(count + 1)]
-        lowest = [min(filter(None, each), key=_room) for each in windows if all(each)]
-        return min(middle, max(lowest, key=_room, default=middle), key=_room)
+        node = self._sections.owner(middle.above)
+        is_under = np.array(
+            [bool(span and span.above >= 0 and self._sections.owner(span.above) == node) for span in spans]
+        )
+        first, last = next((run for run in _runs(is_under) if run[0] <= 4 * count <= run[1]), (0, 0))
+        under = list(filter(None, spans[first : last + 1]))
+        if len(under) < count:
+            return middle
+        windows = sliding_window_view([_room(span) for span in under], count)
+        start = int(windows.min(axis=1).argmax())
+        best = under[start + int(windows[start].argmin())]
+        return best if _room(best) < self._agent.height else middle
 
     def _rough_stretches(self) -> Iterator[Obstacle]:
         """Wherever the surface is too steep to be floor, what it climbs and then what it descends."""

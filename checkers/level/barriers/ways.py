@@ -184,6 +184,12 @@ class Ways:
         if found != []:
             return found
         # Only a lack of room keeps the agent from crossing here.
+        if ends[0, 1] - ends[1, 1] > self._agent.step:
+            brink = np.array([ends[0], ends[0] + (ends[1] - ends[0]) * [0.001, 0, 0.001]])
+            if gap := squeeze(self._sections, self._agent, brink):
+                return [gap]
+            if places[0] >= self._ground.count > places[1]:  # Such as off a parapet, which was an obstacle to get onto.
+                return []
         chokes = np.flatnonzero(np.isin(self._pockets.sides, places[places >= self._ground.count]).any(axis=1))
         if len(chokes):
             return [self._choke(int(chokes[self._widths[chokes].argmax()]))]

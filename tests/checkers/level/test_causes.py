@@ -196,6 +196,15 @@ def test_a_window_has_a_sill_and_a_lintel():
     assert told(Asked({"floor": FLOOR, **parts}).cause()) == ("step", {"floor", "sill"}, 1)
 
 
+@pytest.mark.parametrize(
+    "parts, figure",
+    [(doorway(0.79, 4.8, length=0.2), {"width": 0.79}), ({"parapet": box(4.8, 5, 0, 0.31)}, {"step": 0.31})],
+)
+def test_what_stands_at_the_brink_of_a_drop_that_is_allowed(parts, figure):
+    cause = Asked({"a": box(0, 5, -3, 0), "b": box(5, 12, -3, -2), **parts}, drop=3).cause(end=(10.5, -2, 0))
+    assert cause.figures.items() >= figure.items()
+
+
 def test_a_floor_overhead():
     cause = Asked({"floor": FLOOR, "loft": box(0, 6, 2.8, 3)}).cause(end=(1.5, 3, 0))
     assert cause.words == "nothing leads up the 3 m from `floor` to `loft`"
