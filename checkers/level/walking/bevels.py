@@ -54,7 +54,7 @@ def _verdicts(columns: Columns, parts: Array, sources: Array, agent: Agent) -> t
         tested = tested[_followed(columns, places, triangles, tested, sign, (lowest, highest), agent)]
     passes = np.zeros(len(places), bool)
     passes[tested] = True
-    return passes.reshape(-1, 3).any(axis=1), (is_open & ~passes).reshape(-1, 3).any(axis=1)
+    return passes.reshape(-1, 3).sum(axis=1) > 0, (is_open & ~passes).reshape(-1, 3).sum(axis=1) > 0
 
 
 def _followed(

@@ -55,11 +55,37 @@ class Floor:
         sides = outlines(self.pieces)
         twin = twins(sides, HAIRLINE)
         shared, loose = np.flatnonzero(twin >= 0), sides.of(twin < 0)
-        links = self._unblocked(loose, facing(loose, self.crack, agent.step + 2e-4))
+        links = self._unblocked(loose, self._with_treads(loose, facing(loose, self.crack, agent.step + 2e-4)))
         self.joins = joined(sides.of(shared), loose.parts(links.spans))
         self.beyond = np.concatenate([sides.pieces[twin[shared]], loose.pieces[links.others]])
-        self.limits = loose.parts(self._unlinked(loose, links.spans))
+        self.limits = loose.parts(self._unlinked(loose, links.spans).without(self._overstepped(loose, links), 0))
         self.bridges, self.bridged = _bridges(loose, links)
+
+    def _with_treads(self, sides: Sides, links: Links) -> Links:
+        """A ledge too narrow for a foot makes no two steps of one rise."""
+        middles = sides.at(links.spans.lines, (links.spans.lows + links.spans.highs) / 2)
+        rises = -sides.local(links.others, middles[:, None])[:, 0, 1]
+        bare = np.flatnonzero(np.abs(rises) > HAIRLINE)
+        for back in (self.crack / 2, self.crack):
+            offsets = np.where(rises[bare] > 0, -back, back + links.gaps[bare].mean(axis=1))
+            probes = middles[bare] + lifted(
+                sides.outward[links.spans.lines[bare]] * offsets[:, None], rises[bare].clip(0)
+            )
+            below = self.agent.step + back * np.tan(np.radians(min(self.agent.slope, 60)))
+            bare = bare[self.columns.highest(probes, below, self.agent.height)[0] < 0]
+        return links.of(np.delete(np.arange(len(rises)), bare))
+
+    def _overstepped(self, sides: Sides, links: Links) -> Spans:
+        """The stretches of sides at the bottom of a crack that is walked over, as between open treads."""
+        wide = links.of(links.gaps.min(axis=1) > HAIRLINE)
+        over = sides.parts(wide.spans)
+        lows, highs = over.boxes(self.crack, self.agent.step + HAIRLINE, -HAIRLINE)
+        rows, under = BoxIndex(lows, highs).touching(*sides.boxes(0, 0, 0))[::-1]
+        ends = sides.local(under, np.stack([over.starts[rows], over.ends[rows]], axis=1))
+        least, most = bounds(ends)
+        kept = (least[:, 1] > HAIRLINE) & (most[:, 2] < 0) & (least[:, 2] > -wide.gaps[rows].max(axis=1) - HAIRLINE)
+        kept &= dot(sides.outward[under], over.outward[rows]) > 0.9
+        return Spans(under, least[:, 0] - HAIRLINE, most[:, 0] + HAIRLINE).of(kept)
 
     def _unblocked(self, sides: Sides, links: Links) -> Links:
         """The parts of links that have no wall in their gap."""

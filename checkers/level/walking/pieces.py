@@ -69,7 +69,7 @@ def kept_from(polygons: Array, obstacles: Array, distance: float, least: float, 
         is_area = shapely.get_dimensions(parts) == 2
         plan, lines = shapely.get_coordinates(np.append(parts[~is_area], shapely.get_rings(parts)), return_index=True)
         segments = shapely.linestrings(np.stack([plan[:-1], plan[1:]], axis=1)[lines[:-1] == lines[1:]])
-        covers = np.append(shapely.buffer(segments, distance, **style), shapely.make_valid(parts[is_area]))
+        covers = np.append(np.asarray(shapely.buffer(segments, distance, **style)), shapely.make_valid(parts[is_area]))
         left[row] = shapely.union_all(polygons_of(np.array([polygons[row] - shapely.union_all(covers)]))[0])
     return left
 
@@ -223,11 +223,10 @@ def _cutters(
     sides = np.stack([outlines, np.roll(outlines, -1, axis=1)], axis=2).reshape(-1, 2, 2)
     ends = np.sort(np.concatenate([segments, sides]) @ np.array([1, 1j]), axis=1)
     owners = np.concatenate([walled, np.repeat(covered, plan.shape[1])])
-    labels = distinct(owners, *ends.real.T, *ends.imag.T)[1]
+    labels = distinct(owners, *np.real(ends).T, *np.imag(ends).T)[1]
     is_bare = ~np.isin(labels[: len(walled)], labels[len(walled) :])
-    shapes = np.concatenate(
-        [shapely.convex_hull(shapely.linestrings(outlines)), shapely.linestrings(segments[is_bare])]
-    )
+    areas = np.asarray(shapely.convex_hull(shapely.linestrings(outlines)))
+    shapes = np.append(areas, np.asarray(shapely.linestrings(segments[is_bare])))
     return shapes, np.concatenate([covered, walled[is_bare]])
 
 
@@ -279,7 +278,8 @@ def _halved(
         middles = box[halved, axes] + 0.4871 * sizes[halved, axes]  # Off the middle, where a wall often is.
         halves = np.stack([box[halved], box[halved]]) + np.array([-1, -1, 1, 1])
         halves[0, np.arange(len(halved)), axes + 2] = halves[1, np.arange(len(halved)), axes] = middles
-        frames = shapely.box(*halves.reshape(-1, 4).T)
+        left, near, right, far = halves.reshape(-1, 4).T
+        frames = shapely.box(left, near, right, far)
         parts, of = polygons_of(shapely.intersection(np.tile(polygons[halved], 2), frames))
         parents = np.concatenate([whole, np.tile(halved, 2)[of]])
         polygons, rows = np.concatenate([polygons[whole], parts]), rows[parents]

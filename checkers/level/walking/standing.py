@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
 
 from ....assets.arrays import Array
 from ..columns import BoxIndex, bounds, cross
@@ -171,12 +173,21 @@ def _reached(floor: Floor, limits: Sides, radius: float) -> Sides:
     for rows, near in BoxIndex(*joins.boxes(0, 0, 0)).batches(*limits.boxes(radius, rise, rise)):
         ends = limits.local(rows, np.stack([joins.starts[near], joins.ends[near]], axis=1))
         kept = _apart(ends[:, 0, ::2], ends[:, 1, ::2], limits.lengths[rows]) < radius
+        # The way leads straight off the limit's front, or it would wind up the post of a spiral.
+        kept &= bounds(ends[:, :, 2])[0] < floor.crack
+        rows, near = rows[kept], near[kept]
+        ends = joins.local(near, np.stack([limits.starts[rows], limits.ends[rows]], axis=1))
+        kept = bounds(ends[:, :, 2])[0] < HAIRLINE
         pairs.append(rows[kept] * count + np.array([joins.pieces[near[kept]], floor.beyond[near[kept]]]))
     sources, targets = np.concatenate(pairs, axis=1)
     own = np.arange(len(limits.pieces)) * count + limits.pieces
     keys, nodes = np.unique(np.concatenate([own, sources, targets]), return_inverse=True)
-    groups = components(len(keys), *nodes[len(own) :].reshape(2, -1))[1]
-    rows, pieces = np.divmod(keys[np.isin(groups, groups[nodes[: len(own)]])], max(1, count))
+    root = len(keys)
+    sources = np.append(np.full(len(own), root), nodes[len(own) : len(own) + len(sources)])
+    targets = np.append(nodes[: len(own)], nodes[len(nodes) - len(targets) :])
+    graph = csr_array((np.ones(len(sources)), (sources, targets)), (root + 1, root + 1))
+    reached = np.sort(breadth_first_order(graph, root, return_predecessors=False)[1:])
+    rows, pieces = np.divmod(keys[reached], max(1, count))
     return Sides(limits.starts[rows], limits.ends[rows], pieces)
 
 

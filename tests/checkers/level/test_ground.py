@@ -228,3 +228,21 @@ def test_a_fan_of_triangles_has_no_seam():
     ring = np.array([turned((2, 0, 0), 22.5 * n) for n in range(17)])
     fan = np.stack([0 * ring[1:], ring[:-1], ring[1:]], axis=1)
     assert verdict([fan], (0, 0, 0), (1.5, 0, 0)) is True
+
+
+@pytest.mark.parametrize("ledge", [0.005, 0.02])
+def test_narrow_ledges_are_no_stairs(ledge):
+    courses = [box(6 + ledge * n, 12, 0, 0.2 * n + 0.2) for n in range(7)]
+    assert verdict([FLOOR, *courses], end=(10.5, 1.4, 0)) is False
+
+
+def test_floor_seen_between_open_treads_is_no_border():
+    treads = [box(4 + 0.3 * n, 4.27 + 0.3 * n, 0.2 * n + 0.16, 0.2 * n + 0.2) for n in range(8)]
+    assert verdict([FLOOR, *treads, box(6.4, 12, 0, 1.6)], end=(10.5, 1.6, 0)) is True
+
+
+def test_a_border_does_not_wind_up_the_post_of_a_spiral():
+    (a, b), (d, c) = (turned([(0.2, 0, 0), (1.6, 0, 0)], degrees) for degrees in (0, 15))
+    treads = [turned([(a, b, c), (a, c, d)], 15 * n) + np.array([0, 0.15 * n + 0.15, 0]) for n in range(30)]
+    parts = [box(-4, 4, -1, 0, -4, 4), pillar(0, 0, 0, 7, 0.2), *treads, box(-4, 0, 4.4, 4.5, -2.6, -0.2)]
+    assert verdict(parts, (3, 0, 3), (-2.5, 4.5, -1.2)) is True
