@@ -32,6 +32,7 @@ class Moves:
     def __init__(self, ground: Ground) -> None:
         self._ground, self._agent = ground, ground.agent
         self._found: dict[tuple[int, int], Move | None] = {}
+        self._missed: set[tuple[int, int]] = set()
 
     def from_region(self, region: int) -> list[Move]:
         """One for each other region that a single move reaches: a drop if one is at hand, and else a short jump."""
@@ -46,6 +47,16 @@ class Moves:
         rises = low[:, 1] - high[region, 1], high[:, 1] - low[region, 1]
         is_near = np.any([arcs.spare_run(self._agent, kind, runs, *rises) >= 0 for kind in kinds], axis=0)
         return [other for other in np.flatnonzero(is_near).tolist() if other != region]
+
+    def glance(self, start: int, end: int) -> Move | None:
+        """As `between`, but only one of the likeliest moves. It is quick, and None proves nothing."""
+        if (start, end) not in self._found and (start, end) not in self._missed:
+            searches = self._searches(self._agent, _kinds(self._agent), start, end)
+            if move := next(filter(None, (search.glance() for search in searches)), None):
+                self._found[start, end] = move
+            else:
+                self._missed.add((start, end))
+        return self._found.get((start, end))
 
     def between(self, start: int, end: int) -> Move | None:
         """A move from one region to the other."""

@@ -1,6 +1,7 @@
 """Where an agent can get to on one ground, by walking, dropping and jumping."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -79,14 +80,7 @@ class Reach:
         """Each region that these lead to, the nearest first, with the move that first enters it."""
         starts = tuple(regions)
         if starts not in self._reached:
-            found: dict[int, Move | None] = dict.fromkeys(starts)
-            pending = list(found)
-            for region in pending:
-                for other in self.moves.neighbours(region):
-                    if other not in found and (move := self.moves.between(region, other)):
-                        found[other] = move
-                        pending.append(other)
-            self._reached[starts] = found
+            self._reached[starts] = self._spread(starts, self.moves.neighbours, is_backward=False)
         return self._reached[starts]
 
     def reached_from(self, spots: Iterable[Spot]) -> Mapping[int, Move | None]:
@@ -101,12 +95,7 @@ class Reach:
         for region in regions:
             for other in self.moves.neighbours(region):
                 sources.setdefault(other, []).append(region)
-        stuck, pending = set(regions) - set(goals), sorted(goals)
-        for region in pending:
-            freed = [each for each in sources.get(region, ()) if each in stuck and self.moves.between(each, region)]
-            stuck.difference_update(freed)
-            pending += freed
-        return stuck
+        return set(regions).difference(self._spread(sorted(goals), lambda to: sources.get(to, ()), is_backward=True))
 
     def round_trips(self, region: int) -> frozenset[int]:
         """The regions that it leads to, and that lead back to it."""
@@ -131,7 +120,7 @@ class Reach:
         return near[0].region if near else -1
 
     def route(self, start: Spot, end: Spot) -> list[Leg] | None:
-        """With the fewest drops and jumps."""
+        """With few drops and jumps, and easy ones if it can."""
         firsts = {stand.region: stand for stand in self.starts(start)}
         lasts = {stand.region: stand for stand in self.stands(end)}
         if shared := [region for region in firsts if region in lasts]:
@@ -147,6 +136,26 @@ class Reach:
             moves.insert(0, move)
             region = move.start.region
         return self._legs(firsts[region], moves, last)
+
+    def _spread(
+        self, starts: Iterable[int], neighbours: Callable[[int], Iterable[int]], is_backward: bool
+    ) -> dict[int, Move | None]:
+        """To rule a move out is slow, so that waits until no easy move is left, and is spared where one got there."""
+        found: dict[int, Move | None] = dict.fromkeys(starts)
+        easy = deque((region, other) for region in found for other in neighbours(region))
+        hard = deque[tuple[int, int]]()
+        while easy or hard:
+            is_easy = bool(easy)
+            region, other = (easy or hard).popleft()
+            if other in found:
+                continue
+            ends = (other, region) if is_backward else (region, other)
+            if move := self.moves.glance(*ends) if is_easy else self.moves.between(*ends):
+                found[other] = move
+                easy += ((other, each) for each in neighbours(other))
+            elif is_easy:
+                hard.append((region, other))
+        return found
 
     def _jumps(self, spot: Spot) -> Mapping[int, Callable[[], Move | None]]:
         if spot not in self._passes:
