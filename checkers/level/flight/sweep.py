@@ -1,7 +1,8 @@
 """The agent's body, swept along arcs against the triangles.
 
 The body is an upright cylinder. It must clear everything, but for one allowance, which lets it leave a slope and step
-onto a ledge: what is no higher than the move's `base` may reach `lift` above the feet.
+onto a ledge: what is at most an end's `lift` above that end may reach as far above the feet. That holds while they are
+no lower than the take-off, or no further than that below the landing.
 """
 
 import math
@@ -50,8 +51,6 @@ class Lines:
         self.runs = np.maximum(lengths, 1e-9)
         self.headings = np.where(lengths[:, None] > 1e-9, offsets / self.runs[:, None], [1.0, 0.0])
         self.blur = np.maximum(starts.blur, ends.blur)
-        self.lift = np.maximum(starts.lift, ends.lift)
-        self.base = np.maximum(starts.high + starts.lift, ends.high + ends.lift)
 
     def __len__(self) -> int:
         return len(self.runs)
@@ -75,7 +74,12 @@ class Lines:
 
     def clearing(self, rows: Array, tops: Array) -> Array:
         """How high the feet must be, to pass over."""
-        return np.where(tops <= self.base[rows], tops - self.lift[rows], tops)
+        feet = tops
+        for end, slack in ((self.starts, SKIN), (self.ends, self.ends.lift[rows])):
+            lift = end.lift[rows]
+            allowed = np.minimum(feet, np.maximum(tops - lift, end.low[rows] - slack))
+            feet = np.where(tops <= end.high[rows] + lift, allowed, feet)
+        return feet
 
     def of_drops(self) -> tuple["Lines", "Lines"]:
         """The level way out, and the way down."""
@@ -175,7 +179,7 @@ class Sweep:
     def _beside(self, lines: Lines, radii: Array, least: Array, most: Array) -> tuple[Array, Array, Array, Array]:
         """Each line with each triangle that may block those bulges, as seen from its start, and along what stretch."""
         starts, ends = lines.starts, lines.ends
-        bottom = np.minimum(np.minimum(starts.high, ends.high) + lines.lift, lines.base)
+        bottom = np.minimum(starts.high + starts.lift, ends.high + ends.lift)
         rows, found = self._near(lines, radii, bottom, np.maximum(starts.low, ends.low) + most + self.agent.height)
         seen = seen_from(self.index.triangles[found], starts.at[rows], lines.headings[rows])
         (behind, left, _), (ahead, right, top) = seen.min(axis=1), seen.max(axis=1)
