@@ -20,7 +20,15 @@ class Solids:
     def without(self, owners: Collection[int]) -> "Solids":
         if not owners:
             return self
-        kept = ~np.isin(self.owners, list(owners))
+        return self._only(~np.isin(self.owners, list(owners)))
+
+    def without_degenerates(self) -> "Solids":
+        """A triangle that is only a line stops nothing, and would make a closed shell seem open."""
+        sides = self.triangles - np.roll(self.triangles, 1, axis=1)
+        twice_areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
+        return self._only(twice_areas > 1e-5 * np.linalg.norm(sides, axis=2).max(axis=1))
+
+    def _only(self, kept: Array) -> "Solids":
         return Solids(self.triangles[kept], self.owners[kept], self.names, self.bodies[kept])
 
 
