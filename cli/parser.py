@@ -77,7 +77,7 @@ def _add_check(commands: Any) -> None:
         type=whole,
         default=DEFAULT_EFFORT,
         metavar="N",
-        help="how hard to search for the best options (default: %(default)s)",
+        help="how hard to search for the best options, and for jumps (default: %(default)s)",
     )
     add_repeated(budgets, "--trace", "FILE", "check frame time against this JSON report of `me measure`")
     budgets.add_argument("--prove", action="store_true", help="have Z3 verify the result, even for over 100 accounts")

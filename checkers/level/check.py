@@ -21,7 +21,8 @@ from ..waivers.apply import excused, judged_in_full
 from ..waivers.review import review_agents
 from .barriers.wording import spelled
 from .course import Course, course_of
-from .faults import MOST_LISTED
+from .faults import MOST_LISTED, Wording
+from .flight.effort import Spent
 from .judge import judge
 from .judgement import Judgement, Route
 from .play import Play
@@ -48,10 +49,11 @@ def check_level(run: Run, spec: Spec) -> Findings:
     findings += unread
     for rules in agents:
         try:
-            play = Play(course, rules)
+            play = Play(course, rules, run.settings.effort)
             judgement, earlier = judge(play, file), {}
             if past:
-                judgement, earlier = _beside_base(judgement, play, Play(past, rules), run.compared_with["ref"])
+                then = Play(past, rules, run.settings.effort)
+                judgement, earlier = _beside_base(judgement, play, then, run.compared_with["ref"])
         except Fault as fault:
             message = f"{level.name} {fault.predicate} (for {rules.name})"
             findings.diagnostics.append(UNDECIDED.at(spec.table.place("geometry"), message, help=fault.help))
@@ -97,14 +99,21 @@ def _past(run: Run, course: Course) -> tuple[Course | None, Findings]:
 
 
 def _beside_base(judgement: Judgement, now: Play, then: Play, ref: str) -> tuple[Judgement, Verdicts]:
-    earlier = {(start.name, end.name): then.is_reachable(start, end) for _, start, end in then.pathways}
+    earlier: dict[tuple[str, str], bool | None] = {}
+    try:
+        for _, start, end in then.pathways:
+            earlier[start.name, end.name] = then.is_reachable(start, end)
+        lost = list(_cut_off(now, then, ref))
+    except Spent as spent:
+        place, words = now.course.level.table.place("geometry"), Wording(now.course, now.rules)
+        lost = [words.cut_short(place, f"anything was cut off since {ref}", [], spent)]
     diagnostics = [
         replace(found, message=f"{found.message}; it could at {ref}", data={**found.data, "base": True})
         if found.code == UNREACHABLE.code and earlier.get((found.data["from"], found.data["to"]))
         else found
         for found in judgement.diagnostics
     ]
-    return replace(judgement, diagnostics=[*diagnostics, *_cut_off(now, then, ref)]), earlier
+    return replace(judgement, diagnostics=[*diagnostics, *lost]), earlier
 
 
 def _cut_off(now: Play, then: Play, ref: str) -> Iterator[Diagnostic]:

@@ -14,6 +14,7 @@ from ..layout.plane import tidied, tidy
 from .barriers.wording import spelled
 from .causes import Cause, Point
 from .course import Course, Spot
+from .flight.effort import Spent
 from .moves import Leak, Move
 from .rules import LEAK, NO_FLOOR, ODD_GEOMETRY, TRAP, UNDECIDED, UNREACHABLE
 from .solids import Solids
@@ -69,6 +70,10 @@ class Wording:
         advice += ", or a jump could be neither found nor ruled out" if self.rules.agent.jump_height else ""
         advice += ". Make it a little easier, or harder."
         return replace(self._fault(UNDECIDED, place, message, subjects, at, {}), help=advice)
+
+    def cut_short(self, place: Place, question: str, subjects: Sequence[str], spent: Spent) -> Diagnostic:
+        message = f"the effort ran out in the search for drops and jumps, so it is not known whether {question}"
+        return UNDECIDED.at(place, message, subjects=subjects, data={"agent": self.rules.name}, help=spent.help)
 
     def with_hint(self, faults: list[Diagnostic]) -> list[Diagnostic]:
         """A wrong unit or axis explains them all, so the first says so. It may explain a pass, too."""

@@ -1,17 +1,19 @@
 """Applies every rule to one level, for one agent."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from ...report.diagnostic import Diagnostic, Place
 from .course import Spot
 from .faults import MOST_LISTED, Wording
+from .flight.effort import Spent
 from .judgement import Judgement, Route
 from .moves import Leak
 from .play import CAUTIOUS, GENEROUS, Play
 from .reach import Reach
-from .traps import traps_of
+from .traps import Traps, traps_of
 
 
 def judge(play: Play, file: str) -> Judgement:
@@ -19,20 +21,30 @@ def judge(play: Play, file: str) -> Judgement:
     words = Wording(course, play.rules)
     faults, routes = list(_floor_faults(play, words)), []
     for place, start, end in play.pathways:
-        route, fault = _route(play, words, place, start, end)
+        try:
+            route, fault = _route(play, words, place, start, end)
+        except Spent as spent:
+            route, question = Route(start.name, end.name, None), f"`{end.name}` can be reached from `{start.name}`"
+            fault = words.cut_short(place, question, [start.name, end.name], spent)
         routes.append(route)
         if fault:
             faults.append(fault)
-    traps = traps_of(play, words)
+    try:
+        traps = traps_of(play, words)
+    except Spent as spent:
+        traps = Traps(faults=[words.cut_short(words.entry_place, "the agent can be trapped", [], spent)])
     faults += traps.faults
     if level.is_sealed:
-        faults += _leak_faults(play, words)
+        try:
+            faults += _leak_faults(play, words)
+        except Spent as spent:
+            faults.append(words.cut_short(level.table.key_place("sealed"), "the agent can leave", [], spent))
     return Judgement(
         name=level.name,
         file=file,
         rules=play.rules,
         ground=cautious.reach.ground,
-        reached=frozenset(cautious.reach.reached_from(play.starts)),
+        find_reached=partial(_reached, play),
         traps=frozenset(traps.regions),
         points={spot.name: spot.at for spots in course.spots.values() for spot in spots},
         entry=play.entries[0].name if play.entries else None,
@@ -41,6 +53,13 @@ def judge(play: Play, file: str) -> Judgement:
         routes=routes,
         diagnostics=words.with_hint(faults),
     )
+
+
+def _reached(play: Play) -> frozenset[int]:
+    try:
+        return frozenset(play.cautious.reach.reached_from(play.starts))
+    except Spent:  # A part of them would show the rest as out of reach.
+        return frozenset()
 
 
 def _spots_in_use(play: Play) -> list[Spot]:
@@ -56,10 +75,16 @@ def _spots_in_use(play: Play) -> list[Spot]:
 
 def _floor_faults(play: Play, words: Wording) -> Iterator[Diagnostic]:
     for spot in _spots_in_use(play):
-        if play.has_floor(spot, CAUTIOUS):
+        question = f"`{spot.name}` has a standing place"
+        try:
+            if play.has_floor(spot, CAUTIOUS):
+                continue
+            may_have = play.has_floor(spot, GENEROUS)
+        except Spent as spent:
+            yield words.cut_short(spot.place, question, [spot.name], spent)
             continue
-        if play.has_floor(spot, GENEROUS):
-            yield words.undecided(spot.place, f"`{spot.name}` has a standing place", [spot.name], spot.at)
+        if may_have:
+            yield words.undecided(spot.place, question, [spot.name], spot.at)
         else:
             tolerance = play.rules.agent.reach_of(spot.tolerance)
             yield words.no_floor(spot, play.causes.no_floor(np.array(spot.at), tolerance))

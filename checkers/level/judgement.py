@@ -1,7 +1,8 @@
 """All that was found of one level for one agent. Results and pictures are made from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...assets.arrays import Array
@@ -26,13 +27,13 @@ class Route(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """Every diagnostic that has a place has `at` in its `data`. One with a cause has its `span` too."""
+    """Every diagnostic that is at a place in the level has `at` in its `data`. One with a cause has its `span` too."""
 
     name: str
     file: str
     rules: Rules
     ground: Ground  # The cautious one, with the gates that can be opened gone.
-    reached: frozenset[int]  # Its regions that the entry leads to, or with no entry, the pathways' starts.
+    find_reached: Callable[[], frozenset[int]]
     traps: frozenset[int]
     points: Mapping[str, Point]
     entry: str | None
@@ -40,3 +41,8 @@ class Judgement:
     gates: Mapping[str, tuple[Array, bool]]  # The triangles of each, and whether it can be opened.
     routes: Sequence[Route]
     diagnostics: Sequence[Diagnostic]
+
+    @cached_property
+    def reached(self) -> frozenset[int]:
+        """The regions that the entry leads to, or with no entry, the pathways' starts. Only pictures wait for them."""
+        return self.find_reached()

@@ -11,6 +11,7 @@ import shapely
 from ...assets.arrays import Array
 from ...specs.layout_rules import Agent
 from .flight import arcs
+from .flight.effort import Effort
 from .flight.leaks import Leak, Leaks
 from .flight.patches import Standing
 from .flight.search import Hoop, Move, Search, first_move
@@ -26,11 +27,12 @@ _UNDER_THE_CROWN = 0.005  # A head that bumps a floor from below has not passed 
 class Moves:
     """Worked out only for the regions that are asked about. A cautious ground's are confirmed against the triangles.
 
-    A generous ground's include a move to every region that any real move could reach.
+    A generous ground's include a move to every region that any real move could reach. A search past the `effort`
+    raises `Spent`.
     """
 
-    def __init__(self, ground: Ground) -> None:
-        self._ground, self._agent = ground, ground.agent
+    def __init__(self, ground: Ground, effort: Effort | None = None) -> None:
+        self._ground, self._agent, self._effort = ground, ground.agent, effort or Effort()
         self._found: dict[tuple[int, int], Move | None] = {}
         self._missed: set[tuple[int, int]] = set()
 
@@ -52,7 +54,7 @@ class Moves:
         """As `between`, but only one of the likeliest moves. It is quick, and None proves nothing."""
         if (start, end) not in self._found and (start, end) not in self._missed:
             searches = self._searches(self._agent, _kinds(self._agent), start, end)
-            if move := next(filter(None, (search.glance() for search in searches)), None):
+            if move := next(filter(None, (search.glance(self._effort) for search in searches)), None):
                 self._found[start, end] = move
             else:
                 self._missed.add((start, end))
@@ -62,7 +64,7 @@ class Moves:
         """A move from one region to the other."""
         if (start, end) not in self._found:
             searches = self._searches(self._agent, _kinds(self._agent), start, end)
-            self._found[start, end] = first_move(searches, self._ground.is_generous)
+            self._found[start, end] = first_move(searches, self._ground.is_generous, self._effort)
         return self._found[start, end]
 
     def least(
@@ -83,7 +85,7 @@ class Moves:
         def attempt(amount: float) -> Move | None:
             agent = replace(self._agent, **others, **{ability: amount})
             return first_move(
-                self._searches(agent, [each for each in _kinds(agent) if each == kind], start, end), False
+                self._searches(agent, [each for each in _kinds(agent) if each == kind], start, end), False, self._effort
             )
 
         if best := attempt(low):
@@ -116,7 +118,7 @@ class Moves:
 
         def jump_from(region: int) -> Move | None:
             search = Search(self._ground, agent, "jump", around.take((spare >= 0) & (regions == region)), around, hoop)
-            return first_move([search], self._ground.is_generous)
+            return first_move([search], self._ground.is_generous, self._effort)
 
         nearest = np.argsort(runs + np.maximum(rises[0], -rises[1]).clip(0), kind="stable")
         in_range = dict.fromkeys(regions[nearest[spare[nearest] >= 0]].tolist())

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...report.words import listed
+from ...solver import DEFAULT_EFFORT
 from ...specs.layout_rules import Rules
 from .causes import Cause, Causes, Point
 from .course import Course, Spot
+from .flight.effort import Effort
 from .ground import Ground, grounds
 from .judgement import Leg
 from .order import Order, Stage
@@ -30,8 +32,8 @@ class Opened(NamedTuple):
 
 
 class Play:
-    def __init__(self, course: Course, rules: Rules) -> None:
-        self.course, self.rules = course, rules
+    def __init__(self, course: Course, rules: Rules, effort: int = DEFAULT_EFFORT) -> None:
+        self.course, self.rules, self._effort = course, rules, Effort(effort)
         self._grounds: dict[frozenset[str], tuple[Ground, Ground]] = {}
         self._reaches: dict[tuple[frozenset[str], int], Reach] = {}
         self._orders: dict[int, Order] = {}
@@ -116,7 +118,7 @@ class Play:
             points = [spot.at for spots in self.course.spots.values() for spot in spots]
             self._grounds[gone] = grounds(self.course.solids.without(owners), self.rules.agent, points)
         if (gone, side) not in self._reaches:
-            self._reaches[gone, side] = Reach(self._grounds[gone][side])
+            self._reaches[gone, side] = Reach(self._grounds[gone][side], self._effort)
         return self._reaches[gone, side]
 
     def _opened(self, side: int) -> Opened:

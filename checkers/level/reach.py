@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .course import Spot
+from .flight.effort import Effort
 from .ground import Ground, Stand
 from .judgement import Leg
 from .moves import Move, Moves
@@ -15,17 +16,56 @@ from .moves import Move, Moves
 _ROUNDING = 0.001  # A point this far under a floor is on it, even for an agent that takes no step.
 
 
+class _Spread:
+    """The regions found so far from some starts, or that lead to them. It goes on from where it stopped."""
+
+    def __init__(
+        self, moves: Moves, starts: Iterable[int], neighbours: Callable[[int], Iterable[int]], is_backward: bool = False
+    ) -> None:
+        self._moves, self._neighbours, self._is_backward = moves, neighbours, is_backward
+        self.found: dict[int, Move | None] = dict.fromkeys(starts)
+        self._easy = deque((region, other) for region in self.found for other in neighbours(region))
+        self._hard = deque[tuple[int, int]]()
+
+    def grow(self) -> bool:
+        """Until it finds a region, or has no easy move left: to rule one out is slow. False once nothing is left."""
+        while pairs := self._easy or self._hard:
+            is_easy, (region, other) = bool(self._easy), pairs[0]
+            ends = (other, region) if self._is_backward else (region, other)
+            search = self._moves.glance if is_easy else self._moves.between
+            move = None if other in self.found else search(*ends)
+            pairs.popleft()  # Only now, so that a search that was cut short is not taken for one that failed.
+            if move:
+                self.found[other] = move
+                self._easy += ((other, each) for each in self._neighbours(other))
+                return True
+            if is_easy and other not in self.found:
+                self._hard.append((region, other))
+            if is_easy and not self._easy:
+                return True
+        return False
+
+    def whole(self) -> Mapping[int, Move | None]:
+        while self.grow():
+            pass
+        return self.found
+
+    @property
+    def has_easy_moves(self) -> bool:
+        return bool(self._easy)
+
+
 class Reach:
-    def __init__(self, ground: Ground) -> None:
-        self.ground = ground
+    def __init__(self, ground: Ground, effort: Effort | None = None) -> None:
+        self.ground, self._effort = ground, effort
         self._stands: dict[Spot, list[Stand]] = {}
         self._passes: dict[Spot, Mapping[int, Callable[[], Move | None]]] = {}
-        self._reached: dict[tuple[int, ...], Mapping[int, Move | None]] = {}
+        self._spreads: dict[tuple[int, ...], _Spread] = {}
         self._round_trips: dict[int, frozenset[int]] = {}
 
     @cached_property
     def moves(self) -> Moves:
-        return Moves(self.ground)
+        return Moves(self.ground, self._effort)
 
     def tolerance(self, spot: Spot) -> float:
         return self.ground.agent.reach_of(spot.tolerance)
@@ -78,16 +118,13 @@ class Reach:
 
     def reached(self, regions: Iterable[int]) -> Mapping[int, Move | None]:
         """Each region that these lead to, the nearest first, with the move that first enters it."""
-        starts = tuple(regions)
-        if starts not in self._reached:
-            self._reached[starts] = self._spread(starts, self.moves.neighbours, is_backward=False)
-        return self._reached[starts]
+        return self._spread(regions).whole()
 
     def reached_from(self, spots: Iterable[Spot]) -> Mapping[int, Move | None]:
         return self.reached(stand.region for spot in spots for stand in self.starts(spot))
 
     def leads(self, start: Spot, end: Spot) -> bool:
-        return self.is_within(end, self.reached_from([start]))
+        return self.is_within(end, self._toward(end, (stand.region for stand in self.starts(start))))
 
     def stuck(self, regions: Collection[int], goals: Collection[int]) -> set[int]:
         """Those of the regions that lead to no goal. They must include all that they lead to."""
@@ -95,7 +132,8 @@ class Reach:
         for region in regions:
             for other in self.moves.neighbours(region):
                 sources.setdefault(other, []).append(region)
-        return set(regions).difference(self._spread(sorted(goals), lambda to: sources.get(to, ()), is_backward=True))
+        back = _Spread(self.moves, sorted(goals), lambda to: sources.get(to, ()), is_backward=True)
+        return set(regions).difference(back.whole())
 
     def round_trips(self, region: int) -> frozenset[int]:
         """The regions that it leads to, and that lead back to it."""
@@ -125,7 +163,7 @@ class Reach:
         lasts = {stand.region: stand for stand in self.stands(end)}
         if shared := [region for region in firsts if region in lasts]:
             return self._legs(firsts[shared[0]], [], lasts[shared[0]])
-        entered = self.reached(firsts)
+        entered = self._toward(end, firsts)
         if goals := [region for region in entered if region in lasts]:
             region, moves, last = goals[0], [], lasts[goals[0]]
         elif jump := next(self.passes(end, entered), None):
@@ -137,25 +175,21 @@ class Reach:
             region = move.start.region
         return self._legs(firsts[region], moves, last)
 
-    def _spread(
-        self, starts: Iterable[int], neighbours: Callable[[int], Iterable[int]], is_backward: bool
-    ) -> dict[int, Move | None]:
-        """To rule a move out is slow, so that waits until no easy move is left, and is spared where one got there."""
-        found: dict[int, Move | None] = dict.fromkeys(starts)
-        easy = deque((region, other) for region in found for other in neighbours(region))
-        hard = deque[tuple[int, int]]()
-        while easy or hard:
-            is_easy = bool(easy)
-            region, other = (easy or hard).popleft()
-            if other in found:
-                continue
-            ends = (other, region) if is_backward else (region, other)
-            if move := self.moves.glance(*ends) if is_easy else self.moves.between(*ends):
-                found[other] = move
-                easy += ((other, each) for each in neighbours(other))
-            elif is_easy:
-                hard.append((region, other))
-        return found
+    def _spread(self, regions: Iterable[int]) -> _Spread:
+        starts = tuple(dict.fromkeys(regions))
+        if starts not in self._spreads:
+            self._spreads[starts] = _Spread(self.moves, starts, self.moves.neighbours)
+        return self._spreads[starts]
+
+    def _toward(self, spot: Spot, regions: Iterable[int]) -> Mapping[int, Move | None]:
+        """As `reached`, but it stops once the spot is within them. Jumps through it wait for all the easy moves."""
+        spread, goals = self._spread(regions), {stand.region for stand in self.stands(spot)}
+        while spread.found.keys().isdisjoint(goals):
+            if not goals and not spread.has_easy_moves and self.is_within(spot, spread.found):
+                break
+            if not spread.grow():
+                break
+        return spread.found
 
     def _jumps(self, spot: Spot) -> Mapping[int, Callable[[], Move | None]]:
         if spot not in self._passes:

@@ -16,6 +16,7 @@ from ..columns import Columns
 from ..ground import Ground, Stand
 from . import arcs
 from .airspace import Airspace, grown, sliding_room, touching
+from .effort import GLANCE, PROOF, Effort
 from .patches import Cells, Patch
 from .sweep import Lines, Places, Sweep
 from .triangles import in_box
@@ -54,17 +55,19 @@ class Search:
         self._start = self._within_reach(start, end, 1)
         self._end = self._within_reach(end, self._start, -1)
 
-    def glance(self) -> Move | None:
+    def glance(self, effort: Effort) -> Move | None:
         """One of the likeliest moves."""
         if not len(self._start) or not len(self._end):
             return None
+        effort.spend(GLANCE)
         return next(filter(None, (self._first_clear(*seeds) for seeds in self._seeds(self._start, self._end))), None)
 
-    def settle(self, is_granted: bool) -> Move | None:
+    def settle(self, is_granted: bool, effort: Effort) -> Move | None:
         """With `is_granted`, a move that could not be ruled out is returned as if it were clear."""
         start, end = self._start, self._end
         if not len(start) or not len(end):
             return None
+        effort.spend(PROOF)
         local = Sweep(Columns(self._triangles_about(start, end)), self._agent)
         if len(local.index.triangles) <= _MOST_TRIANGLES and self._is_shut_out(start, end, local.index.triangles):
             return None
@@ -226,14 +229,14 @@ class Search:
                 return None
 
 
-def first_move(searches: Iterable[Search], is_granted: bool) -> Move | None:
+def first_move(searches: Iterable[Search], is_granted: bool, effort: Effort) -> Move | None:
     """A glance is much cheaper than a proof, so each search has one first."""
     unsettled = []
     for search in searches:
-        if move := search.glance():
+        if move := search.glance(effort):
             return move
         unsettled.append(search)
-    return next(filter(None, (search.settle(is_granted) for search in unsettled)), None)
+    return next(filter(None, (search.settle(is_granted, effort) for search in unsettled)), None)
 
 
 def _through(hoop: Hoop, lines: Lines, least: Array, most: Array) -> tuple[Array, Array]:

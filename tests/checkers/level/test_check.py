@@ -346,3 +346,19 @@ def test_there_is_no_floor_inside_the_cells_of_a_grid_that_touch(tmp_path):
     spec = Level([]).spec({"a": (1, 2, 1), "b": (5, 2, 1), "inside": (3, 0, 1)}, entry="a", pathways=[])
     write(tmp_path, {"grid.tscn": GRID, "level.yaml": json.dumps(spec | {"geometry": ["grid.tscn"]})})
     assert faults(api.check("level.yaml", cwd=tmp_path)) == [("level/no-floor", "inside")]
+
+
+@pytest.mark.parametrize("effort", [1, 100])
+def test_questions_that_are_open_when_the_effort_runs_out_are_undecided(tmp_path, effort):
+    """Each of the shelves behind the wall is in range, so a jump to it must be ruled out."""
+    parts = {"start": box(0, 2, -1, 0), "next": box(3, 5, -1, 0), "wall": box(5, 5.2, -9, 9, -30, 30)}
+    parts |= {f"shelf{n}": box(5.2, 6.2, -1, 0, 1.5 * n - 9, 1.5 * n - 8) for n in range(12)}
+    points = {"a": (1, 0, 0), "near": (4, 0, 0), "far": (5.7, 0, 0.5), "also_far": (5.7, 0, 2)}
+    pathways = [{"from": "a", "to": name} for name in ("near", "far", "also_far")]
+    jumper = {"jump": {"height": 1, "distance": 9}, "footing": 0.1}
+    path = Level(parts, 7).write(tmp_path, points, jumper, pathways=pathways, entry="a")
+    report = api.check(path, cwd=tmp_path, effort=effort)
+    far = None if effort == 1 else False
+    assert [route.reachable for route in routes(report).values()] == [True, far, far]
+    assert sum("the effort ran out" in found.message for found in report.diagnostics) == (3 if effort == 1 else 0)
+    assert report.exit_status == (2 if effort == 1 else 1)
