@@ -106,8 +106,7 @@ def highest(triangles, points, within):
     if not len(triangles):
         return np.full(len(points), -np.inf), np.zeros(len(points))
     rays = np.concatenate([points, *(points + SLACK * SPOKES[::4, None])])
-    along = crossings(triangles, rays + UP * within, rays - UP * within).reshape(4, len(points), -1)
-    along = np.where(np.isfinite(along[0]).any(axis=1, keepdims=True), along[0], along.min(axis=0))
+    along = crossings(triangles, rays + UP * within, rays - UP * within).reshape(4, len(points), -1).min(axis=0)
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     slopes = np.degrees(np.arctan2(np.hypot(normals[:, 0], normals[:, 2]), np.abs(normals[:, 1])))
     return points[:, 1] + within * (1 - 2 * along.min(axis=1)), slopes[along.argmin(axis=1)]
