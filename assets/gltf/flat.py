@@ -44,7 +44,7 @@ def flattened(gltf: Gltf) -> FlatModel:
 class _Shelf:
     """A library of one GLB that holds all of a document."""
 
-    merges_identical = False
+    merges_identical = wants_vertices = False
 
     def __init__(self, gltf: Gltf) -> None:
         self.path = Path(_NAME).absolute()

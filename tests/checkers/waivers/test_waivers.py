@@ -16,10 +16,11 @@ WAIVED, OVER, UNUSED = "note contract/over", "error contract/over", "warning wai
 def test_every_rule_that_judges_content_is_waivable_or_known_not_to_be():
     about_the_spec = {"contract/no-content", "contract/unused-override", "contract/unmeasured", "layout/no-entry"}
     about_the_spec |= {"budget/replaces-total", "budget/no-choice", "budget/stale-lock", "contract/no-game-json"}
+    about_the_spec |= {"level/cut-off"}  # It tells of one change, and is gone once that is merged.
     rules = [
         r
         for r in all_rules().values()
-        if r.code.startswith(("contract/", "target/", "budget/", "layout/", "package/not-up"))
+        if r.code.startswith(("contract/", "target/", "budget/", "layout/", "level/", "package/not-up"))
     ]
     assert {r.code for r in rules if not r.unjudged and r.severity != "note"} - about_the_spec == {
         code for code, rule in WAIVABLE.items() if rule.subject != "file or part"
