@@ -16,6 +16,7 @@ from .sweep import Places
 from .triangles import extents, in_box, seen_from
 
 _LEAST_LIFT = 0.005  # So that an agent with no `step` can leave the floor.
+_OFF_THE_WALL = 0.005  # The top of a wall that the body touches is not under it.
 _INSIDE = 2e-5  # Keeps a place off the very rim.
 _OCTANTS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)])
 
@@ -33,7 +34,8 @@ class Standing:
         self.low, self.high = np.full((ground.count, 3), np.inf), np.full((ground.count, 3), -np.inf)
         np.minimum.at(self.low, self.regions, self.index.lows)
         np.maximum.at(self.high, self.regions, self.index.highs)
-        self._is_level = self.high[:, 1] - self.low[:, 1] < 1e-4
+        self.is_level = self.high[:, 1] - self.low[:, 1] < 1e-4
+        self._solids = ground.columns
         self.step = max(self.agent.step, _LEAST_LIFT)
         steepest = self.agent.radius * math.tan(math.radians(self.agent.slope))
         self.most_rest = min(self.agent.step + steepest, (self.agent.height - self.step) / 2)
@@ -47,7 +49,7 @@ class Standing:
     def places(self, at: Array, blur: Array, low: Array, high: Array, regions: Array) -> Places:
         """The lift is `step` more than the region's own rise under the body. A region of -1 is any."""
         tops = high.copy()
-        uneven = np.flatnonzero(~self._is_level[regions] | (regions < 0))
+        uneven = np.flatnonzero(~self.is_level[regions] | (regions < 0))
         if len(uneven):
             radii = (self.agent.radius + self.agent.favour + blur)[:, None]
             boxes = lifted(at - radii, low)[uneven], lifted(at + radii, high + self.most_rest)[uneven]
@@ -55,7 +57,17 @@ class Standing:
             is_own = (self.regions[faces] == regions[uneven[rows]]) | (regions[uneven[rows]] < 0)
             rows, faces = uneven[rows[is_own]], faces[is_own]
             np.maximum.at(tops, rows, extents(seen_from(self.index.triangles[faces], at[rows]), 0, radii[rows, 0])[1])
+            # The floor goes on past the region's rim, and may go on rising, as to the lip of a ramp.
+            rows, floors = self.floors_in(*boxes)
+            rows, feet = uneven[rows], np.maximum(self.agent.footing - _OFF_THE_WALL + blur, 0)
+            np.maximum.at(tops, rows, extents(seen_from(floors, at[rows]), 0, feet[rows])[1])
         return Places(at, blur, low, high, self.step + np.minimum(tops - low, self.most_rest))
+
+    def floors_in(self, lows: Array, highs: Array) -> tuple[Array, Array]:
+        """Each box with each of the solids' triangles in it that is gentle enough to be floor."""
+        rows, found = self._solids.touching(lows, highs)
+        is_gentle = self._solids.slopes[found] <= self.agent.slope
+        return rows[is_gentle], self._solids.triangles[found[is_gentle]]
 
     def on(self, faces: Array, near: Array) -> Places:
         """The point of each face that is nearest in plan."""
@@ -125,9 +137,13 @@ class Patch:
         """The most that any place on it has."""
         standing = self.standing
         reach = standing.agent.radius + standing.agent.favour
-        around = standing.near(self.low - [reach, 0, reach], self.high + np.array([reach, standing.most_rest, reach]))
+        low, high = self.low - [reach, 0, reach], self.high + np.array([reach, standing.most_rest, reach])
+        around = standing.near(low, high)
         own = around.take(np.isin(standing.regions[around.faces], standing.regions[self.faces]))
-        return standing.step + min(own.high[1] - self.low[1], standing.most_rest)
+        top = own.high[1]
+        if not standing.is_level[standing.regions[self.faces]].all():
+            top = standing.floors_in(low[None], high[None])[1][:, :, 1].max(initial=top)
+        return standing.step + min(top - self.low[1], standing.most_rest)
 
 
 class Cells:
