@@ -40,11 +40,15 @@ def crossings(pockets: Pockets, agent: Agent) -> Lines:
     segments, shares, widths = pockets.stretches()
     segments, shares, widths = (each[widths > 0.005] for each in (segments, shares, widths))
     falls = pockets.outline.kinds[segments] == Edge.FALL
+    # A parapet that is a sheet has no top to go down from.
+    brinks = falls | (
+        (pockets.outline.kinds[segments] == Edge.WALL) & (pockets.outline.amounts[segments] < agent.height)
+    )
     (rows, over), (more, down) = (
         _over(pockets, agent, segments[~falls], shares[~falls]),
-        _down(pockets, agent, segments[falls], shares[falls]),
+        _down(pockets, agent, segments[brinks], shares[brinks]),
     )
-    lines, widths = joined(over, down), np.concatenate([widths[~falls][rows], widths[falls][more]])
+    lines, widths = joined(over, down), np.concatenate([widths[~falls][rows], widths[brinks][more]])
     rows = np.flatnonzero(lines.places[:, 0] != lines.places[:, 1])
     pairs = lines.places[rows] @ [pockets.count, 1]
     # Different nodes give different ways, and one of them may prove to be blocked.
@@ -123,12 +127,15 @@ def _down(pockets: Pockets, agent: Agent, segments: Array, shares: Array) -> tup
     edges, outward = outline.at(segments, shares), level(outline.outward[segments])
     below = edges + outward * (agent.radius + INSET * pace(agent))
     regions, below[:, 1] = pockets.ground.regions_at(below, 1e4, 0)
-    rows = np.flatnonzero(regions >= 0)
+    is_lower = (outline.kinds[segments] == Edge.FALL) | (below[:, 1] < edges[:, 1] - agent.step)
+    rows = np.flatnonzero((regions >= 0) & is_lower)
     places = np.stack([pockets.place_at(segments, shares), regions], axis=1)[rows]
     ends, owners = (
         np.stack([edges - outward * INSET * pace(agent), below], axis=1)[rows],
         outline.owners[segments[rows]],
     )
     depths = ends[:, 0, 1] - ends[:, 1, 1]
-    down = Lines(places, ends, drop_cost(agent, depths), owners)
+    down = Lines(
+        places, ends, np.maximum(drop_cost(agent, depths), _entry_cost(outline, agent, segments[rows])), owners
+    )
     return np.tile(rows, 2), both_ways(down, rise_cost(agent, depths))

@@ -14,7 +14,7 @@ from .obstacle import WALL, Obstacle, drop_cost, is_cliff, pace, rise_cost, room
 from .section import Sections, Span
 from .segments import PLAN, along, lengths, level
 
-_SLABS_IN_A_PACE, _MOST_SLABS, _ROUNDING = 27, 150, 0.0005
+_SLABS_IN_A_PACE, _SLABS_IN_A_RISER, _MOST_SLABS, _ROUNDING = 27, 40, 150, 0.0005
 
 
 def obstacles_along(sections: Sections, agent: Agent, ends: Array, owner: int) -> list[Obstacle] | None:
@@ -68,7 +68,9 @@ def squeeze(sections: Sections, agent: Agent, ends: Array) -> Obstacle | None:
 def _track(slabs: list[list[Span]], first: float, last: float, agent: Agent, slab: float) -> list[Span] | None:
     """A span in each slab, from the one floor to the other, with the least climbing and stooping."""
     slack, step = agent.step + 2 * slab, max(agent.step, pace(agent) / 4)
-    ways: list[tuple[float, Span, tuple | None]] = [(0, s, None) for s in slabs[0] if abs(s.floor - first) <= slack]
+    ways: list[tuple[float, Span, tuple | None]] = [
+        (abs(span.floor - first) / step, span, None) for span in slabs[0] if abs(span.floor - first) <= slack
+    ]
     for spans in slabs[1:]:
         before, ways = ways, []
         for span in spans:
@@ -76,14 +78,13 @@ def _track(slabs: list[list[Span]], first: float, last: float, agent: Agent, sla
             for way in before:
                 room = min(span.ceiling, way[1].ceiling) - max(span.floor, way[1].floor)
                 if room > agent.height / WALL and span.floor > -math.inf:
-                    cost = (
-                        way[0]
-                        + abs(span.floor - way[1].floor) / step
-                        + max(0, agent.height / room - 1) * slab / pace(agent)
-                    )
+                    stoop, stooped = (max(0, agent.height / each - 1) for each in (room, _room(way[1])))
+                    cost = way[0] + abs(span.floor - way[1].floor) / step
+                    cost += stoop - stooped + stoop * slab / pace(agent)
                     best = (cost, span, way) if best is None or cost < best[0] else best
             ways += [best] if best else []
-    way = min((way for way in ways if abs(way[1].floor - last) <= slack), key=lambda way: way[0], default=None)
+    ways = [way for way in ways if abs(way[1].floor - last) <= slack]
+    way = min(ways, key=lambda way: way[0] + abs(way[1].floor - last) / step, default=None)
     track = []
     while way:
         track.append(way[1])
@@ -170,8 +171,22 @@ class _Profile:
         elif agent.step < agent.jump_height < rise and not is_cliff(agent, rise):
             yield Obstacle("jump", float(rise_cost(agent, rise)), {"jump_height": rise}, owners, span)
         else:
-            rise = max(rise, self._highest_across(self._points[[start, min(end + 1, len(self._track) - 1)]]))
+            sides = [start, min(end + 1, len(self._track) - 1)]
+            is_sloping = any(0.1 < sections.degrees(self._track[each].below) <= agent.slope for each in sides)
+            exact = self._riser(self._points[sides]) if is_sloping else None
+            rise = exact or max(rise, self._highest_across(self._points[sides]))
             yield Obstacle("step", float(rise_cost(agent, rise)), {"step": rise}, owners, span)
+
+    def _riser(self, ends: Array) -> float | None:
+        """Measured in finer slabs, to leave out what the floors on either side of it climb."""
+        bounds = np.linspace(0, lengths((ends[1] - ends[0])[PLAN]), _SLABS_IN_A_RISER + 1)
+        track = _track(self._sections.through(*ends).spans(bounds), ends[0, 1], ends[1, 1], self._agent, self._slab)
+        floors = np.array([span.floor for span in track or ()])
+        leaps = np.flatnonzero(np.diff(floors) > bounds[1] * math.tan(math.radians(self._agent.slope)) + 1e-5)
+        if not len(leaps):
+            return None
+        ends[:, 1] = floors[[0, -1]]
+        return float(floors[leaps[-1] + 1] - floors[leaps[0]] + self._highest_across(ends) - (floors[-1] - floors[0]))
 
     def _highest_across(self, ends: Array) -> float:
         """Beside a ramp, a step is higher at one side of the body than under its middle."""

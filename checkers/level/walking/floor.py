@@ -236,7 +236,9 @@ class Floor:
         centres = Sides(middles, middles + sides.ways * 1e-4, sides.pieces)
         met, found, polygons = centres.beside(columns, -3e-4, 2 * _LEDGE, 4e-4, agent.height + HAIRLINE)
         polygons, kept = clip(polygons, 0, 0, 1e-4)
-        met, found, bottoms = met[kept], found[kept], bounds(polygons[:, :, 1])[0]
+        bottoms, tops = bounds(polygons[:, :, 1])
+        is_tall = tops > agent.step  # A ramp or a riser may go on under a ceiling.
+        met, found, bottoms = met[kept][is_tall], found[kept][is_tall], bottoms[is_tall]
         order = np.lexsort((bottoms, met))
         lowest = order[np.unique(met[order], return_index=True)[1]]
         lowest = lowest[bottoms[lowest] > agent.step]
