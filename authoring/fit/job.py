@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
@@ -35,14 +36,15 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class FitJob:
-    """A subclass gives `answer`, which may raise `Fault`."""
+class FitJob(ABC):
+    """A job whose fields are all that decide its answer."""
 
     subject: str
     effort = 1.0  # Beside other kinds of job on as many bytes.
 
+    @abstractmethod
     def answer(self) -> Answer:
-        raise NotImplementedError
+        """It may raise `Fault`."""
 
     def run(self) -> Arrays:
         return self.answer().packed()
