@@ -27,6 +27,7 @@ _TABLES = (
     "mir.rules",
     "project.rules",
     "scene.behaviour.rules",
+    "scene.level.rules",
     "scene.rules",
     "scene.sound.library_rules",
     "specs.rules",

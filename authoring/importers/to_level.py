@@ -14,7 +14,6 @@ from ...checkers.layout.rooms import Room
 from ...checkers.layout.slots import Slot, slot_of
 from ...checkers.layout.walking.obstacles import LEEWAY, places
 from ...checkers.layout.world import World, world_of
-from ...checkers.level.scenery import MAX_TRIANGLES
 from ...checkers.run import Run, Settings
 from ...project.conversion import Job, Notes
 from ...project.outputs import LEVEL, LEVEL_GEOMETRY, check_together
@@ -22,6 +21,7 @@ from ...project.root import root_of
 from ...project.rules import LEFT_OUT, TOO_LARGE, WRITTEN
 from ...report.diagnostic import Diagnostic, Place
 from ...report.words import counted, listed
+from ...scene.level.scenery import MAX_TRIANGLES
 from ...specs.layout import Agents
 from ...specs.layout_reader import read_layout
 from ...specs.layout_rules import Rules

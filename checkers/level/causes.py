@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...assets.arrays import Array
+from ...scene.level.ground import Ground
+from ...scene.level.moves import Moves
 from ...specs.layout_rules import Agent
 from .barriers.obstacle import Kind, Obstacle
 from .barriers.section import Sections
 from .barriers.stranded import Stranded
 from .barriers.ways import Ways
 from .barriers.wording import change_of, worded
-from .ground import Ground
-from .moves import Moves
 
 Point = tuple[float, float, float]
 

@@ -10,6 +10,8 @@ from ...report.diagnostic import Diagnostic, InputError
 from ...report.findings import Findings
 from ...report.levels import LevelResult, LevelRoute
 from ...report.words import decimal, listed
+from ...scene.level.flight.effort import Spent
+from ...scene.level.rules import UNDECIDED
 from ...specs.catalog import Spec
 from ...specs.layout_rules import Rules
 from ...specs.level import Level, read_level
@@ -22,11 +24,10 @@ from ..waivers.review import review_agents
 from .barriers.wording import spelled
 from .course import Course, course_of
 from .faults import MOST_LISTED, Wording
-from .flight.effort import Spent
 from .judge import judge
 from .judgement import Judgement, Route
 from .play import Play
-from .rules import CUT_OFF, LEAK, TRAP, UNDECIDED, UNREACHABLE
+from .rules import CUT_OFF, LEAK, TRAP, UNREACHABLE
 
 _NOTICED = 0.25  # Square metres of floor that is cut off.
 

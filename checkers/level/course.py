@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ...assets.model import Model
 from ...report.diagnostic import InputError, Place
 from ...report.findings import Findings
+from ...scene.level.scenery import Scenery
+from ...scene.level.solids import Solids
 from ...specs.document import Word
 from ...specs.level import Level
 from ...specs.rules import INVALID
 from ..content.files import expand
 from ..run import Run
 from .causes import Point
-from .scenery import Scenery
-from .solids import Solids
 
 MOST_ROUTES = 10_000
 
@@ -52,7 +53,8 @@ def course_of(run: Run, level: Level, is_past: bool = False) -> Course:
     if findings.diagnostics and not (is_past and files):
         raise InputError(*findings.diagnostics)
     nodes = [point.node for point in level.points.values() if point.node]
-    scenery = Scenery(run.library, files, level.ignore, [gate.node for gate in level.gates.values()], nodes)
+    gated = [gate.node for gate in level.gates.values()]
+    scenery = Scenery(run.library, files, level.ignore, gated, nodes, with_walls)
     findings = Findings()
     for glob in level.ignore:
         with findings.guard():
@@ -82,3 +84,11 @@ def course_of(run: Run, level: Level, is_past: bool = False) -> Course:
         raise INVALID.error(level.table.key_place("pathways"), message, help="Start them from one point.")
     solids = scenery.solids.without(passable.difference(*(gate.owners for gate in gates.values())))
     return Course(level, files, scenery, solids, spots, gates)
+
+
+def with_walls(model: Model) -> Model:
+    if model.role != "layout":
+        return model
+    from .buildings import built  # It brings the geometry of layouts.
+
+    return built(model, model.source)

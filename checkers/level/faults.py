@@ -9,16 +9,17 @@ import numpy as np
 from ...assets.arrays import Array
 from ...report.diagnostic import Diagnostic, Place, Rule
 from ...report.words import counted, decimal
+from ...scene.level.flight.effort import Spent
+from ...scene.level.ground import Ground
+from ...scene.level.moves import Leak, Move
+from ...scene.level.rules import UNDECIDED
+from ...scene.level.solids import Solids
 from ...specs.layout_rules import Rules
 from ..layout.plane import tidied, tidy
 from .barriers.wording import spelled
 from .causes import Cause, Point
 from .course import Course, Spot
-from .flight.effort import Spent
-from .ground import Ground
-from .moves import Leak, Move
-from .rules import LEAK, NO_FLOOR, ODD_GEOMETRY, TRAP, UNDECIDED, UNREACHABLE
-from .solids import Solids
+from .rules import LEAK, NO_FLOOR, ODD_GEOMETRY, TRAP, UNREACHABLE
 
 MOST_LISTED = 100  # Traps, and leaks.
 

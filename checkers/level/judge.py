@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from ...report.diagnostic import Diagnostic, Place
+from ...scene.level.flight.effort import Spent
+from ...scene.level.moves import Leak
 from .course import Spot
 from .faults import MOST_LISTED, Wording
-from .flight.effort import Spent
 from .judgement import Judgement, Route
-from .moves import Leak
 from .play import CAUTIOUS, GENEROUS, Play
 from .reach import Reach
 from .traps import Traps, traps_of

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from ...assets.arrays import Array
 from ...report.diagnostic import Diagnostic
+from ...scene.level.ground import Ground
 from ...specs.layout_rules import Rules
 from .causes import Cause, Point
-from .ground import Ground
 
 
 class Leg(NamedTuple):

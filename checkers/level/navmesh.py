@@ -17,18 +17,19 @@ from ...project.outputs import NAVMESH, OBJ_NAVMESH
 from ...project.rules import FORMAT, LEFT_OUT, WHICH, WRITTEN
 from ...report.diagnostic import Diagnostic, Place
 from ...report.words import byte_size, counted, decimal
+from ...scene.level.ground import grounds
+from ...scene.level.moves import Move
+from ...scene.level.rules import UNDECIDED
+from ...scene.level.short_edges import without_short_edges
+from ...scene.level.stitch import plan_areas, stitched
 from ...specs.layout_rules import Rules
 from ..layout.plane import tidied
 from ..run import Run
 from .check import load_level
 from .course import Course
-from .ground import grounds
 from .meshes import Meshes, welded
-from .moves import Move
 from .reach import Reach
-from .rules import NO_FLOOR, UNDECIDED
-from .short_edges import without_short_edges
-from .stitch import plan_areas, stitched
+from .rules import NO_FLOOR
 
 VERSION = 1  # Of what `extras` holds.
 _ASIDE, _RISE = 0.05, 0.03  # How far simplifying may move it, as shares of the agent's radius and height.

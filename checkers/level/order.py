@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...assets.fault import Fault
+from ...scene.level.ground import Stand
+from ...scene.level.moves import Move
+from ...scene.level.rules import UNDECIDED
 from .course import Course, Spot
-from .ground import Stand
-from .moves import Move
 from .reach import Reach
-from .rules import UNDECIDED
 
 MOST_STAGES = 2_000
 

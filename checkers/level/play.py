@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...report.words import listed
+from ...scene.level.flight.effort import Effort
+from ...scene.level.ground import Ground, grounds
 from ...solver import DEFAULT_EFFORT
 from ...specs.layout_rules import Rules
 from .causes import Cause, Causes, Point
 from .course import Course, Spot
-from .flight.effort import Effort
-from .ground import Ground, grounds
 from .judgement import Leg
 from .order import Order, Stage
 from .reach import Reach

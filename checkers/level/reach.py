@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ...scene.level.flight.effort import Effort
+from ...scene.level.ground import Ground, Stand
+from ...scene.level.moves import Move, Moves
 from .course import Spot
-from .flight.effort import Effort
-from .ground import Ground, Stand
 from .judgement import Leg
-from .moves import Move, Moves
 
 _ROUNDING = 0.001  # A point this far under a floor is on it, even for an agent that takes no step.
 

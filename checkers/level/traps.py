@@ -5,10 +5,10 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from ...report.diagnostic import Diagnostic
+from ...scene.level.ground import Stand
 from .causes import Cause, Point
 from .course import Spot
 from .faults import MOST_LISTED, Wording
-from .ground import Stand
 from .order import Stage
 from .play import CAUTIOUS, GENEROUS, Play
 from .reach import Reach

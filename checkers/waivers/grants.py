@@ -11,6 +11,7 @@ from ...project.source import absolute
 from ...report.diagnostic import Place, Rule
 from ...report.findings import Findings
 from ...report.words import listed, suggestion
+from ...scene.level import rules as floor_rules
 from ...specs import rules as spec_rules
 from ...specs.document import Table, as_typed
 from ...specs.measures import MEASURES, SOUND_LIMITS, reported
@@ -41,6 +42,7 @@ _RULES = {
         budget_rules,
         layout_rules,
         level_rules,
+        floor_rules,
         sound_rules,
         asset_rules,
         spec_rules,

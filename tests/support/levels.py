@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from magicengine.checkers.level.solids import Solids
+from magicengine.scene.level.solids import Solids
 from magicengine.specs.layout_rules import Agent
 
 AGENT = {"radius": 0.4, "height": 1.8, "step": 0.3, "slope": 45}

@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ....assets.arrays import Array
+from ....scene.level.ground import Edge, Ground
 from ....specs.layout_rules import Agent
-from ..ground import Edge, Ground
 from .crossings import INSET, Lines
 from .obstacle import pace, room_cost
 from .pockets import Pockets

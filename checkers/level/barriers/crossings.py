@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ....assets.arrays import Array
+from ....scene.level.columns import cross
+from ....scene.level.ground import Edge
+from ....scene.level.walking.arrays import dot
 from ....specs.layout_rules import Agent
-from ..columns import cross
-from ..ground import Edge
-from ..walking.arrays import dot
 from .obstacle import HAIR, WALL, drop_cost, pace, rise_cost, room_cost, slope_cost
 from .outline import Outline
 from .pockets import Pockets

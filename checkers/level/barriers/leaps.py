@@ -8,11 +8,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ....assets.arrays import Array
+from ....scene.level.flight.arcs import can_jump, least_height
+from ....scene.level.ground import Edge, Ground
+from ....scene.level.moves import Moves
+from ....scene.level.walking.arrays import dot
 from ....specs.layout_rules import Agent
-from ..flight.arcs import can_jump, least_height
-from ..ground import Edge, Ground
-from ..moves import Moves
-from ..walking.arrays import dot
 from .crossings import Lines
 from .obstacle import WALL, Obstacle, drop_cost, is_cliff, pace, rise_cost
 from .pockets import Pockets

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ....assets.arrays import Array
-from ..columns import BoxIndex, cross
-from ..ground import Borders, Edge, Ground
-from ..walking.arrays import components, distinct, dot
+from ....scene.level.columns import BoxIndex, cross
+from ....scene.level.ground import Borders, Edge, Ground
+from ....scene.level.walking.arrays import components, distinct, dot
 from .obstacle import HAIR, pace
 from .segments import PLAN, along, boxes, divided, lengths, nearest_points, nearest_shares
 

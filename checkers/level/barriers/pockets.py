@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from ....assets.arrays import Array
-from ..columns import cross
-from ..ground import Ground
-from ..walking.arrays import dot
+from ....scene.level.columns import cross
+from ....scene.level.ground import Ground
+from ....scene.level.walking.arrays import dot
 from .outline import Outline
 from .segments import PLAN, best_of_each, boxes, lengths, level, nearest_shares
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....assets.arrays import Array
-from ..columns import cross
-from ..ground import Ground
-from ..walking.arrays import dot
+from ....scene.level.columns import cross
+from ....scene.level.ground import Ground
+from ....scene.level.walking.arrays import dot
 from .segments import PLAN, boxes, lengths
 
 

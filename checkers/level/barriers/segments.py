@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....assets.arrays import Array
-from ..walking.arrays import dot
+from ....scene.level.walking.arrays import dot
 
 PLAN = slice(None, None, 2)
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ....assets.arrays import Array
+from ....scene.level.flight.arcs import can_jump
+from ....scene.level.ground import Edge, Ground
+from ....scene.level.walking.arrays import dot
 from ....specs.layout_rules import Agent
-from ..flight.arcs import can_jump
-from ..ground import Edge, Ground
-from ..walking.arrays import dot
 from .obstacle import Obstacle
 from .section import Sections, Span
 from .segments import PLAN, lengths, nearest_points

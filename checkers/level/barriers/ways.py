@@ -12,10 +12,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from ....assets.arrays import Array
+from ....scene.level.flight.arcs import can_jump
+from ....scene.level.ground import Edge, Ground
+from ....scene.level.moves import Moves
 from ....specs.layout_rules import Agent
-from ..flight.arcs import can_jump
-from ..ground import Edge, Ground
-from ..moves import Moves
 from .crawls import Crawls
 from .crossings import Lines, both_ways, crossings, joined
 from .leaps import Leaps

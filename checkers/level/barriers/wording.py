@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 
 from ....report.words import decimal, listed
+from ....scene.level.flight.arcs import can_jump
 from ....specs.layout_rules import Agent
-from ..flight.arcs import can_jump
 from .obstacle import Obstacle, is_cliff
 
 DOUBT = 0.005  # A change must clear the limit by this much, or the next verdict is undecided.

@@ -1,12 +1,13 @@
 """What the plan and the overlay say alike: each fault's number and figure, and what each region and point is."""
 
 from ....report.diagnostic import Diagnostic
+from ....scene.level.rules import UNDECIDED
 from ...layout.plane import metres
 from ...layout.plot import styles
 from ...layout.plot.drawing import Style
 from ...layout.plot.tags import Finding, numbered
 from ..judgement import Judgement
-from ..rules import CUT_OFF, LEAK, NO_FLOOR, TRAP, UNDECIDED
+from ..rules import CUT_OFF, LEAK, NO_FLOOR, TRAP
 
 _WORDS = {TRAP.code: "trap", LEAK.code: "leak", NO_FLOOR.code: "no floor", UNDECIDED.code: "too close to tell"}
 _WORDS[CUT_OFF.code] = "cut off"

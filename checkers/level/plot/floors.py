@@ -7,13 +7,13 @@ import numpy as np
 import shapely
 
 from ....assets.arrays import Array
+from ....scene.level.ground import Borders, Edge
+from ....scene.level.stitch import plan_areas
 from ...layout.plane import Shape, points_of
 from ...layout.plot import styles
 from ...layout.plot.drawing import Figure, Style
 from ...layout.plot.sheet import Sheet
-from ..ground import Borders, Edge
 from ..judgement import Judgement
-from ..stitch import plan_areas
 from .findings import region_style
 from .storeys import Storey, groups
 from .triangles import crossings, outline, spread

@@ -13,10 +13,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ....assets.arrays import Array
+from ....scene.level.ground import Ground
+from ....scene.level.stitch import plan_areas, stitched
+from ....scene.level.walking.arrays import components
 from ....specs.layout_rules import Agent
-from ..ground import Ground
-from ..stitch import plan_areas, stitched
-from ..walking.arrays import components
 from .triangles import corner_numbers, cut, samples
 
 _SAMPLES = 40_000

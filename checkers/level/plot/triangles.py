@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 
 from ....assets.arrays import Array
+from ....scene.level.walking.arrays import distinct
 from ...layout.plane import Shape
-from ..walking.arrays import distinct
 
 
 def spread(first: Array, last: Array) -> tuple[Array, Array]:

@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 
 from magicengine.checkers.level.causes import Causes
-from magicengine.checkers.level.ground import grounds
-from magicengine.checkers.level.moves import Moves
+from magicengine.scene.level.ground import grounds
+from magicengine.scene.level.moves import Moves
 from support.levels import Level, agent, box, ramp, stairs, turned, walls
 
 FLOOR, A, B = box(0, 12, -1, 0), (1.5, 0, 0), (10.5, 0, 0)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from magicengine.checkers.level.ground import Edge, grounds
+from magicengine.scene.level.ground import Edge, grounds
 from support.levels import Level, agent, box, pillar, ramp, stairs, terrain, tile, turned
 
 FLOOR, A, B = box(0, 12, -1, 0), (1.5, 0, 0), (10.5, 0, 0)

@@ -16,10 +16,10 @@ from magicengine.checkers.level.judgement import Judgement
 from magicengine.checkers.level.plot.plan import level_drawing
 from magicengine.checkers.level.plot.storeys import Storeys
 from magicengine.checkers.level.plot.triangles import cut, outline, samples
-from magicengine.checkers.level.stitch import plan_areas
 from magicengine.checkers.run import Run
 from magicengine.cli.main import main
 from magicengine.project.source import DiskSource
+from magicengine.scene.level.stitch import plan_areas
 from support.levels import Level, box, ramp, stairs, terrain
 
 ROOT = Path(__file__).parents[3]

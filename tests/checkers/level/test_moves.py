@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from magicengine.checkers.level.ground import grounds
-from magicengine.checkers.level.moves import Moves
+from magicengine.scene.level.ground import grounds
+from magicengine.scene.level.moves import Moves
 from support.levels import Level, agent, box, ramp, stairs, walls
 
 JUMP = {"jump_height": 1, "jump_distance": 3}

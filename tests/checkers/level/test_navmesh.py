@@ -6,9 +6,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from magicengine.assets.gltf.editable import editable
-from magicengine.checkers.level.stitch import plan_areas
 from magicengine.checkers.run import Run
 from magicengine.project.source import DiskSource
+from magicengine.scene.level.stitch import plan_areas
 from support.buildings import Building
 from support.levels import AGENT, Level, box, ramp, stairs
 

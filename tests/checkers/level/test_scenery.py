@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from magicengine.checkers.level.scenery import Scenery
+from magicengine.checkers.level.course import with_walls
 from magicengine.project.source import DiskSource
 from magicengine.report.diagnostic import InputError
+from magicengine.scene.level.scenery import Scenery
 from magicengine.scene.library import SceneLibrary
 from support import cocos, unity
 from support.levels import agent, box
@@ -26,7 +27,7 @@ class Glob:
 def read(path, ignore=(), gates=(), points=()):
     root = path.parents[1] if path.parent.name.lower() == "assets" else path.parent
     globs = ([Glob(text) for text in texts] for texts in (ignore, gates, points))
-    return Scenery(SceneLibrary(DiskSource(root)), [path], *globs)
+    return Scenery(SceneLibrary(DiskSource(root)), [path], *globs, built=with_walls)
 
 
 def boxes(scenery):

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from magicengine.checkers.level.columns import Columns
-from magicengine.checkers.level.flight import arcs
-from magicengine.checkers.level.flight.sweep import Lines, Places, Sweep, in_gaps
-from magicengine.checkers.level.flight.triangles import extents, seen_from, shadow, spans
+from magicengine.scene.level.columns import Columns
+from magicengine.scene.level.flight import arcs
+from magicengine.scene.level.flight.sweep import Lines, Places, Sweep, in_gaps
+from magicengine.scene.level.flight.triangles import extents, seen_from, shadow, spans
 from support.levels import agent, box
 
 JUMPER = agent(jump_height=1, jump_distance=3)

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,15 +53,17 @@ class Scenery:
         ignore: Sequence[Word],
         gates: Sequence[Word] = (),
         points: Sequence[Word] = (),
+        built: Callable[[Model], Model] = lambda model: model,
     ) -> None:
         """A gate is solid even if it has no collider, or one that moves. Neither a gate's collider nor a point's
         makes its file a scene of colliders. Globs that match nothing are left for `require` to refuse.
+        `built` gives a layout its floors and walls.
         """
         names = [library.source.name(path) for path in files]
         self._name, self._place = listed(names, most=3), Place(names[0])
         if not ignore:  # OBJ states no counts, and is slow to parse.
             self._check_count(sum(library.read(path, least_triangles) for path in files if is_obj(path)))
-        models = [_model(library, path) for path in files]
+        models = [built(_model(library, path)) for path in files]
         if (count := sum(Tallies(with_bounds=False).of(model).nodes for model in models)) > MAX_NODES:
             raise self._too_large(count, MAX_NODES, "nodes", "Check it in parts.")
         self._tree, self._shapes = Hierarchy(models), Shapes(self._name)
@@ -262,10 +264,6 @@ def _model(library: Library, path: Path) -> Model:
     if predicate := why_no_model(model):
         help = "Export it as .glb."
         raise UNKNOWN_SHAPE.error(Place(model.name), f"{model.name} {predicate}", subjects=[model.name], help=help)
-    if model.role == "layout":
-        from .buildings import built  # It brings the geometry of layouts.
-
-        return built(model, model.source)
     return model
 
 
