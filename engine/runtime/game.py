@@ -1,6 +1,6 @@
 """One run of a game: its logic, and the stage that shows the scene that it is in. It needs no GPU."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ from ..pack.bytecode import ONE, POSE, SHOWN
 from ..pack.package import Package
 from ..renderer.content import Content
 from .loading import content_of
+from .logic.ports import Given
 from .logic.session import Session
 from .logic.vm import Compiled
 from .stage import Stage
@@ -22,22 +23,27 @@ class Game:
     stage: Stage
 
     def __init__(
-        self, package: Package, scene: str | None = None, seed: int = 0, load: Callable[[str], Content] | None = None
+        self,
+        package: Package,
+        scene: str | None = None,
+        seed: int = 0,
+        load: Callable[[str], Content] | None = None,
+        given: Given = (),
     ) -> None:
         self.package, self._load = package, load or partial(content_of, package)
         if scene == "":  # A session would take that for no name at all.
             package.load_scene(scene)
-        self.session = Session(package, seed, scene)
+        self.session = Session(package, seed, scene, given)
         self._set_stage(self._load(self.session.scene))
 
     @property
     def has_logic(self) -> bool:
         return self.session.compiled is not None
 
-    def step(self, held: Collection[str] = ()) -> None:
+    def step(self, given: Given = ()) -> None:
         """Entering a scene makes a new `stage`, whose time starts at 0."""
         session, visits = self.session, self.session.visits
-        session.step(held)
+        session.step(given)
         if session.visits == visits:
             self._director.apply()
             if not session.is_paused:

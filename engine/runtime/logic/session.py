@@ -2,13 +2,14 @@
 
 import struct
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ....report.diagnostic import InputError, Place
 from ...pack.bytecode import FUEL, ONE, Cue, wrapped
 from ...pack.package import Package
 from ...rules import ENDLESS
+from .ports import Given, Ports, without_ports
 from .vm import Compiled, Control, OutOfFuelError, Run, read_compiled
 
 
@@ -17,7 +18,8 @@ class Session:
 
     scene: str
 
-    def __init__(self, package: Package, seed: int = 0, scene: str | None = None) -> None:
+    def __init__(self, package: Package, seed: int = 0, scene: str | None = None, given: Given = ()) -> None:
+        """`given` is what is known before the first step, such as the screen."""
         self.steps = self.visits = 0
         self.ended = False
         self.wanted_scene: str | None = None  # What the next step enters.
@@ -28,6 +30,8 @@ class Session:
         self._read: dict[str, Compiled] = {}
         self._kept: dict[str, tuple[str, int]] = {}
         self._held: frozenset[str] = frozenset()
+        self._ports = Ports()
+        self._ports.take(given)
         self._run: Run = int
         self._enter(scene or package.manifest.entry)
 
@@ -39,17 +43,19 @@ class Session:
     def is_paused(self) -> bool:
         return bool(self.compiled and self.compiled.pause is not None and self.memory[self.compiled.pause])
 
-    def step(self, held: Collection[str] = ()) -> None:
+    def step(self, given: Given = ()) -> None:
         """Once the game has ended, steps are only counted."""
         self.cues.clear()
+        self._ports.take(given)
         if self.wanted_scene is not None:
             self._enter(self.wanted_scene)
         self.steps += 1
         if self.compiled and not self.ended:
             for id, address in self.compiled.inputs.items():
-                self.memory[address] = (id in held) + 2 * (id in self._held)
+                self.memory[address] = (id in given) + 2 * (id in self._held)
+            self._ports.write(self.compiled.ports, self.memory, given, self._held)
             self._call(self.compiled, self.compiled.step)
-        self._held = frozenset(held)
+        self._held = frozenset(given)
 
     def snapshot(self) -> dict[str, Any]:
         kept = {id: _as_value(type, word) for id, (type, word) in self._kept.items()}
@@ -58,7 +64,8 @@ class Session:
     def digest(self) -> str:
         """The CRC-32 and the Adler-32 of every word of the state. It tells runs apart, and is no signature."""
         kept, name = (word for _, word in self._kept.values()), self.scene.encode("utf-16-le", "surrogatepass")
-        words = [wrapped(self.steps), self.visits, self._random, *kept, *self.memory]
+        memory = without_ports(self.memory, self.compiled.ports if self.compiled else ())
+        words = [wrapped(self.steps), self.visits, self._random, *kept, *memory]
         data = struct.pack(f"<{len(words)}i", *words) + name
         return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
@@ -76,6 +83,7 @@ class Session:
                 if variable.is_kept:
                     self.memory[variable.address] = self._kept[variable.id][1]
             self.memory[compiled.cells["random"]] = self._random
+            self._ports.write(compiled.ports, self.memory, (), ())
             self._run = compiled.program.bind(self.memory, self.cues)
             self._call(compiled, compiled.start)
 

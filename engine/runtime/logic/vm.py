@@ -16,6 +16,7 @@ from ...pack.bytecode import FUEL, MOST_CUES, SHOWN, VERSION, BytecodeError, Cue
 from ...pack.entry import Stored
 from ...pack.validation import shown
 from ...rules import OTHER_VERSION, REBUILD
+from .ports import Port
 
 Run = Callable[[int], int]
 
@@ -168,6 +169,7 @@ class Compiled:
     scenes: tuple[str, ...]  # By the number in the cell `go`, from 1.
     inputs: Mapping[str, int]
     controls: Mapping[str, Control]
+    ports: tuple[Port, ...]
     variables: tuple[Variable, ...]
     kept: Mapping[str, tuple[str, int]]  # The type and the start of each in the whole game.
     actors: tuple[Actor, ...]  # Parents first.
@@ -214,6 +216,7 @@ def _read(stored: Stored) -> Compiled:
         tuple(map(str, meta["scenes"])),
         {str(id): address(at) for id, at, _, _ in meta["inputs"]},
         {str(id): Control(tuple(keys), touch and tuple(touch)) for id, _, keys, touch in meta["inputs"]},
+        tuple(Port(str(name), address(at, 1 + abs(n)), abs(n)) for name, at, n in meta.get("ports", ())),
         tuple(
             Variable(str(id), type, address(at), id in kept and scope == "game")
             for id, type, at, scope in meta["variables"]

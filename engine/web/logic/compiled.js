@@ -49,6 +49,7 @@ function read(stored) {
     controls,
     pause: meta.pause ? address(meta.pause) : null,
     inputs: Array.from(meta.inputs, ([id, at]) => ({ id, address: address(at) })),
+    ports: Array.from(meta.ports || [], ([name, at, length]) => ({ name, address: address(at, 1 + length), length })),
     variables: Array.from(meta.variables, ([id, type, at, scope]) => {
       return { id, type, address: address(at), isKept: scope === "game" };
     }),

@@ -2,6 +2,7 @@
 
 import { needed, PackError } from "../pack.js";
 import { malformed, readCompiled } from "./compiled.js";
+import { namesOf, Ports, withoutPorts } from "./ports.js";
 import { FUEL, ONE, OutOfFuelError } from "./vm.js";
 
 /** @typedef {ReturnType<typeof readCompiled>} Compiled */
@@ -12,8 +13,11 @@ export function heldAt(presses, step) {
 }
 
 export class Session {
-  /** @param {import("../pack.js").Get} get @param {string} scene @param {number} seed */
-  constructor(get, scene, seed = 0) {
+  /**
+   * @param {import("../pack.js").Get} get @param {string} scene @param {number} seed
+   * @param {import("./ports.js").Given} given What is known before the first step, such as the screen.
+   */
+  constructor(get, scene, seed = 0, given = []) {
     this.get = get;
     this.scene = scene;
     this.steps = 0;
@@ -31,6 +35,8 @@ export class Session {
     this.kept = new Map();
     /** @type {Set<string>} */
     this.held = new Set();
+    this.ports = new Ports();
+    this.ports.take(given);
     this.enter(scene);
   }
 
@@ -42,14 +48,16 @@ export class Session {
     return Boolean(this.compiled && this.compiled.pause !== null && this.memory[this.compiled.pause]);
   }
 
-  /** Once the game has ended, steps are only counted. @param {Iterable<string>} held */
-  step(held = []) {
+  /** Once the game has ended, steps are only counted. @param {import("./ports.js").Given} given */
+  step(given = []) {
     this.cues.length = 0;
+    this.ports.take(given);
     if (this.wantedScene !== null) this.enter(this.wantedScene);
     this.steps++;
-    const now = new Set(held);
+    const now = namesOf(given);
     if (this.compiled && !this.ended) {
       for (const { id, address } of this.compiled.inputs) this.memory[address] = +now.has(id) + 2 * +this.held.has(id);
+      this.ports.write(this.compiled.ports, this.memory, now, this.held);
       this.call(this.compiled, this.compiled.stored.meta.step);
     }
     this.held = now;
@@ -78,7 +86,7 @@ export class Session {
     };
     for (const word of [this.steps, this.visits, this.random]) feed(word);
     for (const { word } of this.kept.values()) feed(word);
-    for (const word of this.memory) feed(word);
+    for (const word of withoutPorts(this.memory, this.compiled ? this.compiled.ports : [])) feed(word);
     for (let at = 0; at < this.scene.length; at++) feed(this.scene.charCodeAt(at), 16);
     return [~crc, (high << 16) | low].map((sum) => (sum >>> 0).toString(16).padStart(8, "0")).join("");
   }
@@ -100,6 +108,7 @@ export class Session {
       if (kept) this.memory[variable.address] = kept.word;
     }
     this.memory[compiled.stored.meta.cells.random] = this.random;
+    this.ports.write(compiled.ports, this.memory, new Set(), new Set());
     this.call(compiled, compiled.stored.meta.start);
   }
 

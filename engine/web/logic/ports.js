@@ -1,0 +1,42 @@
+// What a step is given from outside. It mirrors engine/runtime/logic/ports.py.
+
+/** @typedef {Iterable<string> | Map<string, number[]>} Given */
+/** @typedef {{ name: string, address: number, length: number }} Port */
+
+export const [SCREEN, LANGUAGE, HOVER] = ["the screen", "the language", "hover"];
+
+/** @param {Given} given */
+export function namesOf(given) {
+  return new Set(given instanceof Map ? given.keys() : given);
+}
+
+/** The last words that each port was given. They last from scene to scene. */
+export class Ports {
+  constructor() {
+    this.words = new Map([
+      [SCREEN, [1280, 720]],
+      [LANGUAGE, [101, 110]], // "en"
+    ]);
+  }
+
+  /** @param {Given} given */
+  take(given) {
+    if (given instanceof Map) for (const [name, words] of given) this.words.set(name, words);
+  }
+
+  /** @param {Port[]} ports @param {Int32Array} memory @param {Set<string>} now @param {Set<string>} before */
+  write(ports, memory, now, before) {
+    for (const { name, address, length } of ports) {
+      const words = this.words.get(name) || [];
+      memory[address] = +now.has(name) + 2 * +before.has(name);
+      for (let at = 0; at < length; at++) memory[address + 1 + at] = words[at] || 0;
+    }
+  }
+}
+
+/** Ports are no part of a game's state. @param {Int32Array} memory @param {Port[]} ports */
+export function withoutPorts(memory, ports) {
+  const words = memory.slice();
+  for (const { address, length } of ports) words.fill(0, address, address + 1 + length);
+  return words;
+}
