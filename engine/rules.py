@@ -72,6 +72,13 @@ ENDLESS = Rule(
     "transitions with `chain` that form a cycle.",
     unjudged=True,
 )
+FAULT = Rule(
+    "logic/fault",
+    "A script stopped the game",
+    "While the game ran, a script used an index outside its array, or one of its assertions was false. The report "
+    "names the line. The game stops there, and the same inputs stop it there again.",
+    unjudged=True,
+)
 REBUILD = "Build the package again."
 
 UNREADABLE = Rule(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.pack.bytecode import NAMES, VERSION, BytecodeError, Function, Tree, decode, wrapped
+from ...engine.pack.bytecode import VERSION, BytecodeError, decode, wrapped
 from ...engine.pack.entry import Entry
 from ...engine.pack.format import stored_size
 from ...engine.pack.validation import MAX_LENGTH
@@ -21,12 +21,12 @@ from ...scene.behaviour.structure import actor_start, fault, timer_steps, variab
 from ...scene.hierarchy import matrix_of
 from ...scene.model import Scene
 from ..naming import fingerprint
-from .library import library_functions
-from .machines import START, STEP, scene_functions
+from .linking import assemble, link, roots_of
+from .machines import START, STEP
 from .memory import Memory
+from .systems import System
 
 _MOST_KEPT_BYTES = 8192  # Each scene lists the kept variables of the whole game, and is priced alone.
-_NUMBERS = {name: number for number, name in enumerate(NAMES)}
 
 
 def logic_entries(
@@ -72,14 +72,11 @@ def kept_variables(graphs: Iterable[Graph]) -> list[list[Any]]:
 def behaviour_entry(
     name: str, scene: Scene, behaviour: Behaviour, links: Mapping[str, str], kept: Sequence[Any], source: str
 ) -> Entry:
-    graph, memory = behaviour.graph, Memory(behaviour)
-    named = ["", *(node.id for kind in ("machine", "state", "transition") for node in graph.all(kind))]
-    symbols = memory.symbols | {f"#{id}": number for number, id in enumerate(named)}
-    symbols |= {f"#{id}": number for number, id in enumerate(scene.links, 2)}  # 1 is a restart.
-    symbols |= {f"#{timer.id} steps": timer_steps(timer) for timer in graph.all("timer")}
-    symbols |= _sound_symbols(scene, behaviour, memory) | _peeked_symbols(behaviour, memory)
-    functions = library_functions() | dict(behaviour.scripts) | scene_functions(behaviour)
-    code, numbers = assemble(functions, (START, STEP), symbols)
+    graph, named = behaviour.graph, _named(behaviour.graph)
+    functions, systems = link(scene, behaviour)
+    memory = memory_of(scene, behaviour, systems)
+    symbols = memory.symbols | _sound_symbols(scene, behaviour, memory) | _peeked_symbols(behaviour, memory)
+    code, numbers, sites = assemble(functions, roots_of(systems), symbols)
     size = 1 << (len(memory.words) - 1).bit_length()
     try:
         decode(code, size)
@@ -103,16 +100,36 @@ def behaviour_entry(
         "variables": [[node.id, node.attrs["type"], symbols[f"${node.id}"], attr(node, "scope")] for node in shown],
         "kept": list(kept),
         "turns": _turns(scene, behaviour),
+        "state": memory.state_words if len(memory.words) > memory.state_words else size,
+        "sites": [[site.file, site.line, site.message] for site in sites],
+        "entries": {name: numbers[name] for system in systems.values() for name in system.entries},
+        "tilt": symbols.get(".pitch"),
+        "systems": [[name, system.meta and system.meta(memory)] for name, system in systems.items()],
     }
-    words = np.array(memory.words, "<i4")
+    words = np.array(memory.words[: memory.state_words], "<i4")
     actors = [(each.address, scene.slot_of[each.id], each.parent, each.is_copy) for each in memory.records]
     arrays = {
         "code": np.array(code, "<i4"),
         "memory": np.column_stack((np.flatnonzero(words), words[words != 0])).astype("<i4"),
         "actors": np.array(actors, "<i4").reshape(-1, 4),
+        "tables": np.array(memory.words[memory.state_words : memory.scratch_start], "<i4"),
+        **{key: array for system in systems.values() for key, array in system.arrays.items()},
     }
     mark = fingerprint(meta, [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays.values()])
-    return Entry(f"logic/{name}", "logic", meta, arrays, (), mark, source)
+    needs = tuple(id for system in systems.values() for id in system.needs)
+    return Entry(f"logic/{name}", "logic", meta, arrays, needs, mark, source)
+
+
+def memory_of(scene: Scene, behaviour: Behaviour, systems: Mapping[str, System]) -> Memory:
+    graph = behaviour.graph
+    symbols = {f"#{id}": number for number, id in enumerate(_named(graph))}
+    symbols |= {f"#{id}": number for number, id in enumerate(scene.links, 2)}  # 1 is a restart.
+    symbols |= {f"#{timer.id} steps": timer_steps(timer) for timer in graph.all("timer")}
+    return Memory(behaviour, systems, symbols)
+
+
+def _named(graph: Graph) -> list[str]:
+    return ["", *(node.id for kind in ("machine", "state", "transition") for node in graph.all(kind))]
 
 
 def _sound_symbols(scene: Scene, behaviour: Behaviour, memory: Memory) -> dict[str, int]:
@@ -151,37 +168,3 @@ def _turns(scene: Scene, behaviour: Behaviour) -> dict[str, list[float]]:
             matrix = np.array(matrix_of(scene.module, node._replace(attrs=attrs)), np.float32).reshape(3, 4)
             turns[str(scene.slot_of[node.id])] = (matrix[:, :3] + 0.0).ravel().tolist()
     return turns
-
-
-def assemble(
-    functions: Mapping[str, Function], roots: Iterable[str], symbols: Mapping[str, int]
-) -> tuple[list[int], dict[str, int]]:
-    """The code of the roots and of what they call, and the number of each function in it."""
-    code: list[int] = []
-    numbers: dict[str, int] = {}
-
-    def linked(name: str) -> int:
-        if name not in numbers:
-            parameters, count, body = functions[name]
-            words = [parameters, count]
-            write(body, words)
-            code.extend(words)
-            numbers[name] = len(numbers)
-        return numbers[name]
-
-    def write(part: Tree | list[Tree] | str | int, words: list[int]) -> None:
-        if isinstance(part, (str, int)):
-            words.append(symbols[part] if isinstance(part, str) else part)
-            return
-        if isinstance(part, list):
-            head = [len(part)]
-        else:
-            head = [_NUMBERS["call"], linked(part[1])] if part[0] == "call" else [_NUMBERS[part[0]]]
-            part = part[len(head) :]
-        words += head
-        for inner in part:
-            write(inner, words)
-
-    for root in roots:
-        linked(root)
-    return code, numbers

@@ -5,6 +5,7 @@ a field is a word of an actor's record. A function comes after those that it cal
 """
 
 import re
+from collections.abc import Mapping
 from functools import cache
 
 from ...engine.pack.bytecode import VALUES, Function, Tree, wrapped
@@ -80,6 +81,7 @@ LIBRARY = {
     """,
     "set_x(a, x)": "shift(a, x - a.x, 0)",
     "set_y(a, y)": "shift(a, 0, y - a.y)",
+    "set_z(a, z)": "a.z = z",  # systems/space.py has its own.
     "set_scale(a, scale)": "a.scale_x = scale; a.scale_y = scale; a.scale_z = scale",
     "set_shown(a, shown)": "if a.shown != shown { a.shown = shown; refresh(a) }",
     "despawn(a)": "if a.alive { for each in records(a, a + a.span) { each.alive = 0 }; refresh(a) }",
@@ -197,8 +199,12 @@ LIBRARY = {
 
 @cache
 def library_functions() -> dict[str, Function]:
+    return lowered(LIBRARY)
+
+
+def lowered(texts: Mapping[str, str]) -> dict[str, Function]:
     functions = {}
-    for signature, text in LIBRARY.items():
+    for signature, text in texts.items():
         name, *parameters = re.findall(r"\w+", signature)
         lowering = _Lowering(parameters)
         body = lowering.block(parse_statements(text.splitlines()))

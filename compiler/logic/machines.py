@@ -1,6 +1,6 @@
 """State machines as functions, and the two that a session calls: `START` on entering a scene, and `STEP`."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from ...engine.pack.bytecode import Function, Tree
 from ...mir.model import Node
@@ -11,14 +11,23 @@ from ...scene.behaviour.graph import Graph, Machine
 from ...scene.behaviour.scripts import script_name
 from ...scene.behaviour.values import SELF, const
 from .library import each_of
+from .systems import Call, Phase
 
 START, STEP = "the start", "a step"
 _AWAKE = ("field", SELF, ".awake")
 _STATELESS = -1  # A machine that has not begun is in state 0.
 
 
-def scene_functions(behaviour: Behaviour) -> dict[str, Function]:
+def scene_functions(behaviour: Behaviour, calls: Sequence[Call]) -> dict[str, Function]:
     graph, functions = behaviour.graph, {}
+
+    def phase(name: Phase) -> list[Tree]:
+        trees = []
+        for call in (call for call in calls if call.phase == name):
+            is_free = call.while_paused or name in ("start", "started")
+            trees += [_call(call.function)] if is_free else _unless_paused(graph, [_call(call.function)])
+        return trees
+
     beginning: list[Tree] = [("store", "WOKEN", const(0))]
     step = [("store", "STEPS", ("add", ("load", "STEPS"), const(1))), ("store", "RUNNING", const(0))]
     for timer in graph.all("timer"):
@@ -26,12 +35,15 @@ def scene_functions(behaviour: Behaviour) -> dict[str, Function]:
         tick = _call("tick", ("add", SELF, const(f".own {timer.id}")) if is_own else const(f"${timer.id}"), repeats)
         step.append(("for", 0, const("SCENE"), const("END"), "STRIDE", [_if(_AWAKE, tick)]) if is_own else tick)
     has_movers = any(attr(body, "kind") == "mover" for body in graph.bodies.values())
-    step.append(_call("glide"))
-    if has_movers:
-        step.append(_call("collide"))
-    if graph.bodies:
-        step.append(_call("remember"))
-    step = _unless_paused(graph, step)
+    step = [
+        *phase("input"),
+        *_unless_paused(graph, step),
+        *phase("before motion"),
+        *_unless_paused(graph, [_call("glide"), _call("collide")] if has_movers else [_call("glide")]),
+        *phase("motion"),
+        *(_unless_paused(graph, [_call("remember")]) if graph.bodies else []),
+        *phase("after motion"),
+    ]
     unpaused = ids_in(graph.pause, "except") if graph.pause else ()
     sounding = {name for name, script in behaviour.scripts.items() if only_cues(script.body, behaviour.scripts)}
     for id, machine in graph.machines.items():
@@ -42,8 +54,9 @@ def scene_functions(behaviour: Behaviour) -> dict[str, Function]:
         step += turn if id in unpaused else _unless_paused(graph, turn)
     # What is spawned or shown begins before it is drawn, and its beginning may wake others.
     settle = ("while", ("load", "WOKEN"), beginning)
-    start = [("store", "WOKEN", const(1)), settle]
-    return functions | {START: Function(0, 1, start), STEP: Function(0, 1, [*step, settle])}
+    start = [*phase("start"), ("store", "WOKEN", const(1)), settle, *phase("started")]
+    step += [settle, *phase("after machines")]
+    return functions | {START: Function(0, 1, start), STEP: Function(0, 1, step)}
 
 
 def _unless_paused(graph: Graph, body: list[Tree]) -> list[Tree]:

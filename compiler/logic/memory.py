@@ -1,7 +1,9 @@
-"""Lays out the memory of a behaviour: actors' records, then cells, variables and lists."""
+"""Lays out the memory of a behaviour: actors' records, then cells, variables and lists, and last tables and scratch."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
+
+import numpy as np
 
 from ...engine.pack.bytecode import ONE, SHOWN, wrapped
 from ...mir.model import Node
@@ -9,6 +11,7 @@ from ...mir.ops import attr
 from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.scope import RATE
 from ...scene.behaviour.structure import actor_start, body_start, timer_steps, variable_start
+from .systems import System, Word, Words
 
 CELLS = ("STEPS", "RANDOM", "GO", "ENDED", "RUNNING", "OTHER", "WOKEN")
 _RECORD = (
@@ -35,16 +38,20 @@ class Record(NamedTuple):
 class Memory:
     """The record at 0 is `none`, and stays zero. The next is the scene's own."""
 
-    def __init__(self, behaviour: Behaviour) -> None:
+    def __init__(self, behaviour: Behaviour, systems: Mapping[str, System], symbols: Mapping[str, int]) -> None:
+        """`symbols` are those that need no layout."""
         self._graph = graph = behaviour.graph
+        self._systems = systems.values()
+        self._unresolved: dict[int, str] = {}  # By address.
         self.symbols: dict[str, int] = _CONSTANTS | {f".{name}": at for at, name in enumerate(_RECORD)}
         self.records: list[Record] = []
         self._blank = [0] * len(_RECORD)
         shared = {node.id: _words(node) for node in (*graph.all("var"), *graph.all("timer"), *graph.all("input"))}
         own = {id: shared.pop(id) for id in list(shared) if graph.module.nodes[id].attrs.get("scope") == "actor"}
         states = {f"{id} {part}": [0] for id in graph.machines for part in ("state", "since")}
-        for name, words in (own | states).items():
-            self.symbols[f".{name}" if name in states else f".own {name}"] = len(self._blank)
+        added = {name: words for system in self._systems for name, words in system.fields.items()}
+        for name, words in ({f"own {id}": words for id, words in own.items()} | states | added).items():
+            self.symbols[f".{name}"] = len(self._blank)
             self._blank += words
         self._stride = len(self._blank)
         self.words = [0] * self._stride + self._blank
@@ -60,6 +67,44 @@ class Memory:
         self._list("MOVERS", (id for id in kinds if kinds[id] == "mover"))
         for id, machine in graph.machines.items():
             self._list(f"running {id}", machine.actors)
+        self._add_systems(systems, symbols)
+
+    def _add_systems(self, systems: Mapping[str, System], symbols: Mapping[str, int]) -> None:
+        for system in self._systems:
+            for name, words in system.cells.items():
+                self._append(name, words)
+            for name, ids in system.lists.items():
+                self._list(name, ids)
+        self.state_words = len(self.words)
+        for system in self._systems:
+            for name, words in system.tables.items():
+                self._append(name, words)
+        self.scratch_start = len(self.words)
+        for system in self._systems:
+            for name, count in system.scratch.items():
+                self._append(name, np.zeros(count, int))
+        self.symbols |= {**symbols, **{f"host {name}": number for number, name in enumerate(systems)}}
+        for system in self._systems:
+            for name, word in system.symbols.items():
+                self.symbols[name] = self.resolved(word)
+        for address, symbol in self._unresolved.items():
+            self.words[address] = self.symbols[symbol]
+
+    def resolved(self, word: Word) -> int:
+        return self.symbols[word] if isinstance(word, str) else int(word)
+
+    def _append(self, name: str, words: Words) -> None:
+        self.symbols[name] = len(self.words)
+        self._write(len(self.words), words)
+        self.symbols[f"{name} end"] = len(self.words)
+
+    def _write(self, address: int, words: Words) -> None:
+        if isinstance(words, np.ndarray):
+            numbers = words.ravel().tolist()
+        else:
+            self._unresolved |= {at: word for at, word in enumerate(words, address) if isinstance(word, str)}
+            numbers = [0 if isinstance(word, str) else int(word) for word in words]
+        self.words[address : address + len(numbers)] = numbers
 
     def start_of(self, node: Node, field: str) -> int:
         """What a field such as `.x` starts as, in a node that has no record."""
@@ -91,6 +136,9 @@ class Memory:
         if body := self._graph.bodies.get(node.id):
             fields |= body_start(body, node) | {"body": _KINDS[attr(body, "kind")]}
         self._fill(address, fields)
+        for system in self._systems:
+            for name, words in system.starts.get(node.id, {}).items():
+                self._write(address + self.symbols[f".{name}"], words)
 
     def _close(self, id: str) -> None:
         address = self.symbols[f"@{id}"]
@@ -107,9 +155,8 @@ class Memory:
 
     def _list(self, name: str, ids: Iterable[str]) -> None:
         """The records of these nodes and of their copies, in the order of the scene."""
-        wanted, self.symbols[name] = set(ids), len(self.words)
-        self.words += [each.address for each in self.records if each.id in wanted]
-        self.symbols[f"{name} end"] = len(self.words)
+        wanted = set(ids)
+        self._append(name, [each.address for each in self.records if each.id in wanted])
 
 
 def _words(node: Node) -> list[int]:

@@ -48,7 +48,14 @@ def _modules(platform: str) -> dict[str, list[str]]:
     drawing = json.loads((SOURCES / "render" / "features.json").read_bytes())
     logic = sorted(f"logic/{path.name}" for path in (SOURCES / "logic").glob("*.js"))
     sound = ["sound/audio.js", f"sound/hosts/{platform}.js"]
-    return {key: [path] for key, path in drawing.items()} | {"logic": logic, "sound": sound}
+    systems = {f"system_{name}": [f"systems/{name}.js"] for name in _systems()}
+    return {key: [path] for key, path in drawing.items()} | {"logic": logic, "sound": sound} | systems
+
+
+@cache
+def _systems() -> list[str]:
+    """Those that the player has a part in."""
+    return sorted(path.stem for path in (SOURCES / "systems").glob("*.js"))
 
 
 def _needed_by(entry: Entry) -> Iterator[str]:
@@ -56,6 +63,8 @@ def _needed_by(entry: Entry) -> Iterator[str]:
         yield from (key for key in ("logic", "sprites") if key in entry.meta)
         if "bones" in entry.arrays:
             yield "animation"
+    elif entry.kind == "logic":
+        yield from (f"system_{name}" for name, _ in entry.meta["systems"] if name in _systems())
     elif entry.kind == "mix":
         yield "sound"
     elif entry.kind == "graph":

@@ -5,9 +5,10 @@ that many statements. An instruction is its number and then its operands, which 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-VERSION = 1
+VERSION = 2
 ONE = 1 << 16  # In fixed point.
 FUEL = 1_000_000  # For one step. A call or a turn of a loop burns one.
 MOST_WORDS = 1 << 20  # Of code, and of memory.
@@ -34,6 +35,10 @@ VALUES = {
     "pick": "vvv",
     **dict.fromkeys(("add", "sub", "mul", "div", "mod", "fmul", "fdiv", "min", "max"), "vv"),
     **dict.fromkeys(("band", "bor", "xor", "shl", "shr", "eq", "ne", "lt", "le", "gt", "ge", "and", "or"), "vv"),
+    "muldiv": "vvv",  # a * b / c, with a product of 64 bits.
+    "dot": "vvvvvv",  # Of the first three with the last three, in fixed point, rounded once.
+    "length": "vvv",
+    "index": "vvi",  # The first value, or a fault at the site unless it is from 0 to below the second.
 }
 STATEMENTS = {
     "set": "lv",
@@ -46,6 +51,10 @@ STATEMENTS = {
     "break": "",
     "return": "v",
     "cue": "vvvvv",
+    "continue": "",
+    "fault": "iv",  # Stops the game at a site, with a value for its message.
+    "at": "i",  # Does nothing. What follows in its function was written at this site.
+    "host": "i",  # Runs the driver of one of the scene's systems, which may read and write memory.
 }
 OPERANDS = VALUES | STATEMENTS
 NAMES = tuple(OPERANDS)
@@ -53,6 +62,7 @@ NAMES = tuple(OPERANDS)
 # An actor's record starts with what a player shows of it.
 POSE = ("x", "y", "z", "roll", "yaw", "scale_x", "scale_y", "scale_z")
 SHOWN = (*POSE, "frame", "alpha", "shown", "alive")
+TILT_WORDS = 5  # `pitch` and the quaternion `turn`, further on in the records of a scene that uses them.
 
 Tree = tuple[Any, ...]  # An instruction's name, and its operands. A block is a list.
 Cue = tuple[int, int, int, int, int]
@@ -62,6 +72,15 @@ class Function(NamedTuple):
     parameters: int
     locals: int  # The parameters are the first of them.
     body: list[Tree]
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where code was written. In a tree it is the operand of `index`, `fault` or `at`, and it becomes a number."""
+
+    file: str
+    line: int
+    message: str = ""  # Of a fault. `{}` stands for its value.
 
 
 class BytecodeError(ValueError):
@@ -117,8 +136,8 @@ class _Decoder:
         depth, loops = depth + 1, loops + (name in ("while", "for"))
         if depth > DEEPEST or loops > DEEPEST_LOOP:
             raise BytecodeError("instructions that nest too deep")
-        if name == "break" and not loops:
-            raise BytecodeError("a break outside a loop")
+        if name in ("break", "continue") and not loops:
+            raise BytecodeError(f"a {name} outside a loop")
         if name == "call":
             return self._call(depth)
         return (name, *[self._operand(kind, depth, loops) for kind in OPERANDS[name]])

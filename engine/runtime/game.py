@@ -1,11 +1,12 @@
 """One run of a game: its logic, and the stage that shows the scene that it is in. It needs no GPU."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from ..pack.bytecode import ONE, POSE, SHOWN
+from ..pack.bytecode import ONE, POSE, SHOWN, TILT_WORDS
 from ..pack.package import Package
 from ..renderer.content import Content
 from .loading import content_of
@@ -13,8 +14,10 @@ from .logic.ports import Given
 from .logic.session import Session
 from .logic.vm import Compiled
 from .stage import Stage
+from .systems import classes_of
 
 _PAINT, _SIGHT = slice(len(POSE), len(POSE) + 2), slice(len(POSE) + 2, len(SHOWN))
+_POSE, _TILT, _ALIVE = slice(len(POSE)), slice(len(SHOWN), None), SHOWN.index("alive")
 
 
 class Game:
@@ -77,7 +80,8 @@ class Director:
     """
 
     def __init__(self, stage: Stage, session: Session) -> None:
-        self._stage, self._session, self._compiled = stage, session, session.compiled
+        self.stage, self.session, self._compiled = stage, session, session.compiled
+        self.presenters: dict[str, Any] = {}  # By system.
         self._entities: dict[int, int] = {}  # By address. A copy gets one when it first lives, and keeps it.
         self._applied: dict[int, list[int]] = {}
         if compiled := session.compiled:
@@ -86,27 +90,30 @@ class Director:
             for address, row, _, is_copy in compiled.actors:
                 if not is_copy:
                     self._entities[address] = row
-                    self._applied[address] = [*compiled.memory[address : address + len(SHOWN) - 1], 1]
+                    self._applied[address] = _shown(compiled, compiled.memory, address)
+                    self._applied[address][_ALIVE] = 1
+            for name, make in classes_of("Presenter", compiled.systems).items():
+                self.presenters[name] = make(self, compiled.systems[name])
 
     def entity_of(self, address: int) -> int | None:
         return self._entities.get(address)
 
     def apply(self) -> None:
         """Does nothing while the session is in another scene."""
-        compiled, memory, stage = self._compiled, self._session.memory, self._stage
-        if compiled is None or self._session.compiled is not compiled:
+        compiled, memory, stage = self._compiled, self.session.memory, self.stage
+        if compiled is None or self.session.compiled is not compiled:
             return
-        moved: list[tuple[int, int, list[int]]] = []
+        moved: list[tuple[int, int, Sequence[int]]] = []
         for address, row, parent, _ in compiled.actors:
-            now, before = memory[address : address + len(SHOWN)], self._applied.get(address)
-            if now == before or (before is None and not now[-1]):
+            now, before = _shown(compiled, memory, address), self._applied.get(address)
+            if now == before or (before is None and not now[_ALIVE]):
                 continue
             if before is None:
                 # Originals are hidden by now, and so is each actor's unused twin inside the copy of its parent.
                 self._entities[address] = stage.spawn(row, self._entities.get(parent))
             entity, self._applied[address] = self._entities[address], now
-            if before is None or now[: len(POSE)] != before[: len(POSE)]:
-                moved.append((entity, row, now[: len(POSE)]))
+            if before is None or now[_POSE] != before[_POSE] or now[_TILT] != before[_TILT]:
+                moved.append((entity, row, now))
             if before is None or now[_PAINT] != before[_PAINT]:
                 frame, alpha = now[_PAINT]
                 stage.paint(entity, frame, min(max(alpha / ONE, 0), 1))
@@ -116,6 +123,15 @@ class Director:
             entities, rows, poses = zip(*moved, strict=True)
             stage.move(entities, _matrices(compiled, rows, np.array(poses) / ONE))
         stage.variables = {id: as_text(type, memory[address]) for id, type, address, _ in compiled.variables}
+        for presenter in self.presenters.values():
+            presenter.apply()
+
+
+def _shown(compiled: Compiled, memory: Sequence[int], address: int) -> list[int]:
+    words = list(memory[address : address + len(SHOWN)])
+    if compiled.tilt is not None:
+        words += memory[address + compiled.tilt : address + compiled.tilt + TILT_WORDS]
+    return words
 
 
 def as_text(type: str, word: int) -> str:
@@ -129,10 +145,32 @@ def as_text(type: str, word: int) -> str:
 
 
 def _matrices(compiled: Compiled, rows: tuple[int, ...], poses: np.ndarray) -> np.ndarray:
-    """Scaled, turned as the node states, rolled about Z, yawed about Y, and then moved."""
-    (cr, cy), (sr, sy) = np.cos(angles := np.radians(poses[:, 3:5].T)), np.sin(angles)
-    turns = np.array([cy * cr, -cy * sr, sy, sr, cr, 0 * cr, -sy * cr, sy * sr, cy]).T.reshape(-1, 3, 3)
+    """Scaled, turned as the node states, rolled (Z), pitched (X), yawed (Y), turned by `turn`, and then moved."""
+    tilts = poses[:, _TILT]
+    angles = np.radians([poses[:, 3], tilts[:, 0] if tilts.size else np.zeros(len(poses)), poses[:, 4]])
+    (cr, cp, cy), (sr, sp, sy) = np.cos(angles), np.sin(angles)
+    turns = np.array(
+        [
+            [cy * cr + sy * sp * sr, sy * sp * cr - cy * sr, sy * cp],
+            [cp * sr, cp * cr, -sp],
+            [cy * sp * sr - sy * cr, sy * sr + cy * sp * cr, cy * cp],
+        ]
+    ).transpose(2, 0, 1)
+    if tilts.size:
+        turns = _quaternion_matrices(tilts[:, 1:]) @ turns
     for index, row in enumerate(rows):
         if row in compiled.turns:
             turns[index] = turns[index] @ compiled.turns[row]
-    return np.concatenate((turns * poses[:, None, 5:], poses[:, :3, None]), axis=2)
+    return np.concatenate((turns * poses[:, None, 5:8], poses[:, :3, None]), axis=2)
+
+
+def _quaternion_matrices(quaternions: np.ndarray) -> np.ndarray:
+    """They may be of any length. One of none turns nothing."""
+    x, y, z, w = quaternions.T * np.sqrt(2 / np.maximum((quaternions**2).sum(axis=1), 1e-12))
+    return np.array(
+        [
+            [1 - y * y - z * z, x * y - z * w, x * z + y * w],
+            [x * y + z * w, 1 - x * x - z * z, y * z - x * w],
+            [x * z - y * w, y * z + x * w, 1 - x * x - y * y],
+        ]
+    ).transpose(2, 0, 1)

@@ -15,6 +15,7 @@ from .rules import INVALID, TOO_LARGE, TYPE
 from .scope import ScriptSummary
 from .scripts import read_scripts
 from .structure import actor_start, body_start, fault, structure_faults
+from .systems import system_actors, system_faults
 from .values import FIXED, RANGES, fits
 
 
@@ -26,7 +27,8 @@ def actor_ids(module: Module) -> set[str]:
     if findings.changes_any:
         return _reachable(graph, findings)
     falling = (id for id, body in graph.bodies.items() if attr(body, "gravity") or attr(body, "kind") == "mover")
-    return {*findings.changed, *graph.templates, *falling}
+    driven = (id for id, is_changed in system_actors(graph) if is_changed)
+    return {*findings.changed, *graph.templates, *falling, *driven}
 
 
 def cast_of(graph: Graph, findings: ScriptSummary) -> set[str]:
@@ -42,7 +44,8 @@ def cast_of(graph: Graph, findings: ScriptSummary) -> set[str]:
 
 def _reachable(graph: Graph, findings: ScriptSummary) -> set[str]:
     running = (id for machine in graph.machines.values() for id in machine.actors)
-    return {*findings.named, *graph.templates, *graph.bodies, *running, *_children(graph, findings.listed)}
+    needed = (id for id, _ in system_actors(graph))
+    return {*findings.named, *graph.templates, *graph.bodies, *running, *needed, *_children(graph, findings.listed)}
 
 
 def _children(graph: Graph, parents: Container[object]) -> Iterator[str]:
@@ -81,6 +84,7 @@ def behaviour_of(scene: Scene) -> Behaviour | None:
     if faults := [
         *structure_faults(graph),
         *script_faults,
+        *system_faults(scene, graph),
         *_cast_faults(graph, cast),
         *_steering_faults(scene, graph, findings),
         *_borrowing_faults(graph, findings, set(cast)),

@@ -44,7 +44,7 @@ class Graph:
 def graph_of(module: Module) -> Graph:
     by_op: dict[str, list[Node]] = {}
     for node in module.nodes.values():
-        if node.op.startswith("logic."):
+        if node.op.startswith(("logic.", "ui.")):
             by_op.setdefault(node.op, []).append(node)
 
     def ordered(op: str) -> list[Node]:

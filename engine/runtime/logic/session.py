@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from ....report.diagnostic import InputError, Place
 from ...pack.bytecode import FUEL, ONE, Cue, wrapped
 from ...pack.package import Package
-from ...rules import ENDLESS
+from ...rules import ENDLESS, FAULT
+from ..systems import classes_of
 from .ports import Given, Ports, without_ports
-from .vm import Compiled, Control, OutOfFuelError, Run, read_compiled
+from .vm import Compiled, Control, FaultError, OutOfFuelError, Run, read_compiled
 
 
 class Session:
@@ -33,6 +34,7 @@ class Session:
         self._ports = Ports()
         self._ports.take(given)
         self._run: Run = int
+        self.drivers: dict[str, Any] = {}  # By system. Each entry of a scene makes its own.
         self._enter(scene or package.manifest.entry)
 
     @property
@@ -57,6 +59,10 @@ class Session:
             self._call(self.compiled, self.compiled.step)
         self._held = frozenset(given)
 
+    def run_entry(self, name: str) -> int:
+        """For a presenter, between steps."""
+        return self._run(self.compiled.stored.meta["entries"][name]) if self.compiled else 0
+
     def snapshot(self) -> dict[str, Any]:
         kept = {id: _as_value(type, word) for id, (type, word) in self._kept.items()}
         return {"scene": self.scene, "steps": self.steps, "ended": self.ended, **kept}
@@ -64,8 +70,9 @@ class Session:
     def digest(self) -> str:
         """The CRC-32 and the Adler-32 of every word of the state. It tells runs apart, and is no signature."""
         kept, name = (word for _, word in self._kept.values()), self.scene.encode("utf-16-le", "surrogatepass")
-        memory = without_ports(self.memory, self.compiled.ports if self.compiled else ())
-        words = [wrapped(self.steps), self.visits, self._random, *kept, *memory]
+        compiled = self.compiled
+        state = without_ports(self.memory, compiled.ports)[: compiled.state_words] if compiled else []
+        words = [wrapped(self.steps), self.visits, self._random, *kept, *state]
         data = struct.pack(f"<{len(words)}i", *words) + name
         return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
@@ -85,6 +92,9 @@ class Session:
             self.memory[compiled.cells["random"]] = self._random
             self._ports.write(compiled.ports, self.memory, (), ())
             self._run = compiled.program.bind(self.memory, self.cues)
+            classes, names = classes_of("Driver", compiled.systems), list(compiled.systems)
+            drivers = self.drivers = {name: make(self, compiled.systems[name]) for name, make in classes.items()}
+            self._run = compiled.program.bind(self.memory, self.cues, lambda number: drivers[names[number]].run())
             self._call(compiled, compiled.start)
 
     def _call(self, compiled: Compiled, function: int) -> None:
@@ -93,6 +103,10 @@ class Session:
             self._run(function)
         except OutOfFuelError:
             raise self._endless(compiled, memory[cells["running"]]) from None
+        except FaultError as error:
+            site = compiled.sites[error.args[0]]
+            message = f"{site.message.replace('{}', str(error.args[1]))}, in step {self.steps:,} of {self.scene}"
+            raise FAULT.error(Place(site.file, site.line), message) from None
         for id, type, address, is_kept in compiled.variables:
             if is_kept:
                 self._kept[id] = type, memory[address]

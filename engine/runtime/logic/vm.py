@@ -12,7 +12,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....report.diagnostic import Place
-from ...pack.bytecode import FUEL, MOST_CUES, SHOWN, VERSION, BytecodeError, Cue, Function, Tree, decode, wrapped
+from ...pack.bytecode import (
+    FUEL,
+    MOST_CUES,
+    SHOWN,
+    TILT_WORDS,
+    VERSION,
+    BytecodeError,
+    Cue,
+    Function,
+    Site,
+    Tree,
+    decode,
+    wrapped,
+)
 from ...pack.entry import Stored
 from ...pack.validation import shown
 from ...rules import OTHER_VERSION, REBUILD
@@ -23,6 +36,10 @@ Run = Callable[[int], int]
 
 class OutOfFuelError(Exception):
     pass
+
+
+class FaultError(Exception):
+    """Its arguments are the number of a site, and a value."""
 
 
 def _wrapping(text: str) -> str:
@@ -46,6 +63,10 @@ _VALUES = {
     "mod": "({}%({} or 1))",
     "fmul": "div({}*{},65536)",
     "fdiv": "div({}<<16,{})",
+    "muldiv": "div({}*{},{})",
+    "dot": "dot({},{},{},{},{},{})",
+    "length": "length({},{},{})",
+    "index": "index({},{},{})",
     "min": "min({},{})",
     "max": "max({},{})",
     **{name: f"({{}} {sign} {{}})" for name, sign in (("band", "&"), ("bor", "|"), ("xor", "^"))},
@@ -63,10 +84,14 @@ _STATEMENTS = {
     "break": "break",
     "return": "return {}",
     "cue": "cue({},{},{},{},{})",
+    "continue": "continue",
+    "fault": "raise FaultError({},{})",
+    "at": "pass",
+    "host": "host({})",
 }
 _BURN = "if (fuel:=fuel-1)<0: raise OutOfFuelError"
 _FRAME = """
-def bind(m,cues):
+def bind(m,cues,host):
  fuel=0
  def cue(*words):
   if len(cues)<{most_cues}: cues.append(words)
@@ -92,12 +117,13 @@ class Program:
         lines = (line for number, each in enumerate(functions) for line in self._function(number, each))
         names = ",".join(f"f{number}" for number in range(len(functions)))
         scope: dict[str, Any] = {"div": _div, "isqrt": isqrt, "wrapped": wrapped, "OutOfFuelError": OutOfFuelError}
+        scope |= {"dot": _dot, "length": _length, "index": _index, "FaultError": FaultError}
         exec(_FRAME.format(functions="\n".join(lines), names=names, fuel=FUEL, most_cues=MOST_CUES), scope)
         self._bind = scope["bind"]
 
-    def bind(self, memory: list[int], cues: list[Cue]) -> Run:
+    def bind(self, memory: list[int], cues: list[Cue], host: Callable[[int], object] = int) -> Run:
         """Gives what calls a function of no parameters by its number, with full fuel. It appends to `cues`."""
-        return self._bind(memory, cues)
+        return self._bind(memory, cues, host)
 
     def _function(self, number: int, function: Function) -> Iterator[str]:
         yield f" def f{number}({','.join(f'l{each}' for each in range(function.parameters))}):"
@@ -133,6 +159,20 @@ program_of = lru_cache(maxsize=16)(Program)  # A gate plays one game hundreds of
 def _div(a: int, b: int) -> int:
     quotient = b and (a // b if (a < 0) == (b < 0) else -(-a // b))
     return quotient if -0x3FFFFFFF < quotient < 0x3FFFFFFF else wrapped(quotient)
+
+
+def _dot(ax: int, ay: int, az: int, bx: int, by: int, bz: int) -> int:
+    return _div(ax * bx + ay * by + az * bz, 65536)
+
+
+def _length(x: int, y: int, z: int) -> int:
+    return min(isqrt(x * x + y * y + z * z), 0x7FFFFFFF)
+
+
+def _index(index: int, length: int, site: int) -> int:
+    if not 0 <= index < length:
+        raise FaultError(site, index)
+    return index
 
 
 class Control(NamedTuple):
@@ -174,6 +214,10 @@ class Compiled:
     kept: Mapping[str, tuple[str, int]]  # The type and the start of each in the whole game.
     actors: tuple[Actor, ...]  # Parents first.
     turns: Mapping[int, np.ndarray]
+    state_words: int  # How much of memory the digest covers. Tables follow.
+    sites: tuple[Site, ...]
+    tilt: int | None  # Where in a record `pitch` is, and then the quaternion `turn`.
+    systems: Mapping[str, Any]  # The meta of each, in the order of their numbers.
 
 
 def read_compiled(stored: Stored) -> Compiled:
@@ -202,7 +246,12 @@ def _read(stored: Stored) -> Compiled:
     memory = [0] * size
     for at, word in stored.array("memory", "<i4").reshape(-1, 2).tolist():
         memory[address(at)] = word
+    tables = stored.array("tables", "<i4").ravel().tolist()
+    state_words = address(meta["state"], len(tables))
+    memory[state_words : state_words + len(tables)] = tables
     actors = stored.array("actors", "<i4").reshape(-1, 4).tolist()
+    tilt = None if meta["tilt"] is None else address(meta["tilt"])
+    shown_words = len(SHOWN) if tilt is None else tilt + TILT_WORDS
     kept = {str(id): (str(type), int(np.int32(start))) for id, type, start in meta["kept"]}
     return Compiled(
         stored,
@@ -222,6 +271,10 @@ def _read(stored: Stored) -> Compiled:
             for id, type, at, scope in meta["variables"]
         ),
         kept,
-        tuple(Actor(address(at, len(SHOWN)), *rest) for at, *rest in actors),
+        tuple(Actor(address(at, shown_words), *rest) for at, *rest in actors),
         {int(row): np.array(turn, float).reshape(3, 3) for row, turn in meta["turns"].items()},
+        state_words,
+        tuple(Site(str(file), int(line), str(message)) for file, line, message in meta["sites"]),
+        tilt,
+        {str(name): each for name, each in meta["systems"]},
     )

@@ -3,7 +3,7 @@
 import { PackError } from "../pack.js";
 import { BytecodeError, Program } from "./vm.js";
 
-const VERSION = 1;
+const VERSION = 2;
 /** The words at the start of an actor's record that a player shows. */
 export const SHOWN = 12;
 
@@ -38,6 +38,8 @@ function read(stored) {
   }
   const memory = new Int32Array(meta.size);
   for (const [at, word] of rowsOf(stored.array("memory"), 2)) memory[address(at)] = word;
+  const tables = stored.array("tables");
+  memory.set(tables, address(meta.state, tables.length));
   for (const cell of ["random", "go", "ended", "running"]) address(meta.cells[cell]);
   /** @type {Record<string, { keys: string[], touch: number[] | null }>} */
   const controls = Object.create(null);
@@ -47,6 +49,8 @@ function read(stored) {
     program,
     memory,
     controls,
+    /** The meta of each, in the order of their numbers. @type {Map<string, any>} */
+    systems: new Map(meta.systems),
     pause: meta.pause ? address(meta.pause) : null,
     inputs: Array.from(meta.inputs, ([id, at]) => ({ id, address: address(at) })),
     ports: Array.from(meta.ports || [], ([name, at, length]) => ({ name, address: address(at, 1 + length), length })),

@@ -5,6 +5,8 @@ import { ONE } from "./vm.js";
 
 /** Words of an actor's record. Its position comes first. */
 const [ROLL, YAW, SCALE, FRAME, ALPHA, IS_SHOWN, ALIVE] = [3, 4, 5, 8, 9, 10, 11];
+/** `pitch` and the quaternion `turn`, further on in the records of a scene that uses them. */
+const TILT_WORDS = 5;
 const RADIANS = Math.PI / 180 / ONE;
 const UNTURNED = [1, 0, 0, 0, 1, 0, 0, 0, 1];
 
@@ -24,11 +26,14 @@ export class Director {
       this.entities.set(address, row);
       this.applied[address + ALIVE] = 1;
     }
+    this.tilt = session.compiled ? session.compiled.stored.meta.tilt : null;
+    /** By system. */
+    this.presenters = session.made("Presenter", this);
   }
 
   /** Does nothing while the session is in another scene. */
   apply() {
-    const { stage, applied, entities } = this;
+    const { stage, applied, entities, tilt } = this;
     const { compiled, memory, scene } = this.session;
     if (!compiled || scene !== this.scene) return;
     for (const { address: at, row, parent } of compiled.actors) {
@@ -43,30 +48,57 @@ export class Director {
         if (applied[at + word] !== memory[at + word]) changed |= 1 << word;
         applied[at + word] = memory[at + word];
       }
+      for (let word = at + tilt; tilt && word < at + tilt + TILT_WORDS; word++) {
+        if (applied[word] !== memory[word]) changed |= 1 << ROLL;
+        applied[word] = memory[word];
+      }
       if (changed & ((1 << FRAME) - 1)) stage.move(entity, this.posed(at, compiled.stored.meta.turns[row] || UNTURNED));
       if (changed & (3 << FRAME)) stage.paint(entity, memory[at + FRAME], memory[at + ALPHA] / ONE);
       if (changed >> IS_SHOWN) stage.hide(entity, !(memory[at + IS_SHOWN] && memory[at + ALIVE]));
     }
     for (const { id, type, address } of compiled.variables) stage.variables[id] = asText(type, memory[address]);
+    for (const presenter of this.presenters.values()) presenter.apply();
   }
 
   /**
-   * Scaled, turned as the node states, rolled about Z, yawed about Y, and then moved.
+   * Scaled, turned as the node states, rolled about Z, pitched about X, yawed about Y, turned by `turn`, and moved.
    * @param {number} at @param {number[]} turn
    */
   posed(at, turn) {
-    const { matrix, applied } = this;
+    const { matrix, applied, tilt } = this;
+    const pitch = tilt ? applied[at + tilt] * RADIANS : 0;
+    const [cp, sp] = [Math.cos(pitch), Math.sin(pitch)];
     const [roll, yaw] = [applied[at + ROLL] * RADIANS, applied[at + YAW] * RADIANS];
     const [cr, sr, cy, sy] = [Math.cos(roll), Math.sin(roll), Math.cos(yaw), Math.sin(yaw)];
     for (let axis = 0; axis < 3; axis++) {
       const scale = applied[at + SCALE + axis] / ONE;
       const across = cr * turn[axis] - sr * turn[3 + axis];
-      matrix[axis] = (cy * across + sy * turn[6 + axis]) * scale;
-      matrix[4 + axis] = (sr * turn[axis] + cr * turn[3 + axis]) * scale;
-      matrix[8 + axis] = (cy * turn[6 + axis] - sy * across) * scale;
+      const raised = sr * turn[axis] + cr * turn[3 + axis];
+      const deep = sp * raised + cp * turn[6 + axis];
+      matrix[axis] = (cy * across + sy * deep) * scale;
+      matrix[4 + axis] = (cp * raised - sp * turn[6 + axis]) * scale;
+      matrix[8 + axis] = (cy * deep - sy * across) * scale;
       matrix[4 * axis + 3] = applied[at + axis] / ONE;
     }
+    if (tilt) rotate(matrix, applied, at + tilt + 1);
     return matrix;
+  }
+}
+
+/**
+ * Turns the axes of a matrix by a quaternion of any length.
+ * @param {Float32Array} matrix @param {Int32Array} words @param {number} at
+ */
+function rotate(matrix, words, at) {
+  const [x, y, z, w] = [words[at], words[at + 1], words[at + 2], words[at + 3]];
+  if (!(x || y || z)) return;
+  const twice = 2 / (x * x + y * y + z * z + w * w);
+  for (let axis = 0; axis < 3; axis++) {
+    const [a, b, c] = [matrix[axis], matrix[4 + axis], matrix[8 + axis]];
+    const [tx, ty, tz] = [twice * (y * c - z * b), twice * (z * a - x * c), twice * (x * b - y * a)];
+    matrix[axis] = a + w * tx + y * tz - z * ty;
+    matrix[4 + axis] = b + w * ty + z * tx - x * tz;
+    matrix[8 + axis] = c + w * tz + x * ty - y * tx;
   }
 }
 

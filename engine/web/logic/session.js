@@ -3,7 +3,7 @@
 import { needed, PackError } from "../pack.js";
 import { malformed, readCompiled } from "./compiled.js";
 import { namesOf, Ports, withoutPorts } from "./ports.js";
-import { FUEL, ONE, OutOfFuelError } from "./vm.js";
+import { FaultError, FUEL, ONE, OutOfFuelError } from "./vm.js";
 
 /** @typedef {ReturnType<typeof readCompiled>} Compiled */
 
@@ -16,8 +16,12 @@ export class Session {
   /**
    * @param {import("../pack.js").Get} get @param {string} scene @param {number} seed
    * @param {import("./ports.js").Given} given What is known before the first step, such as the screen.
+   * @param {any} features
    */
-  constructor(get, scene, seed = 0, given = []) {
+  constructor(get, scene, seed = 0, given = [], features = {}) {
+    this.features = features;
+    /** By system. Each entry of a scene makes its own. @type {Map<string, any>} */
+    this.drivers = new Map();
     this.get = get;
     this.scene = scene;
     this.steps = 0;
@@ -63,6 +67,11 @@ export class Session {
     this.held = now;
   }
 
+  /** For a presenter, between steps. @param {string} name */
+  runEntry(name) {
+    return this.compiled ? this.compiled.program.run(this.compiled.stored.meta.entries[name]) : 0;
+  }
+
   snapshot() {
     /** @type {Record<string, string | number | boolean>} */
     const snapshot = { scene: this.scene, steps: this.steps, ended: this.ended };
@@ -86,7 +95,8 @@ export class Session {
     };
     for (const word of [this.steps, this.visits, this.random]) feed(word);
     for (const { word } of this.kept.values()) feed(word);
-    for (const word of withoutPorts(this.memory, this.compiled ? this.compiled.ports : [])) feed(word);
+    const { compiled } = this;
+    if (compiled) for (const word of withoutPorts(this.memory, compiled.ports).slice(0, compiled.stored.meta.state)) feed(word);
     for (let at = 0; at < this.scene.length; at++) feed(this.scene.charCodeAt(at), 16);
     return [~crc, (high << 16) | low].map((sum) => (sum >>> 0).toString(16).padStart(8, "0")).join("");
   }
@@ -109,16 +119,32 @@ export class Session {
     }
     this.memory[compiled.stored.meta.cells.random] = this.random;
     this.ports.write(compiled.ports, this.memory, new Set(), new Set());
+    this.drivers = this.made("Driver", this);
     this.call(compiled, compiled.stored.meta.start);
+  }
+
+  /** By system of this scene, one of its class. @param {"Driver" | "Presenter"} role @param {object} owner */
+  made(role, owner) {
+    const made = new Map();
+    for (const [name, meta] of this.compiled ? this.compiled.systems : []) {
+      const Class = (this.features[`system_${name}`] || {})[role];
+      if (Class) made.set(name, new Class(owner, meta));
+    }
+    return made;
   }
 
   /** @param {Compiled} compiled @param {number} number */
   call({ stored, program, variables }, number) {
-    const { cells, nodes, scenes } = stored.meta;
+    const { cells, nodes, scenes, sites, systems } = stored.meta;
     const { memory } = this;
     try {
-      program.run(number, this.cues);
+      program.run(number, this.cues, (system) => this.drivers.get(systems[system][0]).run());
     } catch (error) {
+      if (error instanceof FaultError) {
+        const [file, line, message] = sites[error.site];
+        const when = `in step ${this.steps} of ${this.scene}`;
+        throw new PackError("logic/fault", `${file}:${line}: ${message.replace("{}", error.value)}, ${when}`);
+      }
       if (!(error instanceof OutOfFuelError)) throw error;
       const id = nodes[memory[cells.running]];
       const what = `${id ? `\`${id}\`` : "the motion of the actors"} in ${this.scene}`;

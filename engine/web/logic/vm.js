@@ -10,14 +10,22 @@ const DEEPEST_CALL = 32;
 const MOST_CUES = 1024;
 const INT = 2 ** 31;
 /** What a statement gives, if it is not 0 for going on to the next. */
-const [BREAK, RETURN] = [1, 2];
+const [BREAK, RETURN, CONTINUE] = [1, 2, 4];
 
 /** Its text completes "the code has …". */
 export class BytecodeError extends Error {}
 export class OutOfFuelError extends Error {}
+export class FaultError extends Error {
+  /** @param {number} site @param {number} value */
+  constructor(site, value) {
+    super();
+    this.site = site;
+    this.value = value;
+  }
+}
 
 /** @typedef {() => number} Run */
-/** @typedef {{ memory: Int32Array, mask: number, fuel: number, result: number, cues: number[][] }} Machine */
+/** @typedef {{ memory: Int32Array, mask: number, fuel: number, result: number, cues: number[][], host: Function }} Machine */
 /** @typedef {{ parameters: number, locals: Int32Array, body: Run, height: number }} Routine */
 /** @typedef {[string, (operands: any[], machine: Machine, locals: Int32Array) => Run]} Instruction */
 
@@ -54,6 +62,24 @@ export const VALUES = {
   ge: ["vv", ([a, b]) => () => +(a() >= b())],
   and: ["vv", ([a, b]) => () => a() && b()],
   or: ["vv", ([a, b]) => () => a() || b()],
+  muldiv: ["vvv", ([a, b, c]) => () => {
+    const [wide, by] = [BigInt(a()) * BigInt(b()), BigInt(c())];
+    return by ? Number(BigInt.asIntN(32, wide / by)) : 0;
+  }],
+  dot: ["vvvvvv", (values) => () => {
+    const [a, b, c, d, e, f] = values.map((value) => BigInt(value()));
+    return Number(BigInt.asIntN(32, (a * d + b * e + c * f) / BigInt(ONE)));
+  }],
+  length: ["vvv", (values) => () => {
+    const square = values.map((value) => BigInt(value())).reduce((sum, each) => sum + each * each, BigInt(0));
+    const near = Math.round(Math.sqrt(Number(square)));
+    return Math.min(BigInt(near) * BigInt(near) > square ? near - 1 : near, INT - 1);
+  }],
+  index: ["vvi", ([a, b, site]) => () => {
+    const [index, length] = [a(), b()];
+    if (index < 0 || index >= length) throw new FaultError(site, index);
+    return index;
+  }],
 };
 
 /** @type {Record<string, Instruction>} */
@@ -71,7 +97,7 @@ export const STATEMENTS = {
     let leaving = 0;
     while (!leaving && condition()) {
       burn(machine, 1);
-      leaving = body();
+      leaving = body() & ~CONTINUE;
     }
     return leaving & RETURN;
   }],
@@ -82,7 +108,7 @@ export const STATEMENTS = {
     burn(machine, Math.max(Math.ceil((stop - start) / stride), 0));
     for (let at = start; !leaving && at < stop; at += stride) {
       locals[local] = at;
-      leaving = body();
+      leaving = body() & ~CONTINUE;
     }
     return leaving & RETURN;
   }],
@@ -93,6 +119,12 @@ export const STATEMENTS = {
     if (machine.cues.length < MOST_CUES) machine.cues.push(words);
     return 0;
   }],
+  continue: ["", () => () => CONTINUE],
+  fault: ["iv", ([site, value]) => () => {
+    throw new FaultError(site, value());
+  }],
+  at: ["i", () => () => 0],
+  host: ["i", ([number], machine) => () => (machine.host(number), 0)],
 };
 
 const INSTRUCTIONS = Object.entries({ ...VALUES, ...STATEMENTS });
@@ -106,12 +138,13 @@ export class Program {
     if (code.length > MOST_WORDS) throw new BytecodeError("too many words");
     this.memory = new Int32Array(size);
     /** @type {Machine} */
-    this.machine = { memory: this.memory, mask: size - 1, fuel: 0, result: 0, cues: [] };
+    this.machine = { memory: this.memory, mask: size - 1, fuel: 0, result: 0, cues: [], host: Number };
     this.routines = decode(code, this.machine);
   }
 
   /** Calls a function of no parameters, with full fuel. @param {number} number @param {number[][]} cues */
-  run(number, cues = []) {
+  run(number, cues = [], host = (/** @type {number} */ _) => {}) {
+    this.machine.host = host;
     this.machine.cues = cues;
     this.machine.fuel = FUEL;
     return calling(this.routines[number], [], this.machine)();
@@ -150,7 +183,7 @@ function decode(code, machine) {
     const [name, [kinds, make]] = INSTRUCTIONS[word(low, high, "an instruction that is unknown or out of place")];
     if (name === "while" || name === "for") loops++;
     if (++depth > DEEPEST || loops > DEEPEST_LOOP) throw new BytecodeError("instructions that nest too deep");
-    if (name === "break" && !loops) throw new BytecodeError("a break outside a loop");
+    if ((name === "break" || name === "continue") && !loops) throw new BytecodeError(`a ${name} outside a loop`);
     return make(Array.from(kinds, (kind) => operand(kind, depth, loops)), machine, locals);
   }
 

@@ -32,7 +32,7 @@ export class Game {
     this.features = features;
     const { logic } = features;
     /** @type {any} */
-    this.session = logic ? new logic.Session(library.get, library.scene, seed) : new Counter(library.scene);
+    this.session = logic ? new logic.Session(library.get, library.scene, seed, [], features) : new Counter(library.scene);
     this.stage = new Stage(library.get, library.scene, features);
     this.director = this.directed();
     this.orbit = logic ? null : new Orbit(this.stage);

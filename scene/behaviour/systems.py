@@ -1,0 +1,31 @@
+"""What the ops of the engine's systems ask of a scene before it is compiled. See docs/internals/systems.md."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from types import ModuleType
+
+from ...report.diagnostic import Diagnostic
+from ..model import Scene
+from .graph import Graph
+
+# By an op, the module of this folder that is loaded for a scene that has it. It has two functions:
+#   actors(graph) gives (id, is_changed) for each scene node that needs a record;
+#   faults(scene, graph) gives the diagnostics of its nodes.
+CHECKERS: dict[str, str] = {
+    # One line for each op.
+}
+
+
+def system_actors(graph: Graph) -> Iterator[tuple[str, bool]]:
+    for checker in _checkers(graph):
+        yield from checker.actors(graph)
+
+
+def system_faults(scene: Scene, graph: Graph) -> Iterator[Diagnostic]:
+    for checker in _checkers(graph):
+        yield from checker.faults(scene, graph)
+
+
+def _checkers(graph: Graph) -> list[ModuleType]:
+    names = dict.fromkeys(name for op, name in CHECKERS.items() if op in graph.by_op)
+    return [import_module(f".{name}", __package__) for name in names]
