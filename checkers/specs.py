@@ -3,7 +3,7 @@
 For files that the command line names with no `--contract`, whatever covers one is checked whole.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -230,7 +230,7 @@ def _check_games_over(run: Run, specs: Sequence[Spec], paths: Sequence[Path]) ->
                 game, found = game_of_spec(run, spec)
                 scenes = set(map(run.source.identity, game.scenes.values()))
                 findings += found
-            if own := {path for path in paths if run.source.identity(path) in scenes}:
+            if (own := {path for path in paths if run.source.identity(path) in scenes}) or _places(run, scenes, paths):
                 contracts, found = check_games(run, [spec])
                 covered |= own
                 checked |= contracts
@@ -249,11 +249,19 @@ def _check_contracts_over(
         with findings.guard():
             contract = read_contract(spec)
             files = files_of(run, contract, root)
-            if own := {path for path in paths if run.source.identity(path) in files}:
+            if (own := {path for path in paths if run.source.identity(path) in files}) or _places(run, files, paths):
                 covered |= own
                 if spec.path not in checked:
                     findings += check_contract(run, contract)
     return covered, findings
+
+
+def _places(run: Run, files: Iterable[Path], paths: Sequence[Path]) -> bool:
+    """Whether a scene among `files` places a scene among `paths`, and so may be broken by it."""
+    if not (named := {run.source.identity(path) for path in paths if is_scene(path)}):
+        return False
+    behind = (file for path in filter(is_scene, files) for file in run.library.files_behind(path))
+    return not named.isdisjoint(map(run.source.identity, behind))
 
 
 def check_lone_budgets_over(run: Run, root: Path, specs: Sequence[Spec], paths: Sequence[Path]) -> Findings:

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from ..report.diagnostic import Diagnostic, Rule
 from ..report.words import counted, listed, nearest, suggestion
 from . import rules
-from .kinds import FURTHEST, POINT, Kind
+from .kinds import ANY, FURTHEST, POINT, Kind
 from .model import Module, Name, Node, Quantity, atom, is_id, quoted, shortened
 from .ops import BUDGET, OPS, PROVENANCE, Attr, Op
-from .order import KEYED, declared, id_key, names_in
+from .order import KEYED, declared, id_key, names_in, paths_in
+from .parameters import FORMS, LIMITS, SEPARATOR, defaults_of, kind_of, parameters_of, substituted
 from .parser import capped
 from .printer import value_text
 
@@ -53,9 +54,12 @@ def _diagnostic(module: Module, fault: Fault) -> Diagnostic:
 
 def faults(module: Module, sound: Container[str] = ()) -> Iterator[Fault]:
     checker = _Checker(module.nodes)
+    defaults = defaults_of(parameters_of(module.nodes))
     for id, node in module.nodes.items():
-        if id not in sound:
-            checker.node(id, node)
+        if node.op == "scene.parameter":
+            checker.parameter(id, node)
+        elif id not in sound:
+            checker.node(id, substituted(node, defaults) if defaults else node)
         if checker.found:
             yield from checker.found
             checker.found.clear()
@@ -103,6 +107,15 @@ class _Checker:
         if node.provenance:
             self.fields(id, op, "provenance", node.provenance, PROVENANCE)
 
+    def parameter(self, id: str, node: Node) -> None:
+        self.node(id, node)
+        if node.attrs.keys().isdisjoint(FORMS):
+            self.report(rules.MISSING, f"{id} needs a default: a `value`, a `path` or a `node`", id)
+        elif "value" in node.attrs and not (kind := kind_of(node)).fits(node.attrs["value"]):
+            self.report(rules.BAD_VALUE, f"`value` of {id} must be {kind.noun}", id, "attrs", "value")
+        elif (other := self.nodes.get(node.attrs.get("node", ""))) and other.op == node.op:
+            self.report(rules.BAD_VALUE, f"`node` of {id} is another parameter", id, "attrs", "node")
+
     def inputs(self, id: str, given: tuple[str, ...], op: Op) -> None:
         least = sum(not each.optional for each in op.inputs)
         repeats = bool(op.inputs) and op.inputs[-1].repeats
@@ -127,7 +140,7 @@ class _Checker:
             elif kind.refers_to:
                 for target in names_in(value, kind.choices):
                     self.reference(id, section, key, target, kind.refers_to)
-            elif kind.is_path and type(value) is str and _NOT_IN_PATHS.search(value):
+            elif kind.is_path and any(map(_NOT_IN_PATHS.search, paths_in(value))):
                 self.report(rules.BAD_VALUE, f"`{key}` of {id} is a path with a backslash in it", id, section, key)
 
     def amount_fits(self, kind: Kind, value: Quantity) -> bool:
@@ -153,15 +166,22 @@ class _Checker:
 
     def reference(self, id: str, section: str, key: str, target: str, takes: tuple[str, ...]) -> None:
         if (other := self.nodes.get(target)) is None:
+            if self.is_in_placed_scene(target):
+                return
             message = f"{id} refers to `{shortened(target)}`, and no node has that id"
             self.report(rules.UNKNOWN_ID, message, id, section, key, (target,))
-        elif other.op in OPS and (gives := OPS[other.op].gives) not in takes:
+        elif other.op in OPS and (gives := OPS[other.op].gives) not in takes and takes != ANY:
             spot = "an input" if section == "inputs" else f"`{key}`"
             wanted = listed([f"`{each}`" for each in dict.fromkeys(takes)], "or")
             message = f"{spot} of {id} takes {wanted}, but {target} is a `{other.op}`, which gives `{gives}`"
             self.report(rules.WRONG_NODE, message, id, section, key, (target,))
         else:
             self.edges.setdefault(id, []).append(target)
+
+    def is_in_placed_scene(self, id: str) -> bool:
+        """Then it is checked once the scenes are joined."""
+        ends = (match.start() for match in re.finditer(f"(?={SEPARATOR})", id))
+        return any((node := self.nodes.get(id[:end])) and node.op == "scene.instance" for end in ends)
 
 
 def rings(edges: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
@@ -205,9 +225,13 @@ def hint(module: Module, rule: Rule, node: Node, section: str, key: str | None, 
         return f"Did you mean `{match}`?" if match else "Add that node, or remove the reference."
     if rule is rules.BAD_VALUE and attr:
         value = getattr(node, section)[key]
+        if (section != "attrs" or key in LIMITS) and not parameters_of(module.nodes).keys().isdisjoint(names_in(value)):
+            return "A limit cannot be a parameter. State it here, or on the placement."
         if key == "rotation" and POINT.fits(value):
             return _for_angles(value)
         return _for_image_or_colour(attr.kind, value) or _for_value(attr.kind, value) or _for_numbers(attr.kind, value)
+    if rule is rules.MISSING and not key:
+        return "A scene must be whole by itself, so that it can be checked alone."
     if rule is rules.MISSING and attr and key not in node.attrs:
         return f"Add `{key}=…` to its `attrs`: {attr.kind.noun}."
     if rule is rules.WRONG_NODE and attr:

@@ -9,6 +9,7 @@ from ..specs.quantities import PERCENT, Dimension, QuantityError
 from .model import Hex, Name, Quantity
 
 FURTHEST = 1e12  # Transforms multiply, and the products must still fit 32-bit floats.
+ANY = ("*",)  # As `refers_to`: a node of any op.
 _NUMBERS = (int, float, Hex)
 
 

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ..report.diagnostic import Place
@@ -68,15 +69,58 @@ class Node(NamedTuple):
 Locator = Callable[[str, str | None, str | None], Place | None]
 
 
+class Namespace(NamedTuple):
+    """What the names in one placement of a file mean, in the module that it has been joined into."""
+
+    prefix: str = ""
+    ids: Mapping[str, str] = _NONE
+    values: Mapping[str, Any] = _NONE  # Of its parameters, except those that stand for nodes.
+    whole: frozenset[str] = frozenset()  # The parameters that are `int`s.
+    placement: str = ""  # The outermost that it is placed through.
+
+    def id_of(self, name: str) -> Name:
+        """Any name that the file lacks gets the prefix, so a placed file reaches no node by accident."""
+        return Name(self.ids.get(name) or self.prefix + name)
+
+
+class Origin(NamedTuple):
+    """Where a node of a joined module is written."""
+
+    module: "Module"
+    path: Path
+    id: str
+    names: Namespace
+
+    @property
+    def node(self) -> Node:
+        return self.module.nodes[self.id]
+
+    def place(self, section: Section | None = None, key: str | None = None) -> Place:
+        return self.module.place(self.id, section, key)
+
+
 @dataclass(frozen=True)
 class Module:
-    """The nodes of one MIR file."""
+    """The nodes of one MIR file, or of one and all the scenes that it places."""
 
     nodes: Mapping[str, Node]
     name: str = field(default="", compare=False)  # The file, as reports spell it.
     header: tuple[str, ...] = ()  # Comments before the `mir 1` line.
     footer: tuple[str, ...] = ()  # Comments after the last node.
     locator: Locator | None = field(default=None, compare=False, repr=False)
+    origins: Mapping[str, Origin] = field(default_factory=dict, compare=False, repr=False)  # Once it is joined.
+
+    def names_of(self, id: str) -> Namespace:
+        """What the names in a node's text mean."""
+        return self.origins[id].names if id in self.origins else Namespace()
+
+    def is_placed(self, id: str) -> bool:
+        """Whether the node is written in another file."""
+        return bool(self.names_of(id).prefix)
+
+    def placement_of(self, id: str) -> str:
+        """The node of this file that it is, or is placed through."""
+        return self.names_of(id).placement or id
 
     def place(self, id: str, section: Section | None = None, key: str | None = None) -> Place:
         """Of a node's id, a section, or a key's value; failing that, of what encloses it. Worked out on demand."""

@@ -63,6 +63,12 @@ def names_in(value: Any, choices: tuple[str, ...] = ()) -> list[str]:
     return [name for part in parts for name in names_in(part, choices)]
 
 
+def paths_in(value: Any) -> list[str]:
+    """Of an attribute whose kind `is_path`."""
+    parts = value if type(value) is tuple else value.values() if isinstance(value, Mapping) else (value,)
+    return [part for part in parts if type(part) is str]
+
+
 def rebased(module: Module, old: Path, new: Path) -> Module:
     """A module from the folder `old`, naming the same files from the folder `new`. Paths are from a file's folder."""
 
@@ -79,6 +85,8 @@ def rebased(module: Module, old: Path, new: Path) -> Module:
 
 def _with(node: Node, moved: Callable[[str], str]) -> Node:
     def each(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: each(part) for key, part in value.items()}
         return tuple(map(each, value)) if type(value) is tuple else moved(value) if type(value) is str else value
 
     known = declared(node.op, "attrs")

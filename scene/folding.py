@@ -17,6 +17,7 @@ from ..geometry.transforms import IDENTITY, Matrix
 from ..mir.check import check
 from ..mir.model import Module, Node
 from ..mir.ops import GRAPH_OF, OPS
+from ..mir.ops.placing import PLACING_OPS
 from ..mir.order import id_key, references
 from ..mir.printer import value_text
 from ..report.diagnostic import InputError
@@ -103,7 +104,7 @@ def _kind_of(node: Node) -> Hashable | None:
 
 def resolve_folded(module: Module, folding: Folding, reading: Reading) -> Scene:
     """For checks, and never for a build. A scene with a fault is resolved in full, which names every node at fault."""
-    if any(GRAPH_OF.get(node.op) not in _PLAIN_GRAPHS for node in folding.kept.values()):
+    if any(GRAPH_OF.get(node.op) not in _PLAIN_GRAPHS or node.op in PLACING_OPS for node in folding.kept.values()):
         return resolve(reading)
     flocks = {flock.leader.id: flock for flock in folding.flocks.values()}
     nodes = {**folding.kept, **{id: flock.leader for id, flock in flocks.items()}}

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING
 from ..assets.library import Library
 from ..assets.model import Model
 from ..assets.reading import Reading
-from ..report.diagnostic import InputError, Place
+from ..report.diagnostic import Place
 from .formats import is_layout, is_scene
-from .rules import PLACEMENT_CYCLE, TOO_LARGE
+from .rules import DEEPEST, TOO_LARGE, circle_error
 
 if TYPE_CHECKING:
     from ..specs.catalog import Catalog
-
-DEEPEST = 24  # Of files that place one another.
 
 
 class SceneLibrary(Library):
@@ -62,17 +60,8 @@ class SceneLibrary(Library):
         if reading.file.identity in identities:
             circle = self._being_read[identities.index(reading.file.identity) :]
             reading.files.consulted.update(map(str, circle))  # A change to any of them may end it.
-            raise _circle_error([self.source.name(path) for path in circle], place)
+            raise circle_error([self.source.name(path) for path in circle], place)
         if len(identities) >= DEEPEST:
             reading.files.consulted.update(map(str, self._being_read))
             message = f"{place.file} is placed through {DEEPEST} other scenes and layouts"
             raise TOO_LARGE.error(place, message, subjects=[reading.file.name], help="Place it more directly.")
-
-
-def _circle_error(names: list[str], place: Place) -> InputError:
-    """It has the same words whichever file was read first."""
-    start = names.index(min(names))
-    first, *others = names[start:] + names[:start]
-    message = f"{first} places {', which places '.join([*others, first]) if others else 'itself'}"
-    advice = "Remove one of these placements. To lead from one scene to another, use a `scene.link`."
-    return PLACEMENT_CYCLE.error(place, message, subjects=[first, *others], help=advice)

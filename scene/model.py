@@ -195,6 +195,7 @@ class Scene:
     fonts: Mapping[Path, Font] = field(default_factory=dict)
     assets: Mapping[str, Path] = field(default_factory=dict)  # The file that each spelling of a path means.
     folded: Mapping[str, Folded] = field(default_factory=dict)  # By the node that stands for them.
+    placed: tuple[Path, ...] = ()  # The scenes that its module was joined with.
     views: tuple[View, ...] = ()  # Of all its cameras.
     grading: Grading | None = None
     sky: Sky | None = None

@@ -30,6 +30,7 @@ class Sources:
         self.models: dict[Path, FlatModel] = {}
         self.images: dict[Path, Picture] = {}
         self.fonts: dict[Path, Font] = {}
+        self.scenes: tuple[Path, ...] = ()  # Those that it places whole.
         self.warnings: list[Diagnostic] = []
         self._reading, self._module = reading, module
         self.paths: dict[str, Path] = {}
@@ -152,7 +153,7 @@ def left_behind(model: Model, placer: str, place: Place) -> Iterator[Diagnostic]
     has |= {"reflection probes": scene.reflections, "sound": scene.mix}
     if lost := [what for what, is_there in has.items() if is_there]:
         message = f"`{placer}` places {model.name} without its {listed(lost, 'or')}"
-        advice = "Only static content is placed. Move the rest into the scene that is played, or link to it."
+        advice = "A `mesh.static` takes only what stands still. To place all of it, use a `scene.instance`."
         yield IGNORED.at(place, message, subjects=[placer, model.name], help=advice)
 
 

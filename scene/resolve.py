@@ -22,6 +22,7 @@ from .grading import Grading
 from .growth import lives_of, most_characters
 from .hierarchy import leeway_of, matrix_of, nearest_pose, parents_first, pose_of, unit_of
 from .model import Drawn, Environment, Lamp, Leeway, Scene, Slot, View, bounds_of
+from .placing import with_placed_scenes
 from .references import Sources
 from .rigs import Rigging
 from .rules import INVALID, NO_PART, TOO_LARGE
@@ -44,7 +45,9 @@ def resolve(reading: Reading) -> Scene:
 
 def resolved(reading: Reading, module: Module, apart: Container[str] = ()) -> Scene:
     """What the nodes in `apart` draw is left out of its bounds."""
+    module, placed = with_placed_scenes(reading, module)
     sources = Sources(reading, module)
+    sources.scenes = placed
     resolver = _Resolver(module, sources)
     faults: dict[Diagnostic, None] = {}
     unplaced = (
@@ -138,6 +141,7 @@ class _Resolver:
             sprites=tuple(map(self._grown, self._sprites)),
             fonts=self._sources.fonts,
             assets=self._sources.paths,
+            placed=self._sources.scenes,
             sky=self._sky,
             reflections=tuple(self._reflections),
             views=tuple(self._views.values()),

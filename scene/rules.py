@@ -1,6 +1,8 @@
 """The rules of scenes, and of the recipes that generated nodes come from."""
 
-from ..report.diagnostic import Rule
+from ..report.diagnostic import InputError, Place, Rule
+
+DEEPEST = 24  # Of files that place one another.
 
 NO_PART = Rule(
     "scene/no-part",
@@ -47,8 +49,8 @@ TOO_LARGE = Rule(
 )
 BROKEN_LINK = Rule(
     "scene/broken-link",
-    "A link leads to no scene",
-    "`scene` must be the path of a `.mir` or `.mirb` file, relative to the file that holds the link.",
+    "A link or a placement leads to no scene",
+    "`scene` must be the path of a `.mir` or `.mirb` file, relative to the file that names it.",
     unjudged=True,
 )
 NO_GLYPH = Rule(
@@ -145,3 +147,12 @@ BAD_REPLY = Rule(
     "The reply was cut short, too long, not JSON, or not in the requested form. `me generate` tells the model "
     "what was wrong, and asks again, up to `--rounds` times.",
 )
+
+
+def circle_error(names: list[str], place: Place) -> InputError:
+    """It has the same words whichever file was read first."""
+    start = names.index(min(names))
+    first, *others = names[start:] + names[:start]
+    message = f"{first} places {', which places '.join([*others, first]) if others else 'itself'}"
+    advice = "Remove one of these placements. To lead from one scene to another, use a `scene.link`."
+    return PLACEMENT_CYCLE.error(place, message, subjects=[first, *others], help=advice)

@@ -41,6 +41,7 @@ def read_scene(reading: Reading) -> Model:
         sizes[scene.assets[scene.grading.node.attrs["table"]]] = scene.grading.table.file_bytes
     if scene.mix:
         sizes |= {path: reading.files.source.size(path) for path in sorted(scene.mix.specs)}
+    sizes |= {path: reading.files.source.size(path) for path in scene.placed}
     others = {reading.files.source.identity(path): size for path, size in sizes.items()}
     return reading.model(
         root,
@@ -49,10 +50,15 @@ def read_scene(reading: Reading) -> Model:
         uses=_files_of(reading.library, [*scene.models, *scene.images, *(scene.mix.recordings if scene.mix else ())]),
         data=_shape_bytes(builder.shapes),
         warnings=scene.warnings,
-        line_of=lambda node: None if node is root else scene.module.place(node.name).line,
+        line_of=lambda node: None if node is root else _line_of(scene.module, node.name),
         merges_images=True,
         source=scene,
     )
+
+
+def _line_of(module: Module, id: str) -> int | None:
+    place = module.place(id)
+    return place.line if place.file == module.name else None
 
 
 def as_placed(library: Shelf, path: Path) -> Model:

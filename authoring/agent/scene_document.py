@@ -10,7 +10,7 @@ from ...mir.binary import is_binary, to_binary
 from ...mir.diff import diff
 from ...mir.model import Anchor, Module, Name, Node, Quantity, atom, is_id, is_op, shortened
 from ...mir.ops import OPS, Attr
-from ...mir.order import KEYED, PROVENANCE_PATHS, declared, references
+from ...mir.order import KEYED, PROVENANCE_PATHS, declared, paths_in, references
 from ...mir.parser import parse
 from ...mir.printer import node_text, opening, to_text
 from ...mir.reader import load, text_of
@@ -93,8 +93,7 @@ class SceneDocument(Document):
         known = declared(node.op, "attrs")
         named = [value for key, value in node.attrs.items() if key in known and known[key].kind.is_path]
         for value in (*named, *map(node.provenance.get, PROVENANCE_PATHS)):
-            spellings = value if isinstance(value, tuple) else (value,)
-            yield from ((self.path.parent, each) for each in spellings if isinstance(each, str))
+            yield from ((self.path.parent, each) for each in paths_in(value))
 
     def restored(self, saved: Mapping[str, str | None]) -> Self:
         """Nodes are read back from their text, so that what is judged is what will be on disk."""

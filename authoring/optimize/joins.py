@@ -44,7 +44,8 @@ def _moves(start: SceneTrial) -> Iterator[Move]:
         for account, resource in fit.solution.shortfall
         if resource == "draw"
     )
-    accounts = [module.nodes[id] for id in dict.fromkeys(over) if id and "join" in OPS[module.nodes[id].op].attrs]
+    over = (module.placement_of(id) for id in over if id)
+    accounts = [module.nodes[id] for id in dict.fromkeys(over) if "join" in OPS[module.nodes[id].op].attrs]
     whole = next((node for node in module.nodes.values() if node.op == "batching"), None)
     everywhere = whole and whole.attrs["join"]
     names = (f"batching_{n}" if n > 1 else "batching" for n in count(1))
@@ -56,6 +57,7 @@ def _moves(start: SceneTrial) -> Iterator[Move]:
         if own:
             yield Move(Change("join", tuple(own), _WORDS[level]), _raising(own, level))
         stated = [id for id, node in module.nodes.items() if node.attrs.get("join") in milder]
+        stated = [id for id in stated if not module.is_placed(id)]
         if whole is None:
             edits = [{"add": new, "op": "batching", "attrs": {"join": level}}, *_raising(stated, level)]
             yield Move(Change("join", (new, *stated), _WORDS[level]), edits)

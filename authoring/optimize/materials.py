@@ -78,7 +78,8 @@ def _users(scene: Scene) -> dict[Surface, list[Drawn]]:
     users: dict[Surface, list[Drawn]] = {}
     for each in scene.drawn:
         users.setdefault(each.surface, []).append(each)
-    return users
+    placed = {each.surface for each in scene.drawn if scene.module.is_placed(each.node)}  # A patch has one file.
+    return {surface: drawn for surface, drawn in users.items() if surface not in placed}
 
 
 def _surfaces_of(scene: Scene) -> dict[str, set[Surface]]:

@@ -99,7 +99,7 @@ def _moves(scene: Scene, grants: Sequence[Permit], error: int, may_ease: bool) -
             if (meshes, textures) != had[:2] or percent > allowed:
                 only = "meshes" if meshes else "textures"
                 wanted[id] = True if meshes and textures else only, percent
-    placed = _hoisted(scene, wanted)
+    placed = {scene.module.placement_of(id): wish for id, wish in _hoisted(scene, wanted).items()}
     ordered = sorted(placed, key=lambda id: (str(placed[id]), id_key(id)))
     for (reduce, percent), group in groupby(ordered, placed.__getitem__):
         ids, attrs = tuple(group), {"reduce": reduce, "max_error": f"{percent:g}%"}

@@ -4,12 +4,12 @@ from typing import Any
 
 from ..kinds import BUDGET, PROVENANCE, Attr, Input, Op
 from ..model import Node
-from . import animation, behaviour, material, scene, sound
+from . import animation, behaviour, material, placing, scene, sound
 
 __all__ = ["BUDGET", "GRAPHS", "GRAPH_OF", "OPS", "PROVENANCE", "Attr", "Input", "Op", "attr", "ids_in"]
 
 GRAPHS = {
-    "scene": scene.OPS,
+    "scene": scene.OPS + placing.OPS,
     "material": material.OPS,
     "animation": animation.OPS,
     "behaviour": behaviour.OPS,

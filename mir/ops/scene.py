@@ -39,7 +39,7 @@ PLACED = {
     ),
 }
 _JOIN = FLAG | one_of("copies", "parts")
-_COSTLY = {
+COSTLY = {
     "reduce": Attr(FLAG | one_of("meshes", "textures"), "What may lose quality to meet a budget, here and below."),
     "max_error": Attr(PERCENTAGE, "The most error that `reduce` may bring, here and below. The default is 5%."),
     "importance": Attr(number(0, 1000), "Multiplies the loss of reducing what is here and below. The default is 1."),
@@ -144,7 +144,7 @@ def _by_channel(low: float, high: float) -> Kind:
 
 
 def _shape(name: str, summary: str, **attrs: Attr) -> Op:
-    return Op(f"shape.{name}", "place", summary, attrs | _SHAPED | PLACED | _COSTLY)
+    return Op(f"shape.{name}", "place", summary, attrs | _SHAPED | PLACED | COSTLY)
 
 
 _SOLID_OPS = (
@@ -161,15 +161,15 @@ _SOLID_OPS = (
             "part": _PART,
             **_RIGGED,
             **PLACED,
-            **_COSTLY,
+            **COSTLY,
         },
     ),
-    Op("mesh.static", "place", "A model, or one part of it, at rest.", _MODEL | PLACED | _COSTLY),
+    Op("mesh.static", "place", "A model, or one part of it, at rest.", _MODEL | PLACED | COSTLY),
     Op(
         "mesh.animated",
         "place",
         "A model, or one part of it, moved by its own `animation` or an ancestor's.",
-        _MODEL | _RIGGED | PLACED | _COSTLY,
+        _MODEL | _RIGGED | PLACED | COSTLY,
     ),
     _shape(
         "box",

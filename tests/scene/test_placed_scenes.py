@@ -10,7 +10,8 @@ import pytest
 from magicengine.assets.gltf import container
 from magicengine.mir.model import Module
 from magicengine.project.source import DiskSource
-from magicengine.scene.library import DEEPEST, SceneLibrary
+from magicengine.scene.library import SceneLibrary
+from magicengine.scene.rules import DEEPEST
 from support.models import TRIANGLE, Model, model, png
 from support.scenes import box, mesh, node, painted
 from support.sprites import sprite

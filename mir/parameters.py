@@ -1,0 +1,58 @@
+"""The parameters of a scene: what each stands for, and whether a choice suits it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .kinds import NUMBER, Kind, whole
+from .model import Name, Node, Value
+from .order import declared
+
+SEPARATOR = "__"  # Between a placement's id and the id of a node that it places.
+FORMS = ("value", "path", "node")
+# Like a budget, these are stated outright, so that easing one is always seen, and needs its grant.
+LIMITS = ("ms", "max_error", "reduce")
+_WHOLE = whole(-(2**31), 2**31 - 1)
+
+
+def parameters_of(nodes: Mapping[str, Node]) -> dict[str, Node]:
+    return {id: node for id, node in nodes.items() if node.op == "scene.parameter"}
+
+
+def defaults_of(parameters: Mapping[str, Node]) -> dict[str, Value]:
+    """A parameter that states none is left out, and the check says so."""
+    return {id: node.attrs[form] for id, node in parameters.items() for form in FORMS if form in node.attrs}
+
+
+def substituted(node: Node, values: Mapping[str, Value]) -> Node:
+    """With each name in `values` replaced. A word that the attribute offers as a choice is that choice."""
+
+    def replaced(value: Any, choices: tuple[str, ...]) -> Any:
+        if type(value) is Name:
+            return value if value in choices else values.get(value, value)
+        if type(value) is tuple:
+            return tuple(replaced(part, choices) for part in value)
+        if isinstance(value, Mapping):
+            return {key: replaced(part, choices) for key, part in value.items()}
+        return value
+
+    known = declared(node.op, "attrs")
+    attrs = {
+        key: value if key in LIMITS else replaced(value, known[key].kind.choices if key in known else ())
+        for key, value in node.attrs.items()
+    }
+    inputs = tuple(each if isinstance(each, str) else "" for each in replaced(tuple(map(Name, node.inputs)), ()))
+    return node._replace(inputs=inputs, attrs=attrs)
+
+
+def kind_of(parameter: Node) -> Kind:
+    """What may be chosen for a parameter that has a `value`. The attributes that use it may ask for more."""
+    return _WHOLE if parameter.attrs.get("whole") else _kind_like(parameter.attrs["value"])
+
+
+def _kind_like(default: Value) -> Kind:
+    if NUMBER.fits(default):
+        return NUMBER
+    if type(default) is tuple and default and all(map(NUMBER.fits, default)):
+        return Kind("a list of numbers", lambda value: type(value) is tuple and all(map(NUMBER.fits, value)))
+    nouns = {bool: "`true` or `false`", str: "text in quotes", Name: "a bare word", tuple: "a list"}
+    return Kind(nouns.get(type(default), "of the same form as its default"), lambda value: type(value) is type(default))
