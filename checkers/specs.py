@@ -58,6 +58,10 @@ def check_spec(run: Run, spec: Spec) -> Findings:
         from ..specs.role import read_role
 
         read_role(spec)
+    elif spec.kind == "texts":
+        from ..specs.texts import read_texts
+
+        read_texts(spec)
     elif spec.kind == "sectors":
         policy_of(spec.table, run.source.name(spec.path))
     elif spec.kind == "game":

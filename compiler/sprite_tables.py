@@ -11,23 +11,30 @@ from ..engine.pack.sprites import CELL, IN_WORLD, SPRITE, Ink
 from ..engine.runtime.sprites import lettered
 from ..scene.atlas import Atlas, Piece, key_of, size_of
 from ..scene.fonts import EM, Glyph, extent_of
-from ..scene.sprites import Letter, Sheet, Sprite, Text, Variable, pieces_of
+from ..scene.sprites import Drawing, Letter, Sheet, Sprite, Text, Variable, interface_cells, pieces_of
 
 _UNIT_SQUARE = (0, 0, 1, 1)
 
 
 class SpriteTables(NamedTuple):
     arrays: Mapping[str, np.ndarray]
-    texts: list[dict[str, Any]]
+    meta: dict[str, Any]
 
     @property
     def bytes(self) -> int:
-        return sum(array.nbytes for array in self.arrays.values()) + len(json.dumps(self.texts))
+        return sum(array.nbytes for array in self.arrays.values()) + len(json.dumps(self.meta["texts"]))
 
 
 def sprite_tables(sprites: Sequence[Sprite], atlas: Atlas) -> SpriteTables:
     cells: list[tuple[object, ...]] = [((0, 0, 1, 1), _UNIT_SQUARE, 0, Ink.PLAIN)]
     firsts: dict[Sheet | Glyph, int] = {}
+    meta: dict[str, Any] = {}
+    if quads := sum(each.shows.quads for each in sprites if isinstance(each.shows, Drawing)):
+        cells += [
+            ((0, 0, 1, 1), _UNIT_SQUARE, 0, Ink.ROUNDED),
+            *(_cell(each, atlas) for each in interface_cells(sprites)),
+        ]
+        meta["interface"] = quads  # The most that it draws.
 
     def first(key: Sheet | Glyph) -> int:
         if key not in firsts:
@@ -41,6 +48,8 @@ def sprite_tables(sprites: Sequence[Sprite], atlas: Atlas) -> SpriteTables:
     rows, texts = [], []
     for each in sprites:
         shows, content = each.shows, (-1, 0, 1)
+        if isinstance(shows, Drawing):
+            continue
         if isinstance(shows, Sheet):
             content = -1, first(shows), shows.grid[0] * shows.grid[1]
         elif isinstance(shows, Text):
@@ -50,7 +59,7 @@ def sprite_tables(sprites: Sequence[Sprite], atlas: Atlas) -> SpriteTables:
             metrics = {"align": shows.align, "baseline": shows.baseline, "leading": shows.leading}
             texts.append({"lines": lines, "alphabet": alphabet, **metrics})
         rows.append((each.slot, each.anchor, *content, each.frame, each.offset, each.size, each.color, 1))
-    return SpriteTables({"sprites": np.array(rows, SPRITE), "cells": np.array(cells, CELL)}, texts)
+    return SpriteTables({"sprites": np.array(rows, SPRITE), "cells": np.array(cells, CELL)}, meta | {"texts": texts})
 
 
 def _cell(piece: Piece, atlas: Atlas) -> tuple[object, ...]:
@@ -68,7 +77,8 @@ def sprite_figures(scene: Stored, lives: np.ndarray, variables: Mapping[str, str
         return {"tri": 0, "draw": 0}
     rows = scene.array("sprites", SPRITE)
     quads = np.array([*(len(lettered(text, variables)) for text in scene.meta["sprites"]["texts"]), 1])[rows["text"]]
+    spaces, interface = (rows["anchor"][quads > 0] == IN_WORLD).tolist(), scene.meta["sprites"].get("interface", 0)
     return {
-        "tri": 2 * int(quads @ lives[rows["node"]]),
-        "draw": len(set((rows["anchor"][quads > 0] == IN_WORLD).tolist())),
+        "tri": 2 * (int(quads @ lives[rows["node"]]) + interface),
+        "draw": len({*spaces, False} if interface else set(spaces)),
     }

@@ -34,6 +34,7 @@ KEYS = {  # Each kind's top-level keys. A test holds these to the schemas.
     "sound-role": "extends seconds peak dc loop channels mono_loss loudness size",
     "sound": "extends role tags seconds variants seed loudness character parameters signals layers reverb",
     "soundscape": "extends layers",
+    "texts": "languages fonts texts",
 }
 _HEAD_BYTES, _MOST_BYTES = 32 << 10, 64 << 20
 _MOST_KEYS = 50  # With more, most of them are not ours.
@@ -43,8 +44,11 @@ _GENERIC_KEYS = {
     "exclude",
     "extends",
     "extensions",
+    "fonts",
+    "languages",
     "options",
     "platform",
+    "texts",
 }  # Alone, they tell nothing.
 # Their other keys are any game's words.
 _ESSENTIAL = {"layout": "rooms", "level": "geometry", "sound": "layers", "soundscape": "layers"}

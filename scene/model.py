@@ -20,6 +20,7 @@ from .surface import Surface
 from .surroundings import ReflectionProbe, Sky
 
 if TYPE_CHECKING:
+    from .interface.elements import Interface
     from .sound.nodes import Mix
 
 
@@ -201,11 +202,12 @@ class Scene:
     sky: Sky | None = None
     reflections: tuple[ReflectionProbe, ...] = ()
     mix: "Mix | None" = None  # Its sound nodes, if it has any.
+    interface: "Interface | None" = None
 
     @cached_property
     def has_behaviour(self) -> bool:
         """If not, nothing that checks or compiles behaviour need be imported."""
-        return any(node.op.startswith("logic.") for node in self.module.nodes.values())
+        return any(node.op.startswith(("logic.", "ui.")) for node in self.module.nodes.values())
 
     @cached_property
     def has_joins(self) -> bool:

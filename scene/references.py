@@ -110,6 +110,15 @@ class Sources:
             self.fonts[path] = self._read(node, "font", path, read_font)
         return self.fonts[path]
 
+    def font_beside(self, file: Path, spelling: str, place: Place) -> Font:
+        """One that another file names."""
+        path = self._reading.files.find(file.parent, [spelling]) or absolute(file.parent, spelling.replace("\\", "/"))
+        try:
+            self.fonts[path] = self._reading.library.read(path, read_font)
+        except InputError as error:
+            raise InputError(*(replace(fault, _place=place) for fault in error.diagnostics)) from None
+        return self.fonts[path]
+
     def color_table(self, node: Node) -> ColorTable | None:
         return self._read(node, "table", self.path(node.attrs["table"]), read_cube) if "table" in node.attrs else None
 

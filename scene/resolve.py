@@ -4,7 +4,7 @@ import math
 from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +30,9 @@ from .shapes import shape_of
 from .sprites import Sprite, Text, sprite_of, text_of
 from .surface import Surface
 from .surroundings import MOST_REFLECTIONS, ReflectionProbe, Sky, reflection_of, sky_of
+
+if TYPE_CHECKING:
+    from .interface.elements import Interface
 
 MOST_PLACED = 2_000_000
 _MOST_FAULTS = 50
@@ -62,6 +65,10 @@ def resolved(reading: Reading, module: Module, apart: Container[str] = ()) -> Sc
                 break
     if faults:
         raise InputError(*faults)
+    if any(GRAPH_OF[node.op] == "interface" for node in module.nodes.values()):
+        from .interface.elements import interface_of
+
+        resolver.interface = interface_of(reading, module, sources)
     if not any(GRAPH_OF[node.op] == "sound" for node in module.nodes.values()):
         return resolver.scene(reading.file.path, apart)
     from .sound.nodes import mix_of
@@ -74,6 +81,7 @@ def resolved(reading: Reading, module: Module, apart: Container[str] = ()) -> Sc
 class _Resolver:
     def __init__(self, module: Module, sources: Sources) -> None:
         self.placed = 0
+        self.interface: Interface | None = None
         self._module, self._sources = module, sources
         self._slots: list[Slot] = []
         self._slot_of: dict[str, int] = {}
@@ -108,6 +116,9 @@ class _Resolver:
                 self._grading = Grading(node, self._sources.color_table(node))
             if node.op == "environment":
                 self._sky = sky_of(self._module, node, self._sources.picture)
+        elif family == "ui":  # It is resolved as a whole. Its slot lets behaviour and budgets name it.
+            if OPS[node.op].gives == "place":
+                self._place(node)
         else:
             slot = self._place(node)
             if self._anchors[node.id] != IN_WORLD and family not in ("group", "sprite", "text"):
@@ -138,7 +149,11 @@ class _Resolver:
             warnings=(*(warning for model in models.values() for warning in model.warnings), *self._sources.warnings),
             motions=self._rigging.motions.leading_to(poses),
             bones=tuple(self._rigging.bones),
-            sprites=tuple(map(self._grown, self._sprites)),
+            sprites=(
+                *map(self._grown, self._sprites),
+                *(self.interface.sprites(self._slot_of) if self.interface else ()),
+            ),
+            interface=self.interface,
             fonts=self._sources.fonts,
             assets=self._sources.paths,
             placed=self._sources.scenes,

@@ -61,6 +61,13 @@ NO_GLYPH = Rule(
     "scene.",
     unjudged=True,
 )
+NO_TEXT = Rule(
+    "scene/no-text",
+    "A node names a text that its table does not have",
+    "A label's or a button's `key` is looked up in the spec that the scene's `ui.texts` names. Add the key there, in "
+    "each of its languages.",
+    unjudged=True,
+)
 NO_VARIABLE = Rule(
     "scene/no-variable",
     "A text shows a variable in a scene with no behaviour",

@@ -8,7 +8,7 @@ from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from ..assets.arrays import Picture
-from ..engine.pack.sprites import IN_WORLD, UNSET
+from ..engine.pack.sprites import IN_WORLD, ROUNDED_CELL, UNSET
 from ..mir.model import Module, Node
 from ..mir.ops import attr
 from ..report.diagnostic import InputError, Rule
@@ -83,6 +83,10 @@ def _strong(word: Word) -> list[str]:
     return [_DIRECTIONS[kind] for kind in kinds if kind in _DIRECTIONS]
 
 
+def runs_from_the_right(words: list[Word]) -> bool:
+    return next((direction for word in words for direction in _strong(word)), None) == "rtl"
+
+
 def _from_the_left(words: list[Word]) -> list[tuple[Word, str]]:
     """Unicode's bidirectional ordering, by whole words. One with no direction takes its neighbours', if they agree."""
     own = [next(iter(_strong(word)), None) for word in words]
@@ -136,8 +140,16 @@ class Text:
         return [each.id for line in self.lines for each in line if isinstance(each, Variable)]
 
 
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """What a node of the interface may show. The game's own code places it."""
+
+    pieces: tuple[Frame | Glyph, ...]
+    quads: int  # At most.
+
+
 class Sprite(NamedTuple):
-    """A `sprite` or a `text`."""
+    """A `sprite`, a `text`, or a node of the interface."""
 
     node: str
     slot: int
@@ -145,7 +157,7 @@ class Sprite(NamedTuple):
     offset: tuple[float, float]
     size: tuple[float, float]
     color: tuple[float, ...]
-    shows: Sheet | Text | None
+    shows: Sheet | Text | Drawing | None
     frame: int = 0
     lives: int = 1  # In a template, the copies that can live at once.
     growth: int = 0  # The glyphs that its variables can add.
@@ -157,6 +169,8 @@ class Sprite(NamedTuple):
     @property
     def tri(self) -> int:
         """The most that it can come to."""
+        if isinstance(self.shows, Drawing):
+            return 2 * self.shows.quads
         quads = sum(bool(each.glyph) for each in self.shows.at_rest) if isinstance(self.shows, Text) else 1
         return 2 * (quads + self.growth) * self.lives
 
@@ -167,25 +181,38 @@ def batches_of(sprites: Sequence[Sprite]) -> list[list[Sprite]]:
     return list(filter(None, spaces))
 
 
-def pieces_of(shows: Sheet | Text | None) -> list[Frame | Glyph]:
+def pieces_of(shows: Sheet | Text | Drawing | None) -> list[Frame | Glyph]:
     """All that it needs of an atlas."""
+    if isinstance(shows, Drawing):
+        return list(shows.pieces)
     if isinstance(shows, Text):
         return list(dict.fromkeys(each.glyph for each in (*shows.at_rest, *shows.alphabet.values()) if each.glyph))
     return list(shows.frames()) if shows else []
 
 
-def sprite_of(module: Module, node: Node, slot: int, anchor: int, picture: Picture | None) -> Sprite:
-    (columns, rows), frame, size = attr(node, "frames"), attr(node, "frame"), attr(node, "size")
-    width, height = (picture.header.width, picture.header.height) if picture else (1, 1)
+def interface_cells(sprites: Sequence[Sprite]) -> dict[Frame | Glyph, int]:
+    """The cell that each piece of the interface has in a package."""
+    pieces = (piece for each in sprites if isinstance(each.shows, Drawing) for piece in each.shows.pieces)
+    return {piece: cell for cell, piece in enumerate(dict.fromkeys(pieces), ROUNDED_CELL + 1)}
+
+
+def sheet_of(module: Module, node: Node, picture: Picture) -> Sheet:
+    (columns, rows), frame = attr(node, "frames"), attr(node, "frame")
+    width, height = picture.header.width, picture.header.height
     if width % columns or height % rows:
         predicate = f"cannot cut {width:,} by {height:,} pixels into {columns} by {rows} equal frames"
         raise _fault(INVALID, module, node, "frames", predicate, "`frames` is `[columns, rows]`.")
     if frame >= columns * rows:
         predicate = f"shows frame {frame}, and has {counted(columns * rows, 'frame')}"
         raise _fault(INVALID, module, node, "frame", predicate, "Frames count from 0.")
-    size = size if isinstance(size, tuple) else (size * (width / columns) / (height / rows), size)
+    return Sheet(picture, (columns, rows), attr(node, "filter") == "nearest")
+
+
+def sprite_of(module: Module, node: Node, slot: int, anchor: int, picture: Picture | None) -> Sprite:
+    sheet, frame, size = picture and sheet_of(module, node, picture), attr(node, "frame"), attr(node, "size")
+    width, height = next(sheet.frames()).rect[2:] if sheet else (1, 1)
+    size = size if isinstance(size, tuple) else (size * width / height, size)
     x, y = attr(node, "pivot")
-    sheet = Sheet(picture, (columns, rows), attr(node, "filter") == "nearest") if picture else None
     return Sprite(node.id, slot, anchor, (-x * size[0], -y * size[1]), size, _color(module, node), sheet, frame)
 
 
@@ -200,7 +227,8 @@ def text_of(module: Module, node: Node, slot: int, anchor: int, font: Font) -> S
         raise _fault(INVALID, module, node, "text", f"has a lone `{error}`", advice) from None
     fixed = [word for line in words for word in line if isinstance(word, str)]
     varying = _NUMERALS + unicodedata.normalize("NFC", characters) if len(fixed) < sum(map(len, words)) else ""
-    _check_font(module, node, font, fixed, varying)
+    if lack := font_fault(font, fixed, varying):
+        raise _fault(NO_GLYPH, module, node, "text", *lack)
     lines, alphabet = tuple(typeset(line, font) for line in words), {each: letter(font, each) for each in varying}
     (ascent, descent), align = line_of(font), _PARTS[attr(node, "align")]
     width = max(sum(each.advance for each in _unset(line, alphabet)) for line in lines)
@@ -214,15 +242,17 @@ def _unset(line: Line, alphabet: Mapping[str, Letter]) -> list[Letter]:
     return [alphabet[UNSET] if isinstance(each, Variable) else each for each in line]
 
 
-def _check_font(module: Module, node: Node, font: Font, words: list[str], varying: str) -> None:
+def font_fault(font: Font, words: list[str], varying: str) -> tuple[str, str] | None:
+    """Why they cannot be drawn, and what to do."""
     seen = (each for each in dict.fromkeys("".join(words) + varying) if not each.isspace())
     if missing := [each for each in seen if not _is_unseen(each) and lacks(font, each)]:
         names = [(f"`{each}` " if each.isprintable() else "") + f"(U+{ord(each):04X})" for each in missing]
         advice = "Give it a `font` that has every character that it shows."
-        raise _fault(NO_GLYPH, module, node, "text", f"needs {listed(names, most=5)}, which {font.name} lacks", advice)
+        return f"needs {listed(names, most=5)}, which {font.name} lacks", advice
     if any(map(needs_shaping, words)) and not can_shape():
         predicate = "is in a script whose letters shape one another, and this machine's Pillow cannot shape text"
-        raise _fault(NO_GLYPH, module, node, "text", predicate, "Install FriBiDi, which Pillow loads for that.")
+        return predicate, "Install FriBiDi, which Pillow loads for that."
+    return None
 
 
 def _is_unseen(character: str) -> bool:

@@ -39,6 +39,8 @@ def read_scene(reading: Reading) -> Model:
     sizes = {path: len(font.data) for path, font in scene.fonts.items()}
     if scene.grading and scene.grading.table:
         sizes[scene.assets[scene.grading.node.attrs["table"]]] = scene.grading.table.file_bytes
+    if scene.interface and (table := scene.interface.table):
+        sizes[table] = reading.files.source.size(table)
     if scene.mix:
         sizes |= {path: reading.files.source.size(path) for path in sorted(scene.mix.specs)}
     sizes |= {path: reading.files.source.size(path) for path in scene.placed}

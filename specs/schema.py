@@ -31,6 +31,7 @@ KINDS = (
     "sound",
     "sound-role",
     "soundscape",
+    "texts",
 )
 Schema = dict[str, Any]
 

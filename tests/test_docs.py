@@ -40,6 +40,7 @@ from magicengine.specs.sectors import policy_of
 from magicengine.specs.sound import read_sound
 from magicengine.specs.soundscape import read_soundscape
 from magicengine.specs.target import read_target
+from magicengine.specs.texts import read_texts
 from magicengine.specs.yaml_reader import parse
 from magicengine.workflows.rules import all_rules
 from support.git import isolate
@@ -60,6 +61,7 @@ READERS = {
     "layout-rules": read_rules,
     "sound-role": read_role,
     "soundscape": read_soundscape,
+    "texts": read_texts,
     "sectors": lambda spec: policy_of(spec.table, spec.name),
 }
 FENCE = re.compile(r"^ *```(.*)\n((?:.*\n)*?) *```$", re.MULTILINE)

@@ -14,7 +14,7 @@ from ...compiler.jobs.runner import Jobs
 from ...report.diagnostic import InputError
 from ...report.findings import Findings
 from ...scene.game import Game
-from ...scene.sprites import Sheet
+from ...scene.sprites import Frame
 from ..run import Run
 from ..scene import Fitted, check_scene
 
@@ -55,7 +55,7 @@ def _verify_pixels(jobs: Jobs, fits: Iterable[Fit]) -> None:
     pictures = []
     for legal in (fit.legal for fit in fits):
         pictures += [need.picture for need in legal.textures if not need.leeway.textures]
-        pictures += [each.shows.picture for each in legal.scene.sprites if isinstance(each.shows, Sheet)]
+        pictures += [cell.piece.picture for _, cell in legal.atlas.cells.values() if isinstance(cell.piece, Frame)]
         if (sky := legal.scene.sky) and not isinstance(sky.source, str):
             pictures.append(sky.source)
     if pictures:

@@ -93,7 +93,7 @@ def with_sprites(scene: Entry, legal: Legal, pages: Mapping[str, Entry] | None =
         return scene
     tables = sprite_tables(legal.scene.sprites, legal.atlas)
     ids = [pages[page.digest].id if pages else page.digest for page in legal.atlas.pages]
-    meta = {"sprites": {"pages": ids, "texts": tables.texts}}
+    meta = {"sprites": {"pages": ids, **tables.meta}}
     hashes = [hashlib.sha256(array.tobytes()).hexdigest() for array in tables.arrays.values()]
     return replace(
         scene,

@@ -9,6 +9,7 @@ PAGE_LEVELS = 3
 GLYPH_SPREAD = 4  # The texels outside a glyph's edge at which its value is 0, and inside at which it is 1.
 IN_WORLD = -1  # In place of an anchor. Anchors count the screen's 3 by 3 points, row by row from the bottom left.
 UNSET = "0"  # What a variable with no value shows.
+PLAIN_CELL, ROUNDED_CELL = 0, 1  # Only a scene with an interface has the second.
 
 
 class Ink(IntEnum):
@@ -18,6 +19,7 @@ class Ink(IntEnum):
     LINEAR = 1
     NEAREST = 2
     GLYPH = 3  # In its page's red. The next three numbers are for its green, blue and alpha.
+    ROUNDED = 7  # A quad's `rect` is then the radius of its corners, the width of its ring or 0, its width and height.
 
 
 # `rect` is left, top, width and height in its page's texels. `box` is left, bottom, width and height: in ems from the

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..kinds import BUDGET, PROVENANCE, Attr, Input, Op
 from ..model import Node
-from . import animation, behaviour, material, placing, scene, sound
+from . import animation, behaviour, interface, material, placing, scene, sound
 
 __all__ = ["BUDGET", "GRAPHS", "GRAPH_OF", "OPS", "PROVENANCE", "Attr", "Input", "Op", "attr", "ids_in"]
 
@@ -13,6 +13,7 @@ GRAPHS = {
     "material": material.OPS,
     "animation": animation.OPS,
     "behaviour": behaviour.OPS,
+    "interface": interface.OPS,
     "sound": sound.OPS,
 }
 OPS = {op.name: op for ops in GRAPHS.values() for op in ops}

@@ -75,7 +75,7 @@ ANCHORS = ("bottom_left", "bottom", "bottom_right", "left", "center", "right", "
 _RESOLUTION = Kind(
     "32, 64, 128, 256, 512 or 1024", lambda value: whole(32, 1024).fits(value) and value.bit_count() == 1
 )
-_GRID = Kind(
+GRID = Kind(
     "`[columns, rows]`, each a whole number from 1 to 256",
     lambda value: type(value) is tuple and len(value) == 2 and all(map(whole(1, 256).fits, value)),
 )
@@ -90,7 +90,7 @@ _FLAT_OPS = (
         "An unlit, blended rectangle that faces +Z and is seen from both sides.",
         {
             "image": Attr(PATH, "With none, it is a rectangle of its `color`."),
-            "frames": Attr(_GRID, "Cuts the image into equal frames.", (1, 1), needs=("image",)),
+            "frames": Attr(GRID, "Cuts the image into equal frames.", (1, 1), needs=("image",)),
             "frame": Attr(whole(), "The frame to show, counted row by row from the top left.", 0, needs=("image",)),
             "filter": Attr(
                 one_of("linear", "nearest"),

@@ -7,9 +7,18 @@ in float v_depth;
 #endif
 layout(location = 0) out vec4 color;
 
+// A rectangle with round corners, or only a ring along its edge.
+float rounded(float reach) {
+    vec2 beyond = abs(v_texel - 0.5 * v_rect.zw) - 0.5 * v_rect.zw + v_rect.x;
+    float inside = v_rect.x - length(max(beyond, 0.0)) - min(max(beyond.x, beyond.y), 0.0);
+    float hole = v_rect.y > 0.0 ? clamp(0.5 + (inside - v_rect.y) / reach, 0.0, 1.0) : 0.0;
+    return clamp(0.5 + inside / reach, 0.0, 1.0) - hole;
+}
+
 vec4 inked(int ink) {
     float reach = max(max(length(dFdx(v_texel)), length(dFdy(v_texel))), 1e-6);
     if (ink == INK_PLAIN) return vec4(1.0);
+    if (ink == INK_ROUNDED) return vec4(1.0, 1.0, 1.0, rounded(reach));
     // A little sharper than a mesh's textures, and more so for a glyph, whose thin strokes a mip would lose.
     float level = clamp(log2(reach) - (ink >= INK_GLYPH ? 1.5 : 0.5), 0.0, float(PAGE_LEVELS - 1));
     vec2 texel = ink == INK_NEAREST && level == 0.0 ? floor(v_texel) + 0.5 : v_texel;
