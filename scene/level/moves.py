@@ -67,6 +67,24 @@ class Moves:
             self._found[start, end] = first_move(searches, self._ground.is_generous, self._effort)
         return self._found[start, end]
 
+    def over(self, edge: Array, outward: Array, region: int) -> list[Move]:
+        """Moves straight out over a point of a region's rim: one to each region, and to its own other storeys."""
+        agent, standing, moves = self._agent, self._standing, {}
+        for kind in _kinds(agent):
+            depth = arcs.deepest(agent, kind)
+            reach = float(arcs.longest_run(agent, kind, -depth))
+            around = standing.near(edge - [reach, depth, reach], edge + np.array([reach, agent.jump_height, reach]))
+            is_level = (around.lows[:, 1] <= edge[1] + agent.step) & (around.highs[:, 1] >= edge[1] - agent.step)
+            regions = standing.regions[around.faces]
+            is_here = is_level & (regions == region)
+            ahead = shapely.LineString([edge[::2], edge[::2] + reach * outward])
+            is_ahead = shapely.intersects(around.shapes, ahead) & ~is_here
+            for other in set(regions[is_ahead].tolist()) - moves.keys():
+                ends = around.take(is_ahead & (regions == other))
+                if move := Search(self._ground, agent, kind, around.take(is_here), ends).over(edge[::2], outward):
+                    moves[other] = move
+        return [moves[other] for other in sorted(moves)]
+
     def least(
         self,
         start: int,

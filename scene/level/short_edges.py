@@ -16,7 +16,7 @@ _SLIVER = 1e-3  # The least height of a triangle that a collapse leaves.
 
 def without_short_edges(vertices: Array, faces: Array, longest: float, aside: float, rise: float) -> Array:
     """Faces on the same vertices. No rim moves further than `aside`, and no floor up or down further than `rise`."""
-    mesh = _Mesh(vertices, faces, aside, rise)
+    mesh = EditableMesh(vertices, faces, aside, rise)
     for _ in range(_PASSES):
         edges = np.unique(np.sort(np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2)) @ (1 << 32, 1))
         edges = np.stack(np.divmod(edges, 1 << 32), axis=1)
@@ -31,7 +31,7 @@ def without_short_edges(vertices: Array, faces: Array, longest: float, aside: fl
     return faces
 
 
-class _Mesh:
+class EditableMesh:
     def __init__(self, vertices: Array, faces: Array, aside: float, rise: float) -> None:
         self._at: list[list[float]] = vertices.tolist()
         # Each face is at each of its corners, as the two corners that follow that one.

@@ -62,7 +62,13 @@ class Search:
         if not len(self._start) or not len(self._end):
             return None
         effort.spend(GLANCE)
-        return next(filter(None, (self._first_clear(*seeds) for seeds in self._seeds(self._start, self._end))), None)
+        return self._first_of(self._crossings(self._start, self._end))
+
+    def over(self, edge: Array, heading: Array) -> Move | None:
+        """One of the likeliest moves that go straight out over a point of the rim. Both are in plan."""
+        if not len(self._start) or not len(self._end):
+            return None
+        return self._first_of([(edge[None], edge[None], heading[None])])
 
     def settle(self, is_granted: bool, effort: Effort) -> Move | None:
         """With `is_granted`, a move that could not be ruled out is returned as if it were clear."""
@@ -84,21 +90,22 @@ class Search:
         rows = np.flatnonzero(spare >= 0)
         return patch.take(rows[other.nearest(patch.shapes[rows])[1] <= spare[rows]])
 
-    def _seeds(self, start: Patch, end: Patch) -> Iterator[tuple[Array, Places, Array, Places]]:
-        """The shortest ways, and then those straight out from each rim, with more and less room at each end."""
+    def _first_of(self, crossings: Iterable[tuple[Array, Array, Array]]) -> Move | None:
+        """Each crossing is tried with more and less room at each end."""
         radius, half = self._agent.radius, self._agent.jump_distance / 2
         rooms = [(0, 0), (0, 1.01 * (radius + self._agent.footing)), (0, arcs.stride(self._agent) - 1e-3)]
         if self._kind == "jump":
             rooms += [(radius, 0), (half / 2, 0), (half, 0), (0, half), (0, 1.5 * half), (half / 2, half / 2)]
             rooms += [(0.95 * half, 0.95 * half)]
         before, after = np.array(rooms).T[:, :, None, None]
-        for leaving, arriving, headings in self._crossings(start, end):
+        for leaving, arriving, headings in crossings:
             starts, ends = (leaving - before * headings).reshape(-1, 2), (arriving + after * headings).reshape(-1, 2)
-            if len(starts):
-                yield *start.under(starts), *end.under(ends)
+            if len(starts) and (move := self._first_clear(*self._start.under(starts), *self._end.under(ends))):
+                return move
+        return None
 
     def _crossings(self, start: Patch, end: Patch) -> Iterator[tuple[Array, Array, Array]]:
-        """Where to leave, where to arrive, and the heading."""
+        """Where to leave, where to arrive, and the heading: the shortest ways, and then those out from each rim."""
         if hoop := self._hoop:
             offset = hoop.at - start.under(hoop.at[None])[1].at[0]
             turns = np.arctan2(offset[1], offset[0]) + np.linspace(0, 2 * np.pi, _SEEDS, endpoint=False)
