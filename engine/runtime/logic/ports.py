@@ -9,7 +9,7 @@ from typing import NamedTuple
 Words = tuple[int, ...]
 Given = Collection[str] | Mapping[str, Words]
 
-SCREEN, LANGUAGE, HOVER = "the screen", "the language", "hover"
+SCREEN, LANGUAGE, HOVER = "the screen", "the language", "the mouse"
 _UNTIL_TOLD: dict[str, Words] = {SCREEN: (1280, 720), LANGUAGE: tuple(b"en")}
 
 

@@ -3,7 +3,7 @@
 /** @typedef {Iterable<string> | Map<string, number[]>} Given */
 /** @typedef {{ name: string, address: number, length: number }} Port */
 
-export const [SCREEN, LANGUAGE, HOVER] = ["the screen", "the language", "hover"];
+export const [SCREEN, LANGUAGE, HOVER] = ["the screen", "the language", "the mouse"];
 
 /** @param {Given} given */
 export function namesOf(given) {

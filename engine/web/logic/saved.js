@@ -1,0 +1,32 @@
+// Saved variables as values and as words. It mirrors engine/runtime/logic/saved.py.
+
+import { ONE } from "./vm.js";
+
+/** @typedef {Map<string, number | boolean>} Values */
+/** @typedef {{ name: string | null, types: [string, string][] }} SaveForm What a whole game saves. */
+/** @typedef {(form: SaveForm) => Map<string, number>} OpenSave Gives the words that saved variables start as. */
+
+export const VERSION_ID = "the version";
+
+/** @param {string} type @param {number} word */
+export function asValue(type, word) {
+  return type === "fixed" ? word / ONE : type === "bool" ? Boolean(word) : word;
+}
+
+/** Null if the type cannot hold it. @param {string} type @param {number | boolean} value */
+export function asWord(type, value) {
+  const word = type === "fixed" ? Math.floor(+value * ONE + 0.5) : +value;
+  return word === (word & (type === "bool" ? 1 : -1)) ? word : null;
+}
+
+/** @param {Values} values @param {SaveForm} form */
+export function restored(values, form) {
+  /** @type {Map<string, number>} */
+  const words = new Map();
+  for (const [id, type] of form.types) {
+    const value = values.get(id);
+    const word = value === undefined ? null : asWord(type, value);
+    if (word !== null) words.set(id, word);
+  }
+  return words;
+}
