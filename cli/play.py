@@ -35,6 +35,8 @@ def add_commands(commands: Any) -> None:
     run.add_argument("--frames", type=whole, metavar="N", help="quit after this many frames")
     run.add_argument("--port", type=whole, metavar="N", help="the port for a web package; the default is any free port")
     run.add_argument("--window", action="store_true", help="play a web package in a window instead of serving it")
+    run.add_argument("--script", metavar="FILE", help="an input script to play, with no use of the real save")
+    run.add_argument("--record", metavar="FILE.yaml", help="write what was played as an input script")
     for each in (render, run):
         each.add_argument("--seed", type=_seed, default=0, metavar="N", help="the game's random seed")
         each.add_argument("--variant", metavar="NAME", help="one of a glTF model's material variants")
@@ -136,6 +138,8 @@ def run(args: argparse.Namespace) -> int:
         args.window,
         _viewpoint(args),
         args.variant,
+        None if args.script is None else _path(args.script),
+        None if args.record is None else _path(args.record),
     )
     return emit(play(lambda: _start(args), _path(args.path), request, tell), args, summary=False)
 

@@ -186,3 +186,17 @@ WRONG_PACK = Rule(
     "The pack is not damaged, but its hash differs from the hash in the manifest. Files from two builds were mixed.",
     unjudged=True,
 )
+DAMAGED_SAVE = Rule(
+    "run/damaged-save",
+    "A game's save is damaged",
+    "The file is not a save that can be read. It was set aside under the name that the message gives, and nothing was "
+    "deleted. The game goes on from the save's backup, or afresh if there is none.",
+    severity="warning",
+)
+NOT_SAVED = Rule(
+    "run/not-saved",
+    "A game's save cannot be read or written",
+    "The game plays on, and the save on disk stays as it was. Make room on the disk, or set ME_SAVE_DIR to a folder "
+    "that you may write to.",
+    severity="warning",
+)

@@ -10,18 +10,16 @@ from typing import Any, Literal, NamedTuple
 from ..project.source import DiskSource, Source, absolute
 from ..report.diagnostic import Diagnostic, InputError, Place
 from ..report.words import suggestion
-from .catalog import Spec, refuse_newer
-from .document import Items, Table, Text, as_typed, read_text, words
+from .catalog import Spec
+from .document import Items, Table, as_typed, read_text, words
 from .gate_language import Expression, read_expression
+from .input_script import checked_lines, read_input_script
 from .rules import INVALID, TOO_LARGE, UNKNOWN_NAME
-from .schema import validate
-from .yaml_reader import parse
 
 MOST_POINTS = 1024
 _DOUBLING = (0, 1, 2, 4, 8, 16, 32)
 _SUBJECTS = ("python", "command", "package")
 _FOR_PACKAGES = ("target", "scene", "script", "steps")
-FORM = "Each is like `{input: i_jump, at: 30, hold: 12}`."
 
 
 class Point(NamedTuple):
@@ -116,13 +114,6 @@ class Command(NamedTuple):
     arguments: tuple[str, ...]
 
 
-class ScriptedPress(NamedTuple):
-    input: str
-    at: int
-    hold: int
-    name: str | None
-
-
 class Play(NamedTuple):
     package: Path
     target: str | None
@@ -208,35 +199,18 @@ def _subject(table: Table, root: Path) -> Function | Command | Play:
     return Play(package, _optional(table, "target"), _optional(table, "scene"), steps, table)
 
 
-def read_script(table: Table, root: Path, source: Source) -> tuple[ScriptedPress, ...]:
-    """The presses of the variant with this table. Raises `InputError`."""
-    script = tuple(
-        ScriptedPress(as_typed(press["input"]), int(press["at"]), int(press["hold"]), _optional(press, "name"))
-        for press in _presses(table, root, source)
+def read_script(table: Table, root: Path, source: Source) -> list[Table]:
+    """The lines of the input script of the variant with this table. Raises `InputError`."""
+    given = table.get("script") or Items()
+    script = (
+        read_input_script(read_text(source, _path(root, given))) if isinstance(given, str) else checked_lines(given)
     )
-    movable = {press.name + part for press in script if press.name for part in ("", ".hold")}
+    movable = {line["name"] + part for line in script if "name" in line for part in ("", ".hold")}
     for name in (shifts := table["axis"].get("shifts", {})):
         if name not in movable:
             advice = suggestion(name, movable) if movable else "Give a press of the `script` this `name`."
             raise UNKNOWN_NAME.error(shifts.key_place(name), f"no press is named `{name}`", help=advice)
     return script
-
-
-def _presses(table: Table, root: Path, source: Source) -> list[Table]:
-    script = table.get("script", [])
-    if not isinstance(script, str):
-        return script
-    presses = read_presses(read_text(source, _path(root, script)))
-    # The schema describes a whole gate, so the presses are checked as if they had been written in one.
-    variant = _holding(table, **{**table, "script": presses})
-    validate("gate", _holding(table, kind="gate", variants=_holding(table, variant=variant)))
-    return presses
-
-
-def _holding(like: Table, **members: object) -> Table:
-    table = Table(members)
-    table.span, table.spans = like.span, {key: like.spans.get(key, like.spans["script"]) for key in members}
-    return table
 
 
 def _optional(table: Table, key: str) -> str | None:
@@ -245,13 +219,3 @@ def _optional(table: Table, key: str) -> str | None:
 
 def _path(root: Path, text: str) -> Path:
     return absolute(root, text.replace("\\", "/"))
-
-
-def read_presses(text: Text) -> Items:
-    """A bare list is version 1. Any later version is a mapping, with its `version`."""
-    presses = parse(text)
-    if isinstance(presses, Table):
-        refuse_newer(presses)
-    if not isinstance(presses, Items):
-        raise INVALID.error(text.place(0, 0), f"{text.name} is not a list of presses", help=FORM)
-    return presses

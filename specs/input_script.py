@@ -94,7 +94,9 @@ def _lack(kind: str, key: str, value: Any) -> str | None:
         is_right = isinstance(value, str) and re.fullmatch(r"[a-zA-Z]{2,8}([-_][a-zA-Z0-9]+)*", value)
         noun = "a tag such as `en` or `zh-TW`"
     elif key == "save":
-        is_right = isinstance(value, Table) and all(isinstance(each, bool) or _fits(each, 2**31) for each in value.values())
+        is_right = isinstance(value, Table) and all(
+            isinstance(each, bool) or _fits(each, 2**31) for each in value.values()
+        )
         noun = "the values of saved variables, such as `{best: 12.5}`"
     elif key == "screen":
         is_right, noun = _is_list(value, 2, lambda side: _is_whole(side) and 1 <= side < 2**15), "`[width, height]`"

@@ -41,7 +41,8 @@ def rehearse(run: Run, game: Game, target: Target | None, fitted: Iterable[Fitte
 
 def _assemble_behaviour(fits: Iterable[Fit], target: Target | None) -> None:
     if scenes := [fit.legal.scene for fit in fits if fit.legal.scene.has_behaviour]:
-        from ...compiler.logic import kept_variables, logic_bytes
+        from ...compiler.logic import logic_bytes
+        from ...compiler.logic.kept import kept_variables
         from ...scene.behaviour.graph import graph_of
 
         kept_variables(graph_of(scene.module) for scene in scenes)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ...engine.pack.package import open_package
-from ...engine.runtime.logic.session import Press, Session, held_at
+from ...engine.runtime.logic.script import Playback, node_of
+from ...engine.runtime.logic.session import Session
 from ...report.diagnostic import InputError, Place
 from ...report.words import suggestion
 from ...specs.gate_language import read_expression
@@ -23,9 +24,9 @@ def main() -> None:
 def _play(order: dict[str, Any]) -> dict[str, Any]:
     texts = (order["terminal"], *order["invariants"])
     terminal, *invariants = (read_expression(text, order["fields"], Place("")) for text in texts)
-    presses, breaches = [Press(*press) for press in order["presses"]], {}
+    playback, breaches = Playback(order["script"]), {}
     with open_package(Path(order["folder"]), order["name"]) as package:
-        session = Session(package, order["seed"], order["scene"])
+        session = Session(package, order["seed"], order["scene"], playback.start, playback.open_save)
         inputs: set[str] = set()
         while True:
             snapshot = session.snapshot()
@@ -35,8 +36,8 @@ def _play(order: dict[str, Any]) -> dict[str, Any]:
                     breaches[index] = f"{why}, after step {session.steps:,}"
             if session.ended or session.steps >= order["steps"] or is_true(terminal, snapshot):
                 break
-            session.step(held_at(presses, session.steps))
-        advice = _unheard({press.input for press in presses}, inputs)
+            session.step(playback.next(session))
+        advice = _unheard({id for line in order["script"] if (id := node_of(line))}, inputs)
         return {"snapshot": snapshot, "digest": session.digest(), "breaches": list(breaches.items()), "advice": advice}
 
 

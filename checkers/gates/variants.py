@@ -13,14 +13,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
 from threading import Event
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 from zlib import crc32
 
 from ...compiler.jobs.processes import usable_cores
 from ...report.diagnostic import Diagnostic, InputError
 from ...report.findings import Findings
 from ...specs.catalog import is_spec_file
-from ...specs.gate import Command, Function, Play, Point, ScriptedPress, Variant, read_script
+from ...specs.gate import Command, Function, Play, Point, Variant, read_script
 from ..run import Run
 from .outcomes import Snapshot, digest_of, read_snapshot
 from .process import RunFailure, run_process
@@ -45,7 +45,7 @@ class PreparedVariant:
     root: Path
     package: Path | None = None
     package_name: str = ""
-    script: tuple[ScriptedPress, ...] = ()
+    script: Sequence[Mapping[str, Any]] = ()
 
     def run(self, point: Point, hash_seed: int, is_unwanted: Callable[[], bool]) -> RunEnding:
         """Raises `RunFailure`."""
@@ -69,23 +69,24 @@ class PreparedVariant:
 
     def _order(self, play: Play, point: Point) -> dict[str, object]:
         shifts, variant = dict(point.shifts), self.variant
-        presses = [
-            (input, max(0, at + shifts.get(name, 0)), max(0, hold + shifts.get(f"{name}.hold", 0)))
-            if name
-            else (input, at, hold)
-            for input, at, hold, name in self.script
-        ]
         return {
             "folder": str(self.package),
             "name": self.package_name,
             "scene": play.scene,
             "seed": point.seed,
-            "presses": presses,
+            "script": [_shifted(line, shifts) for line in self.script],
             "steps": play.steps,
             "fields": variant.fields,
             "invariants": [invariant.text for invariant in variant.invariants],
             "terminal": variant.terminal.text,
         }
+
+
+def _shifted(line: Mapping[str, Any], shifts: Mapping[str, int]) -> dict[str, Any]:
+    name = line.get("name")
+    moves = {"at": (name, 0), "after": (name, 1), "hold": (f"{name}.hold", 0)} if name else {}  # And the least of each.
+    moved = {key: max(least, line[key] + shifts.get(by, 0)) for key, (by, least) in moves.items() if key in line}
+    return {**line, **moved}
 
 
 def prepared(run: Run, variant: Variant, root: Path, scratch: Path) -> PreparedVariant:

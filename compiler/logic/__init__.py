@@ -1,10 +1,8 @@
 """Behaviour, as one entry of a pack for each scene. docs/guides/behaviour.md describes its fields."""
 
 import hashlib
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 
@@ -12,21 +10,21 @@ from ...engine.pack.bytecode import VERSION, BytecodeError, decode, wrapped
 from ...engine.pack.entry import Entry
 from ...engine.pack.format import stored_size
 from ...engine.pack.validation import MAX_LENGTH
+from ...engine.runtime.logic.saved import VERSION_ID
 from ...mir.ops import attr
-from ...report.diagnostic import InputError, Place
+from ...report.diagnostic import Place
 from ...scene.behaviour.check import Behaviour, behaviour_of
 from ...scene.behaviour.graph import Graph
-from ...scene.behaviour.rules import DISAGREE, TOO_LARGE
-from ...scene.behaviour.structure import actor_start, fault, timer_steps, variable_start
+from ...scene.behaviour.rules import TOO_LARGE
+from ...scene.behaviour.structure import actor_start, timer_steps
 from ...scene.hierarchy import matrix_of
 from ...scene.model import Scene
 from ..naming import fingerprint
+from .kept import MOST_KEPT_BYTES, Kept, kept_variables
 from .linking import assemble, link, roots_of
 from .machines import START, STEP
 from .memory import Memory
 from .systems import System
-
-_MOST_KEPT_BYTES = 8192  # Each scene lists the kept variables of the whole game, and is priced alone.
 
 
 def logic_entries(
@@ -46,31 +44,11 @@ def logic_bytes(scene: Scene) -> int:
     if (behaviour := behaviour_of(scene)) is None:
         return 0
     names = MAX_LENGTH * (3 + len(scene.links))
-    return stored_size(behaviour_entry("_", scene, behaviour, {}, (), "")) + names + _MOST_KEPT_BYTES
-
-
-def kept_variables(graphs: Iterable[Graph]) -> list[list[Any]]:
-    """Of a whole game. Raises `InputError` if its scenes disagree, or keep too many."""
-    rows: dict[str, list[Any]] = {}
-    files: dict[str, str] = {}
-    for graph in graphs:
-        for node in (node for node in graph.all("var") if attr(node, "scope") == "game"):
-            row, file = (
-                [node.id, node.attrs["type"], variable_start(node)],
-                files.setdefault(node.id, graph.module.name),
-            )
-            if (first := rows.setdefault(node.id, row)) != row:
-                key = "type" if first[1] != row[1] else "value"
-                advice = f"Give it one `{key}` in both files, or rename one."
-                raise InputError(fault(graph, DISAGREE, node, key, f"has another `{key}` in {file}", advice))
-            if len(json.dumps(list(rows.values()))) > _MOST_KEPT_BYTES:
-                advice = "A game keeps about 250. Keep fewer, or shorten their ids."
-                raise InputError(fault(graph, TOO_LARGE, node, None, "is one kept variable too many", advice))
-    return [rows[id] for id in sorted(rows)]
+    return stored_size(behaviour_entry("_", scene, behaviour, {}, Kept(), "")) + names + MOST_KEPT_BYTES
 
 
 def behaviour_entry(
-    name: str, scene: Scene, behaviour: Behaviour, links: Mapping[str, str], kept: Sequence[Any], source: str
+    name: str, scene: Scene, behaviour: Behaviour, links: Mapping[str, str], kept: Kept, source: str
 ) -> Entry:
     graph, named = behaviour.graph, _named(behaviour.graph)
     functions, systems = link(scene, behaviour)
@@ -84,6 +62,9 @@ def behaviour_entry(
         file = scene.module.name
         raise TOO_LARGE.error(Place(file), f"the behaviour of {file} has {error}", help="Split the scene.") from None
     shown = (node for node in graph.all("var") if attr(node, "scope") != "actor" and node.attrs["type"] != "actor")
+    variables = [[node.id, node.attrs["type"], symbols[f"${node.id}"], attr(node, "scope")] for node in shown]
+    if kept.save and f"${VERSION_ID}" in symbols:
+        variables.append([VERSION_ID, "int", symbols[f"${VERSION_ID}"], "saved"])
     meta = {
         "version": VERSION,
         "size": size,
@@ -96,9 +77,12 @@ def behaviour_entry(
         "inputs": [
             [node.id, symbols[f"${node.id}"], list(attr(node, "keys")), list(node.attrs.get("touch", ())) or None]
             for node in graph.all("input")
-        ],
-        "variables": [[node.id, node.attrs["type"], symbols[f"${node.id}"], attr(node, "scope")] for node in shown],
-        "kept": list(kept),
+        ]
+        + [[id, symbols[f"${id}"], list(keys), None] for each in systems.values() for id, keys in each.inputs.items()],
+        "ports": [[id, symbols[f"port {id}"], count] for each in systems.values() for id, count in each.ports.items()],
+        "variables": variables,
+        "kept": list(kept.rows),
+        "save": kept.save,
         "turns": _turns(scene, behaviour),
         "state": memory.state_words if len(memory.words) > memory.state_words else size,
         "sites": [[site.file, site.line, site.message] for site in sites],

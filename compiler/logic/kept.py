@@ -1,7 +1,7 @@
 """The variables that a whole game keeps from scene to scene, and those that it saves."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...engine.runtime.logic.saved import VERSION_ID
@@ -16,8 +16,8 @@ MOST_KEPT_BYTES = 8192  # Each scene lists the kept variables of the whole game,
 
 
 class Kept(NamedTuple):
-    rows: list[list[Any]]  # Each variable's id, type and start.
-    save: dict[str, Any] | None  # Its name, and the numbers of the rows that it holds.
+    rows: Sequence[list[Any]] = ()  # Each variable's id, type and start.
+    save: dict[str, Any] | None = None  # Its name, and the numbers of the rows that it holds.
 
 
 def kept_variables(graphs: Iterable[Graph]) -> Kept:
@@ -45,7 +45,7 @@ def kept_variables(graphs: Iterable[Graph]) -> Kept:
                 advice = "A game keeps about 250. Keep fewer, or shorten their ids."
                 raise InputError(fault(graph, TOO_LARGE, node, None, "is one kept variable too many", advice))
     if not saved:
-        return Kept([rows[id] for id in sorted(rows)], None)
+        return Kept([rows[id] for id in sorted(rows)])
     stated, _ = firsts.get(VERSION_ID, ({}, ""))
     rows[VERSION_ID] = [VERSION_ID, "int", stated.get("version", 1)]
     numbers = [number for number, id in enumerate(sorted(rows)) if id in (*saved, VERSION_ID)]

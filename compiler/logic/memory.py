@@ -81,7 +81,8 @@ class Memory:
                 self._append(name, words)
         self.scratch_start = len(self.words)
         for system in self._systems:
-            for name, count in system.scratch.items():
+            ports = {f"port {name}": 1 + count for name, count in system.ports.items()}
+            for name, count in ({f"${name}": 1 for name in system.inputs} | ports | dict(system.scratch)).items():
                 self._append(name, np.zeros(count, int))
         self.symbols |= {**symbols, **{f"host {name}": number for number, name in enumerate(systems)}}
         for system in self._systems:

@@ -22,6 +22,7 @@ from ..jobs.runner import Jobs
 from ..jobs.textures import is_split
 from ..joins import moving_nodes, timed_nodes
 from ..logic import behaviour_entry, logic_entries
+from ..logic.kept import Kept
 from ..naming import Origins, fingerprint
 from .effects import effect_inputs
 from .frames import Frames
@@ -157,7 +158,7 @@ def _baked_settings(scene: Scene) -> list[object]:
 def _behaviour_mark(scene: Scene) -> str:
     """Of its bytecode, whatever the rest of the game is called or keeps."""
     behaviour = behaviour_of(scene)
-    return behaviour_entry("_", scene, behaviour, {}, (), "").fingerprint if behaviour else ""
+    return behaviour_entry("_", scene, behaviour, {}, Kept(), "").fingerprint if behaviour else ""
 
 
 def _node_limits(fit: Fit) -> dict[str, int]:

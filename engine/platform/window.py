@@ -5,11 +5,13 @@ import sys
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from ...report.diagnostic import InputError
 from .. import rules
 from ..kernel.handles import Closeable
+from .gamepads import Pad, read_pads
 
 FINGER = "finger"  # The mouse's main button, as a touch. No key has this name.
 INTERRUPTION = "interruption"  # The window lost the keyboard. An input lists it among its keys.
@@ -39,7 +41,9 @@ class Input:
     drag: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Only the buttons that were dragged.
     scroll: float = 0.0  # Notches away from the player.
     pointer: tuple[float, float] = (0.0, 0.0)  # From the top left.
-    changes: tuple[Change, ...] = ()  # In the order that they happened.
+    changes: tuple[Change, ...] = ()  # In the order that they happened. A gamepad's buttons are keys, such as `pad_a`.
+    hover: tuple[float, float] | None = None  # Where the mouse is, as a finger's place, if it is over the window.
+    sticks: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # `left` and `right`. Up is +y.
 
 
 class Context(Closeable):
@@ -96,6 +100,7 @@ class Window(Context):
         self._drag: dict[str, tuple[float, float]] = {}
         self._scroll = 0.0
         self._changes: list[Change] = []
+        self._pad = Pad(frozenset(), {})
         self._pointer = self._in_pixels(*glfw.get_cursor_pos(self._window))
         glfw.set_key_callback(self._window, self._on_key)
         glfw.set_mouse_button_callback(self._window, self._on_button)
@@ -114,8 +119,12 @@ class Window(Context):
 
     def poll(self) -> Input:
         self._glfw.poll_events()
+        has = partial(self._glfw.get_window_attrib, self._window)
+        before, self._pad = self._pad, read_pads(self._glfw) if has(self._glfw.FOCUSED) else Pad(frozenset(), {})
+        self._changes += [Change(name, name in self._pad.held) for name in sorted(before.held ^ self._pad.held)]
+        hover = self._place() if has(self._glfw.HOVERED) else None
         keys = frozenset(self._held), frozenset(self._pressed)
-        seen = Input(*keys, self._drag, self._scroll, self._pointer, tuple(self._changes))
+        seen = Input(*keys, self._drag, self._scroll, self._pointer, tuple(self._changes), hover, self._pad.sticks)
         self._pressed, self._drag, self._scroll, self._changes = set(), {}, 0.0, []
         return seen
 
@@ -179,8 +188,11 @@ class Window(Context):
             self._touch()
 
     def _touch(self) -> None:
+        self._changes.append(Change(FINGER, "left" in self._buttons, self._place()))
+
+    def _place(self) -> tuple[float, float]:
         (x, y), (width, height) = self._pointer, self.size
-        self._changes.append(Change(FINGER, "left" in self._buttons, (x / max(width, 1), y / max(height, 1))))
+        return x / max(width, 1), y / max(height, 1)
 
     def _on_scroll(self, _window: object, _across: float, notches: float) -> None:
         self._scroll += notches

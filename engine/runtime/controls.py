@@ -1,18 +1,12 @@
-"""A player's devices, as what each step is given. It mirrors engine/web/shell/controls.js."""
+"""Keys, buttons and the mouse, as the inputs that each step has down. It mirrors engine/web/shell/controls.js."""
 
-import math
 from collections.abc import Iterable, Mapping
 
-from ..pack.bytecode import ONE
-from ..platform.window import INTERRUPTION, Change, Input
-from .logic.ports import HOVER, LANGUAGE, SCREEN, Words, language_words
-from .logic.session import Session
+from ..platform.window import FINGER, INTERRUPTION, Change
 from .logic.vm import Control
 
 _MOST_WAITING = 5  # Changes of one source. While the game waits, older presses are forgotten, two changes at a time.
-_MOUSE = "pointer 0"
-_STICK_STEPS = 128  # Finer steps would only record a thumb's tremor.
-_AT_REST = 0.04  # No stick comes back to the very middle.
+MOUSE = "pointer 0"  # The port of the first finger.
 
 
 class Controls:
@@ -22,6 +16,12 @@ class Controls:
         self._sources: dict[str, Change] = {}  # How each was at the last step.
         self._waiting: list[Change] = []
         self._interruption: Change | None = None
+
+    @property
+    def finger(self) -> tuple[float, float] | None:
+        """Where it was in the last step, if it was down."""
+        change = self._sources.get(FINGER)
+        return change.at if change and change.is_down else None
 
     def take(self, changes: Iterable[Change]) -> None:
         for change in changes:
@@ -54,7 +54,8 @@ class Controls:
 
 def _held(sources: Mapping[str, Change], inputs: Mapping[str, Control]) -> set[str]:
     down = [each for each in sources.values() if each.is_down]
-    return {id for id, control in inputs.items() if any(_holds(each, control) for each in down)}
+    held = {id for id, control in inputs.items() if any(_holds(each, control) for each in down)}
+    return held | {MOUSE for each in down if each.source == FINGER and MOUSE in inputs}
 
 
 def _holds(change: Change, control: Control) -> bool:
@@ -63,41 +64,3 @@ def _holds(change: Change, control: Control) -> bool:
     # Areas that share an edge share no point, and the screen's far edge is still on it.
     (left, top, right, bottom), (x, y) = control.touch, (min(max(each, 0), 1 - 1e-9) for each in change.at)
     return left <= x < right and top <= y < bottom
-
-
-class Devices:
-    """A window's keys, mouse, gamepads and size. A desktop has no services, so each request fails."""
-
-    def __init__(self, size: tuple[int, int], language: str) -> None:
-        self.size, self._language = size, language
-        self._controls, self._input, self._told = Controls(), Input(), size
-
-    def start(self) -> dict[str, Words]:
-        """What a new session knows before its first step."""
-        self._told = self.size
-        return {SCREEN: _screen(self.size), LANGUAGE: language_words(self._language)}
-
-    def take(self, input: Input) -> None:
-        self._controls.take(input.changes)
-        self._input = input
-
-    def next(self, session: Session) -> dict[str, Words]:
-        given: dict[str, Words] = dict.fromkeys(self._controls.next(session.inputs), ())
-        if finger := self._controls.finger:
-            given[_MOUSE] = _place(finger)
-        if self._input.hover and HOVER in session.inputs:
-            given[HOVER] = _place(self._input.hover)
-        for side, tilt in self._input.sticks.items():
-            if math.hypot(*tilt) > _AT_REST:
-                given[f"{side} stick"] = tuple(round(each * _STICK_STEPS) * ONE // _STICK_STEPS for each in tilt)
-        if self.size != self._told:
-            given[SCREEN], self._told = _screen(self.size), self.size
-        return given
-
-
-def _screen(size: tuple[int, int]) -> Words:
-    return (*size, 0, 0, 0, 0, 0)
-
-
-def _place(point: tuple[float, float]) -> Words:
-    return tuple(round(min(max(each, 0), 1) * ONE) for each in point)

@@ -11,6 +11,7 @@ from ..pack.package import Package
 from ..renderer.content import Content
 from .loading import content_of
 from .logic.ports import Given
+from .logic.saved import OpenSave
 from .logic.session import Session
 from .logic.vm import Compiled
 from .stage import Stage
@@ -32,11 +33,12 @@ class Game:
         seed: int = 0,
         load: Callable[[str], Content] | None = None,
         given: Given = (),
+        open_save: OpenSave | None = None,
     ) -> None:
         self.package, self._load = package, load or partial(content_of, package)
         if scene == "":  # A session would take that for no name at all.
             package.load_scene(scene)
-        self.session = Session(package, seed, scene, given)
+        self.session = Session(package, seed, scene, given, open_save)
         self._set_stage(self._load(self.session.scene))
 
     @property

@@ -1,7 +1,7 @@
 """Plays a package: takes input, steps the game, and draws it. It knows of no window and no compiler."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -10,70 +10,18 @@ from ..kernel.handles import Closeable, Handle
 from ..kernel.loop import Clock, Loop
 from ..pack.manifest import Profile
 from ..pack.package import Package
-from ..platform.window import INTERRUPTION, Change, Input
+from ..platform.window import Input
 from ..renderer.renderer import Renderer
 from ..renderer.snapshot import Camera
 from ..rhi.device import Device
 from .game import Game
+from .host import Host
 from .hud import Hud
 from .loading import Loaded, fitted, following, profile_of
-from .logic.vm import Control
 from .orbit import Orbit
 from .stage import Stage
 from .streaming import Stream
 from .viewpoint import Viewpoint
-
-_MOST_WAITING = 5  # Changes of one source. While the game waits, older presses are forgotten, two changes at a time.
-
-
-class Controls:
-    """Changes reach the game in order, and an input changes at most once a step, so no press or release is lost."""
-
-    def __init__(self) -> None:
-        self._sources: dict[str, Change] = {}  # How each was at the last step.
-        self._waiting: list[Change] = []
-        self._interruption: Change | None = None
-
-    def take(self, changes: Iterable[Change]) -> None:
-        for change in changes:
-            if change.source == INTERRUPTION:
-                # Everything comes up in the very step that tells of it, so that a game can tell this from letting go.
-                self._sources, self._waiting, self._interruption = {}, [], change
-                continue
-            own = [index for index, each in enumerate(self._waiting) if each.source == change.source]
-            if own and self._waiting[own[-1]].is_down == change.is_down:
-                self._waiting[own[-1]] = change
-                continue
-            self._waiting.append(change)
-            if len(own) == _MOST_WAITING:
-                del self._waiting[own[1]], self._waiting[own[0]]
-
-    def next(self, inputs: Mapping[str, Control]) -> set[str]:
-        """Moves on by one step, and gives the ids of the inputs that are down in it."""
-        if interruption := self._interruption:
-            self._interruption = None
-            return _held({INTERRUPTION: interruption}, inputs)
-        held, changed = _held(self._sources, inputs), set[str]()
-        while self._waiting:
-            sources = self._sources | {self._waiting[0].source: self._waiting[0]}
-            if changed & (changing := held ^ _held(sources, inputs)):
-                break
-            self._sources, held, changed = sources, held ^ changing, changed | changing
-            del self._waiting[0]
-        return held
-
-
-def _held(sources: Mapping[str, Change], inputs: Mapping[str, Control]) -> set[str]:
-    down = [each for each in sources.values() if each.is_down]
-    return {id for id, control in inputs.items() if any(_holds(each, control) for each in down)}
-
-
-def _holds(change: Change, control: Control) -> bool:
-    if change.at is None or not control.touch:
-        return change.source in control.keys
-    # Areas that share an edge share no point, and the screen's far edge is still on it.
-    (left, top, right, bottom), (x, y) = control.touch, (min(max(each, 0), 1 - 1e-9) for each in change.at)
-    return left <= x < right and top <= y < bottom
 
 
 class Player(Closeable):
@@ -92,6 +40,7 @@ class Player(Closeable):
         clock: Clock = time.perf_counter_ns,
         seed: int = 0,
         follow: Callable[[Game], object] = lambda _: None,
+        host: Host | None = None,
     ) -> None:
         """`follow` is given each game as it starts, and after each of its steps."""
         self._follow = follow
@@ -104,7 +53,7 @@ class Player(Closeable):
         self.stream = Stream(package, clock)
         self._open_device, self._clock, self._seed = open_device, clock, seed
         self._device: Device | None = None
-        self._held, self._controls, self._loop = ExitStack(), Controls(), Loop(self._step, clock)
+        self._held, self._host, self._loop = ExitStack(), host or Host(), Loop(self._step, clock)
         self._bound_for: str | None = None  # A scene that was asked for with a key.
         self._start(self.stream, scene)
         self.shows_budget = not self.game.session.inputs
@@ -148,7 +97,7 @@ class Player(Closeable):
     def update(self, input: Input) -> None:
         """Acts on the input, streams, and takes the steps that are due. What goes wrong is left in `trouble`."""
         self._view(input, self.spare_keys(input))
-        self._controls.take(input.changes)
+        self._host.take(input, self.size)
         try:
             with following(self.scene.package):
                 self._stream()
@@ -199,7 +148,8 @@ class Player(Closeable):
         game, wanted = self.game, self.game.session.wanted_scene
         if self.stopped or (wanted not in (None, self.scene.name) and self.stream.lacking(wanted)):
             return
-        game.step(self._controls.next(game.session.inputs))
+        game.step(self._host.next(game.session))
+        self._host.follow(game.session)
         self._follow(game)
         if game.stage.content is not self.scene.stage.content:
             self._show(self.stream, game.stage)
@@ -210,7 +160,7 @@ class Player(Closeable):
     def _start(self, stream: Stream, name: str | None, seconds: float = 0) -> None:
         """Only a scene with no behaviour can start at any time."""
         with following(stream.package):
-            game = Game(stream, name, self._seed, stream.content)
+            game = Game(stream, name, self._seed, stream.content, self._host.start(self.size), self._host.open_save)
             if not game.has_logic:
                 game.stage.seek(seconds)
             self._follow(game)

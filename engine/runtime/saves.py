@@ -11,7 +11,7 @@ from typing import Any
 from ...project.editing import write_file
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ..rules import DAMAGED_SAVE, NOT_SAVED
-from .logic.saved import VERSION_ID, SaveForm, Value, as_word
+from .logic.saved import VERSION_ID, SaveForm, Value, as_word, restored, values_of
 
 FORMAT = 1
 _PAUSE = 1.0  # Seconds between writes, since a variable may change in every step.
@@ -23,30 +23,26 @@ class Saves:
     def __init__(self, path_of: Callable[[str | None], Path], warn: Callable[[Diagnostic], object]) -> None:
         self._path_of, self._warn = path_of, warn
         self._path: Path | None = None  # None until a save is open, and if it could not be read.
-        self._types: Mapping[str, str] = {}
+        self._variables: Mapping[str, tuple[str, int]] = {}
         self._written: dict[str, Value] = {}
         self._wanted: dict[str, Value] = {}
         self._next_write, self._has_failed = -math.inf, False
 
-    def open(self, form: SaveForm) -> dict[str, Value]:
-        """The values that the save holds."""
+    def open(self, form: SaveForm) -> dict[str, int]:
+        """The words that saved variables start as."""
         self.flush()
-        self._path, self._types, self._written, self._wanted = None, form.types, {}, {}
-        path = self._path_of(form.name)
+        self._path, self._variables, path = None, form.variables, self._path_of(form.name)
         try:
-            document = self._read(path)
+            words = restored(_values(self._read(path)), form)
         except InputError as error:  # To write now might replace a good save with a new game's.
             self._warn(NOT_SAVED.at(Place(str(path)), f"this game will not be saved: {error}"))
             return {}
         self._path = path
-        return _values(document)
-
-    def began(self, values: Mapping[str, Value]) -> None:
-        """Takes what the variables start as. Only what differs from that is worth a write."""
-        self._written, self._wanted = dict(values), dict(values)
+        self._written = self._wanted = values_of(words, form)
+        return words
 
     def keep(self, values: Mapping[str, Value]) -> None:
-        self._wanted = dict(values)
+        self._wanted = self._wanted | dict(values)
         if time.monotonic() >= self._next_write:
             self.flush()
 
@@ -67,7 +63,7 @@ class Saves:
         stored, former = _values(document), document.get("former", {})
         changed = {id: value for id, value in self._wanted.items() if value != self._written.get(id)}
         for id in changed.keys() & stored.keys():
-            if as_word(self._types[id], stored[id]) is None:
+            if as_word(self._variables[id][0], stored[id]) is None:
                 former[id] = stored[id]
         values = self._wanted | stored | changed
         version = values.pop(VERSION_ID)

@@ -20,8 +20,9 @@ OPS = (
             "type": Attr(one_of("int", "fixed", "bool", "actor"), "What it holds.", required=True),
             "value": Attr(NUMBER | FLAG, "What it starts as. The default is 0, `false` or `none`."),
             "scope": Attr(
-                one_of("scene", "actor", "game"),
-                "With `actor`, every actor has its own. With `game`, it is kept from scene to scene.",
+                one_of("scene", "actor", "game", "saved"),
+                "With `actor`, every actor has its own. With `game`, it is kept from scene to scene. With `saved`, "
+                "it is kept from one run to the next too.",
                 "scene",
             ),
         },

@@ -2,6 +2,7 @@
 
 from ..kinds import TEXT, Attr, Op, list_of, number, numbers, one_of, whole
 
+SIDES = ("left", "right", "up", "down")
 _KEYS = list_of('keys in quotes, such as `["a", "left"]`', TEXT)
 
 OPS = (
@@ -10,7 +11,7 @@ OPS = (
         "axis",
         "A stick with two directions, moved by keys, a gamepad or a drag. Up is +y.",
         {
-            **{side: Attr(_KEYS, f"Any of these pushes it {side}.", ()) for side in ("left", "right", "up", "down")},
+            **{side: Attr(_KEYS, f"Any of these pushes it {side}.", ()) for side in SIDES},
             "stick": Attr(one_of("left", "right"), "The stick of a gamepad that moves it."),
             "dead_zone": Attr(number(0, 0.9), "How far that stick tilts before it counts.", 0.2),
             "drag": Attr(
@@ -31,7 +32,9 @@ OPS = (
         "The name and version of the game's save, which holds the variables with `scope=saved`.",
         {
             "name": Attr(TEXT, "Tells it from other games' saves. Without one, a save goes by where the game is."),
-            "version": Attr(whole(1, 10**9), "An older save is raised to it once this scene's machines have started.", 1),
+            "version": Attr(
+                whole(1, 10**9), "An older save is raised to it once this scene's machines have started.", 1
+            ),
         },
     ),
     Op(

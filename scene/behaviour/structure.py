@@ -11,6 +11,7 @@ from string import ascii_lowercase, digits
 from ...engine.pack.bytecode import POSE
 from ...mir.model import Node
 from ...mir.ops import attr, ids_in
+from ...mir.ops.host import SIDES
 from ...report.diagnostic import Diagnostic, Rule
 from ...report.words import suggestion
 from .expressions import builtin_names
@@ -30,6 +31,8 @@ KEYS = frozenset(
         *("space", "enter", "escape", "tab", "backspace", "left", "right", "up", "down"),
         *("insert", "delete", "home", "end", "page_up", "page_down"),
         *("apostrophe", "comma", "minus", "period", "slash", "semicolon", "equal", "backslash", "grave_accent"),
+        *(f"pad_{button}" for button in ("a", "b", "x", "y", "back", "start", "up", "down", "left", "right")),
+        *(f"pad_{side}_{button}" for side in ("left", "right") for button in ("bumper", "trigger", "thumb")),
         "interruption",  # No key: the players press it when the game loses the keyboard or the screen.
     )
 )
@@ -87,7 +90,7 @@ def _names(graph: Graph) -> Iterator[Diagnostic]:
         if node.op == "logic.action":
             taken = builtin_names()
         else:
-            taken = [*GIVEN, *{"actor": FIELDS, "game": _IN_SNAPSHOTS, "scene": ()}[attr(node, "scope")]]
+            taken = [*GIVEN, *{"actor": FIELDS, "scene": ()}.get(attr(node, "scope"), _IN_SNAPSHOTS)]
         if node.id in KEYWORDS or node.id in taken:
             yield fault(graph, INVALID, node, None, "is a name that the language has taken", "Choose another id.")
 
@@ -95,7 +98,7 @@ def _names(graph: Graph) -> Iterator[Diagnostic]:
 def _variables(graph: Graph) -> Iterator[Diagnostic]:
     for node in graph.all("var"):
         type, value = node.attrs["type"], node.attrs.get("value")
-        if type == ACTOR and attr(node, "scope") == "game":
+        if type == ACTOR and attr(node, "scope") in ("game", "saved"):
             yield fault(graph, TYPE, node, "scope", "cannot be kept, since an actor ends with its scene")
         elif value is None:
             continue
@@ -107,11 +110,11 @@ def _variables(graph: Graph) -> Iterator[Diagnostic]:
 
 
 def _inputs(graph: Graph) -> Iterator[Diagnostic]:
-    for node in graph.all("input"):
-        for key in attr(node, "keys"):
-            if key not in KEYS:
+    for node in (*graph.all("input"), *graph.all("axis")):
+        for name in ("keys",) if node.op == "logic.input" else SIDES:
+            for key in (key for key in attr(node, name) if key not in KEYS):
                 advice = suggestion(_KEY_ALIASES.get(key.lower()) or key, KEYS)
-                yield fault(graph, UNKNOWN_NAME, node, "keys", f"has the unknown key {key[:40]!a}", advice)
+                yield fault(graph, UNKNOWN_NAME, node, name, f"has the unknown key {key[:40]!a}", advice)
         left, top, right, bottom = node.attrs.get("touch", (0, 0, 1, 1))
         if left >= right or top >= bottom:
             yield fault(graph, INVALID, node, "touch", "has an empty `touch`", "It is `[left, top, right, bottom]`.")

@@ -69,9 +69,24 @@ definitions:
   press:
     type: object
     additionalProperties: false
-    required: [input, at, hold]
     properties:
       input: {$ref: "#/definitions/text", description: The id of a `logic.input` node.}
+      axis: {$ref: "#/definitions/text", description: The id of a `logic.axis` node.}
+      stick: {enum: [left, right], description: A stick of a gamepad.}
+      value: {type: [array, number], description: "Of an axis or a stick, `[x, y]`. Of a reply, a whole number."}
+      pointer: {type: array, description: "Where a finger is down, as `[x, y]` from 0 to 1."}
+      hover: {type: array, description: Where the mouse is.}
+      finger: {type: integer, minimum: 0, maximum: 3, description: Which finger. The default is 0.}
+      to: {type: [array, number], description: Where it has moved to by its last step.}
+      screen: {type: array, description: "The screen's `[width, height]`."}
+      safe: {type: array, description: "What a notch takes from the screen's `[left, top, right, bottom]`."}
+      touch: {type: boolean, description: Whether the screen is a touch screen.}
+      language: {type: string, description: "The player's language, such as `zh-TW`."}
+      reply: {$ref: "#/definitions/text", description: The id of a `logic.service` node.}
+      ok: {type: boolean, description: Whether that reply is a success. The default is true.}
+      after: {type: integer, minimum: 1, description: "Answers every request, so many steps later."}
+      save: {type: object, description: What saved variables start as.}
+      version: {type: integer, minimum: 1, description: The version of that save.}
       at: {type: integer, minimum: 0, description: "The step on which it goes down, counted from 0."}
       hold: {type: integer, minimum: 1, description: How many steps it stays down.}
       name: {$ref: "#/definitions/text", description: "The shift `NAME` moves it, and `NAME.hold` lengthens it."}

@@ -12,26 +12,22 @@ from ...engine.rhi.device import Device, open_device
 from ...engine.rules import NO_OPENGL
 from ...engine.runtime.game import Game
 from ...engine.runtime.loading import extra_costs, following, profile_of
-from ...engine.runtime.logic.session import Press, held_at
+from ...engine.runtime.logic.ports import SCREEN
+from ...engine.runtime.logic.script import Playback
 from ...engine.runtime.viewpoint import Viewpoint
-from ...project.source import Source
-from ...report.diagnostic import InputError, Place
+from ...report.diagnostic import InputError
 from ...report.findings import Findings
 from ...report.model import Report
 from ...report.runs import FrameResult
 from ...report.words import suggestion
-from ...specs.document import Table, as_typed, read_text
-from ...specs.gate import FORM, read_presses
-from ...specs.rules import INVALID, UNKNOWN_KEY
+from ...specs.document import Table, read_text
+from ...specs.input_script import read_input_script
 from .requests import Size, check_fit, check_request, check_viewpoint, opened, seen_from, write_frame
 from .rules import BAD_REQUEST, FALLBACK, UNHEARD
 
 Backend = Literal["gl", "reference"]
 
 _DAY, _HOUR = 86_400, 3_600
-Script = Sequence[tuple[Press, Place]]
-
-_KEYS = ("input", "at", "hold", "name")  # A `name` means something only to a gate, which may share the file.
 
 
 def render(
@@ -56,9 +52,10 @@ def render(
             check_viewpoint(viewpoint)
         if backend not in (None, *get_args(Backend)):
             raise BAD_REQUEST.error(None, f"the backend is `gl` or `reference`, so not {backend!r}")
-        presses = read_script(run.source, script) if script else ()
+        lines = read_input_script(read_text(run.source, script)) if script else []
         if seconds is None:  # One step more lets the last input go.
-            seconds = min(max((press.at + press.hold + 1 for press, _ in presses), default=0), _DAY * RATE) / RATE
+            ends = (line["at"] + line.get("hold", 1) + 1 for line in lines if "at" in line)
+            seconds = min(max(ends, default=0), _DAY * RATE) / RATE
         if not 0 <= seconds <= _DAY:
             raise BAD_REQUEST.error(None, f"the time of a frame is from 0 to {_DAY:,} seconds, so not {seconds:g}")
         recorder, steps = None, round(seconds * RATE)
@@ -71,11 +68,12 @@ def render(
         if not package:
             return run.report_of(findings)
         with package, following(package):
-            game = Game(package, scene, seed)
+            playback = Playback(lines)
+            game = Game(package, scene, seed, given={SCREEN: size} | playback.start, open_save=playback.open_save)
             has_logic = game.has_logic
             if has_logic and seconds > _HOUR:
                 raise BAD_REQUEST.error(None, f"behaviour is played for at most {_HOUR:,} seconds, so not {seconds:g}")
-            findings += play_script(game, presses, steps, recorder and recorder.follow)
+            findings += play_script(game, playback, lines, steps, recorder and recorder.follow)
             state = (game.session.digest(), game.session.snapshot()) if has_logic else (None, None)
             content, snapshot = game.stage.content, seen_from(viewpoint, game.stage, size)
             device, fallback = _device(package, backend)
@@ -112,40 +110,27 @@ def _device(package: Package, backend: Backend | None) -> tuple[Device | None, F
         return None, Findings([FALLBACK.at(None, f"the reference renderer drew this frame, because {error}")])
 
 
-def read_script(source: Source, path: Path) -> Script:
-    presses = read_presses(read_text(source, path))
-    return [_press(each, presses.place(index)) for index, each in enumerate(presses)]
-
-
-def _press(table: object, place: Place) -> tuple[Press, Place]:
-    if isinstance(table, Table):
-        for key in table:
-            if key not in _KEYS:
-                raise UNKNOWN_KEY.error(place, f"unknown key `{key}` in a press", help=suggestion(key, _KEYS))
-    if not isinstance(table, Table) or not table.keys() >= set(Press._fields):
-        raise INVALID.error(place, "a press needs `input`, `at` and `hold`", help=FORM)
-    for key, least in (("at", 0), ("hold", 1)):
-        if not isinstance(steps := table[key], int) or isinstance(steps, bool) or steps < least:
-            raise INVALID.error(table.place(key), f"`{key}` is a whole number of steps, from {least}")
-    return Press(as_typed(table["input"]), int(table["at"]), int(table["hold"])), table.place("input")
-
-
-def play_script(game: Game, script: Script, steps: int, follow: Callable[[Game], object] | None = None) -> Findings:
+def play_script(
+    game: Game, playback: Playback, lines: Sequence[Table], steps: int, follow: Callable[[Game], object] | None = None
+) -> Findings:
     """`follow` is given the game before its first step, and after each."""
-    presses, inputs = [press for press, _ in script], set(game.session.inputs)
+    inputs = set(game.session.inputs)
     if follow:
         follow(game)
     if game.has_logic or follow:
-        for step in range(steps):
-            game.step(held_at(presses, step))
+        for _ in range(steps):
+            game.step(playback.next(game.session))
             if follow:
                 follow(game)
             inputs.update(game.session.inputs)
     else:  # Nothing depends on the steps between.
         game.stage.seek(steps / RATE)
-    unheard = {press.input: place for press, place in reversed(script) if press.at < steps}
-    findings = Findings()
-    for id in sorted(unheard.keys() - inputs):
-        message = f"no scene that was played has the input `{id}`"
-        findings.diagnostics.append(UNHEARD.at(unheard[id], message, subjects=[id], help=suggestion(id, inputs)))
+    findings, heard = Findings(), {"input": inputs, "axis": inputs, "reply": inputs, "save": game.session.saved}
+    named = [(line, key) for line in reversed(lines) if line.get("at", -1) < steps for key in heard if key in line]
+    places = {(id, key): line.place(key) for line, key in named for id in (line[key] if key == "save" else [line[key]])}
+    for (id, key), place in sorted(places.items()):
+        if id not in heard[key]:
+            message = f"no scene that was played has the {'saved variable' if key == 'save' else 'input'} `{id}`"
+            advice = suggestion(id, [name for name in heard[key] if " " not in name])
+            findings.diagnostics.append(UNHEARD.at(place, message, subjects=[id], help=advice))
     return findings

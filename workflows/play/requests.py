@@ -41,6 +41,8 @@ class PlayRequest:
     window: bool = False
     viewpoint: Viewpoint = field(default_factory=Viewpoint)
     variant: str | None = None
+    script: Path | None = None
+    record: Path | None = None
 
 
 def check_request(run: Run, size: Size, file: Path | None = None) -> None:

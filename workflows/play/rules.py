@@ -16,14 +16,16 @@ BAD_REQUEST = Rule(
     "A frame is a `.png` file. Each side is 1 to 4,096 pixels, and at most the target's `texture_size`. `--time` "
     "is at most a day, or an hour for a scene with behaviour. `me measure` times 1 to 100,000 frames. `--target` "
     "cannot change the target of a built package. In `me run`, `--port` applies only to a served package, and "
-    "`--scene` and `--frames` only to a window. A camera has a `--fov` of 1 to 179 degrees, and either a `--camera` "
+    "`--scene`, `--frames`, `--script` and `--record` only to a window. "
+    "A camera has a `--fov` of 1 to 179 degrees, and either a `--camera` "
     "or a `--view`.",
     unjudged=True,
 )
 UNHEARD = Rule(
     "render/unknown-input",
     "A script presses an input that the game lacks",
-    "Each press in a script names a `logic.input` node by its id. No scene that the script visited has a node "
+    "A line of a script names an input, an axis, a service or a saved variable by its id."
+    " No scene that the script visited has a node "
     "with this id, so the press did nothing.",
     severity="warning",
 )

@@ -45,9 +45,14 @@ def play(
                 package, built, request.port or 0, rebuilder, lambda found, at: tell(run.report_of(found), at + query)
             )
         else:
+            from .host import hosting
             from .window import in_window
 
-            stopped = in_window(package, built, request, rebuilder, lambda found: tell(run.report_of(found), None))
+            def say(found: Findings) -> None:
+                tell(run.report_of(found), None)
+
+            with hosting(run, path, request, lambda warning: say(Findings([warning]))) as host:
+                stopped = in_window(package, built, request, rebuilder, say, host)
             return run.report_of(stopped)
     return run.report_of(findings)
 
@@ -64,8 +69,10 @@ def _query(package: Package, request: PlayRequest) -> str:
 
 def _is_served(package: Package, request: PlayRequest) -> bool:
     is_served, place = package.manifest.platform == "web" and not request.window, Place(package.name)
-    if is_served and (request.scene, request.frames) != (None, None):
-        message = f"{package.name} is served to a browser, which takes no `--scene` or `--frames`"
+    if is_served and {request.scene, request.frames, request.script, request.record} != {None}:
+        message = (
+            f"{package.name} is served to a browser, with no `--scene`, `--frames`, `--script` or `--record`"
+        )
         raise BAD_REQUEST.error(place, message, help="Add `--window` to play it here.")
     if not is_served and request.port is not None:
         message = f"{package.name} plays in a window, which has no `--port`"

@@ -12,6 +12,7 @@ from ...engine.pack.package import Package
 from ...engine.platform.window import Window
 from ...engine.rhi.device import open_device
 from ...engine.runtime.audio import Audio
+from ...engine.runtime.host import Host
 from ...engine.runtime.loading import extra_costs
 from ...engine.runtime.player import Player
 from ...report.diagnostic import Diagnostic
@@ -26,7 +27,7 @@ _LEAST_FRAME = 1 / 250  # Seconds. Without vsync, or while minimised, nothing el
 
 
 def in_window(
-    package: Package, built: Findings, request: PlayRequest, rebuilder: Rebuilder | None, tell: Tell
+    package: Package, built: Findings, request: PlayRequest, rebuilder: Rebuilder | None, tell: Tell, host: Host
 ) -> Findings:
     """Until the window is closed. Gives the fault that had stopped the game then, if one had."""
     with ExitStack() as stack:
@@ -34,7 +35,7 @@ def in_window(
         size, opening = window.size if all(window.size) else request.size, partial(open_device, window=window)
         warnings: list[Diagnostic] = []
         audio = stack.enter_context(Audio(request.seed, warnings.append))
-        player = Player(opening, package, request.scene, size, seed=request.seed, follow=audio.follow)
+        player = Player(opening, package, request.scene, size, seed=request.seed, follow=audio.follow, host=host)
         stack.enter_context(player)
         player.viewpoint = request.viewpoint
         tell(_with_costs(player, replace(built, diagnostics=[*built.diagnostics, *warnings])))

@@ -49,6 +49,9 @@ class System:
     lists: Mapping[str, Collection[str]] = field(default_factory=dict)  # The records of these actors and their copies.
     scratch: Mapping[str, int] = field(default_factory=dict)  # So many words, at first 0. Outside the digest.
     tables: Mapping[str, Words] = field(default_factory=dict)  # Only read. Outside the digest.
+    # What a step is given, outside the digest. Each starts with a word: 1 if it is given, plus 2 if it was a step ago.
+    inputs: Mapping[str, Sequence[str]] = field(default_factory=dict)  # At `$NAME`, with the keys that hold it.
+    ports: Mapping[str, int] = field(default_factory=dict)  # At `port NAME`, with so many words after the first.
     symbols: Mapping[str, Word] = field(default_factory=dict)
     functions: Mapping[str, Function] = field(default_factory=dict)  # Made for this scene, or in place of others.
     calls: Sequence[Call] = ()

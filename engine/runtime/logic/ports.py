@@ -10,7 +10,6 @@ Words = tuple[int, ...]
 Given = Collection[str] | Mapping[str, Words]
 
 SCREEN, LANGUAGE, HOVER = "the screen", "the language", "the mouse"
-_UNTIL_TOLD: dict[str, Words] = {SCREEN: (1280, 720), LANGUAGE: tuple(b"en")}
 
 
 class Port(NamedTuple):
@@ -23,7 +22,7 @@ class Ports:
     """The last words that each port was given. They last from scene to scene."""
 
     def __init__(self) -> None:
-        self._words = dict(_UNTIL_TOLD)
+        self._words: dict[str, Words] = {SCREEN: (1280, 720), LANGUAGE: language_words("en")}
 
     def take(self, given: Given) -> None:
         if isinstance(given, Mapping):
@@ -37,9 +36,7 @@ class Ports:
             memory[address : address + 1 + length] = [(name in now) + 2 * (name in before), *words]
 
 
-def without_ports(memory: Iterable[int], ports: Iterable[Port]) -> list[int]:
-    """Ports are no part of a game's state, so a screen's size changes a digest only if it changes the game."""
-    words = list(memory)
-    for _, address, length in ports:
-        words[address : address + 1 + length] = [0] * (1 + length)
-    return words
+def language_words(tag: str) -> Words:
+    """Its first three subtags, in lower case. Each is up to four letters, from the low byte."""
+    subtags = tag.lower().replace("_", "-").encode("ascii", "ignore").split(b"-")
+    return tuple(int.from_bytes(subtag[:4], "little") for subtag in subtags[:3])

@@ -13,7 +13,7 @@ class SaveForm(NamedTuple):
     """What a whole game saves."""
 
     name: str | None  # None if the game gives its save no name.
-    types: Mapping[str, str]
+    variables: Mapping[str, tuple[str, int]]  # The type of each, and its word in a new game.
 
 
 OpenSave = Callable[[SaveForm], Mapping[str, int]]  # Gives the words that saved variables start as.
@@ -32,6 +32,11 @@ def as_word(type: str, value: Value) -> int | None:
     return int(word) if low <= word <= high and word == int(word) else None
 
 
+def values_of(words: Mapping[str, int], form: SaveForm) -> dict[str, Value]:
+    """Of every saved variable. Those that `words` lacks are as in a new game."""
+    return {id: as_value(type, words.get(id, start)) for id, (type, start) in form.variables.items()}
+
+
 def restored(values: Mapping[str, Value], form: SaveForm) -> dict[str, int]:
-    words = {id: as_word(type, values[id]) for id, type in form.types.items() if id in values}
+    words = {id: as_word(type, values[id]) for id, (type, _) in form.variables.items() if id in values}
     return {id: word for id, word in words.items() if word is not None}

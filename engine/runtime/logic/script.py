@@ -39,9 +39,9 @@ class Playback:
     def next(self, session: Session) -> dict[str, Words]:
         """Where lines overlap, the one that began last wins."""
         step = session.steps
-        for request in session.requests:
-            if answer := self._answers.get(request.service.id):
-                self._owed[request.service.id] = {**answer, "at": step - 1 + answer["after"]}
+        for id, _ in session.requests:
+            if answer := self._answers.get(id):
+                self._owed[id] = {**answer, "at": step - 1 + answer["after"]}
         while self._coming and self._coming[-1]["at"] <= step:
             self._active.append(self._coming.pop())
         self._active = [line for line in self._active if step < line["at"] + line.get("hold", 1)]
@@ -116,7 +116,7 @@ def _line(port: str, words: Words) -> dict[str, Any]:
     if port == SCREEN:
         return {"screen": list(words[:2]), "safe": list(words[2:6]), "touch": bool(words[6])}
     if port == LANGUAGE:
-        return {"language": bytes(words).decode()}
+        return {"language": "-".join(word.to_bytes(4, "little").rstrip(b"\0").decode() for word in words)}
     if port == HOVER:
         return {"hover": point}
     if second == "stick":

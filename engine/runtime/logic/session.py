@@ -2,15 +2,16 @@
 
 import struct
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ....report.diagnostic import InputError, Place
-from ...pack.bytecode import FUEL, ONE, Cue, wrapped
+from ...pack.bytecode import FUEL, Cue, wrapped
 from ...pack.package import Package
 from ...rules import ENDLESS, FAULT
 from ..systems import classes_of
-from .ports import Given, Ports, without_ports
+from .ports import Given, Ports
+from .saved import VERSION_ID, OpenSave, Value, as_value
 from .vm import Compiled, Control, FaultError, OutOfFuelError, Run, read_compiled
 
 
@@ -19,7 +20,14 @@ class Session:
 
     scene: str
 
-    def __init__(self, package: Package, seed: int = 0, scene: str | None = None, given: Given = ()) -> None:
+    def __init__(
+        self,
+        package: Package,
+        seed: int = 0,
+        scene: str | None = None,
+        given: Given = (),
+        open_save: OpenSave | None = None,
+    ) -> None:
         """`given` is what is known before the first step, such as the screen."""
         self.steps = self.visits = 0
         self.ended = False
@@ -27,7 +35,9 @@ class Session:
         self.compiled: Compiled | None = None
         self.memory: list[int] = []
         self.cues: list[Cue] = []  # For sound, from the last step. They are no part of the state.
-        self._package, self._random = package, wrapped(seed)
+        self.requests: list[tuple[str, int]] = []  # Of services, from the last step: the id and the value of each.
+        self._package, self._random, self._open_save = package, wrapped(seed), open_save
+        self._saved_ids: Collection[str] = ()
         self._read: dict[str, Compiled] = {}
         self._kept: dict[str, tuple[str, int]] = {}
         self._held: frozenset[str] = frozenset()
@@ -45,9 +55,14 @@ class Session:
     def is_paused(self) -> bool:
         return bool(self.compiled and self.compiled.pause is not None and self.memory[self.compiled.pause])
 
+    @property
+    def saved(self) -> dict[str, Value]:
+        return {id: as_value(*self._kept[id]) for id in self._saved_ids}
+
     def step(self, given: Given = ()) -> None:
         """Once the game has ended, steps are only counted."""
         self.cues.clear()
+        self.requests.clear()
         self._ports.take(given)
         if self.wanted_scene is not None:
             self._enter(self.wanted_scene)
@@ -64,14 +79,14 @@ class Session:
         return self._run(self.compiled.stored.meta["entries"][name]) if self.compiled else 0
 
     def snapshot(self) -> dict[str, Any]:
-        kept = {id: _as_value(type, word) for id, (type, word) in self._kept.items()}
+        kept = {id: as_value(type, word) for id, (type, word) in self._kept.items() if id != VERSION_ID}
         return {"scene": self.scene, "steps": self.steps, "ended": self.ended, **kept}
 
     def digest(self) -> str:
         """The CRC-32 and the Adler-32 of every word of the state. It tells runs apart, and is no signature."""
         kept, name = (word for _, word in self._kept.values()), self.scene.encode("utf-16-le", "surrogatepass")
         compiled = self.compiled
-        state = without_ports(self.memory, compiled.ports)[: compiled.state_words] if compiled else []
+        state = self.memory[: compiled.state_words] if compiled else []
         words = [wrapped(self.steps), self.visits, self._random, *kept, *state]
         data = struct.pack(f"<{len(words)}i", *words) + name
         return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
@@ -86,6 +101,10 @@ class Session:
         self.memory = list(compiled.memory) if compiled else []
         if compiled:
             self._kept = dict(compiled.kept) | self._kept
+            if compiled.save and not self._saved_ids:
+                self._saved_ids = list(compiled.save.variables)
+                words = self._open_save(compiled.save) if self._open_save else {}
+                self._kept |= {id: (self._kept[id][0], word) for id, word in words.items()}
             for variable in compiled.variables:
                 if variable.is_kept:
                     self.memory[variable.address] = self._kept[variable.id][1]
@@ -122,12 +141,6 @@ class Session:
         advice = "Give its loop, or its chain of transitions, a way out." if id else "Use fewer movers or solids."
         place = Place(compiled.stored.source or compiled.stored.file)
         return ENDLESS.error(place, message, subjects=[id] if id else [], help=advice)
-
-
-def _as_value(type: str, word: int) -> float | bool | int:
-    if type == "fixed":
-        return word / ONE
-    return bool(word) if type == "bool" else int(word)
 
 
 class Press(NamedTuple):

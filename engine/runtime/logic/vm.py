@@ -30,6 +30,7 @@ from ...pack.entry import Stored
 from ...pack.validation import shown
 from ...rules import OTHER_VERSION, REBUILD
 from .ports import Port
+from .saved import SaveForm
 
 Run = Callable[[int], int]
 
@@ -212,6 +213,7 @@ class Compiled:
     ports: tuple[Port, ...]
     variables: tuple[Variable, ...]
     kept: Mapping[str, tuple[str, int]]  # The type and the start of each in the whole game.
+    save: SaveForm | None
     actors: tuple[Actor, ...]  # Parents first.
     turns: Mapping[int, np.ndarray]
     state_words: int  # How much of memory the digest covers. Tables follow.
@@ -253,6 +255,7 @@ def _read(stored: Stored) -> Compiled:
     tilt = None if meta["tilt"] is None else address(meta["tilt"])
     shown_words = len(SHOWN) if tilt is None else tilt + TILT_WORDS
     kept = {str(id): (str(type), int(np.int32(start))) for id, type, start in meta["kept"]}
+    save = meta["save"]
     return Compiled(
         stored,
         program,
@@ -264,13 +267,15 @@ def _read(stored: Stored) -> Compiled:
         tuple(map(str, meta["nodes"])),
         tuple(map(str, meta["scenes"])),
         {str(id): address(at) for id, at, _, _ in meta["inputs"]},
-        {str(id): Control(tuple(keys), touch and tuple(touch)) for id, _, keys, touch in meta["inputs"]},
-        tuple(Port(str(name), address(at, 1 + abs(n)), abs(n)) for name, at, n in meta.get("ports", ())),
+        {str(name): Control((), None) for name, _, _ in meta["ports"]}
+        | {str(id): Control(tuple(keys), touch and tuple(touch)) for id, _, keys, touch in meta["inputs"]},
+        tuple(Port(str(name), address(at, 1 + abs(n)), abs(n)) for name, at, n in meta["ports"]),
         tuple(
-            Variable(str(id), type, address(at), id in kept and scope == "game")
+            Variable(str(id), type, address(at), id in kept and scope != "scene")
             for id, type, at, scope in meta["variables"]
         ),
         kept,
+        save and SaveForm(save["name"], dict(list(kept.items())[row] for row in save["rows"])),
         tuple(Actor(address(at, shown_words), *rest) for at, *rest in actors),
         {int(row): np.array(turn, float).reshape(3, 3) for row, turn in meta["turns"].items()},
         state_words,

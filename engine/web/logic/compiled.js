@@ -43,7 +43,9 @@ function read(stored) {
   for (const cell of ["random", "go", "ended", "running"]) address(meta.cells[cell]);
   /** @type {Record<string, { keys: string[], touch: number[] | null }>} */
   const controls = Object.create(null);
+  for (const [name] of meta.ports) controls[name] = { keys: [], touch: null };
   for (const [id, , keys, touch] of meta.inputs) controls[id] = { keys, touch };
+  const kept = Array.from(meta.kept, ([id, type, word]) => ({ id, type, word }));
   return {
     stored,
     program,
@@ -53,11 +55,12 @@ function read(stored) {
     systems: new Map(meta.systems),
     pause: meta.pause ? address(meta.pause) : null,
     inputs: Array.from(meta.inputs, ([id, at]) => ({ id, address: address(at) })),
-    ports: Array.from(meta.ports || [], ([name, at, length]) => ({ name, address: address(at, 1 + length), length })),
+    ports: Array.from(meta.ports, ([name, at, length]) => ({ name, address: address(at, 1 + length), length })),
     variables: Array.from(meta.variables, ([id, type, at, scope]) => {
-      return { id, type, address: address(at), isKept: scope === "game" };
+      return { id, type, address: address(at), isKept: scope !== "scene" };
     }),
-    kept: Array.from(meta.kept, ([id, type, word]) => ({ id, type, word })),
+    kept,
+    save: meta.save && { name: meta.save.name, variables: kept.filter((_, row) => meta.save.rows.includes(row)) },
     actors: rowsOf(stored.array("actors"), 4).map(([at, row, parent, isCopy]) => {
       return { address: address(at, SHOWN), row, parent, isCopy };
     }),

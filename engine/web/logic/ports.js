@@ -15,7 +15,7 @@ export class Ports {
   constructor() {
     this.words = new Map([
       [SCREEN, [1280, 720]],
-      [LANGUAGE, [101, 110]], // "en"
+      [LANGUAGE, languageWords("en")],
     ]);
   }
 
@@ -34,9 +34,8 @@ export class Ports {
   }
 }
 
-/** Ports are no part of a game's state. @param {Int32Array} memory @param {Port[]} ports */
-export function withoutPorts(memory, ports) {
-  const words = memory.slice();
-  for (const { address, length } of ports) words.fill(0, address, address + 1 + length);
-  return words;
+/** Its first three subtags, in lower case. Each is up to four letters, from the low byte. @param {string} tag */
+export function languageWords(tag) {
+  const subtags = tag.toLowerCase().split(/[-_]/, 3);
+  return subtags.map((subtag) => [0, 1, 2, 3].reduce((word, at) => word | ((subtag.charCodeAt(at) & 127) << (8 * at)), 0));
 }

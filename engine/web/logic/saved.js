@@ -3,7 +3,7 @@
 import { ONE } from "./vm.js";
 
 /** @typedef {Map<string, number | boolean>} Values */
-/** @typedef {{ name: string | null, types: [string, string][] }} SaveForm What a whole game saves. */
+/** @typedef {{ name: string | null, variables: { id: string, type: string, word: number }[] }} SaveForm */
 /** @typedef {(form: SaveForm) => Map<string, number>} OpenSave Gives the words that saved variables start as. */
 
 export const VERSION_ID = "the version";
@@ -19,11 +19,16 @@ export function asWord(type, value) {
   return word === (word & (type === "bool" ? 1 : -1)) ? word : null;
 }
 
+/** Those that `words` lacks are as in a new game. @param {Map<string, number>} words @param {SaveForm} form */
+export function valuesOf(words, form) {
+  return new Map(form.variables.map(({ id, type, word }) => [id, asValue(type, words.has(id) ? Number(words.get(id)) : word)]));
+}
+
 /** @param {Values} values @param {SaveForm} form */
 export function restored(values, form) {
   /** @type {Map<string, number>} */
   const words = new Map();
-  for (const [id, type] of form.types) {
+  for (const { id, type } of form.variables) {
     const value = values.get(id);
     const word = value === undefined ? null : asWord(type, value);
     if (word !== null) words.set(id, word);

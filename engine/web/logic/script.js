@@ -51,9 +51,9 @@ export class Playback {
   /** Where lines overlap, the one that began last wins. @param {import("./session.js").Session} session */
   next({ steps, requests }) {
     const { coming, owed } = this;
-    for (const { service } of requests) {
-      const answer = this.answers.get(service.id);
-      if (answer) owed.set(service.id, { ...answer, at: steps - 1 + answer.after });
+    for (const { id } of requests) {
+      const answer = this.answers.get(id);
+      if (answer) owed.set(id, { ...answer, at: steps - 1 + answer.after });
     }
     while (coming.length && coming[coming.length - 1].at <= steps) this.active.push(...coming.splice(-1));
     this.active = this.active.filter(({ at, hold = 1 }) => steps < at + hold);
@@ -114,13 +114,18 @@ export class Recording {
   }
 }
 
+/** @param {number} word @returns {string} */
+function subtagOf(word) {
+  return word ? String.fromCharCode(word & 255) + subtagOf(word >> 8) : "";
+}
+
 /** @param {string} port @param {number[]} words @returns {Line} */
 function lineOf(port, words) {
   const [first, second] = port.split(" ");
   const point = words.map((word) => Number((word / ONE).toFixed(5))); // Five decimals tell any two words apart.
   if (!words.length) return { input: port };
   if (port === SCREEN) return { screen: words.slice(0, 2), safe: words.slice(2, 6), touch: Boolean(words[6]) };
-  if (port === LANGUAGE) return { language: String.fromCharCode(...words) };
+  if (port === LANGUAGE) return { language: words.map(subtagOf).join("-") };
   if (port === HOVER) return { hover: point };
   if (second === "stick") return { stick: first, value: point };
   return second ? { pointer: point, finger: Number(second) } : { reply: port, ok: Boolean(words[0]), value: words[1] };

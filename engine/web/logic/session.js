@@ -2,8 +2,9 @@
 
 import { needed, PackError } from "../pack.js";
 import { malformed, readCompiled } from "./compiled.js";
-import { namesOf, Ports, withoutPorts } from "./ports.js";
-import { FaultError, FUEL, ONE, OutOfFuelError } from "./vm.js";
+import { namesOf, Ports } from "./ports.js";
+import { asValue, VERSION_ID } from "./saved.js";
+import { FaultError, FUEL, OutOfFuelError } from "./vm.js";
 
 /** @typedef {ReturnType<typeof readCompiled>} Compiled */
 
@@ -16,9 +17,14 @@ export class Session {
   /**
    * @param {import("../pack.js").Get} get @param {string} scene @param {number} seed
    * @param {import("./ports.js").Given} given What is known before the first step, such as the screen.
-   * @param {any} features
+   * @param {any} features @param {import("./saved.js").OpenSave} openSave
    */
-  constructor(get, scene, seed = 0, given = [], features = {}) {
+  constructor(get, scene, seed = 0, given = [], features = {}, openSave = () => new Map()) {
+    this.openSave = openSave;
+    /** @type {string[]} */
+    this.savedIds = [];
+    /** Of services, from the last step. @type {{ id: string, value: number }[]} */
+    this.requests = [];
     this.features = features;
     /** By system. Each entry of a scene makes its own. @type {Map<string, any>} */
     this.drivers = new Map();
@@ -52,9 +58,16 @@ export class Session {
     return Boolean(this.compiled && this.compiled.pause !== null && this.memory[this.compiled.pause]);
   }
 
+  /** @returns {import("./saved.js").Values} */
+  get saved() {
+    const kept = [...this.kept].filter(([id]) => this.savedIds.includes(id));
+    return new Map(kept.map(([id, { type, word }]) => [id, asValue(type, word)]));
+  }
+
   /** Once the game has ended, steps are only counted. @param {import("./ports.js").Given} given */
   step(given = []) {
     this.cues.length = 0;
+    this.requests.length = 0;
     this.ports.take(given);
     if (this.wantedScene !== null) this.enter(this.wantedScene);
     this.steps++;
@@ -75,9 +88,7 @@ export class Session {
   snapshot() {
     /** @type {Record<string, string | number | boolean>} */
     const snapshot = { scene: this.scene, steps: this.steps, ended: this.ended };
-    for (const [id, { type, word }] of this.kept) {
-      snapshot[id] = type === "fixed" ? word / ONE : type === "bool" ? Boolean(word) : word;
-    }
+    for (const [id, { type, word }] of this.kept) if (id !== VERSION_ID) snapshot[id] = asValue(type, word);
     return snapshot;
   }
 
@@ -96,7 +107,7 @@ export class Session {
     for (const word of [this.steps, this.visits, this.random]) feed(word);
     for (const { word } of this.kept.values()) feed(word);
     const { compiled } = this;
-    if (compiled) for (const word of withoutPorts(this.memory, compiled.ports).slice(0, compiled.stored.meta.state)) feed(word);
+    if (compiled) for (const word of this.memory.subarray(0, compiled.stored.meta.state)) feed(word);
     for (let at = 0; at < this.scene.length; at++) feed(this.scene.charCodeAt(at), 16);
     return [~crc, (high << 16) | low].map((sum) => (sum >>> 0).toString(16).padStart(8, "0")).join("");
   }
@@ -113,6 +124,13 @@ export class Session {
     if (!compiled) return;
     this.memory.set(compiled.memory);
     for (const each of compiled.kept) if (!this.kept.has(each.id)) this.kept.set(each.id, each);
+    if (compiled.save && !this.savedIds.length) {
+      const words = this.openSave(compiled.save);
+      this.savedIds = compiled.save.variables.map((each) => each.id);
+      for (const { id, type } of compiled.save.variables) {
+        if (words.has(id)) this.kept.set(id, { type, word: Number(words.get(id)) });
+      }
+    }
     for (const variable of compiled.variables) {
       const kept = variable.isKept && this.kept.get(variable.id);
       if (kept) this.memory[variable.address] = kept.word;

@@ -1,6 +1,6 @@
 from magicengine.engine.platform.window import Change
+from magicengine.engine.runtime.controls import Controls
 from magicengine.engine.runtime.logic.vm import Control
-from magicengine.engine.runtime.player import Controls
 from support.presses import INPUTS, STEPS
 
 
