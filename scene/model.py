@@ -49,10 +49,12 @@ class Motion(NamedTuple):
     node: Node
     file: Path
     model: FlatModel
-    clip: Clip | None  # None for a blend.
+    clip: Clip | None  # None if it is made of other poses.
     parts: frozenset[int]  # Those that it moves.
     needs: frozenset[str]  # Its own id, and those of all that lead to it.
     morphed: frozenset[int]  # The parts whose weights it sets.
+    is_steered: bool = False  # Behaviour keeps the times and weights of a rig that plays it.
+    mask: frozenset[int] | None = None  # The parts that a layer covers.
 
 
 class Bone(NamedTuple):
@@ -62,6 +64,7 @@ class Bone(NamedTuple):
     pose: str
     part: int
     rest: Pose
+    rig: int = -1  # The slot of its rig, if behaviour steers that.
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,7 @@ class Morphing(NamedTuple):
     pose: str
     part: int
     defaults: tuple[float, ...]
+    rig: int = -1  # As a bone's.
 
 
 class Batch(NamedTuple):
@@ -192,6 +196,7 @@ class Scene:
     warnings: tuple[Diagnostic, ...]
     motions: Mapping[str, Motion] = field(default_factory=dict)  # Those that move a bone or morph a draw, inputs first.
     bones: tuple[Bone, ...] = ()
+    steered: Mapping[str, str] = field(default_factory=dict)  # The pose of each rig that behaviour steers.
     sprites: tuple[Sprite, ...] = ()  # With its texts.
     fonts: Mapping[Path, Font] = field(default_factory=dict)
     assets: Mapping[str, Path] = field(default_factory=dict)  # The file that each spelling of a path means.

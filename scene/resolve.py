@@ -22,9 +22,10 @@ from .grading import Grading
 from .growth import lives_of, most_characters
 from .hierarchy import leeway_of, matrix_of, nearest_pose, parents_first, pose_of, unit_of
 from .model import Drawn, Environment, Lamp, Leeway, Scene, Slot, View, bounds_of
+from .parts import part_named
 from .placing import with_placed_scenes
 from .references import Sources
-from .rigs import Rigging
+from .rigs import Rig, Rigging
 from .rules import INVALID, NO_PART, TOO_LARGE
 from .shapes import shape_of
 from .sprites import Sprite, Text, sprite_of, text_of
@@ -78,6 +79,15 @@ def resolved(reading: Reading, module: Module, apart: Container[str] = ()) -> Sc
     return replace(scene, mix=mix, warnings=(*scene.warnings, *mix.warnings))
 
 
+def _part_nodes(module: Module) -> dict[str, list[Node]]:
+    """By the id of their model's node."""
+    found: dict[str, list[Node]] = {}
+    for node in module.nodes.values():
+        if node.op == "part":
+            found.setdefault(node.attrs["parent"], []).append(node)
+    return found
+
+
 class _Resolver:
     def __init__(self, module: Module, sources: Sources) -> None:
         self.placed = 0
@@ -99,12 +109,16 @@ class _Resolver:
         self._links: dict[str, Path] = {}
         self._lives = lives_of(module)
         self._rigging = Rigging(module, sources, self._slots)
+        self._part_nodes = _part_nodes(module)
+        self._part_slots: dict[str, int] = {}  # Of each `part` node whose model has been placed.
         self._expanded: dict[str, tuple[Path, dict[int, int]]] = {}  # The slot of each part of a whole model in a rig.
 
     def add(self, node: Node) -> None:
         family = node.op.partition(".")[0]
         if family == "material":
             self._material(node)
+        elif node.op == "anim.event":
+            self._rigging.motions.check_event(node)
         elif family == "anim":
             self._rigging.motions.get(node.id)
         elif family == "scene":
@@ -123,7 +137,7 @@ class _Resolver:
             slot = self._place(node)
             if self._anchors[node.id] != IN_WORLD and family not in ("group", "sprite", "text"):
                 raise self._invalid(node, "parent", "stands in a `screen`, which takes only sprites, text and groups")
-            getattr(self, f"_{family}")(node, slot)
+            getattr(self, "_model_part" if family == "part" else f"_{family}")(node, slot)
 
     def scene(self, path: Path, apart: Container[str]) -> Scene:
         surroundings = self._settings.get("environment") or Node("", "environment")
@@ -149,6 +163,7 @@ class _Resolver:
             warnings=(*(warning for model in models.values() for warning in model.warnings), *self._sources.warnings),
             motions=self._rigging.motions.leading_to(poses),
             bones=tuple(self._rigging.bones),
+            steered=self._rigging.steered,
             sprites=(
                 *map(self._grown, self._sprites),
                 *(self.interface.sprites(self._slot_of) if self.interface else ()),
@@ -172,10 +187,14 @@ class _Resolver:
         parent = node.attrs.get("parent")
         self._leeways[node.id] = leeway_of(node, self._leeways[parent])
         self._anchors[node.id] = self._anchors[parent]
+        if node.id in self._part_slots:
+            slot = self._slot_of[node.id] = self._part_slots[node.id]
+            self._rigging.enter(node, slot)
+            return slot
         socket = self._socket(node)
         above = self._slot_of.get(parent or "") if socket is None else socket
         slot = self._slot_of[node.id] = self._slot(node, above, local := matrix_of(self._module, node))
-        self._rigging.enter(node)
+        self._rigging.enter(node, slot)
         if "part" in node.attrs and socket is None and (rig := self._rigging.rig_of(node)):
             if node.attrs.get("units", "m") != "m":
                 raise self._invalid(node, "units", "is one part of a rig, so it cannot have `units`: scale the rig")
@@ -212,6 +231,12 @@ class _Resolver:
         if "part" in node.attrs:
             self._part(node)
 
+    def _model_part(self, node: Node, _: int) -> None:
+        """Its model has already given it a slot."""
+        parent = self._module.nodes[node.attrs["parent"]]
+        if not parent.op.startswith("mesh.") or "part" in parent.attrs:
+            raise self._invalid(node, "parent", f"is a part of `{parent.id}`, which is no whole model")
+
     def _screen(self, node: Node, _: int) -> None:
         self._anchors[node.id] = ANCHORS.index(attr(node, "anchor"))
 
@@ -237,7 +262,9 @@ class _Resolver:
                 raise NO_PART.error(place, message, subjects=[node.id], help=advice)
             self._draw(node, self._inside(node, slot, units), part, path)
             return
-        if node.op == "mesh.animated" and self._expand(node, self._inside(node, slot, units), path, model):
+        rig = self._rigging.rig_of(node) if node.op == "mesh.animated" else None
+        if rig or node.id in self._part_nodes:
+            self._expand(node, self._inside(node, slot, units), path, model, rig)
             return
         for index, world in self._sources.worlds(model).items():
             part = model.parts[index]
@@ -247,22 +274,38 @@ class _Resolver:
                 if part.light:
                     self._lamps.append(Lamp(inner, part.light))
 
-    def _expand(self, node: Node, slot: int, path: Path, model: FlatModel) -> bool:
-        """In a rig, each part gets a slot of its own. Says whether it is in one."""
-        if not (rig := self._rigging.rig_of(node)):
-            return False
+    def _expand(self, node: Node, slot: int, path: Path, model: FlatModel, rig: Rig | None) -> None:
+        """Each part gets a slot of its own. A `part` node goes between that and what the part carries."""
         slots: dict[int, int] = {}
+        named, unit = self._named_parts(node, path, model), unit_of(node)
         for index in model.shown:
             part = model.parts[index]
             above = slot if part.parent is None else slots[part.parent]
-            inner = slots[index] = self._slot(node, above, part.matrix, part.name)
-            self._rigging.stand(rig, index, inner, part.pose or nearest_pose(part.matrix))
+            inner = self._slot(node, above, part.matrix, part.name)
+            if rig:
+                self._rigging.stand(rig, index, inner, part.pose or nearest_pose(part.matrix))
+            if own := named.get(index):
+                self._part_slots[own.id] = self._slot(own, self._inside(node, inner, scaling(1 / unit)), IDENTITY)
+                inner = self._inside(node, self._part_slots[own.id], scaling(unit))
+                if rig:
+                    self._rigging.bend(rig, index, inner)
+            slots[index] = inner
             self.placed += not part.primitives
             self._draw(node, inner, part, path)
             if part.light and not part.is_hidden:
                 self._lamps.append(Lamp(inner, part.light))
-        self._expanded[node.id] = path, slots
-        return True
+        if rig:
+            self._expanded[node.id] = path, slots
+
+    def _named_parts(self, whole: Node, path: Path, model: FlatModel) -> dict[int, Node]:
+        named: dict[int, Node] = {}
+        for node in self._part_nodes.get(whole.id, ()):
+            if (key := "index" if "index" in node.attrs else "name") not in node.attrs:
+                raise self._invalid(node, None, "needs the `name` or the `index` of a part")
+            index = part_named(self._module, node, key, node.attrs[key], model, path)
+            if (first := named.setdefault(index, node)) is not node:
+                raise self._invalid(node, key, f"is the same part as `{first.id}`")
+        return named
 
     def _part(self, node: Node) -> Part:
         parts, index = self._sources.model(node)[1].parts, node.attrs["part"]

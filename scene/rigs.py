@@ -1,4 +1,4 @@
-"""A scene's animation graph, with its clips found: which slots it drives, and which of them each skin follows."""
+"""A scene's rigs: which slots each drives, and which of them each skin follows."""
 
 from bisect import bisect
 from collections.abc import Mapping, Sequence
@@ -10,78 +10,11 @@ import numpy as np
 from ..assets.arrays import FlatModel, Pose
 from ..assets.fault import printable
 from ..mir.model import Module, Node
-from ..mir.ops import attr
-from ..report.diagnostic import InputError
-from ..report.words import counted, suggestion
 from .hierarchy import part_world
 from .model import Binding, Bone, Drawn, Morphing, Motion, Slot
+from .motions import Motions
 from .references import Sources
-from .rules import INVALID, NO_CLIP, TOO_LARGE
-
-MOST_POSES = 256  # That lead to one.
-
-
-class Motions:
-    def __init__(self, module: Module, sources: Sources) -> None:
-        self._module, self._sources = module, sources
-        self._found: dict[str, Motion] = {}  # Inputs first.
-        self._failed: dict[str, InputError] = {}
-
-    def get(self, id: str) -> Motion:
-        """Raises `InputError`, for a fault of this node or of one that leads to it."""
-        path = [id]  # Each is an input of the one before.
-        try:
-            while id not in self._found:
-                node = self._module.nodes[path[-1]]
-                if node.id in self._failed:
-                    raise InputError(*self._failed[node.id].diagnostics)
-                if missing := next((each for each in node.inputs if each not in self._found), None):
-                    path.append(missing)
-                else:
-                    self._found[node.id] = self._blend(node) if node.inputs else self._clip(node)
-                    path.pop()
-        except InputError as error:
-            self._failed |= dict.fromkeys(path, error)
-            raise
-        return self._found[id]
-
-    def leading_to(self, ids: set[str]) -> dict[str, Motion]:
-        needed = {each for id in ids for each in self._found[id].needs}
-        return {id: motion for id, motion in self._found.items() if id in needed}
-
-    def _clip(self, node: Node) -> Motion:
-        path, model = self._sources.model(node)
-        wanted, names = attr(node, "clip"), [clip.name for clip in model.clips]
-        index = wanted if isinstance(wanted, int) else names.index(wanted) if wanted in names else len(names)
-        if index < len(names):
-            clip = model.clips[index]
-            moved, morphed = (frozenset(each.part for each in channels) for channels in (clip.channels, clip.weights))
-            return Motion(node, path, model, clip, moved, frozenset([node.id]), morphed)
-        asset = node.attrs["asset"]
-        if not names:
-            message = f"`{node.id}` plays a clip of {asset}, which has none that moves a part"
-            advice = "Export it again as glTF, with its animations."
-        elif isinstance(wanted, int):
-            message = f"`{node.id}` plays clip {wanted}, and {asset} has {counted(len(names), 'clip')}"
-            advice = "Clips count from 0."
-        else:
-            message = f"`{node.id}` plays `{printable(wanted, 80)}`, and {asset} has no such clip"
-            advice = (
-                suggestion(wanted, filter(None, names)) if any(names) else "Its clips have no names: give an index."
-            )
-        place = self._module.place(node.id, "attrs", "clip" if "clip" in node.attrs else "asset")
-        raise NO_CLIP.error(place, message, subjects=[node.id], help=advice)
-
-    def _blend(self, node: Node) -> Motion:
-        a, b = (self._found[id] for id in node.inputs)
-        place, needs = self._module.place(node.id, "inputs"), a.needs | b.needs | {node.id}
-        if a.file != b.file:
-            message = f"`{node.id}` blends poses of two models, {a.file.name} and {b.file.name}"
-            raise INVALID.error(place, message, subjects=[node.id], help="Export all the clips with one model.")
-        if len(needs) > MOST_POSES:
-            message = f"`{node.id}` is made of over {MOST_POSES} clips and blends"
-            raise TOO_LARGE.error(place, message, subjects=[node.id], help="Blend fewer clips.")
-        return Motion(node, a.file, a.model, None, a.parts | b.parts, needs, a.morphed | b.morphed)
+from .rules import INVALID
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +23,7 @@ class Rig:
 
     node: Node
     motion: Motion
+    steered_at: int  # Its own slot if behaviour steers it, or -1.
     slots: dict[int, list[int]] = field(default_factory=dict)  # Those that stand for each part, rising.
 
 
@@ -103,12 +37,17 @@ class Rigging:
         self._parts: dict[int, tuple[Rig, int]] = {}  # What each slot stands for.
         self._bindings: dict[int, Binding] = {}
 
-    def enter(self, node: Node) -> None:
+    @property
+    def steered(self) -> dict[str, str]:
+        return {rig.node.id: rig.motion.node.id for rig in self._rigs if rig.motion.is_steered}
+
+    def enter(self, node: Node, slot: int) -> None:
         """Parents come first."""
         if over := self._over.get(node.attrs.get("parent"), {}):
             self._over[node.id] = over
         if "animation" in node.attrs:
-            self._rigs.append(rig := Rig(node, self.motions.get(node.attrs["animation"])))
+            motion = self.motions.played(node.attrs["animation"])
+            self._rigs.append(rig := Rig(node, motion, slot if motion.is_steered else -1))
             self._over[node.id] = {**over, rig.motion.file: rig}
 
     def rig_of(self, node: Node) -> Rig | None:
@@ -121,7 +60,12 @@ class Rigging:
         rig.slots.setdefault(part, []).append(slot)
         self._parts[slot] = rig, part
         if part in rig.motion.parts:
-            self.bones.append(Bone(slot, rig.motion.node.id, part, rest))
+            self.bones.append(Bone(slot, rig.motion.node.id, part, rest, rig.steered_at))
+
+    def bend(self, rig: Rig, part: int, slot: int) -> None:
+        """A slot inside the one that stands for that part takes its place in skins, and carries its meshes."""
+        rig.slots[part][-1] = slot
+        self._parts[slot] = rig, part
 
     def check(self) -> None:
         for rig in self._rigs:
@@ -137,7 +81,8 @@ class Rigging:
             return each
         rig, part = self._parts[each.slot]
         if part in rig.motion.morphed and (targets := each.geometry.morphs):
-            each = each._replace(morphing=Morphing(rig.motion.node.id, part, tuple(one.weight for one in targets)))
+            defaults = tuple(one.weight for one in targets)
+            each = each._replace(morphing=Morphing(rig.motion.node.id, part, defaults, rig.steered_at))
         if not each.primitive.bind or each.instances is not None:  # glTF does not say how GPU instances are skinned.
             return each
         if each.slot not in self._bindings:

@@ -28,10 +28,13 @@ from ...engine.pack.content import (
     vertex_format,
 )
 from ...scene.model import Drawn, Scene
+from ...scene.motions import duration_of
 from ..jobs.runner import Jobs
 from ..legalize.textures import TextureNeed
 from ..morphs import morph_bytes, weight_channels, weight_nodes
+from ..poses import Poses
 
+_WORD = 4
 _INDEX_BYTES = 1024  # More than four arrays take in a pack's index, with their padding.
 
 
@@ -169,7 +172,7 @@ class ClipPlan:
 
     @cached_property
     def duration(self) -> float:
-        return max(0.0, *(float(channel.times[-1]) for channel in (*self.clip.channels, *self.clip.weights)))
+        return duration_of(self.clip)
 
     @cached_property
     def arrays(self) -> dict[str, np.ndarray]:
@@ -220,9 +223,19 @@ def rig_bytes(scene: Scene) -> int:
     weights = sum(weight_nodes(len(morphing.defaults)) for _, morphing in runs if morphing)
     joints = weights + sum(len(binding.slots) for binding, _ in runs if binding)
     poses = sum(POSE.itemsize + len(id.encode()) + 1 for id in scene.motions)
+    if scene.steered:
+        poses += _steered_bytes(scene) + _WORD * (len(scene.bones) + weights)
     index = _INDEX_BYTES if joints or poses else 0
     rows = joints * JOINT.itemsize + (len(scene.bones) + weights) * BONE.itemsize + weights * NODE.itemsize
     return rows + poses + index
+
+
+def _steered_bytes(scene: Scene) -> int:
+    """A layer gives the bones outside its mask rows of their own, so the rows are counted by making them."""
+    poses = Poses(scene.motions, {id: number for number, id in enumerate(scene.motions)})
+    for each in (*scene.bones, *(drawn.morphing for drawn in scene.drawn if drawn.morphing)):
+        poses.row(each.pose, each.part)
+    return _INDEX_BYTES + len(poses.rows) * (POSE.itemsize + _WORD + len("-\n"))
 
 
 def _shortest(channel: Channel) -> Channel:

@@ -28,7 +28,8 @@ from .effects import effect_inputs
 from .frames import Frames
 from .grading import grading_mark
 from .meshes import batched, mesh_entry, with_joins
-from .scenes import clip_entry, material_entry, scene_entry
+from .rigs import clip_entry
+from .scenes import material_entry, scene_entry
 from .textures import page_entries, texture_entries, unfit_for_webgl, with_sprites
 
 Links = Mapping[str, Mapping[str, str]]  # For each scene, the name of the scene that each of its links leads to.

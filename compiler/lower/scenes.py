@@ -1,95 +1,21 @@
-"""A scene as tables of nodes, draws, lights, materials and rigs, and its clips as entries."""
+"""A scene as tables of nodes, draws, lights and materials."""
 
 import hashlib
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...engine.pack.content import BONE, DRAW, JOINT, LIGHT, LIGHT_KINDS, NODE, POSE
+from ...engine.pack.content import DRAW, LIGHT, LIGHT_KINDS, NODE
 from ...engine.pack.entry import Entry
 from ...geometry.transforms import IDENTITY
-from ...mir.ops import attr
-from ...scene.model import Binding, Lamp, Morphing, Scene
+from ...scene.model import Lamp, Scene
 from ...scene.surface import Surface, uv_rows
-from ..budget.variants import ClipPlan, clip_plans
 from ..legalize import shadow_tiles
-from ..morphs import default_weights, weight_part
 from ..naming import entry_id, fingerprint
-
-Deformers = tuple[Morphing | None, Binding | None]
+from .rigs import rig_tables
 
 _CAMERA = ("fov", "height", "near", "far")
-
-
-class Rigs(NamedTuple):
-    arrays: dict[str, np.ndarray]  # Those that are not empty.
-    clips: list[str]  # Entries' ids.
-    first_joints: dict[Deformers, int]
-    weight_nodes: int  # They follow the scene's slots.
-
-
-def clip_entry(plan: ClipPlan, source: str) -> Entry:
-    meta = {"duration": plan.duration}
-    return Entry(entry_id("clip", plan.digest), "clip", meta, plan.arrays, (), plan.digest[:32], source)
-
-
-def rig_tables(scene: Scene) -> Rigs:
-    ids = {pose: entry_id("clip", plan.digest) for plan in clip_plans(scene) for pose in plan.poses}
-    clips = {id: number for number, id in enumerate(dict.fromkeys(ids.values()))}
-    numbers = {id: number for number, id in enumerate(scene.motions)}
-    poses = [
-        (clips[ids[node.id]], attr(node, "speed"), attr(node, "offset"), attr(node, "loop"), (0, 0), 0)
-        if node.id in ids
-        else (-1, 0, 0, False, [numbers[id] for id in node.inputs], attr(node, "weight"))
-        for node in (motion.node for motion in scene.motions.values())
-    ]
-    bones = [
-        (slot, numbers[pose], part, (*rest.position, *rest.rotation, *rest.scale))
-        for slot, pose, part, rest in scene.bones
-    ]
-    weights: dict[Morphing, np.ndarray] = {}
-    for morphing in dict.fromkeys(each.morphing for each in scene.drawn if each.morphing):
-        defaults, parts = default_weights(morphing), len(scene.motions[morphing.pose].model.parts)
-        rows = weights[morphing] = np.zeros(len(defaults), JOINT)
-        for number, rest in enumerate(defaults):
-            node = len(scene.slots) + len(bones) - len(scene.bones)
-            part = weight_part(morphing.part, number, parts)
-            bones.append((node, numbers[morphing.pose], part, (*rest, 0, 0, 0, 1, 1, 1, 1)))
-            rows[number] = node, np.column_stack([np.eye(3), 0 - rest])  # Its mesh already stands at the defaults.
-    joints, first_joints = _joints([(each.morphing, each.binding) for each in scene.drawn], weights)
-    arrays = {
-        "poses": np.array(poses, POSE),
-        "pose_names": np.frombuffer("\n".join(numbers).encode(), np.uint8),
-        "bones": np.array(bones, BONE),
-        "joints": joints,
-    }
-    return Rigs(
-        {name: rows for name, rows in arrays.items() if len(rows)},
-        list(clips),
-        first_joints,
-        len(bones) - len(scene.bones),
-    )
-
-
-def _joints(
-    runs: Sequence[Deformers], weights: Mapping[Morphing, np.ndarray]
-) -> tuple[np.ndarray, dict[Deformers, int]]:
-    """The meshes of a character mostly have one skin, and then they share its rows."""
-    starts: dict[bytes, int] = {b"": 0}
-    first_joints: dict[Deformers, int] = {}
-    count = 0
-    for morphing, binding in dict.fromkeys(runs):
-        key = weights[morphing].tobytes() if morphing else b""
-        if binding:
-            rows = np.zeros(len(binding.slots), JOINT)
-            rows["node"], rows["inverse_bind"] = binding.slots, binding.inverse_binds[:, :3] + 0.0
-            key += rows.tobytes()
-        if key not in starts:
-            starts[key], count = count, count + len(key) // JOINT.itemsize
-        first_joints[morphing, binding] = starts[key]
-    return np.frombuffer(b"".join(starts), JOINT), first_joints
 
 
 def material_entry(

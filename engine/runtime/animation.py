@@ -1,5 +1,7 @@
 """Plays a scene's animation graph. A pose depends on the time and the weights alone, so any moment can be sought.
 
+A rig that behaviour steers is given the time of each clip and the weight of each blend.
+
 Many channels are sampled at once, by the formulas of glTF 2.0's appendix C. Values are (3 or 4, moments, n).
 """
 
@@ -11,6 +13,7 @@ import numpy as np
 
 from ...geometry.matrices import arcs, lerp, matrices_of, slerp, unit_columns
 from ..kernel.loop import RATE
+from ..pack.bytecode import ONE
 from ..pack.content import CHANNEL, INTERPOLATIONS, PATHS, POSE, TRS
 from ..pack.entry import Stored
 from ..renderer.content import Content
@@ -18,6 +21,7 @@ from .validation import reading, require, table
 
 _FLOAT = np.dtype("<f4")
 _TURN = TRS["rotation"]
+_MOST_WORDS = 512  # Of one rig.
 _CHEAP_CELLS = 256  # So many take little longer than one, which is nearly all the cost of calling NumPy.
 
 
@@ -77,10 +81,11 @@ class Sampler:
         self._keys = np.repeat(np.arange(len(counts)), counts) * (len(self._moments) + 1) + ranks + 1
         self._bases = which * (len(self._moments) + 1)
 
-    def sample(self, clocks: np.ndarray, clock_of: np.ndarray) -> np.ndarray:
+    def sample(self, clocks: np.ndarray, clock_of: np.ndarray, among: np.ndarray | slice = slice(None)) -> np.ndarray:
         """`clocks` has a row for each moment. Before its first key and after its last, a channel holds still."""
+        clock_of = clock_of[among]
         ranks = self._moments.searchsorted(clocks, "right").take(clock_of, axis=1)
-        before = np.maximum(self._keys.searchsorted(self._bases + ranks, "right") - 1, self._first)
+        before = np.maximum(self._keys.searchsorted(self._bases[among] + ranks, "right") - 1, self._first[among])
         segments = self._segments.take(before, axis=-1)
         if self._interpolation == "step":
             return segments
@@ -112,7 +117,8 @@ class Sampler:
 class Animator:
     """Each bone has a cell for every clip and blend that leads to its pose. All rigs' cells are worked out together.
 
-    If they are few, that is done for several steps ahead at once.
+    If they are few, and none is steered, that is done for several steps ahead at once. A lane is a pose with one time or
+    weight: rigs that follow the scene's time share theirs, and each steered rig has its own.
     """
 
     def __init__(self, content: Content, bones: np.ndarray) -> None:
@@ -130,10 +136,21 @@ class Animator:
         self._durations = np.array([self._clips[clip].duration if clip >= 0 else 0 for clip in poses["clip"].tolist()])
         self._offsets, self._speeds = poses["offset"].astype(float), poses["speed"].astype(float)
         self._loops = (poses["loop"] > 0) & (self._durations > 0)
+        self._words = (
+            table(scene, "pose_words", np.dtype("<i4")) if scene.has("pose_words") else np.full(len(poses), -1)
+        )
+        require(scene, len(self._words) == len(poses) and self._words < _MOST_WORDS, "poses that lack words")
+        self._given: dict[int, np.ndarray] = {}  # The words of each steered rig, by its slot.
+        self._word_count = int(self._words.max(initial=-1)) + 1
         self.bind(bones)
 
+    def steer(self, rig: int, words: Sequence[int]) -> None:
+        self._given[rig] = row = np.zeros(self._word_count)
+        row[: len(words)] = words[: len(row)]
+        self._steps = range(0)
+
     def bind(self, bones: np.ndarray) -> None:
-        """Lays out the cells for these rows of `BONE`."""
+        """Lays out the cells for these rows of `RIGGED_BONE`."""
         clips, inputs = self.poses["clip"].tolist(), self.poses["inputs"].tolist()
         heights: list[int] = []
         for clip, pair in zip(clips, inputs, strict=True):
@@ -144,24 +161,30 @@ class Animator:
         sizes = np.array([len(plans[pose]) for pose in bones["pose"].tolist()], np.intp)
         self._cells = np.repeat(bones["rest"], sizes, axis=0).T.copy()
         self._results = np.cumsum(sizes) - 1
-        for (pose, part), start in zip(
-            bones[["pose", "part"]].tolist(), (self._results + 1 - sizes).tolist(), strict=True
+        lanes = {(-1, pose): pose for pose in range(len(clips))}
+        for (pose, part, rig), start in zip(
+            bones[["pose", "part", "rig"]].tolist(), (self._results + 1 - sizes).tolist(), strict=True
         ):
             for step, place in (plan := plans[pose]).items():
+                lane = lanes.setdefault((rig, step), len(lanes))
                 if clips[step] < 0:
-                    blended[heights[step]].append((start + place, step, *(start + plan[each] for each in inputs[step])))
+                    blended[heights[step]].append((start + place, lane, *(start + plan[each] for each in inputs[step])))
                     continue
                 for channel in self._clips[clips[step]].channels.get(part, ()):
                     if len(channel.values) == 1:
                         self._cells[TRS[channel.path], start + place] = channel.values[0]
                     else:
-                        sampled[channel.path, channel.interpolation].append((channel, start + place, step))
+                        sampled[channel.path, channel.interpolation].append((channel, start + place, lane))
         self._samplers = [
             (TRS[path], Sampler([use[0] for use in uses]), *np.array([use[1:] for use in uses]).T.copy())
             for (path, _), uses in sampled.items()
         ]
         self._blends = [np.array(blended[height]).T.copy() for height in sorted(blended)]
-        self._cells = self._cells[:, None].repeat(max(1, _CHEAP_CELLS // max(1, sizes.sum())), axis=1)
+        rigs, poses = np.array(list(lanes)[len(clips) :], np.intp).reshape(-1, 2).T
+        self._rigs, owners = np.unique(rigs, return_inverse=True)
+        self._steered = owners * self._word_count + self._words[poses].clip(0)  # Where each such lane's word is.
+        moments = 1 if len(rigs) else max(1, _CHEAP_CELLS // max(1, sizes.sum()))
+        self._cells = self._cells[:, None].repeat(moments, axis=1)
         self._steps, self._weights = range(0), b""  # Those that `_matrices` are for.
 
     def matrices(self, step: int) -> np.ndarray:
@@ -177,14 +200,27 @@ class Animator:
         """(10, moments, bones), as `TRS` lays them out."""
         cells, clocks = self._cells, self._offsets + seconds[:, None] * self._speeds
         np.mod(clocks, self._durations, out=clocks, where=self._loops)
+        all_weights, shows = self.poses["weight"], None
+        if len(self._rigs):
+            blank = np.zeros(self._word_count)
+            given = np.concatenate([self._given.get(rig, blank) for rig in self._rigs.tolist()])[self._steered] / ONE
+            shows = np.concatenate([np.ones(len(all_weights), bool), given >= 0])
+            clocks, all_weights = (
+                np.append(clocks, given / RATE)[None],
+                np.append(all_weights, given.astype(np.float32)),
+            )
         clocks = clocks.clip(-1e30, 1e30).astype(np.float32).astype(float)  # Rounded as keys are, to land on them.
-        for rows, sampler, targets, steps in self._samplers:
-            cells[rows, :, targets] = sampler.sample(clocks, steps)
-        for targets, steps, first, second in self._blends:
-            a, b, weights = cells.take(first, axis=2), cells.take(second, axis=2), self.poses["weight"][steps]
-            mixed = lerp(a, b, weights)
-            mixed[_TURN] = slerp(a[_TURN], b[_TURN], weights)
-            cells[:, :, targets] = mixed
+        for rows, sampler, targets, lanes in self._samplers:
+            among = slice(None) if shows is None else np.flatnonzero(shows[lanes])
+            cells[rows, :, targets[among]] = sampler.sample(clocks, lanes, among)
+        for targets, lanes, first, second in self._blends:
+            weights = all_weights[lanes]
+            cells[:, :, targets] = cells.take(np.where(weights < 1, first, second), axis=2)
+            if len(between := np.flatnonzero((weights > 0) & (weights < 1))):
+                a, b = cells.take(first[between], axis=2), cells.take(second[between], axis=2)
+                mixed = lerp(a, b, weights[between])
+                mixed[_TURN] = slerp(a[_TURN], b[_TURN], weights[between])
+                cells[:, :, targets[between]] = mixed
         return cells.take(self._results, axis=2)
 
     def _leading_to(self, pose: int) -> dict[int, int]:

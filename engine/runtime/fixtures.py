@@ -9,6 +9,8 @@ from ..renderer.content import Content, Mesh
 from .sprites import sprite_rows
 from .validation import require, table
 
+RIGGED_BONE = np.dtype([*BONE.descr, ("rig", "<i4")])  # `rig` is the slot of the rig that behaviour steers, or -1.
+
 
 @dataclass(frozen=True, eq=False)
 class Fixtures:
@@ -36,10 +38,16 @@ class Fixtures:
         sprites = self.sprites[copied[self.sprites["node"]]]
         draws, joints = self._with_joints(draws, len(self.joints))
         lights["shadow"] = -1  # The compiler has given out every tile of the atlas.
+        bones["rig"] = np.where(bones["rig"] < 0, -1, twins[bones["rig"]])
         added = {"draws": draws, "lights": lights, "joints": joints, "bones": bones, "sprites": sprites}
         for rows in added.values():
             rows["node"] = twins[rows["node"]]
         return replace(self, **{name: np.concatenate([getattr(self, name), rows]) for name, rows in added.items()})
+
+    def with_weights(self, slots: np.ndarray) -> np.ndarray:
+        """These slots, and those outside them that carry the morph weights of a steered rig among them."""
+        nodes = self.bones["node"][np.isin(self.bones["rig"], slots)]
+        return np.concatenate([slots, np.setdiff1d(nodes, slots)]).astype(slots.dtype) if len(nodes) else slots
 
     def _runs(self, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         spans = self.spans[draws["mesh"]]
@@ -68,4 +76,12 @@ def fixtures_of(content: Content) -> Fixtures:
     for rows, numbers, noun in ((joints, "inverse_bind", "joint"), (bones, "rest", "bone")):
         require(scene, rows["node"] < len(content.nodes), f"a {noun} on a node that it lacks")
         require(scene, np.isfinite(rows[numbers]), f"a {noun} whose transform is not a number")
-    return Fixtures(draws, content.lights, joints, bones, sprite_rows(content), spans)
+    return Fixtures(draws, content.lights, joints, _rigged(content, bones), sprite_rows(content), spans)
+
+
+def _rigged(content: Content, bones: np.ndarray) -> np.ndarray:
+    scene, rows = content.stored, np.zeros(len(bones), RIGGED_BONE)
+    rigs = table(scene, "bone_rigs", RIGGED_BONE["rig"]) if scene.has("bone_rigs") else np.full(len(bones), -1)
+    require(scene, len(rigs) == len(bones) and rigs < len(content.nodes), "a bone in a rig that it lacks")
+    rows[list(BONE.names or ())], rows["rig"] = bones, rigs
+    return rows

@@ -1,5 +1,6 @@
 """A compiled scene, running."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -41,6 +42,7 @@ class Stage:
         self._fixtures = fixtures_of(content)
         self._bones = entities[self._fixtures.bones["node"]]
         self._animator = Animator(content, self._fixtures.bones)
+        self._is_bound = self._is_posed = True  # Whether the animator has these bones, and they its last words.
         self.variables: dict[str, str] = {}  # What the placeholders of its texts show.
         self._quilt = Quilt(content) if len(self._fixtures.sprites) else None
         self._showing: Showing | None = None
@@ -97,6 +99,11 @@ class Stage:
             raise KeyError(f"no rig of the scene plays `{id}`. {suggestion(id, names)}")
         self._animator.poses["weight"][names.index(id)] = min(max(weight, 0), 1)
 
+    def steer(self, rig: int, words: Sequence[int]) -> None:
+        """Gives a rig that behaviour steers the times and weights of its poses, as `pose_words` numbers them."""
+        self._animator.steer(int(self.world.entities.checked(rig)), words)
+        self._is_posed = False
+
     def hide(self, entities: ArrayLike, hidden: bool = True) -> None:
         """With all that stands in them. They go on moving, and give no light."""
         if (self.world.has(entities, HIDDEN) != hidden).any():
@@ -118,22 +125,27 @@ class Stage:
 
     def spawn(self, original: int, parent: int | None = None) -> int:
         """Copies a node and all that stands in it. The copy is shown even if the original is hidden."""
+        return self.spawn_twins(original, parent)[original]
+
+    def spawn_twins(self, original: int, parent: int | None = None) -> dict[int, int]:
+        """As `spawn`, and gives the copy of each entity that was copied."""
         world, hierarchy = self.world, self._hierarchy
         root = world.entities.checked(original)
         home = ROOT if parent is None else world.entities.checked(parent)
-        slots = hierarchy.subtrees(root)
+        slots = self._fixtures.with_weights(hierarchy.subtrees(root))
         originals = world.entities.ids[slots]
         copies = world.spawn(len(slots), {each: world.get(originals, each) for each in (TRANSFORM, ORIGIN)})
         world.add(copies[world.has(originals, HIDDEN) & (slots != root)], HIDDEN)
         twins = np.arange(world.entities.slots)
         twins[slots] = slots_of(copies)
-        hierarchy.attach(twins[slots], np.where(slots == root, home, twins[hierarchy.parents[slots] % len(twins)]))
+        parents = np.where(hierarchy.parents[slots] == ROOT, ROOT, twins[hierarchy.parents[slots] % len(twins)])
+        hierarchy.attach(twins[slots], np.where(slots == root, home, parents))
         self._refit(self._fixtures.with_copies(twins))
-        return int(copies[slots == root][0])
+        return dict(zip(originals.tolist(), copies.tolist(), strict=True))
 
     def despawn(self, entities: ArrayLike) -> None:
         """With all that stands in them. If the camera is among those, the view stays where it was."""
-        slots = self._hierarchy.subtrees(self.world.entities.checked(entities))
+        slots = self._fixtures.with_weights(self._hierarchy.subtrees(self.world.entities.checked(entities)))
         gone = np.zeros(self.world.entities.slots, bool)
         gone[slots] = True
         if self._eye is not None and gone[self._eye]:
@@ -156,15 +168,19 @@ class Stage:
         return with_quads(snapshot, quads)
 
     def _animate(self) -> None:
+        if not self._is_bound:
+            self._animator.bind(self._fixtures.bones)
+        self._is_bound = self._is_posed = True
         if len(self._bones):
             self.move(self._bones, self._animator.matrices(self.steps))
 
     def _refit(self, fixtures: Fixtures) -> None:
-        if len(fixtures.bones) != len(self._bones):
-            self._animator.bind(fixtures.bones)
+        self._is_bound = self._is_bound and len(fixtures.bones) == len(self._bones)
         self._fixtures, self._bones, self._showing = fixtures, self.world.entities.ids[fixtures.bones["node"]], None
 
     def _worlds(self) -> np.ndarray:
+        if not self._is_posed:
+            self._animate()
         for entities, matrices in self.world.take_changes(TRANSFORM):
             self._hierarchy.move(as_index(slots_of(entities)), matrices)
         if (moved := self._hierarchy.update()) is not None:

@@ -171,6 +171,16 @@ _SOLID_OPS = (
         "A model, or one part of it, moved by its own `animation` or an ancestor's.",
         _MODEL | _RIGGED | PLACED | COSTLY,
     ),
+    Op(
+        "part",
+        "place",
+        "A bone or a piece of the model that is its parent. What stands in it is attached, and behaviour can hide or turn it.",
+        {
+            "name": Attr(TEXT, "What the model calls the part."),
+            "index": Attr(whole(), "In place of `name`: the part's index."),
+            "parent": Attr(node("a whole model's node", "place"), "The model that it is a part of.", required=True),
+        },
+    ),
     _shape(
         "box",
         "A box that stands on its origin.",

@@ -100,6 +100,14 @@ export class Stage {
    * @param {number} original @param {number | null} [parent]
    */
   spawn(original, parent) {
+    return Number(this.spawnTwins(original, parent).get(original));
+  }
+
+  /**
+   * As `spawn`, and gives the copy of each entity that was copied.
+   * @param {number} original @param {number | null} [parent]
+   */
+  spawnTwins(original, parent) {
     const nodes = this.nodes;
     const home = typeof parent === "number" && parent !== ROOT ? nodes.checked(parent) : ROOT;
     /** @type {Map<number, number>} */
@@ -109,6 +117,7 @@ export class Stage {
       twins.set(entity, nodes.addCopy(entity, entity === original ? home : twin(nodes.parents[entity])));
     }
     nodes.hidden[twin(original)] = 0;
+    if (this.animator) this.animator.copy(twins, nodes);
     const rigs = new Map();
     for (const draw of this.draws.filter((each) => twins.has(each.node))) {
       if (!rigs.has(draw.jointNodes)) rigs.set(draw.jointNodes, draw.jointNodes.map(twin));
@@ -117,13 +126,13 @@ export class Stage {
     for (const light of this.lights.filter((each) => twins.has(each.node))) {
       this.lights.push(lightOn(light, twin(light.node), -1)); // The compiler has given out every tile of the atlas.
     }
-    if (this.animator) this.animator.copy(twins);
     this.version++;
-    return twin(original);
+    return twins;
   }
 
   /** Brings the nodes' world matrices, the camera and the lights up to date. A renderer calls it as a frame starts. */
   update() {
+    if (this.animator) this.animator.poseSteered(this.nodes);
     if (!this.nodes.update()) return;
     const worlds = this.nodes.worlds;
     copy(this.camera, 0, worlds, 12 * this.eye);
