@@ -42,8 +42,8 @@ POSE = np.dtype(
 )
 BONE = np.dtype([("node", "<u4"), ("pose", "<u4"), ("part", "<u4"), ("rest", "<f4", 10)])  # See `TRS`.
 # With rigs that behaviour steers: `bone_rigs` has the node of each bone's rig, and `pose_words` has which of that rig's
-# words each pose reads. Both are -1 elsewhere. A word is a `fixed`: a blend's weight, or a clip's time in steps, which is
-# negative while the clip does not show.
+# words each pose reads. Both are -1 elsewhere. A word is a `fixed`: a blend's weight, or a clip's time in steps, which
+# is negative while the clip does not show.
 JOINT = np.dtype([("node", "<u4"), ("inverse_bind", "<f4", (3, 4))])
 TRS = {"position": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 
