@@ -63,6 +63,7 @@ def demo(args: list[str]) -> None:
 def test(args: list[str]) -> None:
     install("dev")
     install_javascript()
+    run("python", "-m", "magicengine.compiler.physics.module")  # So that no test needs the network.
     run("python", "-m", "pytest", *(args or ["--numprocesses", "auto"]))
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..project.editing import write_file
+from ..project.machine_cache import user_cache
 from ..project.stamps import ABSENT, Stamps
 from ..report.diagnostic import Diagnostic, InputError, Place
 from ..specs.formats import BlockFormat
@@ -107,8 +108,7 @@ def cache_file(cwd: Path) -> Path | None:
         return Path(folder, name)
     if own := next((above / ".git" for above in (cwd, *cwd.parents) if os.path.isfile(above / ".git/HEAD")), None):
         return own / "magicengine" / name
-    home = os.getenv("XDG_CACHE_HOME") or os.getenv("LOCALAPPDATA") or os.path.expanduser("~/.cache")
-    return Path(home, "magicengine", name) if os.path.isabs(home) else None
+    return folder / name if (folder := user_cache()) else None
 
 
 def _frozen(asset: Asset) -> list[Any]:

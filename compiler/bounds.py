@@ -20,6 +20,7 @@ from .budget import Fit
 from .budget.charges import ENTRY_BYTES
 from .budget.variants import clip_plans
 from .graph.features import device_needs, features_of, pipeline_of
+from .physics.sizes import physics_bytes
 from .web.features import player_bytes
 
 _ROW_BYTES = 2 * ENTRY_BYTES + MAX_LENGTH  # An entry's row with its source's name, and a part's own records.
@@ -53,6 +54,8 @@ def _movable_bytes(fit: Fit) -> dict[Hashable, int]:
         sizes[plan.need.shipped(plan.halvings).key] = plan.need.bytes(plan.halvings)
     sizes |= {page.digest: page.bytes for page in fit.legal.atlas.pages}
     sizes |= {digest: each.size for digest, each in fit.sounds.items() if not each.take.is_bed}
+    if physics := physics_bytes(fit.legal.scene, fit.legal.target):
+        sizes["physics"] = physics
     return {key: size + _ROW_BYTES for key, size in sizes.items()}
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ..engine.pack.content import PHYSICS
 from ..engine.pack.manifest import MAIN
 from ..project.source import Source
 from ..scene.game import Game
@@ -13,17 +14,30 @@ from .budget import Fit
 from .compress import compressed
 from .jobs.runner import Jobs
 from .naming import Origins
+from .physics.entry import module_entry
 from .web.files import SUBPACKAGE_SCRIPT
 
 
 def lowered_game(
-    source: Source, jobs: Jobs, game: Game, target: Target, fits: Mapping[str, Fit], blank: bool = False
+    source: Source,
+    jobs: Jobs,
+    game: Game,
+    target: Target,
+    fits: Mapping[str, Fit],
+    blank: bool = False,
+    offline: bool = False,
 ) -> lower.Lowered:
-    """With `blank`, nothing is encoded, baked or compressed, and no entry is smaller than it will be."""
+    """With `blank`, nothing is encoded, baked or compressed, and no entry is smaller than it will be.
+
+    With `offline`, the physics module, which may have to be fetched, is blank.
+    """
     lowered = lower.lower(jobs, target, fits, _leads(source, game, fits), Origins(game.root, source.cwd), blank)
-    if blank or not target.is_downloaded:
-        return lowered
-    return replace(lowered, entries={id: compressed(entry) for id, entry in lowered.entries.items()})
+    entries = dict(lowered.entries)
+    if target.is_downloaded and not blank:
+        entries = {id: compressed(entry) for id, entry in entries.items()}
+    if any(PHYSICS in entry.deps for entry in entries.values()):
+        entries[PHYSICS] = module_entry(target, is_stand_in=blank or offline)
+    return replace(lowered, entries=entries)
 
 
 def packed_game(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from ..engine.pack.content import PHYSICS
 from ..engine.pack.format import stored_size
 from ..engine.pack.index import HEADER_SIZE
 from ..engine.pack.manifest import MAIN
@@ -29,6 +30,7 @@ def link(lowered: Lowered, scenes: Sequence[str], main: int | None, subpackage: 
         for id in ids:
             users[id].append(scene)
     first = [id for id, reached in users.items() if not reached or reached[0] == scenes[0]]
+    first = [id for id in first if id != PHYSICS]  # A first frame does not wait for it.
     kept = _within(first, lowered, sizes, main)
     groups: dict[tuple[str, ...], list[str]] = {}
     for id in (id for id in users if id not in kept):

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from posixpath import dirname
+from posixpath import dirname, join
 
-from ..engine.pack.format import write_pack
+from ..engine.pack.content import PHYSICS
+from ..engine.pack.format import stored_size, write_pack
 from ..engine.pack.index import HEADER_SIZE
 from ..engine.pack.manifest import MAIN, MANIFEST, FileRecord, Manifest, SceneRecord
 from ..report.builds import Share
@@ -14,6 +15,7 @@ from ..specs.target import Target
 from .link import Linked
 from .lower import Lowered
 from .output import pack_path
+from .physics.entry import parted
 from .web.features import features_of
 from .web.files import player_files
 
@@ -35,12 +37,17 @@ class Packed:
 
 def pack(lowered: Lowered, linked: Linked, links: Mapping[str, tuple[str, ...]], target: Target, game: Game) -> Packed:
     suffix = ".bin" if target.platform == "wechat" else ".pack"  # WeChat uploads only the suffixes that it knows.
-    packs = {part: write_pack(lowered.entries[id] for id in ids) for part, ids in linked.parts.items()}
+    entries, beside = dict(lowered.entries), {}
+    if PHYSICS in entries:
+        entries[PHYSICS], beside = parted(entries[PHYSICS])
+    packs = {part: write_pack(entries[id] for id in ids) for part, ids in linked.parts.items()}
     paths = {part: pack_path(part, data, suffix) for part, data in packs.items()}
     scenes = {name: SceneRecord(parts, links[name]) for name, parts in linked.needs.items()}
     lengths = {part: len(data) for part, data in packs.items()}
     player = player_files(target, game, features_of(lowered.entries.values()), scenes, paths, lengths)
     files = {paths[part]: data for part, data in packs.items()} | player
+    for part in (part for part, ids in linked.parts.items() if PHYSICS in ids):
+        files |= {join(dirname(paths[part]), name): data for name, data in beside.items()}
     manifest = Manifest(
         target=target.name,
         platform=target.platform,
@@ -55,7 +62,8 @@ def pack(lowered: Lowered, linked: Linked, links: Mapping[str, tuple[str, ...]],
     for part, ids in linked.parts.items():
         sizes[paths[part], "format", part] += HEADER_SIZE
         for id in ids:
-            sizes[lowered.entries[id].source or id, lowered.entries[id].kind, part] += linked.sizes[id]
+            size = stored_size(entries[id]) + sum(map(len, beside.values())) if id == PHYSICS else linked.sizes[id]
+            sizes[entries[id].source or id, entries[id].kind, part] += size
     shares = sorted((Share(*key, size) for key, size in sizes.items()), key=lambda s: (-s.size, s.source, s.content))
     return Packed(manifest, files, tuple(shares))
 

@@ -37,3 +37,11 @@ UNBUILDABLE = Rule(
     "platform.",
     unjudged=True,
 )
+NO_PHYSICS_MODULE = Rule(
+    "build/no-physics-module",
+    "The module that simulates rigid bodies could not be made",
+    "The first build of a game with a `logic.rigid_body` fetches Rapier and a linker with npm, at fixed versions and "
+    "hashes, and keeps the result in the user's cache. The message quotes npm. For a machine with no network, copy "
+    "the `physics-*` files from the `magicengine` cache folder of one that has built such a game.",
+    unjudged=True,
+)

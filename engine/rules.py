@@ -72,6 +72,13 @@ ENDLESS = Rule(
     "transitions with `chain` that form a cycle.",
     unjudged=True,
 )
+UNSIMULATED = Rule(
+    "logic/physics",
+    "The simulation of rigid bodies failed",
+    "Rapier stopped, which it does when its numbers cease to be finite. Look for joints that pull against each other, "
+    "for a stiff spring on a light body, or for masses that differ a thousandfold.",
+    unjudged=True,
+)
 FAULT = Rule(
     "logic/fault",
     "A script stopped the game",

@@ -97,7 +97,7 @@ def _last_passes(run: Run, game: Game, target: Target, fits: Mapping[str, Fit], 
 
     found = rechecked(lowered)
     if found.diagnostics and target.is_downloaded:  # Only the real bytes can tell whether it fits once compressed.
-        found = rechecked(lowered_game(run.source, run.jobs, game, target, fits))
+        found = rechecked(lowered_game(run.source, run.jobs, game, target, fits, offline=True))
     findings += found
     return findings
 

@@ -24,6 +24,7 @@ from ..jobs.runner import Jobs
 from ..legalize import Legal
 from ..legalize.textures import atlas_within
 from ..naming import PACKED, fingerprint
+from ..physics.sizes import physics_bytes
 from ..web.features import player_bytes
 from .accounts import Charge, Offer, SceneBudget, budget_of_scene, problem_of, with_menus
 from .charges import (
@@ -99,6 +100,7 @@ def fit(
     legal = replace(legal, atlas=atlas_within(legal.atlas, scene, legal.target, largest))
     tables = table_bytes(scene) + sprite_bytes(legal) if packed else 0
     player = player_bytes(legal.target.platform, scene.mix is not None) if legal.target else 0
+    player += physics_bytes(scene, legal.target)
     sounds = _baked_sounds(jobs, legal)
     charges = [
         *(mesh_charge(key[0], groups[key], plans, labels, packed) for key, plans in meshes.items()),
@@ -230,6 +232,8 @@ def as_shipped(fitted: Fit, drawn: Asset) -> Asset:
     files |= {key: each.size + ENTRY_BYTES for key, each in sounds.items()}
     files[scene.path] = fitted.table_bytes
     files |= {key: size + ENTRY_BYTES for key, size in baked.items()}
+    if size := physics_bytes(scene, fitted.legal.target):
+        files[PACKED / "player/physics"] = size
     if size := player_bytes(platform := fitted.legal.target.platform):
         files[PACKED / "player/script"] = size
         if scene.mix:  # Apart, so that a total counts it if any scene has sound.

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+PHYSICS = "physics"  # The id and the kind of the entry that holds the physics module, or names its `file`.
+
 # `mesh`: `vertices`, `indices` and `lods`; `extra` if it has colours or a second set of UVs; `skin` if it is skinned.
 VERTEX = np.dtype([("position", "<f4", 3), ("normal", "<i2", 4), ("uv", "<f4", 2)])
 EXTRA = np.dtype([("color", "<u2", 4), ("uv", "<f4", 2)])

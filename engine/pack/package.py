@@ -51,6 +51,17 @@ class Package(Closeable):
             self.mount(part)
         return self.vfs.require(f"scene/{name}")
 
+    def file_beside(self, name: str) -> bytes:
+        """A file that an entry names, in the folder of whichever part has the entry."""
+        file = next((path for path in self.manifest.files if path.rpartition("/")[2] == name), name)
+        if FileRecord.of(data := self._bytes_of(file)) != self.manifest.files.get(file):
+            spelled = file_name(self.name, file)
+            raise WRONG_PACK.error(Place(spelled), f"{spelled} is not the file that {MANIFEST} lists", help=REBUILD)
+        return data
+
+    def _bytes_of(self, file: str) -> bytes:
+        return read_bounded(path_inside(self.folder, file, self.name), file_name(self.name, file))
+
     def close(self) -> None:
         for part in self.mounted:
             self.unmount(part)

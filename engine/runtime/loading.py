@@ -29,6 +29,9 @@ class Resident(Package):
         self.files = files
         self.mount(MAIN)
 
+    def _bytes_of(self, file: str) -> bytes:
+        return self.files[file]
+
     def _open(self, part: str) -> Pack:
         file = self.manifest.packs[part]
         return Pack(self.files[file], file_name(self.name, file), self.stats)

@@ -22,6 +22,7 @@ export function start(contents, features) {
     size: () => pixelsFor(canvas.clientWidth, canvas.clientHeight, devicePixelRatio),
     onNextFrame: (draw) => requestAnimationFrame(draw),
     download,
+    instantiate: (bytes) => WebAssembly.instantiate(bytes),
     listen: (listener) => listen(canvas, listener),
     say(message) {
       if (notice.textContent !== message) notice.textContent = message;

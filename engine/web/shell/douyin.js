@@ -4,5 +4,5 @@ import { startOn } from "./minigame.js";
 
 /** @param {import("./platform.js").Contents} contents @param {any} features */
 export function start(contents, features) {
-  startOn(tt, contents, features);
+  startOn(tt, (path) => TTWebAssembly.instantiate(path, {}), contents, features);
 }

@@ -14,6 +14,7 @@ export class Part {
   constructor(platform, features, { path, size }, changed, progressed) {
     this.platform = platform;
     this.images = features.images;
+    this.physics = features.system_physics;
     this.path = path;
     this.changed = changed;
     this.progressed = progressed;
@@ -57,6 +58,7 @@ export class Part {
       clearTimeout(watchdog); // However long decoding takes, nothing has stalled.
       const entries = readPack(buffer, this.path);
       if (this.images) await this.images.decodeImages(entries.values());
+      if (this.physics) await this.physics.compile(entries, this.platform);
       if (isOver) return;
       this.entries = entries;
       this.received = this.size;

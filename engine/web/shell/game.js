@@ -41,7 +41,8 @@ export class Game {
   /** False until the scene that the next step enters is here. So a slow download delays a run, and cannot change it. */
   canStep() {
     const { wantedScene, scene } = this.session;
-    return !wantedScene || wantedScene === scene || this.library.require(wantedScene);
+    if (wantedScene && wantedScene !== scene) return this.library.require(wantedScene);
+    return !this.features.system_physics || this.features.system_physics.isReady(this.session);
   }
 
   /** A restart keeps the stage, so that it needs nothing new on the GPU. @param {Set<string>} held */

@@ -4,8 +4,11 @@ import { keyName } from "./keys.js";
 import { pixelsFor } from "./platform.js";
 import { play } from "./player.js";
 
-/** @param {MiniGameApi} api @param {import("./platform.js").Contents} contents @param {any} features */
-export function startOn(api, contents, features) {
+/**
+ * @param {MiniGameApi} api @param {(path: string) => Promise<any>} instantiate
+ * @param {import("./platform.js").Contents} contents @param {any} features
+ */
+export function startOn(api, instantiate, contents, features) {
   const info = api.getWindowInfo ? api.getWindowInfo() : api.getSystemInfoSync();
   const view = { windowWidth: info.windowWidth, windowHeight: info.windowHeight };
   if (api.onWindowResize) api.onWindowResize((size) => Object.assign(view, size));
@@ -21,6 +24,7 @@ export function startOn(api, contents, features) {
       bytes: arrival(api, path, progress).then(() => read(api, path)),
       cancel() {},
     }),
+    instantiate,
     listen: (listener) => listen(api, view, listener),
     say(message) {
       if (message && !said.startsWith(message.split(":")[0])) api.showModal({ content: message, showCancel: false });

@@ -7,6 +7,7 @@
  * @property {() => number[]} size The pixels that the canvas should have, across and down.
  * @property {(draw: (now: number) => void) => void} onNextFrame `now` is in milliseconds, from any start.
  * @property {(file: File, isRetry: boolean, progress: (share: number) => void) => Download} download
+ * @property {(module: any) => Promise<any>} instantiate WebAssembly: its bytes in a page, and its path in a mini game.
  * @property {(listener: Listener) => void} listen
  * @property {(message: string) => void} say Shows text over the picture. An empty one takes it away.
  * @property {(share: number | null) => void} showProgress Of a download, from 0 to 1. Null takes it away.

@@ -4,5 +4,5 @@ import { startOn } from "./minigame.js";
 
 /** @param {import("./platform.js").Contents} contents @param {any} features */
 export function start(contents, features) {
-  startOn(wx, contents, features);
+  startOn(wx, (path) => WXWebAssembly.instantiate(path, {}), contents, features);
 }

@@ -17,6 +17,8 @@ type WxTask = { onProgressUpdate: WxEvent<{ totalBytesWritten: number; totalByte
 declare const GameGlobal: Record<string, unknown>;
 declare const wx: MiniGameApi;
 declare const tt: MiniGameApi;
+declare const WXWebAssembly: { instantiate(path: string, imports: object): Promise<unknown> };
+declare const TTWebAssembly: typeof WXWebAssembly;
 
 interface MiniGameApi {
   createCanvas(): unknown;

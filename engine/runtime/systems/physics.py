@@ -1,0 +1,86 @@
+"""Steps a scene's rigid bodies, by copying its table through the physics module, which wasmtime runs."""
+
+from contextlib import suppress
+from functools import lru_cache
+from struct import Struct
+from typing import TYPE_CHECKING, Any
+
+from ....project.dependencies import BROTLI, WASMTIME
+from ....report.diagnostic import Place
+from ...pack.content import PHYSICS
+from ...pack.package import Package
+from ...rules import UNSIMULATED
+
+if TYPE_CHECKING:
+    from wasmtime import Engine, Module
+
+    from ..logic.session import Session
+    from ..logic.vm import Compiled
+
+_PURPOSE = "playing a game that has rigid bodies"
+
+
+class Driver:
+    def __init__(self, session: "Session", meta: dict[str, int]) -> None:
+        self._session = session
+        self._rows = slice(meta["table"], meta["table"] + meta["words"])
+        self._table = Struct(f"<{meta['words']}i")
+        self.world: World | None = None  # Made at the first step, so that drawing the start needs no wasmtime.
+
+    def run(self) -> None:
+        session = self._session
+        assert session.compiled
+        if self.world is None:
+            WASMTIME.require(_PURPOSE)
+        from wasmtime import Trap, WasmtimeError
+
+        try:
+            self.world = self.world or World(session.package, session.compiled, self._table.size)
+            table = self.world.step(self._table.pack(*session.memory[self._rows]))
+        except (Trap, WasmtimeError) as error:
+            stored, when = session.compiled.stored, f"in step {session.steps:,} of {session.scene}"
+            message = f"the rigid bodies could not be simulated, {when} ({str(error).strip().splitlines()[-1].strip()})"
+            raise UNSIMULATED.error(Place(stored.source or stored.file), message) from None
+        session.memory[self._rows] = self._table.unpack(table)
+
+
+class World:
+    """An instance of the module, with one scene's bodies in it."""
+
+    def __init__(self, package: Package, compiled: "Compiled", table_bytes: int) -> None:
+        from wasmtime import Instance, Store
+
+        engine, module = _loaded(package)
+        self.store = store = Store(engine)
+        self.exports: Any = Instance(store, module, []).exports(store)
+        self._memory, self._step = self.exports["memory"], self.exports["step"]
+        world = compiled.stored.array("world", "<i4")
+        self._memory.write(store, world.tobytes(), self.exports["room"](store, len(world), table_bytes // 4))
+        self._table = self.exports["open"](store)
+
+    def step(self, table: bytes) -> bytearray:
+        self._memory.write(self.store, table, self._table)
+        self._step(self.store)
+        return self._memory.read(self.store, self._table, self._table + len(table))
+
+
+def _loaded(package: Package) -> tuple["Engine", "Module"]:
+    stored = package.get(PHYSICS)
+    if "file" in stored.meta:
+        return _compiled(package.file_beside(stored.meta["file"]), is_brotli=True)
+    return _compiled(stored.array("module").tobytes(), is_brotli=False)
+
+
+@lru_cache(maxsize=2)
+def _compiled(data: bytes, is_brotli: bool) -> tuple["Engine", "Module"]:
+    from wasmtime import Config, Engine, Module, WasmtimeError
+
+    if is_brotli:
+        BROTLI.require(_PURPOSE)
+        import brotli
+
+        data = brotli.decompress(data)
+    config = Config()
+    with suppress(WasmtimeError):  # Compiling takes seconds, but a home folder that cannot be written is no fault.
+        config.cache = True
+    return (engine := Engine(config)), Module(engine, data)
