@@ -9,7 +9,9 @@ PAGE_LEVELS = 3
 GLYPH_SPREAD = 4  # The texels outside a glyph's edge at which its value is 0, and inside at which it is 1.
 IN_WORLD = -1  # In place of an anchor. Anchors count the screen's 3 by 3 points, row by row from the bottom left.
 UNSET = "0"  # What a variable with no value shows.
-PLAIN_CELL, ROUNDED_CELL = 0, 1  # Only a scene with an interface has the second.
+CENTER = 4  # The anchor that an interface is painted from.
+ROUNDED_CELL = 1  # Only in a scene with an interface. Cell 0 is plain.
+PAINTED_WORDS = 11  # Of an interface's quad in a game's memory: cell, x, y, width, height, radius, ring and colour.
 
 
 class Ink(IntEnum):

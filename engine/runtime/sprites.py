@@ -1,6 +1,7 @@
 """From the sprites and texts on a stage to the quads of a snapshot."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,7 @@ class Quilt:
         self._indexed: np.ndarray | None = None
         self._last: Quads | None = None
         self._is_painted = False
+        self._covered: tuple[Quads, np.ndarray, Quads] | None = None  # What `under` last took, and gave.
 
     def paint(self, rows: np.ndarray, slots: np.ndarray, frame: ArrayLike | None, alpha: ArrayLike | None) -> None:
         """Changes `rows`. A slot with no sprite is passed over."""
@@ -83,6 +85,13 @@ class Quilt:
             self._last = self._placed(worlds)
         self._is_painted = False
         return self._last
+
+    def under(self, quads: Quads, cover: np.ndarray) -> Quads:
+        """With more on the screen, in front of them all."""
+        if self._covered is None or self._covered[0] is not quads or self._covered[1] is not cover:
+            origins = np.hstack((quads.origins, np.full((3, len(cover)), np.inf, np.float32)))
+            self._covered = quads, cover, replace(quads, rows=np.concatenate((quads.rows, cover)), origins=origins)
+        return self._covered[2]
 
     def _reletter(self, variables: Mapping[str, str]) -> bool:
         has_changed = False

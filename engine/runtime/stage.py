@@ -1,6 +1,7 @@
 """A compiled scene, running."""
 
 from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -44,7 +45,8 @@ class Stage:
         self._animator = Animator(content, self._fixtures.bones)
         self._is_bound = self._is_posed = True  # Whether the animator has these bones, and they its last words.
         self.variables: dict[str, str] = {}  # What the placeholders of its texts show.
-        self._quilt = Quilt(content) if len(self._fixtures.sprites) else None
+        self._quilt = Quilt(content) if "sprites" in content.stored.meta else None
+        self.interface: Callable[[], np.ndarray] | None = None  # Gives quads that cover all the others.
         self._showing: Showing | None = None
         self._moved: Moved | None = None  # Since the last snapshot.
         if len(self._bones):
@@ -165,7 +167,7 @@ class Stage:
         if self._quilt is None:
             return snapshot
         quads = self._quilt.quads(self._fixtures.sprites, shown.hidden, self.variables, worlds, shown.sprites_moved)
-        return with_quads(snapshot, quads)
+        return with_quads(snapshot, self._quilt.under(quads, self.interface()) if self.interface else quads)
 
     def _animate(self) -> None:
         if not self._is_bound:

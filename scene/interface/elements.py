@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...assets.reading import Reading
+from ...engine.pack.sprites import CENTER
 from ...mir.model import Module, Node
 from ...mir.ops import OPS, attr
 from ...mir.ops.interface import STYLED
@@ -25,7 +26,6 @@ from .wording import Wording, wording_of
 MOST_ELEMENTS = 1024
 _MOST_FAULTS = 50
 _CONTAINERS = ("ui.panel", "ui.row", "ui.column", "ui.button")
-_CENTER = 4  # Of the screen's anchors.
 # Besides a background, a border and a text: a knob, a filled part, and the line that marks the focus.
 _OWN_QUADS = {"ui.button": 1, "ui.slider": 4, "ui.bar": 2, "ui.joystick": 3}
 
@@ -64,7 +64,7 @@ class Interface:
     def sprites(self, slot_of: Mapping[str, int]) -> list[Sprite]:
         """What the atlas must hold for each element, and what budgets charge to it."""
         return [
-            Sprite(each.node.id, slot_of[each.node.id], _CENTER, (0, 0), (1, 1), (), Drawing(each.pieces, each.quads))
+            Sprite(each.node.id, slot_of[each.node.id], CENTER, (0, 0), (1, 1), (), Drawing(each.pieces, each.quads))
             for each in self.elements
             if each.quads
         ]

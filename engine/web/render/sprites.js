@@ -117,14 +117,17 @@ class Quilt {
       count += this.lettersOf(each.sprite).length;
     }
     if (hasMoved) shown.sort(farToNear);
-    instances.reserve(this.row.size * (this.count = count));
+    const cover = this.inWorld ? null : this.stage.interface;
+    this.count = count + (cover ? cover.paint() : 0);
+    instances.reserve(this.row.size * this.count);
     for (let index = 0, at = 0; index < shown.length; index++) {
       const letters = this.lettersOf(shown[index].sprite);
       for (let letter = 0; letter < letters.length; letter++, at += this.row.size) {
         this.write(instances.floats, at, shown[index], letters[letter]);
       }
     }
-    instances.upload(this.row.size * count);
+    if (cover) cover.write(instances.floats, this.row.size * count, this.row);
+    instances.upload(this.row.size * this.count);
   }
 
   /** @param {any} sprite */

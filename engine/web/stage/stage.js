@@ -39,6 +39,8 @@ export class Stage {
     this.steps = 0;
     /** What fills the `{id}` placeholders of texts. @type {Record<string, string>} */
     this.variables = {};
+    /** What paints over all its sprites. @type {import("../systems/interface.js").Presenter | null} */
+    this.interface = null;
     this.nodes = new Nodes(scene.rows("nodes"));
     /** It rises whenever a node comes, goes, hides or shows. */
     this.version = 0;
