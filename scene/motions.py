@@ -151,7 +151,7 @@ class Motions:
             raise self._invalid(node, "at", predicate, "Give one number for each pose.")
         if any(b - a < 1e-3 for a, b in pairwise(at)):
             raise self._invalid(
-                node, "at", "has an `at` that does not rise", "List its poses from the lowest number up."
+                node, "at", "has an `at` that does not rise", "List the lowest first."
             )
         for each in inputs if attr(node, "sync") else ():
             speed = attr(each.node, "speed") if each.clip else 0

@@ -117,8 +117,8 @@ class Sampler:
 class Animator:
     """Each bone has a cell for every clip and blend that leads to its pose. All rigs' cells are worked out together.
 
-    If they are few, and none is steered, that is done for several steps ahead at once. A lane is a pose with one time or
-    weight: rigs that follow the scene's time share theirs, and each steered rig has its own.
+    If they are few, and none is steered, that is done for several steps ahead at once. A lane is a pose with one time
+    or weight: rigs that follow the scene's time share theirs, and each steered rig has its own.
     """
 
     def __init__(self, content: Content, bones: np.ndarray) -> None:
@@ -205,10 +205,8 @@ class Animator:
             blank = np.zeros(self._word_count)
             given = np.concatenate([self._given.get(rig, blank) for rig in self._rigs.tolist()])[self._steered] / ONE
             shows = np.concatenate([np.ones(len(all_weights), bool), given >= 0])
-            clocks, all_weights = (
-                np.append(clocks, given / RATE)[None],
-                np.append(all_weights, given.astype(np.float32)),
-            )
+            clocks = np.append(clocks, given / RATE)[None]
+            all_weights = np.append(all_weights, given.astype(np.float32))
         clocks = clocks.clip(-1e30, 1e30).astype(np.float32).astype(float)  # Rounded as keys are, to land on them.
         for rows, sampler, targets, lanes in self._samplers:
             among = slice(None) if shows is None else np.flatnonzero(shows[lanes])

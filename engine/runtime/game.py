@@ -85,6 +85,7 @@ class Director:
         self.stage, self.session, self._compiled = stage, session, session.compiled
         self.presenters: dict[str, Any] = {}  # By system.
         self._entities: dict[int, int] = {}  # By address. A copy gets one when it first lives, and keeps it.
+        self._twins: dict[int, dict[int, int]] = {}  # For each actor of a copy, that copy's entities by their rows.
         self._applied: dict[int, list[int]] = {}
         if compiled := session.compiled:
             if not all(0 <= actor.row < len(stage.content.nodes) for actor in compiled.actors):
@@ -111,15 +112,16 @@ class Director:
             if now == before or (before is None and not now[_ALIVE]):
                 continue
             if before is None:
-                # Originals are hidden by now, and so is each actor's unused twin inside the copy of its parent.
-                self._entities[address] = stage.spawn(row, self._entities.get(parent))
+                # An actor inside a copy came with it, and is hidden as its original is.
+                twins = self._twins.get(parent) or stage.spawn_twins(row, self._entities.get(parent))
+                self._twins[address], self._entities[address] = twins, twins[row]
             entity, self._applied[address] = self._entities[address], now
             if before is None or now[_POSE] != before[_POSE] or now[_TILT] != before[_TILT]:
                 moved.append((entity, row, now))
             if before is None or now[_PAINT] != before[_PAINT]:
                 frame, alpha = now[_PAINT]
                 stage.paint(entity, frame, min(max(alpha / ONE, 0), 1))
-            if all(now[_SIGHT]) != (before is None or all(before[_SIGHT])):
+            if all(now[_SIGHT]) != (parent not in self._twins if before is None else all(before[_SIGHT])):
                 stage.hide([entity], not all(now[_SIGHT]))
         if moved:
             entities, rows, poses = zip(*moved, strict=True)

@@ -174,7 +174,7 @@ _SOLID_OPS = (
     Op(
         "part",
         "place",
-        "A bone or a piece of the model that is its parent. What stands in it is attached, and behaviour can hide or turn it.",
+        "A bone or a piece of a model. What stands in it is attached, and behaviour can hide or turn it.",
         {
             "name": Attr(TEXT, "What the model calls the part."),
             "index": Attr(whole(), "In place of `name`: the part's index."),

@@ -19,6 +19,8 @@ export class Director {
     this.scene = session.scene;
     /** By address. A copy gets one when it first lives, and keeps it. @type {Map<number, number>} */
     this.entities = new Map();
+    /** For each actor of a copy, that copy's entities by their rows. @type {Map<number, Map<number, number>>} */
+    this.twins = new Map();
     this.applied = session.compiled ? session.compiled.memory.slice() : new Int32Array(0);
     this.matrix = new Float32Array(12);
     for (const { address, row, isCopy } of session.compiled ? session.compiled.actors : []) {
@@ -41,7 +43,10 @@ export class Director {
       const isNew = entity === undefined;
       if (entity === undefined) {
         if (!memory[at + ALIVE]) continue;
-        entities.set(at, (entity = stage.spawn(row, entities.get(parent))));
+        // An actor inside a copy came with it.
+        const twins = this.twins.get(parent) || stage.spawnTwins(row, entities.get(parent));
+        this.twins.set(at, twins);
+        entities.set(at, (entity = Number(twins.get(row))));
       }
       let changed = isNew ? -1 : 0; // A bit for each word.
       for (let word = 0; word < SHOWN; word++) {
