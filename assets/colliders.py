@@ -51,14 +51,20 @@ def box(size: Sequence[float], centre: Sequence[float] = _ORIGIN) -> Mesh:
 
 
 def rounded(
-    kind: Round, radius: float, length: float, scale: Point, centre: Sequence[float] = _ORIGIN, axis: int = 1
+    kind: Round,
+    radius: float,
+    length: float,
+    scale: Point,
+    centre: Sequence[float] = _ORIGIN,
+    axis: int = 1,
+    sides: int = _MOST_SIDES,
 ) -> Mesh:
     """Within 2 mm of the true shape, whose sizes are in the world: its node's `scale` does not stretch it.
 
-    A capsule's `length` is without its caps, so a sphere has none.
+    A capsule's `length` is without its caps, so a sphere has none. With few `sides`, it is coarser.
     """
     radius, half = abs(radius), max(length, 0) / 2
-    quarter = min(max(3, math.ceil(math.pi * math.sqrt(min(radius, 1e6) / _SAG / 32))), _MOST_SIDES // 4)
+    quarter = min(max(3, math.ceil(math.pi * math.sqrt(min(radius, 1e6) / _SAG / 32))), sides // 4)
     radius += min(_OUTSET, radius / 100)
     if kind == "capsule":
         angles = [step / quarter * math.pi / 2 for step in range(quarter + 1)]

@@ -174,6 +174,7 @@ class Node:
     textures: Sequence[Texture] = ()  # What it loads besides the textures of its materials.
     is_unread: bool = False  # It draws something that is missing from `draws`, so the model has no known shape.
     colliders: Sequence[Collider | Repeated] = ()  # What it stops things with, drawn or not. A trigger is none.
+    stand_ins: Sequence[Mesh] | None = None  # In the model's space. They are solid in place of its draws and its model.
     unread_solid: str = ""  # Why it may stop things with more than that, as in "has a PlaneCollider, which has no end".
     is_passable: bool = False  # It and all below it stop nobody: a character, a loose body, or something switched off.
     light: Callable[[Notes], decoded.Light | None] | None = None

@@ -20,6 +20,7 @@ from .surface import Surface
 from .surroundings import ReflectionProbe, Sky
 
 if TYPE_CHECKING:
+    from .collision import Collision
     from .interface.elements import Interface
     from .sound.nodes import Mix
 
@@ -208,6 +209,7 @@ class Scene:
     reflections: tuple[ReflectionProbe, ...] = ()
     mix: "Mix | None" = None  # Its sound nodes, if it has any.
     interface: "Interface | None" = None
+    collision: "Collision | None" = None
 
     @cached_property
     def has_behaviour(self) -> bool:

@@ -39,6 +39,7 @@ MOST_PLACED = 2_000_000
 _MOST_FAULTS = 50
 FURTHEST = 1e18  # Lighting squares distances, in 32-bit floats.
 _APART = ("behaviour", "sound")  # Graphs that are resolved as a whole.
+_COLLIDING = ("logic.collider", "logic.character", "logic.rigid_body")
 _PLAIN = Material("default", color=(0.8, 0.8, 0.8, 1.0), metallic=0.0, roughness=0.8)
 
 
@@ -70,13 +71,17 @@ def resolved(reading: Reading, module: Module, apart: Container[str] = ()) -> Sc
         from .interface.elements import interface_of
 
         resolver.interface = interface_of(reading, module, sources)
-    if not any(GRAPH_OF[node.op] == "sound" for node in module.nodes.values()):
-        return resolver.scene(reading.file.path, apart)
-    from .sound.nodes import mix_of
+    mix = None
+    if any(GRAPH_OF[node.op] == "sound" for node in module.nodes.values()):
+        from .sound.nodes import mix_of
 
-    mix = mix_of(reading, module, sources.recording, lives_of(module))
+        mix = mix_of(reading, module, sources.recording, lives_of(module))
     scene = resolver.scene(reading.file.path, apart)
-    return replace(scene, mix=mix, warnings=(*scene.warnings, *mix.warnings))
+    if any(node.op in _COLLIDING for node in module.nodes.values()):
+        from .colliders import with_collision
+
+        scene = with_collision(reading, scene)
+    return replace(scene, mix=mix, warnings=(*scene.warnings, *mix.warnings)) if mix else scene
 
 
 def _part_nodes(module: Module) -> dict[str, list[Node]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..assets import arrays as decoded
 from ..assets.arrays import Geometry, Light, Part, Vertices
+from ..assets.colliders import made_of
 from ..assets.cost import Tallies, loaded_with
 from ..assets.image import Texture
 from ..assets.model import Draw, Instances, Material, Mesh, Model, Node, Submesh
@@ -142,6 +143,7 @@ class _Builder:
         self._add_skeletons()
         self._bound_parts()
         self._bound_flocks()
+        self._add_colliders()
         return Node(scene.path.name, children=children[None])
 
     def _add_mesh(self, node: Node, stated: SceneNode) -> None:
@@ -239,6 +241,21 @@ class _Builder:
             for index, node in placed:
                 if index == most_placed:
                     node.bones = bones
+
+    def _add_colliders(self) -> None:
+        """In a scene with solid colliders, a level has those and no other solids."""
+        if not (collision := self._scene.collision):
+            return
+        for id in (*collision.characters, *collision.triggers, *collision.loose):
+            self._nodes[id].is_passable = True
+        solids = collision.triangles_by_node()
+        if not collision.has_solid_colliders:
+            return
+        for id, node in self._nodes.items():
+            if id not in solids:
+                node.stand_ins = ()
+            elif id in collision.shapes:
+                node.stand_ins = [made_of(len(solids[id]), lambda _, id=id: solids[id])]
 
     def _bound_parts(self) -> None:
         """A part has the box of its vertices at rest, since its draw may have one that is in the model's space."""

@@ -1,6 +1,7 @@
 """Layout rules: who must get about a layout, and how exactly it must be built."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -89,13 +90,12 @@ class Rules:
         return agents is None or self.name in agents
 
 
-def read_rules(spec: Spec, replaced: Rules | None = None) -> Rules:
-    """What `agent` leaves out is an adult's. How exactly a layout is built carries over from the `replaced` rules."""
-    table = spec.table
-    given = {"radius": 0.4, "height": 1.8, "step": 0.2} | table.get("agent", {})
+def agent_of(stated: Mapping[str, Any]) -> Agent:
+    """What it leaves out is an adult's."""
+    given = {"radius": 0.4, "height": 1.8, "step": 0.2, **stated}
     radius, height, step = (float(given[key]) for key in ("radius", "height", "step"))
     jump = given.get("jump", {})
-    agent = Agent(
+    return Agent(
         radius,
         height,
         step,
@@ -106,10 +106,22 @@ def read_rules(spec: Spec, replaced: Rules | None = None) -> Rules:
         jump_height=float(jump.get("height", 0)),
         jump_distance=float(jump.get("distance", 0)),
     )
-    if agent.footing > radius:
-        raise INVALID.error(table.key_place("agent"), "the agent's `footing` must be at most its `radius`")
+
+
+def agent_fault(agent: Agent) -> str | None:
+    if agent.footing > agent.radius:
+        return "the agent's `footing` must be at most its `radius`"
     if agent.step >= agent.height:
-        raise INVALID.error(table.key_place("agent"), "the agent's `step` must be less than its `height`")
+        return "the agent's `step` must be less than its `height`"
+    return None
+
+
+def read_rules(spec: Spec, replaced: Rules | None = None) -> Rules:
+    """How exactly a layout is built carries over from the `replaced` rules."""
+    table = spec.table
+    agent = agent_of(table.get("agent", {}))
+    if fault := agent_fault(agent):
+        raise INVALID.error(table.key_place("agent"), fault)
     if agent.radius < 0.001:
         raise INVALID.error(table["agent"].place("radius"), "`radius` must be at least 0.001")
     route = table.get("route", {})

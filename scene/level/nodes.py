@@ -50,6 +50,7 @@ class Hierarchy:
             root = parent.root if parent and not is_root else index
             is_shown = node.visible and (parent is None or parent.is_shown or node.detached)
             is_passable = node.is_passable or bool(parent and parent.is_passable and not node.detached)
+            is_passable |= bool(is_root and parent and parent.node.stand_ins is not None)
             entry = Entry(node, model, index, parent, root, is_shown, is_passable, index + 1)
             self.entries.append(entry)
             children = _by_object(node) if is_root and is_obj(model.path) else node.children

@@ -54,6 +54,7 @@ class Scenery:
         gates: Sequence[Word] = (),
         points: Sequence[Word] = (),
         built: Callable[[Model], Model] = lambda model: model,
+        may_be_empty: bool = False,
     ) -> None:
         """A gate is solid even if it has no collider, or one that moves. Neither a gate's collider nor a point's
         makes its file a scene of colliders. Globs that match nothing are left for `require` to refuse.
@@ -72,6 +73,9 @@ class Scenery:
         self._with_colliders: list[int] = []  # The roots of the files whose colliders are their geometry.
         self._faults: list[Diagnostic] = []
         self.solids = self._solids(self._solid_parts(ignore, gates, points))
+        if not (len(self.solids.triangles) or may_be_empty):
+            help = "Add the files that hold its floors to `geometry`, or `ignore` less."
+            raise UNKNOWN_SHAPE.error(self._place, f"nothing in {self._name} is solid", help=help)
         self._shapes = Shapes(self._name)  # The first holds a second copy of the level.
 
     def matching(self, glob: Word) -> list[Marker]:
@@ -143,6 +147,8 @@ class Scenery:
             collides, draws = entry in colliding, entry in drawing
             if (collides or draws) and entry not in in_points and (reason := _why_unknown(entry, draws)):
                 self._fault(entry, reason)
+            elif (collides or draws) and entry.node.stand_ins is not None:
+                parts += [(entry, Draw(mesh, top_level=True)) for mesh in entry.node.stand_ins]
             elif collides and entry.node.colliders:
                 try:
                     parts += self._colliders(entry)
@@ -197,9 +203,6 @@ class Scenery:
                 each = len(self._shapes.of(draw))
                 bodies[at : at + len(placed)] = len(self._owners) + at + np.arange(len(placed)) // each
             at += len(placed)
-        if not count:
-            help = "Add the files that hold its floors to `geometry`, or `ignore` less."
-            raise UNKNOWN_SHAPE.error(self._place, f"nothing in {self._name} is solid", help=help)
         return Solids(triangles, owners, [self._tree.label(entry) for entry in self._owners], bodies)
 
     def _world(self, entry: Entry, draw: Draw) -> Matrix:
