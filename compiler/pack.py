@@ -16,7 +16,6 @@ from .link import Linked
 from .lower import Lowered
 from .output import pack_path
 from .physics.entry import parted
-from .web.features import features_of
 from .web.files import player_files
 
 
@@ -44,7 +43,7 @@ def pack(lowered: Lowered, linked: Linked, links: Mapping[str, tuple[str, ...]],
     paths = {part: pack_path(part, data, suffix) for part, data in packs.items()}
     scenes = {name: SceneRecord(parts, links[name]) for name, parts in linked.needs.items()}
     lengths = {part: len(data) for part, data in packs.items()}
-    player = player_files(target, game, features_of(lowered.entries.values()), scenes, paths, lengths)
+    player = player_files(target, game, lowered.entries.values(), scenes, paths, lengths)
     files = {paths[part]: data for part, data in packs.items()} | player
     for part in (part for part, ids in linked.parts.items() if PHYSICS in ids):
         files |= {join(dirname(paths[part]), name): data for name, data in beside.items()}

@@ -68,6 +68,7 @@ def behaviour_entry(
     meta = {
         "version": VERSION,
         "size": size,
+        "program": "p" + hashlib.sha256(np.array([size, *code], "<i4").tobytes()).hexdigest()[:16],
         "start": numbers[START],
         "step": numbers[STEP],
         "cells": {cell.lower(): symbols[cell] for cell in ("RANDOM", "GO", "ENDED", "RUNNING")},

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ...engine.pack.bytecode import NAMES, Function, Site, Tree
+from ...engine.pack.arithmetic import OPERATIONS
+from ...engine.pack.bytecode import NAMES, Function, Site, Tree, wrapped
 from ...scene.behaviour.check import Behaviour
 from ...scene.model import Scene
 from .library import library_functions
@@ -77,26 +78,55 @@ def assemble(functions: Mapping[str, Function], roots: Iterable[str], symbols: M
         if name not in numbers:
             function = functions[name]
             words = [function.parameters, function.locals]
-            write(function.body, words)
+            write(resolved(function.body), words)
             code.extend(words)
             numbers[name] = len(numbers)
         return numbers[name]
 
-    def write(part: Tree | list[Tree] | Site | str | int, words: list[int]) -> None:
-        if isinstance(part, Site):
-            part = sites.setdefault(part, len(sites))
-        if isinstance(part, (str, int)):
-            words.append(symbols[part] if isinstance(part, str) else part)
-            return
+    def resolved(part: Any) -> Any:
+        """With numbers for its symbols and sites, and with arithmetic on constants done."""
+        if type(part) is tuple:
+            kept = 2 if part[0] == "call" else 1
+            return _folded((*part[:kept], *map(resolved, part[kept:])))
+        if type(part) is list:
+            return list(map(resolved, part))
+        if type(part) is Site:
+            return sites.setdefault(part, len(sites))
+        return symbols[part] if isinstance(part, str) else part
+
+    def write(part: Tree | list[Tree] | int, words: list[int]) -> None:
         if isinstance(part, list):
-            head = [len(part)]
+            words.append(len(part))
+        elif not isinstance(part, tuple):
+            words.append(part)
+            return
+        elif part[0] == "call":
+            words += [_NUMBERS["call"], linked(part[1])]
+            part = part[2:]
         else:
-            head = [_NUMBERS["call"], linked(part[1])] if part[0] == "call" else [_NUMBERS[part[0]]]
-            part = part[len(head) :]
-        words += head
+            words.append(_NUMBERS[part[0]])
+            part = part[1:]
         for inner in part:
             write(inner, words)
 
     for root in roots:
         linked(root)
     return Assembly(code, numbers, list(sites))
+
+
+def _folded(tree: Tree) -> Tree:
+    """Its operands are folded already."""
+    name, *operands = tree
+    if name in OPERATIONS and all(each[0] == "const" for each in operands):
+        return ("const", OPERATIONS[name](*(each[1] for each in operands)))
+    match tree:
+        case ("add" | "sub", a, ("const", 0)) | ("add", ("const", 0), a) | ("mul", a, ("const", 1)):
+            return a
+        case "pick", ("const", condition), a, b:
+            return a if condition else b
+        case "if", ("const", condition), body, otherwise:
+            return ("if", tree[1], body, []) if condition else ("if", tree[1], [], otherwise)
+        case (("field" | "put"), *value, ("add", base, ("const", by)) | ("add", ("const", by), base), offset):
+            return _folded((name, *value, base, wrapped(offset + by)))
+        case _:
+            return tree

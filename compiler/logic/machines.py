@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from ...engine.pack.bytecode import Function, Tree
+from ...engine.pack.bytecode import ENGINE_FUEL, FUEL, Function, Tree
 from ...mir.model import Node
 from ...mir.ops import attr, ids_in
 from ...scene.behaviour.check import Behaviour
@@ -25,7 +25,10 @@ def scene_functions(behaviour: Behaviour, calls: Sequence[Call]) -> dict[str, Fu
         trees = []
         for call in (call for call in calls if call.phase == name):
             is_free = call.while_paused or name in ("start", "started")
-            trees += [_call(call.function)] if is_free else _unless_paused(graph, [_call(call.function)])
+            body = [_call(call.function)]
+            if not call.runs_scripts:
+                body = [("refuel", ENGINE_FUEL), *body, ("refuel", FUEL)]
+            trees += body if is_free else _unless_paused(graph, body)
         return trees
 
     beginning: list[Tree] = [("store", "WOKEN", const(0))]

@@ -22,14 +22,19 @@ def features_of(entries: Iterable[Entry]) -> frozenset[str]:
     return frozenset(feature for entry in entries for feature in _needed_by(entry))
 
 
-def bundled(platform: str, features: Collection[str], contents: object) -> bytes:
-    """A script that starts the game. `contents` is as engine/web/shell/platform.js describes it."""
+def bundled(platform: str, features: Collection[str], contents: object, programs: str = "{}") -> bytes:
+    """A script that starts the game. `contents` is as engine/web/shell/platform.js describes it.
+
+    `programs` is the behaviour of its scenes, from programs.py.
+    """
     from .bundle import Bundle
 
     bundle = Bundle(SOURCES)
     shell = bundle.add(SHELLS[platform])
     exports = {key: [f"...{bundle.add(path)}" for path in _modules(platform)[key]] for key in sorted(features)}
     table = ",".join(f"{key}:{{{','.join(spreads)}}}" for key, spreads in exports.items())
+    if "logic" in features:
+        table += f",programs:{programs}"
     return bundle.script(f"{shell}.start({json.dumps(contents, separators=(',', ':'))},{{{table}}});").encode()
 
 

@@ -8,11 +8,13 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from string import Template
 
+from ...engine.pack.entry import Entry
 from ...engine.pack.manifest import MAIN, SceneRecord
 from ...scene.game import Game
 from ...specs.hosts import Host
 from ...specs.target import Target
-from .features import SHELLS, bundled
+from .features import SHELLS, bundled, features_of
+from .programs import programs_of
 
 # WeChat runs a subpackage's game.js once it has loaded, and refuses a subpackage that has none.
 SUBPACKAGE_SCRIPT = b"// The main package reads the pack beside this file.\n"
@@ -21,7 +23,7 @@ SUBPACKAGE_SCRIPT = b"// The main package reads the pack beside this file.\n"
 def player_files(
     target: Target,
     game: Game,
-    features: Collection[str],
+    entries: Collection[Entry],
     scenes: Mapping[str, SceneRecord],
     packs: Mapping[str, str],
     sizes: Mapping[str, int],
@@ -34,9 +36,10 @@ def player_files(
         "scenes": [(name, {"packs": scene.packs, "links": scene.links}) for name, scene in scenes.items()],
         "packs": [(part, {"path": path, "size": sizes[part]}) for part, path in packs.items()],
     }
+    features, programs = features_of(entries), programs_of(entries)
     if target.host:
-        return _mini_game(bundled(target.host.name, features, contents), packs, game, target.host)
-    return _site(game.name, bundled(target.platform, features, contents))
+        return _mini_game(bundled(target.host.name, features, contents, programs), packs, game, target.host)
+    return _site(game.name, bundled(target.platform, features, contents, programs))
 
 
 def _site(title: str, script: bytes) -> dict[str, bytes]:

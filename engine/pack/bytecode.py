@@ -4,13 +4,15 @@ Code is a run of functions, each its count of parameters, its count of locals, a
 that many statements. An instruction is its number and then its operands, which may be instructions themselves.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 VERSION = 2
 ONE = 1 << 16  # In fixed point.
-FUEL = 1_000_000  # For one step. A call or a turn of a loop burns one.
+FUEL = 1_000_000  # For a step's scripts. A turn of a loop burns one, and so does a call that leads to many more.
+ENGINE_FUEL = 100 * FUEL  # For each phase of a system.
+_FREE_CALLS = 32
 MOST_WORDS = 1 << 20  # Of code, and of memory.
 MOST_LOCALS = 1024
 DEEPEST = 64  # Instructions within instructions.
@@ -55,6 +57,7 @@ STATEMENTS = {
     "fault": "iv",  # Stops the game at a site, with a value for its message.
     "at": "i",  # Does nothing. What follows in its function was written at this site.
     "host": "i",  # Runs the driver of one of the scene's systems, which may read and write memory.
+    "refuel": "i",  # Sets the fuel. It is in no loop, and in no function that another calls.
 }
 OPERANDS = VALUES | STATEMENTS
 NAMES = tuple(OPERANDS)
@@ -82,6 +85,11 @@ class Site:
     line: int
     message: str = ""  # Of a fault. `{}` stands for its value.
 
+    @property
+    def is_a_script(self) -> bool:
+        """If not, it is in the engine's library, where no user can mend it."""
+        return not self.file.startswith("magicengine/")
+
 
 class BytecodeError(ValueError):
     """Its text completes "the code has …"."""
@@ -91,8 +99,23 @@ def wrapped(number: int) -> int:
     return (number + 0x80000000 & 0xFFFFFFFF) - 0x80000000
 
 
+def instructions_in(block: list[Any]) -> Iterator[Tree]:
+    """At any depth, in no set order."""
+    waiting = list(block)
+    while waiting:
+        part = waiting.pop()
+        if type(part) is tuple:
+            yield part
+            waiting += part
+        elif type(part) is list:
+            waiting += part
+
+
 def decode(code: Sequence[int], size: int) -> list[Function]:
-    """For a memory of `size` words. What it returns cannot recurse, and names no local or address that is not there."""
+    """For a memory of `size` words. What it returns cannot recurse, and names no local or address that is not there.
+
+    A function whose call burns fuel starts with `("burn",)`.
+    """
     if not 0 < size <= MOST_WORDS or size & (size - 1):
         raise BytecodeError("a memory of the wrong size")
     if len(code) > MOST_WORDS:
@@ -109,12 +132,18 @@ class _Decoder:
         self.functions: list[Function] = []
         self._code, self._size, self._locals = code, size, 0
         self._heights: list[int] = []  # For each function, the longest chain of calls that it starts.
+        self._calls: list[int] = []  # And how many calls it can lead to without burning fuel.
+        self._refuelling: set[int] = set()
 
     def function(self) -> None:
         parameters = self._word(0, MOST_LOCALS + 1, "too many locals")
         self._locals = self._word(parameters, MOST_LOCALS + 1, "too many locals")
         self._heights.append(1)
-        self.functions.append(Function(parameters, self._locals, self._block(0, 0)))
+        self._calls.append(1)
+        body = self._block(0, 0)
+        if self._calls[-1] > _FREE_CALLS:
+            self._calls[-1], body = 1, [("burn",), *body]
+        self.functions.append(Function(parameters, self._locals, body))
 
     def _word(self, low: int, high: int, fault: str) -> int:
         if self.at == len(self._code):
@@ -138,6 +167,10 @@ class _Decoder:
             raise BytecodeError("instructions that nest too deep")
         if name in ("break", "continue") and not loops:
             raise BytecodeError(f"a {name} outside a loop")
+        if name == "refuel":
+            if loops:
+                raise BytecodeError("fuel without end")
+            self._refuelling.add(len(self.functions))
         if name == "call":
             return self._call(depth)
         return (name, *[self._operand(kind, depth, loops) for kind in OPERANDS[name]])
@@ -150,6 +183,9 @@ class _Decoder:
 
     def _call(self, depth: int) -> Tree:
         callee = self._word(0, len(self.functions), "a call of a function that does not come earlier")
+        if callee in self._refuelling:
+            raise BytecodeError("fuel without end")
+        self._calls[-1] += self._calls[callee]
         self._heights[-1] = max(self._heights[-1], self._heights[callee] + 1)
         if self._heights[-1] > DEEPEST_CALL:
             raise BytecodeError("calls that nest too deep")

@@ -38,6 +38,7 @@ class Call(NamedTuple):
     phase: Phase
     function: str
     while_paused: bool = False
+    runs_scripts: bool = False  # If so, it burns their fuel. The engine's own code has far more.
 
 
 @dataclass

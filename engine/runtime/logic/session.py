@@ -12,7 +12,7 @@ from ...rules import ENDLESS, FAULT
 from ..systems import classes_of
 from .ports import Given, Ports
 from .saved import VERSION_ID, OpenSave, Value, as_value
-from .vm import Compiled, Control, FaultError, OutOfFuelError, Run, read_compiled
+from .vm import Compiled, Control, FaultError, Run, StopError, read_compiled
 
 
 class Session:
@@ -120,12 +120,8 @@ class Session:
         memory, cells = self.memory, compiled.cells
         try:
             self._run(function)
-        except OutOfFuelError:
-            raise self._endless(compiled, memory[cells["running"]]) from None
-        except FaultError as error:
-            site = compiled.sites[error.args[0]]
-            message = f"{site.message.replace('{}', str(error.args[1]))}, in step {self.steps:,} of {self.scene}"
-            raise FAULT.error(Place(site.file, site.line), message) from None
+        except StopError as error:
+            raise self._stopped(compiled, error) from None
         for id, type, address, is_kept in compiled.variables:
             if is_kept:
                 self._kept[id] = type, memory[address]
@@ -134,12 +130,23 @@ class Session:
             raise compiled.stored.malformed("a way to a scene that it does not list")
         self.wanted_scene = compiled.scenes[go - 1] if go and not self.ended else None
 
-    def _endless(self, compiled: Compiled, number: int) -> InputError:
+    def _stopped(self, compiled: Compiled, error: StopError) -> InputError:
+        """It is placed at the innermost line of a script, and names the lines that led there."""
+        fault = [error.args[0]] if isinstance(error, FaultError) else []
+        sites = [compiled.sites[number] for number in (*fault, *error.sites) if 0 <= number < len(compiled.sites)]
+        lines = list(dict.fromkeys((site.file, site.line) for site in sites if site.is_a_script))
+        number = self.memory[compiled.cells["running"]]
         id = compiled.nodes[number] if 0 <= number < len(compiled.nodes) else ""
-        what = f"`{id}`" if id else "the motion of the actors"
-        message = f"{what} in {self.scene} had not ended step {self.steps:,} after {FUEL:,} calls and turns of loops"
-        advice = "Give its loop, or its chain of transitions, a way out." if id else "Use fewer movers or solids."
-        place = Place(compiled.stored.source or compiled.stored.file)
+        place = Place(*lines[0]) if lines else Place(compiled.stored.source or compiled.stored.file)
+        callers = "".join(f", called from {file}:{line}" for file, line in lines[1:])
+        if fault:
+            cause = sites[0].message.replace("{}", str(int(error.args[1]))) if sites else "a fault"
+            return FAULT.error(place, f"{cause}, in step {self.steps:,} of {self.scene}{callers}")
+        what = "this line" if lines else f"`{id}`" if id else "the motion of the actors"
+        message = f"{what} in {self.scene} had not ended step {self.steps:,} after {FUEL:,} turns of loops{callers}"
+        advice = (
+            "Give its loop, or its chain of transitions, a way out." if id or lines else "Use fewer movers or solids."
+        )
         return ENDLESS.error(place, message, subjects=[id] if id else [], help=advice)
 
 

@@ -1,179 +1,93 @@
-"""Runs a scene's behaviour, once it is read from its entry and checked, by translating its bytecode to Python.
+"""Runs a scene's behaviour, once it is read from its entry and checked."""
 
-Nothing but verified integers goes into that text.
-"""
-
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from math import isqrt
+from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....report.diagnostic import Place
-from ...pack.bytecode import (
-    FUEL,
-    MOST_CUES,
-    SHOWN,
-    TILT_WORDS,
-    VERSION,
-    BytecodeError,
-    Cue,
-    Function,
-    Site,
-    Tree,
-    decode,
-    wrapped,
-)
+from ...pack.arithmetic import OPERATIONS, quotient
+from ...pack.bytecode import FUEL, MOST_CUES, SHOWN, TILT_WORDS, VERSION, BytecodeError, Cue, Site, decode, wrapped
 from ...pack.entry import Stored
 from ...pack.validation import shown
 from ...rules import OTHER_VERSION, REBUILD
 from .ports import Port
 from .saved import SaveForm
+from .translation import Translator
 
 Run = Callable[[int], int]
 
 
-class OutOfFuelError(Exception):
+class StopError(Exception):
+    """The code cannot go on."""
+
+    def __init__(self, *args: int) -> None:
+        super().__init__(*args)
+        self.sites: list[int] = []  # Where each script's function was, from the innermost. -1 is nowhere yet.
+
+
+class OutOfFuelError(StopError):
     pass
 
 
-class FaultError(Exception):
+class FaultError(StopError):
     """Its arguments are the number of a site, and a value."""
-
-
-def _wrapping(text: str) -> str:
-    return f"(({text}+0x80000000&0xFFFFFFFF)-0x80000000)"
-
-
-_VALUES = {
-    "const": "({})",
-    "get": "l{}",
-    "load": "m[{}]",
-    "field": "m[{}+{}&{mask}]",
-    "not": "(not {})",
-    "sqrt": "isqrt(max({},0)<<16)",
-    "pick": "({1} if {0} else {2})",
-    "add": _wrapping("{}+{}"),
-    "sub": _wrapping("{}-{}"),
-    "mul": _wrapping("{}*{}"),
-    "shl": "wrapped({}<<({}&31))",
-    "shr": "({}>>({}&31))",
-    "div": "div({},{})",
-    "mod": "({}%({} or 1))",
-    "fmul": "div({}*{},65536)",
-    "fdiv": "div({}<<16,{})",
-    "muldiv": "div({}*{},{})",
-    "dot": "dot({},{},{},{},{},{})",
-    "length": "length({},{},{})",
-    "index": "index({},{},{})",
-    "min": "min({},{})",
-    "max": "max({},{})",
-    **{name: f"({{}} {sign} {{}})" for name, sign in (("band", "&"), ("bor", "|"), ("xor", "^"))},
-    **{name: f"({{}} {sign} {{}})" for name, sign in (("eq", "=="), ("lt", "<"), ("gt", ">"), ("and", "and"))},
-    **{name: f"({{}} {sign} {{}})" for name, sign in (("ne", "!="), ("le", "<="), ("ge", ">="), ("or", "or"))},
-}
-_STATEMENTS = {
-    "set": "l{}={}",
-    "store": "m[{}]={}",
-    "put": "m[{1}+{2}&{mask}]={0}",
-    "drop": "{}",
-    "if": "if {}:",
-    "while": "while {}:",
-    "for": "for l{} in turns({},{},{}):",
-    "break": "break",
-    "return": "return {}",
-    "cue": "cue({},{},{},{},{})",
-    "continue": "continue",
-    "fault": "raise FaultError({},{})",
-    "at": "pass",
-    "host": "host({})",
-}
-_BURN = "if (fuel:=fuel-1)<0: raise OutOfFuelError"
-_FRAME = """
-def bind(m,cues,host):
- fuel=0
- def cue(*words):
-  if len(cues)<{most_cues}: cues.append(words)
- def turns(start,stop,stride):
-  nonlocal fuel
-  if (fuel:=fuel-len(each:=range(start,stop,stride)))<0: raise OutOfFuelError
-  return each
-{functions}
- def run(number):
-  nonlocal fuel
-  fuel={fuel}
-  return int([{names}][number]())
- return run
-"""
-
-
-class Program:
-    """Raises `BytecodeError` unless the code is sound for a memory of `size` words."""
-
-    def __init__(self, code: tuple[int, ...], size: int) -> None:
-        functions, self._mask = decode(code, size), size - 1
-        self.parameters = [function.parameters for function in functions]
-        lines = (line for number, each in enumerate(functions) for line in self._function(number, each))
-        names = ",".join(f"f{number}" for number in range(len(functions)))
-        scope: dict[str, Any] = {"div": _div, "isqrt": isqrt, "wrapped": wrapped, "OutOfFuelError": OutOfFuelError}
-        scope |= {"dot": _dot, "length": _length, "index": _index, "FaultError": FaultError}
-        exec(_FRAME.format(functions="\n".join(lines), names=names, fuel=FUEL, most_cues=MOST_CUES), scope)
-        self._bind = scope["bind"]
-
-    def bind(self, memory: list[int], cues: list[Cue], host: Callable[[int], object] = int) -> Run:
-        """Gives what calls a function of no parameters by its number, with full fuel. It appends to `cues`."""
-        return self._bind(memory, cues, host)
-
-    def _function(self, number: int, function: Function) -> Iterator[str]:
-        yield f" def f{number}({','.join(f'l{each}' for each in range(function.parameters))}):"
-        yield from ("  nonlocal fuel", f"  {_BURN}")
-        yield "  " + "".join(f"l{each}=" for each in range(function.parameters, function.locals)) + "0"
-        yield from self._block([*function.body, ("return", ("const", 0))], "  ")
-
-    def _block(self, block: list[Tree], margin: str) -> Iterator[str]:
-        for name, *operands in block:
-            blocks = [each for each in operands if isinstance(each, list)]
-            heads = map(self._value, operands[: len(operands) - len(blocks)])
-            yield margin + _STATEMENTS[name].format(*heads, mask=self._mask)
-            if blocks:
-                yield f"{margin} {_BURN if name == 'while' else 'pass'}"
-                yield from self._block(blocks[0], margin + " ")
-            if name == "if" and blocks[1]:
-                yield f"{margin}else:"
-                yield from self._block(blocks[1], margin + " ")
-
-    def _value(self, operand: Tree | int) -> str:
-        if isinstance(operand, int):
-            return str(operand)
-        name, *operands = operand
-        parts = list(map(self._value, operands))
-        return (
-            f"f{parts[0]}({','.join(parts[1:])})" if name == "call" else _VALUES[name].format(*parts, mask=self._mask)
-        )
-
-
-program_of = lru_cache(maxsize=16)(Program)  # A gate plays one game hundreds of times.
-
-
-def _div(a: int, b: int) -> int:
-    quotient = b and (a // b if (a < 0) == (b < 0) else -(-a // b))
-    return quotient if -0x3FFFFFFF < quotient < 0x3FFFFFFF else wrapped(quotient)
-
-
-def _dot(ax: int, ay: int, az: int, bx: int, by: int, bz: int) -> int:
-    return _div(ax * bx + ay * by + az * bz, 65536)
-
-
-def _length(x: int, y: int, z: int) -> int:
-    return min(isqrt(x * x + y * y + z * z), 0x7FFFFFFF)
 
 
 def _index(index: int, length: int, site: int) -> int:
     if not 0 <= index < length:
         raise FaultError(site, index)
     return index
+
+
+_BUILT_IN = {
+    **{f"op_{name}": operation for name, operation in OPERATIONS.items()},
+    **{"index": _index, "isqrt": isqrt, "quotient": quotient, "wrapped": wrapped},
+    **{"Stop": StopError, "OutOfFuelError": OutOfFuelError, "FaultError": FaultError},
+}
+
+
+class Program:
+    """Raises `BytecodeError` unless the code is sound for a memory of `size` words.
+
+    Each function is translated when it is first called, so a scene does not wait for code that it has yet to need.
+    """
+
+    def __init__(self, code: tuple[int, ...], size: int) -> None:
+        functions = decode(code, size)
+        self.parameters = [function.parameters for function in functions]
+        self._translator = Translator(functions, size)
+        self._definition = cache(self._compiled)
+
+    def bind(self, memory: list[int], cues: list[Cue], host: Callable[[int], object] = int) -> Run:
+        """Gives what calls a function of no parameters by its number, with full fuel. It appends to `cues`."""
+
+        def cue(*words: Any) -> None:
+            if len(cues) < MOST_CUES:
+                cues.append(words)
+
+        def first_call(number: int, *arguments: int) -> int:
+            if isinstance(scope[f"f{number}"], partial):  # A call in its own arguments may have come sooner.
+                exec(self._definition(number), scope)
+            return scope[f"f{number}"](*arguments)
+
+        def run(number: int) -> int:
+            scope["fuel"] = FUEL
+            return int(scope[f"f{number}"]())
+
+        scope: dict[str, Any] = _BUILT_IN | {"m": memory, "cue": cue, "host": host}
+        scope |= {f"f{number}": partial(first_call, number) for number in range(len(self.parameters))}
+        return run
+
+    def _compiled(self, number: int) -> CodeType:
+        return compile(self._translator.source(number), f"<function {number}>", "exec")
+
+
+program_of = lru_cache(maxsize=16)(Program)  # A gate plays one game hundreds of times.
 
 
 class Control(NamedTuple):

@@ -1,7 +1,12 @@
 // A scene's behaviour, read from its entry and checked.
 
 import { PackError } from "../pack.js";
-import { BytecodeError, Program } from "./vm.js";
+import { Program } from "./vm.js";
+
+/** Its text completes "the entry has …". */
+class BytecodeError extends Error {}
+
+/** @typedef {Record<string, import("./vm.js").Translated>} Programs */
 
 const VERSION = 2;
 /** The words at the start of an actor's record that a player shows. */
@@ -12,28 +17,29 @@ export function malformed(stored, fault) {
   return new PackError("pack/malformed", `${stored.id} in ${stored.file} has ${fault}`);
 }
 
-/** @param {import("../pack.js").Stored} stored */
-export function readCompiled(stored) {
+/** @param {import("../pack.js").Stored} stored @param {Programs} programs */
+export function readCompiled(stored, programs) {
   if (stored.meta.version !== VERSION) {
     const message = `${stored.id} in ${stored.file} is not in version ${VERSION} of the bytecode`;
     throw new PackError("pack/other-version", message);
   }
   try {
-    return read(stored);
+    return read(stored, programs);
   } catch (error) {
     throw malformed(stored, error instanceof BytecodeError ? error.message : "tables that cannot be read");
   }
 }
 
-/** @param {import("../pack.js").Stored} stored */
-function read(stored) {
+/** @param {import("../pack.js").Stored} stored @param {Programs} programs */
+function read(stored, programs) {
   const { meta } = stored;
-  const program = new Program(stored.array("code"), meta.size);
+  if (!programs[meta.program]) throw new BytecodeError("code that this player was not built with");
+  const program = new Program(programs[meta.program], meta.size);
   const address = (/** @type {number} */ at, words = 1) => {
     if (Number.isInteger(at) && at >= 0 && at <= meta.size - words) return at;
     throw new BytecodeError("an address outside its memory");
   };
-  if (program.routines[meta.start].parameters || program.routines[meta.step].parameters) {
+  if (!program.functions[meta.start] || !program.functions[meta.step]) {
     throw new BytecodeError("no function to start or to step with");
   }
   const memory = new Int32Array(meta.size);

@@ -4,7 +4,7 @@ import { needed, PackError } from "../pack.js";
 import { malformed, readCompiled } from "./compiled.js";
 import { namesOf, Ports } from "./ports.js";
 import { asValue, VERSION_ID } from "./saved.js";
-import { FaultError, FUEL, OutOfFuelError } from "./vm.js";
+import { FUEL, Stop } from "./vm.js";
 
 /** @typedef {ReturnType<typeof readCompiled>} Compiled */
 
@@ -115,7 +115,7 @@ export class Session {
   /** If the scene cannot be read, nothing has changed. Only its own entry is held on to. @param {string} name */
   enter(name) {
     const id = needed(this.get, `scene/${name}`).meta.logic;
-    const compiled = (name === this.scene && this.compiled) || (id ? readCompiled(needed(this.get, id)) : null);
+    const compiled = (name === this.scene && this.compiled) || (id ? readCompiled(needed(this.get, id), this.features.programs) : null);
     this.scene = name;
     this.wantedScene = null;
     this.visits++;
@@ -153,20 +153,12 @@ export class Session {
 
   /** @param {Compiled} compiled @param {number} number */
   call({ stored, program, variables }, number) {
-    const { cells, nodes, scenes, sites, systems } = stored.meta;
+    const { cells, scenes, systems } = stored.meta;
     const { memory } = this;
     try {
       program.run(number, this.cues, (system) => this.drivers.get(systems[system][0]).run());
     } catch (error) {
-      if (error instanceof FaultError) {
-        const [file, line, message] = sites[error.site];
-        const when = `in step ${this.steps} of ${this.scene}`;
-        throw new PackError("logic/fault", `${file}:${line}: ${message.replace("{}", error.value)}, ${when}`);
-      }
-      if (!(error instanceof OutOfFuelError)) throw error;
-      const id = nodes[memory[cells.running]];
-      const what = `${id ? `\`${id}\`` : "the motion of the actors"} in ${this.scene}`;
-      throw new PackError("logic/endless", `${what} had not ended step ${this.steps} after ${FUEL} calls and turns`);
+      throw error instanceof Stop ? this.stopped(stored.meta, error) : error;
     }
     for (const { id, type, address, isKept } of variables) {
       if (isKept) this.kept.set(id, { type, word: memory[address] });
@@ -176,5 +168,22 @@ export class Session {
     const go = memory[cells.go];
     if (go < 0 || go > scenes.length) throw malformed(stored, "a way to a scene that it does not list");
     this.wantedScene = go && !this.ended ? scenes[go - 1] : null;
+  }
+
+  /** It names the innermost line of a script, and the lines that led there. @param {any} meta @param {Stop} stop */
+  stopped({ cells, nodes, sites }, { site, value, sites: passed }) {
+    /** @type {[string, number, string][]} */
+    const all = [site, ...passed].map((number) => sites[number]).filter(Boolean);
+    const scripts = all.filter(([file]) => !file.startsWith("magicengine/"));
+    const [first, ...others] = new Set(scripts.map(([file, line]) => `${file}:${line}`));
+    const [place, callers] = [first ? `${first}: ` : "", others.map((line) => `, called from ${line}`).join("")];
+    if (site >= 0) {
+      const cause = all[0][2].split("{}").join(String(value));
+      return new PackError("logic/fault", `${place}${cause}, in step ${this.steps} of ${this.scene}${callers}`);
+    }
+    const id = nodes[this.memory[cells.running]];
+    const what = `${first ? "this line" : id ? `\`${id}\`` : "the motion of the actors"} in ${this.scene}`;
+    const message = `${place}${what} had not ended step ${this.steps} after ${FUEL} turns of loops${callers}`;
+    return new PackError("logic/endless", message);
   }
 }

@@ -1,31 +1,36 @@
 // Runs each case from standard input, and prints what came of it.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { Director } from "../../../engine/web/logic/directing.js";
 import { heldAt, Session } from "../../../engine/web/logic/session.js";
-import { BytecodeError, OutOfFuelError, Program, STATEMENTS, VALUES } from "../../../engine/web/logic/vm.js";
+import { Program, Stop } from "../../../engine/web/logic/vm.js";
 import { readPack } from "../../../engine/web/pack.js";
 import { Stage } from "../../../engine/web/stage/stage.js";
 
+async function featuresOf(programs) {
+  const [folder, features] = [new URL("../../../engine/web/systems/", import.meta.url), { programs: (0, eval)(`(${programs})`) }];
+  for (const file of existsSync(folder) ? readdirSync(folder).filter((each) => each.endsWith(".js")) : []) {
+    features[`system_${file.slice(0, -3)}`] = await import(new URL(file, folder));
+  }
+  return features;
+}
+
 const tasks = {
-  table: () => Object.entries({ ...VALUES, ...STATEMENTS }).map(([name, [operands]]) => [name, operands]),
-  run({ code, size }) {
-    let program;
-    const cues = [];
+  run({ program: text, size, last }) {
+    const [program, cues, hosts] = [new Program((0, eval)(text), size), [], []];
     try {
-      program = new Program(code, size);
-      const last = program.routines.length - 1;
-      return [last < 0 || program.routines[last].parameters ? null : program.run(last, cues), [...program.memory, ...cues]];
+      return [program.run(last, cues, (number) => hosts.push([number])), [...program.memory, ...cues, ...hosts]];
     } catch (error) {
-      if (error instanceof OutOfFuelError) return ["out of fuel", [...program.memory]];
-      if (error instanceof BytecodeError) return [error.message, []];
-      throw error;
+      if (!(error instanceof Stop)) throw error;
+      const cause = error.site < 0 ? "out of fuel" : `fault ${error.site} of ${error.value}`;
+      return [[cause, ...error.sites].join(" at "), [...program.memory]];
     }
   },
-  play({ packs, seed, presses, steps }) {
+  async play({ programs, packs, seed, presses, steps }) {
     const entries = new Map(packs.flatMap((path) => [...readPack(new Uint8Array(readFileSync(path)).buffer, path)]));
     const get = (id) => entries.get(id);
-    const [session, stage, digests] = [new Session(get, "room", seed), new Stage(get, "room"), []];
+    const features = await featuresOf(programs);
+    const [session, stage, digests] = [new Session(get, "room", seed, [], features), new Stage(get, "room"), []];
     const director = new Director(stage, session);
     try {
       while (session.steps < steps) {
@@ -41,4 +46,4 @@ const tasks = {
     return { digests, snapshot: session.snapshot(), texts: stage.variables, worlds };
   },
 };
-console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map(tasks[process.argv[2]])));
+console.log(JSON.stringify(await Promise.all(JSON.parse(readFileSync(0, "utf8")).map(tasks[process.argv[2]]))));

@@ -4,11 +4,14 @@ import json
 import random
 from pathlib import Path
 
-from magicengine.engine.pack.bytecode import DEEPEST, NAMES, OPERANDS, STATEMENTS, VALUES, BytecodeError
-from magicengine.engine.runtime.logic.vm import OutOfFuelError, Program
+from magicengine.compiler.web.programs import program_text
+from magicengine.engine.pack.arithmetic import OPERATIONS
+from magicengine.engine.pack.bytecode import DEEPEST, NAMES, STATEMENTS, VALUES, BytecodeError
+from magicengine.engine.runtime.logic.vm import Program, StopError
 from support.logic import in_javascript
 
 VECTORS = json.loads(Path(__file__).with_name("vectors.json").read_text("utf-8"))
+LEAVING, STOPPING = ("break", "continue"), ("index", "fault")
 EDGES = (0, 1, -1, 2, 3, 31, 32, 65535, 65536, -65536, 2**31 - 1, -(2**31))
 
 
@@ -16,23 +19,33 @@ def case(text):
     return {"code": [NAMES.index(word) if word in NAMES else int(word) for word in text.split()], "size": 8}
 
 
-def in_python(code, size):
-    memory, cues = [0] * size, []
+def in_python(program, size, last):
+    memory, cues, hosts = [0] * size, [], []
     try:
-        program = Program(tuple(code), size)
-        last = len(program.parameters) - 1
-        result = None if last < 0 or program.parameters[last] else program.bind(memory, cues)(last)
-        return [result, [*memory, *map(list, cues)]]
-    except OutOfFuelError:
-        return ["out of fuel", memory]
-    except BytecodeError as error:
-        return [str(error), []]
+        result = program.bind(memory, cues, lambda number: hosts.append([number]))(last)
+        return [result, [*memory, *map(list, cues), *hosts]]
+    except StopError as error:
+        cause = "fault {} of {:d}".format(*error.args) if error.args else "out of fuel"
+        return [" at ".join(map(str, (cause, *error.sites))), memory]
 
 
 def agreed(cases):
-    outcomes = [in_python(**each) for each in cases]
-    assert in_javascript("run", cases) == outcomes
-    return [result for result, _ in outcomes]
+    """What the last function of each gives, or why the code is refused."""
+    results, ours, theirs = [], [], []
+    for code, size in ((tuple(each["code"]), each["size"]) for each in cases):
+        try:
+            program = Program(code, size)
+        except BytecodeError as error:
+            results.append(str(error))
+            continue
+        if not program.parameters or program.parameters[last := len(program.parameters) - 1]:
+            results.append(None)
+            continue
+        ours.append(in_python(program, size, last))
+        theirs.append({"program": program_text(code, size), "size": size, "last": last})
+        results.append(ours[-1][0])
+    assert in_javascript("run", theirs) == ours
+    return results
 
 
 def test_both_vms_meet_every_vector():
@@ -40,9 +53,35 @@ def test_both_vms_meet_every_vector():
     assert [(v["name"], result) for v, result in zip(VECTORS, results, strict=True) if result != v["gives"]] == []
 
 
-def test_both_vms_have_one_table_and_the_vectors_cover_it():
-    assert in_javascript("table", [0]) == [list(map(list, OPERANDS.items()))]
-    assert set(NAMES) <= {word for v in VECTORS if isinstance(v["gives"], int) for word in v["code"].split()}
+def test_the_vectors_cover_every_instruction():
+    assert set(NAMES) <= {word for vector in VECTORS for word in vector["code"].split()}
+
+
+def test_arithmetic_is_exact_at_every_size_and_however_it_is_combined():
+    """Operands come from memory or are constants, since each is translated in its own way."""
+    rng = random.Random(3)
+
+    def word():
+        size = 1 << rng.choice((3, 17, 22, 27, 31, 31))
+        return rng.choice(EDGES) if rng.random() < 0.3 else rng.randrange(-size, size)
+
+    def value(words, depth):
+        if not depth:
+            at = rng.randrange(8)
+            return rng.choice((f"load {at}", f"load {at}", f"const {words[at]}")), words[at]
+        name = rng.choice(list(OPERATIONS))
+        texts, operands = zip(*(value(words, rng.randrange(depth)) for _ in VALUES[name]), strict=True)
+        return " ".join((name, *texts)), OPERATIONS[name](*operands)
+
+    cases, wanted = [], []
+    for _ in range(2500):
+        words = [word() for _ in range(8)]
+        text, result = value(words, rng.choice((1, 1, 3)))
+        cases.append(
+            case(f"0 0 9 {' '.join(f'store {at} const {each}' for at, each in enumerate(words))} return {text}")
+        )
+        wanted.append(result)
+    assert agreed(cases) == wanted
 
 
 def test_code_runs_as_deep_as_its_limits_and_no_deeper():
@@ -63,13 +102,24 @@ def test_code_runs_as_deep_as_its_limits_and_no_deeper():
 
 def random_code(rng):
     def instruction(table, depth, functions, in_loop):
-        names = [name for name in table if (name != "call" or functions) and (name != "break" or in_loop)]
+        names = [name for name in table if (name != "call" or functions) and (name not in LEAVING or in_loop)]
+        names = [name for name in names if name != "refuel" and (name not in STOPPING or rng.random() < 0.03)]
         name = rng.choice(
             names if depth else ["const", "const", "get", "load"] if table is VALUES else ["store", "set"]
         )
         below = max(depth - 1, 0)
         if name == "while":  # It counts a cell up, and so ends.
             return f"while band load 7 const 3 2 store 7 add load 7 const 1 if const 1 {block(0, functions, True)} 0"
+        if name in ("at", "host", *STOPPING):
+            return " ".join(
+                (
+                    name,
+                    *(
+                        instruction(VALUES, below, functions, False) if kind == "v" else str(rng.randrange(9))
+                        for kind in table[name]
+                    ),
+                )
+            )
         if name == "for":
             stop = instruction(VALUES, below, functions, False)
             return f"for 1 const -2 band {stop} const 7 2 {block(below, functions, True)}"
@@ -98,5 +148,5 @@ def test_random_programs_and_damaged_ones_end_alike():
     for each in damaged:
         each["code"][rng.randrange(len(each["code"]))] = rng.randrange(-1, 40)
     results = agreed(sound + damaged)
-    assert all(isinstance(result, int) for result in results[:400]) and len(set(results[:400])) > 30
+    assert sum(isinstance(result, int) for result in results[:400]) > 300 and len(set(results[:400])) > 30
     assert sum(isinstance(result, str) for result in results[400:]) > 50
