@@ -110,7 +110,6 @@ class Session:
                     self.memory[variable.address] = self._kept[variable.id][1]
             self.memory[compiled.cells["random"]] = self._random
             self._ports.write(compiled.ports, self.memory, (), ())
-            self._run = compiled.program.bind(self.memory, self.cues)
             classes, names = classes_of("Driver", compiled.systems), list(compiled.systems)
             drivers = self.drivers = {name: make(self, compiled.systems[name]) for name, make in classes.items()}
             self._run = compiled.program.bind(self.memory, self.cues, lambda number: drivers[names[number]].run())
