@@ -3,7 +3,7 @@
 A bound that is too high only costs time, because the passes then have the last word.
 """
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ from .budget.charges import ENTRY_BYTES
 from .budget.variants import clip_plans
 from .graph.features import device_needs, features_of, pipeline_of
 from .physics.sizes import physics_bytes
-from .web.features import player_bytes
+from .web.features import behaviour_scripts, player_bytes
 
 _ROW_BYTES = 2 * ENTRY_BYTES + MAX_LENGTH  # An entry's row with its source's name, and a part's own records.
 _SHARED_ENTRIES = 64  # Shaders and graphs, by which a scene may need further parts.
@@ -39,6 +39,8 @@ class SizeBounds:
         names = 2 * mentions * (max(len(ascii(name)) for name in fits) + 32)
         # Whatever else the game's spec says may be written into the page or the mini game's settings.
         player = player_bytes(target.platform, any(fit.legal.scene.mix for fit in fits.values()))
+        scripts = (behaviour_scripts(target.platform, fit.legal.scene) for fit in fits.values())
+        player += sum(ChainMap(*scripts).values())
         shell = player + names + 8 * len(ascii(replace(game, contract=None)))
         self.scenes = {name: fixed[name] + sum(movable[name].values()) for name in fits}
         self.total = shell + sum(fixed.values()) + sum(entries.values())

@@ -25,7 +25,7 @@ from ..legalize import Legal
 from ..legalize.textures import atlas_within
 from ..naming import PACKED, fingerprint
 from ..physics.sizes import physics_bytes
-from ..web.features import player_bytes
+from ..web.features import behaviour_scripts, player_bytes
 from .accounts import Charge, Offer, SceneBudget, budget_of_scene, problem_of, with_menus
 from .charges import (
     ENTRY_BYTES,
@@ -100,6 +100,7 @@ def fit(
     legal = replace(legal, atlas=atlas_within(legal.atlas, scene, legal.target, largest))
     tables = table_bytes(scene) + sprite_bytes(legal) if packed else 0
     player = player_bytes(legal.target.platform, scene.mix is not None) if legal.target else 0
+    player += sum(behaviour_scripts(legal.target.platform, scene).values()) if legal.target and packed else 0
     player += physics_bytes(scene, legal.target)
     sounds = _baked_sounds(jobs, legal)
     charges = [
@@ -236,6 +237,7 @@ def as_shipped(fitted: Fit, drawn: Asset) -> Asset:
         files[PACKED / "player/physics"] = size
     if size := player_bytes(platform := fitted.legal.target.platform):
         files[PACKED / "player/script"] = size
+        files |= {PACKED / "player" / name: each for name, each in behaviour_scripts(platform, scene).items()}
         if scene.mix:  # Apart, so that a total counts it if any scene has sound.
             files[PACKED / "player/mixer"] = player_bytes(platform, has_sound=True) - size
     return replace(asset, files=files, embedded={})

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from itertools import takewhile
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,6 +27,8 @@ from .machines import START, STEP
 from .memory import Memory
 from .systems import System
 
+_LONE_ENTRIES = WeakKeyDictionary[Scene, Entry | None]()  # A build prices each scene several times.
+
 
 def logic_entries(
     scenes: Mapping[str, Scene], links: Mapping[str, Mapping[str, str]], sources: Mapping[str, str]
@@ -39,12 +42,18 @@ def logic_entries(
     }
 
 
+def lone_entry(scene: Scene) -> Entry | None:
+    """Its entry, as if the game had no other scene. Its code is the same in any game."""
+    if scene not in _LONE_ENTRIES:
+        behaviour = behaviour_of(scene)
+        _LONE_ENTRIES[scene] = behaviour and behaviour_entry("_", scene, behaviour, {}, Kept(), "")
+    return _LONE_ENTRIES[scene]
+
+
 def logic_bytes(scene: Scene) -> int:
     """No less than its entry takes, whatever the rest of the game is called or keeps."""
-    if (behaviour := behaviour_of(scene)) is None:
-        return 0
-    names = MAX_LENGTH * (3 + len(scene.links))
-    return stored_size(behaviour_entry("_", scene, behaviour, {}, Kept(), "")) + names + MOST_KEPT_BYTES
+    entry = lone_entry(scene)
+    return stored_size(entry) + MAX_LENGTH * (3 + len(scene.links)) + MOST_KEPT_BYTES if entry else 0
 
 
 def behaviour_entry(

@@ -21,7 +21,7 @@ from ..budget.variants import MeshPlan, TexturePlan, clip_plans
 from ..jobs.runner import Jobs
 from ..jobs.textures import is_split
 from ..joins import moving_nodes, timed_nodes
-from ..logic import behaviour_entry, logic_entries
+from ..logic import logic_entries, lone_entry
 from ..logic.kept import Kept
 from ..naming import Origins, fingerprint
 from .effects import effect_inputs
@@ -158,8 +158,8 @@ def _baked_settings(scene: Scene) -> list[object]:
 
 def _behaviour_mark(scene: Scene) -> str:
     """Of its bytecode, whatever the rest of the game is called or keeps."""
-    behaviour = behaviour_of(scene)
-    return behaviour_entry("_", scene, behaviour, {}, Kept(), "").fingerprint if behaviour else ""
+    entry = lone_entry(scene)
+    return entry.fingerprint if entry else ""
 
 
 def _node_limits(fit: Fit) -> dict[str, int]:

@@ -12,6 +12,7 @@ from ...engine import pack
 
 if TYPE_CHECKING:
     from ...engine.pack.entry import Entry
+    from ...scene.model import Scene
 
 SOURCES = Path(pack.__file__).parent.with_name("web")
 SHELLS = {"web": "shell/browser.js", "wechat": "shell/wechat.js", "douyin": "shell/douyin.js"}  # By platform or host.
@@ -40,11 +41,30 @@ def bundled(platform: str, features: Collection[str], contents: object, programs
 
 @cache
 def player_bytes(platform: str, has_sound: bool = False) -> int:
-    """What the player adds to a package that uses every other feature. Nothing, on a platform that has no player."""
+    """What the player adds to a package that uses every feature but systems. Nothing, on a platform with no player."""
     if platform not in SHELLS:
         return 0
-    features = [key for key in _modules(platform) if has_sound or key != "sound"]
+    features = [key for key in _modules(platform) if not key.startswith("system_") and (has_sound or key != "sound")]
     return len(bundled(platform, features, None)) + _ROOM_FOR_NAMES
+
+
+def behaviour_scripts(platform: str, scene: Scene) -> dict[str, int]:
+    """By name, the bytes that a scene adds to the player: its program, and each system. Scenes may share any."""
+    if platform not in SHELLS or not scene.has_behaviour:
+        return {}
+    from ..logic import lone_entry
+    from .programs import programs_of
+
+    if (entry := lone_entry(scene)) is None:
+        return {}
+    systems = {feature: _system_bytes(platform, feature) for feature in _needed_by(entry)}
+    return {entry.meta["program"]: len(programs_of([entry])), **systems}
+
+
+@cache
+def _system_bytes(platform: str, feature: str) -> int:
+    """A module's name in the script grows with their count, hence the spare bytes."""
+    return len(bundled(platform, ["logic", feature], None)) - len(bundled(platform, ["logic"], None)) + 64
 
 
 @cache

@@ -3,7 +3,9 @@
 /** @typedef {Iterable<string> | Map<string, number[]>} Given */
 /** @typedef {{ name: string, address: number, length: number }} Port */
 
-export const [SCREEN, LANGUAGE, HOVER] = ["the screen", "the language", "the mouse"];
+export const SCREEN = "the screen";
+export const LANGUAGE = "the language";
+export const HOVER = "the mouse";
 
 /** @param {Given} given */
 export function namesOf(given) {
