@@ -100,7 +100,7 @@ def fit(
     legal = replace(legal, atlas=atlas_within(legal.atlas, scene, legal.target, largest))
     tables = table_bytes(scene) + sprite_bytes(legal) if packed else 0
     player = player_bytes(legal.target.platform, scene.mix is not None) if legal.target else 0
-    player += sum(behaviour_scripts(legal.target.platform, scene).values()) if legal.target and packed else 0
+    player += sum(behaviour_scripts(legal.target.platform, scene).values()) if legal.target else 0
     player += physics_bytes(scene, legal.target)
     sounds = _baked_sounds(jobs, legal)
     charges = [

@@ -11,7 +11,6 @@ from ...engine.pack.manifest import PROFILE
 from ...mir.ops import attr
 from ...report.diagnostic import Diagnostic
 from ...report.words import byte_size
-from ...scene.behaviour.check import behaviour_of
 from ...scene.model import Scene
 from ...specs.measures import RESOURCES, after_headroom
 from ...specs.target import Target
@@ -22,7 +21,6 @@ from ..jobs.runner import Jobs
 from ..jobs.textures import is_split
 from ..joins import moving_nodes, timed_nodes
 from ..logic import logic_entries, lone_entry
-from ..logic.kept import Kept
 from ..naming import Origins, fingerprint
 from .effects import effect_inputs
 from .frames import Frames
