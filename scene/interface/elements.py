@@ -31,7 +31,7 @@ _OWN_QUADS = {"ui.button": 1, "ui.slider": 4, "ui.bar": 2, "ui.joystick": 3}
 
 
 class Element(NamedTuple):
-    node: Node  # With the attributes of its style.
+    node: Node  # With the attributes of its style, and with no `parent` but another element.
     frames: tuple[Frame, ...]  # Of an image, or the nine slices of one.
     wordings: tuple[Wording, ...]  # None, one, or one for each language.
 
@@ -130,7 +130,7 @@ class _Resolver:
                     INVALID, node, "parent", f"is no `ui` node, so it cannot stand in a `{parent.op}`", advice
                 )
         for node in elements:
-            parent = node.attrs.get("parent")
+            parent = self._parent_of(node)
             if parent and (op := self._module.nodes[parent].op) not in _CONTAINERS:
                 advice = "Its parent is a `ui.panel`, `ui.row`, `ui.column` or `ui.button`, or with none, the screen."
                 raise self._fault(INVALID, node, "parent", f"cannot stand in a `{op}`", advice)
@@ -140,9 +140,16 @@ class _Resolver:
             yield (node := pending.pop())
             pending += children.get(node.id, [])[::-1]
 
+    def _parent_of(self, node: Node) -> str | None:
+        """A group, such as a placed scene stands in, can hide an interface, and takes no part in its layout."""
+        parent = node.attrs.get("parent")
+        return None if parent is None or self._module.nodes[parent].op == "group" else parent
+
     def element(self, own: Node) -> Element:
         style = self._module.nodes[own.attrs["style"]].attrs if "style" in own.attrs else {}
         node = own._replace(attrs={key: style[key] for key in style if key in OPS[own.op].attrs} | dict(own.attrs))
+        if self._parent_of(node) is None:
+            node = node._replace(attrs={key: value for key, value in node.attrs.items() if key != "parent"})
         if node.id in self._lives:
             advice = "Write each one, and show it with `while` or `shown`."
             raise self._fault(INVALID, node, None, "is in a template, and an interface has no copies", advice)

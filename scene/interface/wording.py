@@ -69,13 +69,14 @@ def wording_of(module: Module, id: str, text: str, place: Place, font: Font) -> 
 
     def number(placeholder: str) -> Number:
         name, _, style = placeholder.partition(":")
-        if name not in (types := _numbers(module)):
+        variable = module.origins[id].names.id_of(name) if id in module.origins else name
+        if variable not in (types := _numbers(module)):
             predicate = f"shows `{name[:60]}`, which is no `int` or `fixed` of the scene or the game"
             raise fault(INVALID, predicate, suggestion(name, types))
-        if style and (style not in _STYLES or types[name] != "fixed"):
+        if style and (style not in _STYLES or types[variable] != "fixed"):
             advice = "A `fixed` takes `:0` to `:4` for its decimals, or `:time`. An `int` takes neither."
             raise fault(INVALID, f"cannot show `{name}` as `{style[:20]}`", advice)
-        return Number(name, _STYLES[style] if style else 2 * (types[name] == "fixed"))
+        return Number(variable, _STYLES[style] if style else 2 * (types[variable] == "fixed"))
 
     if len(text) > MOST_CHARACTERS:
         raise fault(TOO_LARGE, f"has over {MOST_CHARACTERS:,} characters", "Split it.")
