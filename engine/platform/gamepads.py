@@ -1,4 +1,4 @@
-"""Every connected gamepad, as one. It mirrors engine/web/shell/gamepads.js."""
+"""Every connected gamepad, as one. It mirrors engine/web/host/gamepads.js."""
 
 import math
 from collections.abc import Mapping

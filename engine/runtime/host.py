@@ -1,4 +1,4 @@
-"""All that a game in a window is given from outside. It mirrors engine/web/shell/host.js."""
+"""All that a game in a window is given from outside. It mirrors engine/web/host/host.js."""
 
 import math
 from collections.abc import Sequence
