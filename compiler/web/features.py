@@ -71,9 +71,10 @@ def _system_bytes(platform: str, feature: str) -> int:
 def _modules(platform: str) -> dict[str, list[str]]:
     """A feature is all that its modules export."""
     drawing = json.loads((SOURCES / "render" / "features.json").read_bytes())
-    logic = sorted(f"logic/{path.name}" for path in (SOURCES / "logic").glob("*.js"))
+    logic = sorted(f"logic/{path.name}" for path in (SOURCES / "logic").glob("*.js")) + ["host/host.js"]
     sound = ["sound/audio.js", f"sound/hosts/{platform}.js"]
     systems = {f"system_{name}": [f"systems/{name}.js"] for name in _systems()}
+    systems["system_services"] += ["host/services.js", f"host/{platform}.js"]
     return {key: [path] for key, path in drawing.items()} | {"logic": logic, "sound": sound} | systems
 
 

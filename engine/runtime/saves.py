@@ -1,4 +1,4 @@
-"""A game's save on a desktop. It mirrors engine/web/host/saves.js, and docs/guides/saves.md describes the file."""
+"""A game's save on a desktop. It mirrors engine/web/systems/saves.js, and docs/guides/saves.md describes the file."""
 
 import json
 import math

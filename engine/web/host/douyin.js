@@ -6,7 +6,7 @@ import { textOf } from "./services.js";
 /** @returns {Record<string, import("./services.js").Provider>} */
 export function connect() {
   return {
-    ...shared(tt, "douyin_unit"),
+    ...shared(tt, "douyin_unit", {}),
     share: (request) =>
       outcomeOf((outcome) => tt.shareAppMessage({ title: textOf(request) || undefined, ...outcome })).then(() => true),
     async leaderboard({ settings, value }) {

@@ -20,13 +20,13 @@ export class Host {
    * @param {import("../shell/platform.js").Platform} platform @param {import("../shell/controls.js").Controls} controls
    * @param {any} features
    */
-  constructor(platform, controls, { saves, services }) {
+  constructor(platform, controls, { system_saves: saves, system_services: services }) {
     this.platform = platform;
     this.controls = controls;
     const isManual = "manual" in platform.query;
     this.playback = isManual ? new Playback([]) : null;
     this.language = platform.query.language || (!isManual && platform.language) || "en";
-    /** @type {import("./saves.js").Saves | null} */
+    /** @type {import("../systems/saves.js").Saves | null} */
     this.saves = saves && !isManual ? new saves.Saves(platform.storage) : null;
     /** @type {import("./services.js").Services | null} */
     this.services = services && !isManual ? new services.Services(services.connect) : null;

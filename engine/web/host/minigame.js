@@ -1,6 +1,7 @@
 // The services that WeChat and Douyin give alike.
 
 /** @typedef {import("./services.js").Provider} Provider */
+/** @typedef {{ advert: WxAdvert, settle: (isRewarded: boolean) => void }} Advert */
 
 /** The shortest buzz that asks for the long one, which lasts 400 ms. The short one lasts 15. */
 const LONG_BUZZ = 100;
@@ -10,18 +11,19 @@ export function outcomeOf(call) {
   return new Promise((success, fail) => call({ success, fail }));
 }
 
-/** @param {MiniGameApi} api @param {string} unitKey @returns {Record<string, Provider>} */
-export function shared(api, unitKey) {
-  /** @type {Map<string, { advert: WxAdvert, settle: (isRewarded: boolean) => void }>} */
+/** @param {MiniGameApi} api @param {string} unitKey @param {object} options Of an advert. */
+export function shared(api, unitKey, options) {
+  /** @type {Map<string, Advert>} */
   const adverts = new Map();
   const advertOf = (/** @type {string} */ adUnitId) => {
-    const made = { advert: api.createRewardedVideoAd({ adUnitId, multiton: true }), settle: Boolean };
+    /** @type {Advert} */
+    const made = { advert: api.createRewardedVideoAd({ adUnitId, ...options }), settle: Boolean };
     made.advert.onClose((result) => made.settle(Boolean(result && result.isEnded)));
     made.advert.onError(() => {}); // `show` and `load` reject too, but the host logs an error that nothing hears.
     adverts.set(adUnitId, made);
     return made;
   };
-  return {
+  return /** @type {Record<string, Provider>} */ ({
     async sign_in({ settings: { url } }) {
       const { code } = await outcomeOf((outcome) => api.login(outcome));
       if (!url) return true;
@@ -44,5 +46,5 @@ export function shared(api, unitKey) {
       const buzz = outcomeOf((each) => (isLong ? api.vibrateLong(each) : api.vibrateShort({ type: "medium", ...each })));
       return buzz.then(() => true);
     },
-  };
+  });
 }

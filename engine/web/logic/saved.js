@@ -13,6 +13,13 @@ export function asValue(type, word) {
   return type === "fixed" ? word / ONE : type === "bool" ? Boolean(word) : word;
 }
 
+/** With no prototype, since a variable may be named `__proto__`. @param {Iterable<[string, unknown]>} entries */
+export function objectOf(entries) {
+  const object = Object.create(null);
+  for (const [id, value] of entries) object[id] = value;
+  return object;
+}
+
 /** Null if the type cannot hold it. @param {string} type @param {number | boolean} value */
 export function asWord(type, value) {
   const word = type === "fixed" ? Math.floor(+value * ONE + 0.5) : +value;

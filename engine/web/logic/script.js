@@ -1,7 +1,7 @@
 // Turns the lines of an input script into what each step is given, and back. It mirrors engine/runtime/logic/script.py.
 
 import { HOVER, LANGUAGE, languageWords, SCREEN } from "./ports.js";
-import { restored, VERSION_ID } from "./saved.js";
+import { objectOf, restored, VERSION_ID } from "./saved.js";
 import { ONE } from "./vm.js";
 
 /** @typedef {Record<string, any>} Line */
@@ -109,7 +109,7 @@ export class Recording {
 
   /** @param {import("./saved.js").Values} values */
   addSave(values) {
-    const save = Object.fromEntries([...values].filter(([id]) => id !== VERSION_ID));
+    const save = objectOf([...values].filter(([id]) => id !== VERSION_ID));
     this.lines.unshift(values.has(VERSION_ID) ? { save, version: values.get(VERSION_ID) } : { save });
   }
 }

@@ -23,6 +23,20 @@ export function start(contents, features) {
     onNextFrame: (draw) => requestAnimationFrame(draw),
     download,
     instantiate: (bytes) => WebAssembly.instantiate(bytes),
+    screen: screenOf(canvas),
+    language: navigator.language,
+    pads() {
+      try {
+        return navigator.getGamepads();
+      } catch (_) {
+        return []; // A page that is not secure has none, and a frame may be denied them.
+      }
+    },
+    storage: {
+      place: location.pathname.replace(/index\.html$/, ""),
+      read: (key) => localStorage.getItem(key),
+      write: (key, text) => localStorage.setItem(key, text),
+    },
     listen: (listener) => listen(canvas, listener),
     say(message) {
       if (notice.textContent !== message) notice.textContent = message;
@@ -34,6 +48,23 @@ export function start(contents, features) {
   };
   const magicengine = play(platform, contents, features, location.protocol === "file:" ? FROM_A_FILE : "");
   Object.assign(window, { magicengine });
+}
+
+/** The page's style gives the canvas the safe area's insets as a `scroll-margin`. @param {HTMLCanvasElement} canvas */
+function screenOf(canvas) {
+  const [style, viewport] = [getComputedStyle(canvas), document.querySelector("meta[name=viewport]")];
+  let isTouched = matchMedia("(pointer: coarse)").matches;
+  let isCovered = false;
+  addEventListener("pointerdown", (event) => (isTouched = event.pointerType !== "mouse"));
+  return (/** @type {boolean} */ isHeeded) => {
+    if (isHeeded && !isCovered && viewport) {
+      viewport.setAttribute("content", `${viewport.getAttribute("content")}, viewport-fit=cover`);
+      isCovered = true;
+    }
+    const insets = ["left", "top", "right", "bottom"].map((side) => style.getPropertyValue(`scroll-margin-${side}`));
+    const sides = [canvas.clientWidth, canvas.clientHeight].map((side) => side || 1);
+    return [...sides, ...insets.map((inset) => Math.ceil(parseFloat(inset)) || 0), Number(isTouched)];
+  };
 }
 
 /** @param {import("./platform.js").File} file @param {boolean} isRetry @param {(share: number) => void} progress */
@@ -75,7 +106,9 @@ function listen(canvas, listener) {
   const point = (/** @type {PointerEvent} */ event) => {
     const at = [event.clientX / canvas.clientWidth, event.clientY / canvas.clientHeight];
     listener.pointer(event.pointerId, event.buttons & 1 ? at : null);
+    listener.hover(event.pointerType === "mouse" ? at : null);
   };
+  document.documentElement.addEventListener("pointerleave", () => listener.hover(null));
   addEventListener("pointerdown", point);
   addEventListener("pointermove", point);
   addEventListener("pointerup", point);

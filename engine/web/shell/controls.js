@@ -94,6 +94,7 @@ function heldBy(down, inputs) {
   /** @type {Set<string>} */
   const held = new Set();
   for (const [source, at] of down) {
+    if (`pointer ${source}` in inputs && typeof source === "number") held.add(`pointer ${source}`);
     for (const [id, { keys, touch }] of Object.entries(inputs)) {
       if (typeof source === "string" ? keys.includes(source) : touch && covers(touch, at)) held.add(id);
     }

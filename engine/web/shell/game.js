@@ -26,13 +26,18 @@ class Counter {
 }
 
 export class Game {
-  /** @param {import("./library.js").Library} library @param {any} features @param {number} seed */
-  constructor(library, features, seed) {
+  /**
+   * @param {import("./library.js").Library} library @param {any} features @param {number} seed
+   * @param {import("../host/host.js").Host | null} host Null in a package with no behaviour.
+   */
+  constructor(library, features, seed, host) {
     this.library = library;
     this.features = features;
     const { logic } = features;
     /** @type {any} */
-    this.session = logic ? new logic.Session(library.get, library.scene, seed, [], features) : new Counter(library.scene);
+    this.session = host
+      ? new logic.Session(library.get, library.scene, seed, host.start(), features, host.openSave)
+      : new Counter(library.scene);
     this.stage = new Stage(library.get, library.scene, features);
     this.director = this.directed();
     this.orbit = logic ? null : new Orbit(this.stage);
@@ -45,11 +50,11 @@ export class Game {
     return !this.features.system_physics || this.features.system_physics.isReady(this.session);
   }
 
-  /** A restart keeps the stage, so that it needs nothing new on the GPU. @param {Set<string>} held */
-  step(held) {
+  /** A restart keeps the stage, so that it needs nothing new on the GPU. @param {import("../logic/ports.js").Given} given */
+  step(given) {
     const { session, library } = this;
     const { scene, visits } = session;
-    session.step(held);
+    session.step(given);
     if (session.visits === visits) {
       if (this.director) this.director.apply();
       if (!session.isPaused) this.stage.step();

@@ -11,7 +11,10 @@ import { play } from "./player.js";
 export function startOn(api, instantiate, contents, features) {
   const info = api.getWindowInfo ? api.getWindowInfo() : api.getSystemInfoSync();
   const view = { windowWidth: info.windowWidth, windowHeight: info.windowHeight };
-  if (api.onWindowResize) api.onWindowResize((size) => Object.assign(view, size));
+  const device = api.getDeviceInfo ? api.getDeviceInfo() : api.getSystemInfoSync();
+  const isTouched = !["windows", "mac"].includes(device.platform);
+  let insets = insetsOf(api, view);
+  if (api.onWindowResize) api.onWindowResize((size) => (insets = insetsOf(api, Object.assign(view, size))));
   let [said, title] = ["", ""];
   /** @type {import("./platform.js").Platform} */
   const platform = {
@@ -25,6 +28,10 @@ export function startOn(api, instantiate, contents, features) {
       cancel() {},
     }),
     instantiate,
+    screen: () => [Math.round(view.windowWidth), Math.round(view.windowHeight), ...insets, Number(isTouched)],
+    language: (api.getAppBaseInfo ? api.getAppBaseInfo() : api.getSystemInfoSync()).language || "zh-CN",
+    pads: () => [],
+    storage: { place: "save", read: (key) => api.getStorageSync(key), write: (key, text) => api.setStorageSync(key, text) },
     listen: (listener) => listen(api, view, listener),
     say(message) {
       if (message && !said.startsWith(message.split(":")[0])) api.showModal({ content: message, showCancel: false });
@@ -39,6 +46,17 @@ export function startOn(api, instantiate, contents, features) {
     },
   };
   GameGlobal.magicengine = play(platform, contents, features);
+}
+
+/** What a notch and the host's own menu take from each side. @param {MiniGameApi} api @param {WxSize} view */
+function insetsOf(api, { windowWidth: width, windowHeight: height }) {
+  const { safeArea } = api.getWindowInfo ? api.getWindowInfo() : api.getSystemInfoSync();
+  let { left, top, right, bottom } = safeArea || { left: 0, top: 0, right: width, bottom: height };
+  // Some phones give the upright area while they lie on a side, and do not say which side.
+  if (width > height && bottom > right) [left, top, right, bottom] = [top, 0, width - top, height];
+  const menu = (api.getMenuButtonBoundingClientRect || api.getMenuButtonLayout || (() => null)).call(api);
+  const insets = [left, Math.max(top, (menu && menu.bottom) || 0), width - right, height - bottom];
+  return insets.map((inset) => Math.max(0, Math.ceil(inset)));
 }
 
 /**

@@ -8,9 +8,22 @@
  * @property {(draw: (now: number) => void) => void} onNextFrame `now` is in milliseconds, from any start.
  * @property {(file: File, isRetry: boolean, progress: (share: number) => void) => Download} download
  * @property {(module: any) => Promise<any>} instantiate WebAssembly: its bytes in a page, and its path in a mini game.
+ * @property {(isHeeded: boolean) => number[]} screen In points: its width and height, what a notch takes from its left,
+ * top, right and bottom, and 1 if it is touched. A game that heeds the notch may be drawn under it.
+ * @property {string} language
+ * @property {() => (Gamepad | null)[]} pads
+ * @property {Storage} storage
  * @property {(listener: Listener) => void} listen
  * @property {(message: string) => void} say Shows text over the picture. An empty one takes it away.
  * @property {(share: number | null) => void} showProgress Of a download, from 0 to 1. Null takes it away.
+ */
+
+/**
+ * Either function may throw.
+ * @typedef {object} Storage
+ * @property {string} place Tells this game from others that share the storage.
+ * @property {(key: string) => string | null} read
+ * @property {(key: string, text: string) => void} write
  */
 
 /** @typedef {{ path: string, size: number }} File */
@@ -20,6 +33,7 @@
  * @typedef {object} Listener
  * @property {(name: string, isDown: boolean) => boolean} key Whether the game uses that key.
  * @property {(id: number, at: number[] | null) => void} pointer In 0..1 from the top left, or null if it is up.
+ * @property {(at: number[] | null) => void} hover Where a mouse is, or null if it has left.
  * @property {() => void} releaseAll No release will be heard for whatever is down.
  * @property {() => void} interrupt The host has taken the keyboard or the touches from the game.
  * @property {(isShown: boolean) => void} shown

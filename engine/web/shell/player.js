@@ -9,7 +9,7 @@ import { Screen } from "./screen.js";
 
 /** @typedef {import("./platform.js").Platform} Platform */
 /** @typedef {import("./platform.js").Contents} Contents */
-/** @typedef {{ input: string, at: number, hold: number }} Press */
+/** @typedef {import("../logic/script.js").Line} Press */
 
 class Player {
   /** @param {Platform} platform @param {any} features */
@@ -19,6 +19,8 @@ class Player {
     this.isManual = "manual" in platform.query;
     this.clock = new Clock();
     this.controls = new Controls();
+    /** Only in a game that has behaviour. @type {import("../host/host.js").Host | null} */
+    this.host = features.logic ? new features.logic.Host(platform, this.controls, features) : null;
     this.isShown = true;
     this.wasWaiting = false;
     this.hadRenderer = false;
@@ -45,11 +47,7 @@ class Player {
     this.library = library;
     const screen = new Screen(platform, library.get, features, this.isManual);
     await library.until(() => library.canStart);
-    const game = new Game(library, features, Number(seed));
-    if (platform.query.camera) (game.orbit || new Orbit(game.stage)).place(platform.query.camera);
-    this.running = { library, screen, game };
-    if (features.sound) this.audio = new features.sound.Audio(features.sound.openHost, Number(seed), this.isManual);
-    if (this.audio) this.audio.follow(game);
+    const game = this.begin(library, screen);
     screen.show(game.stage, true);
     this.tell();
     if (this.isManual) return;
@@ -65,9 +63,22 @@ class Player {
     platform.onNextFrame(frame);
   }
 
+  /** @param {Library} library @param {Screen} screen */
+  begin(library, screen) {
+    const { platform, features, host } = this;
+    const seed = Number(platform.query.seed || 0);
+    const game = new Game(library, features, seed, host);
+    if (platform.query.camera) (game.orbit || new Orbit(game.stage)).place(platform.query.camera);
+    this.running = { library, screen, game };
+    if (features.sound) this.audio = new features.sound.Audio(features.sound.openHost, seed, this.isManual);
+    if (this.audio) this.audio.follow(game);
+    if (host) host.follow(game.session);
+    return game;
+  }
+
   /** @param {Game} game */
   listen(game) {
-    const { controls, clock } = this;
+    const { controls, clock, host } = this;
     const interrupt = () => {
       controls.interrupt();
       if (game.orbit) game.orbit.drag = null;
@@ -82,12 +93,14 @@ class Player {
         if (game.orbit) game.orbit.point(id, at, width / height);
         controls.point(id, at);
       },
+      hover: (at) => host && (host.hover = at),
       releaseAll: () => controls.releaseAll(),
       interrupt,
       shown: (isShown) => {
         this.isShown = isShown;
         if (this.audio) this.audio.show(isShown);
         if (!isShown) interrupt();
+        if (host) host.leave();
         clock.pause();
       },
     });
@@ -97,30 +110,33 @@ class Player {
   play(now) {
     const { game, screen } = this.started();
     const due = this.clock.stepsDue(now);
+    if (this.host) this.host.poll();
     // A press that was made while the game could not answer is not meant for what comes after.
     if (this.wasWaiting) this.controls.dropPresses();
     let taken = 0;
-    for (; taken < due && !screen.isLost && game.canStep(); taken++) this.step(this.controls.next(game.session.inputs));
+    for (; taken < due && !screen.isLost && game.canStep(); taken++) this.step();
     if (this.audio) this.audio.fill();
     this.wasWaiting = screen.isLost || !game.canStep();
     this.show(taken > 0);
   }
 
-  /** @param {Set<string>} held */
-  step(held) {
+  step() {
+    const { host } = this;
     const { game } = this.started();
-    game.step(held);
+    game.step(host ? host.next(game.session) : []);
+    if (host) host.follow(game.session);
     if (this.audio) this.audio.follow(game);
   }
 
   /** @param {number} steps @param {Press[]} script @param {Float32Array[] | null} tape For each step's sound. */
   async advance(steps, script, tape) {
-    const { game, library } = this.started();
-    const { logic } = this.features;
+    const { library, screen } = this.started();
+    if (this.host && this.host.play(script) && !this.started().game.session.steps) this.begin(library, screen);
+    const { game } = this.started();
     if (tape && !library.has(library.scene)) await library.until(() => library.has(library.scene));
     for (let step = 0; step < steps; step++) {
       if (!game.canStep()) await library.until(() => game.canStep());
-      this.step(logic ? logic.heldAt(script, game.session.steps) : new Set());
+      this.step();
       if (this.audio) await this.audio.pass(tape);
     }
     if (!library.has(library.scene)) await library.until(() => library.has(library.scene));
@@ -153,6 +169,7 @@ class Player {
   fail(error) {
     if (this.fault) return;
     this.fault = error;
+    if (this.host) this.host.leave();
     if (this.library) this.library.close();
     if (this.audio) this.audio.show(false);
     this.platform.showProgress(null);
@@ -161,12 +178,11 @@ class Player {
   }
 }
 
-/** What is wrong with a call of `advance`, if anything. @param {any} steps @param {any} script */
-function lackOf(steps, script) {
-  const isCount = (/** @type {any} */ value) => Number.isInteger(value) && value >= 0;
-  if (!isCount(steps)) return `a whole number of steps from 0, not ${steps}`;
+/** What is wrong with a call of `advance`, if anything. @param {any} steps @param {any} script @param {any} logic */
+function lackOf(steps, script, logic) {
+  if (!Number.isInteger(steps) || steps < 0) return `a whole number of steps from 0, not ${steps}`;
   if (!Array.isArray(script)) return "a list of presses";
-  const bad = script.filter((each) => !(each && typeof each.input === "string" && [each.at, each.hold].every(isCount)));
+  const bad = script.filter((each) => logic && !logic.isLine(each));
   return bad.length ? `presses like {input: "n_jump", at: 10, hold: 30}, not ${JSON.stringify(bad[0])}` : "";
 }
 
@@ -184,7 +200,7 @@ export function play(platform, contents, features, obstacle) {
   let last = ready;
   /** @param {string} name @param {number} steps @param {Press[]} script @param {Float32Array[] | null} tape */
   const advance = (name, steps, script, tape) => {
-    const lack = player.isManual ? lackOf(steps, script) : "the game to be opened with `?manual`";
+    const lack = player.isManual ? lackOf(steps, script, features.logic) : "the game to be opened with `?manual`";
     if (lack) return Promise.reject(new Error(`\`${name}\` needs ${lack}`));
     return (last = watched(last.then(() => player.advance(steps, script, tape))));
   };
@@ -200,6 +216,17 @@ export function play(platform, contents, features, obstacle) {
     },
     snapshot: () => player.started().game.session.snapshot(),
     digest: () => player.started().game.session.digest(),
+    script() {
+      const recording = player.host && player.host.recording;
+      if (!recording) throw new Error("`script` needs a game with behaviour to be opened with `?record`");
+      return JSON.parse(JSON.stringify(recording.lines));
+    },
+    provide(/** @type {object} */ providers) {
+      if (player.host && player.host.services) Object.assign(player.host.services.providers, providers);
+    },
+    tell(/** @type {string} */ id, value = 0) {
+      if (player.host && player.host.services) player.host.services.tell(id, value);
+    },
     advance: (steps = 1, /** @type {Press[]} */ script = []) => advance("advance", steps, script, null),
     record(steps = 1, /** @type {Press[]} */ script = []) {
       /** @type {Float32Array[]} */

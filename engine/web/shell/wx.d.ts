@@ -7,6 +7,16 @@ interface WxSize {
   windowWidth: number;
   windowHeight: number;
 }
+interface WxWindow extends WxSize {
+  pixelRatio: number;
+  safeArea?: { left: number; top: number; right: number; bottom: number };
+}
+interface WxAdvert {
+  load(): Promise<void>;
+  show(): Promise<void>;
+  onClose: WxEvent<{ isEnded: boolean } | undefined>;
+  onError: WxEvent<WxFailure>;
+}
 interface WxTouchEvent {
   changedTouches: { identifier: number; clientX: number; clientY: number }[];
 }
@@ -26,8 +36,22 @@ interface MiniGameApi {
   getAudioContext?(): AudioContext; // Douyin's.
   getFileSystemManager(): { readFile(options: { filePath: string } & WxOutcome<{ data: ArrayBuffer }>): void };
   getLaunchOptionsSync(): { query: Record<string, string> };
-  getSystemInfoSync(): WxSize & { pixelRatio: number };
-  getWindowInfo?(): WxSize & { pixelRatio: number };
+  getAppBaseInfo?(): { language: string };
+  getDeviceInfo?(): { platform: string };
+  getMenuButtonBoundingClientRect?(): { bottom: number }; // WeChat's.
+  getMenuButtonLayout?(): { bottom: number }; // Douyin's.
+  getStorageSync(key: string): string;
+  getSystemInfoSync(): WxWindow & { language?: string; platform: string };
+  getWindowInfo?(): WxWindow;
+  createRewardedVideoAd(options: { adUnitId: string }): WxAdvert;
+  login(options: WxOutcome<{ code: string }>): void;
+  request(options: { url: string; method: string; data: object } & WxOutcome<{ statusCode: number; data: unknown }>): void;
+  setImRankData(options: { dataType: number; value: string; zoneId: string } & WxOutcome<unknown>): void; // Douyin's.
+  setStorageSync(key: string, text: string): void;
+  setUserCloudStorage(options: { KVDataList: { key: string; value: string }[] } & WxOutcome<unknown>): void;
+  shareAppMessage(options: { title?: string }): void;
+  vibrateLong(options: WxOutcome<unknown>): void;
+  vibrateShort(options: { type: string } & WxOutcome<unknown>): void;
   hideLoading(options: object): void;
   loadSubpackage(options: { name: string; complete(): void } & WxOutcome<unknown>): WxTask;
   showLoading(options: { title: string }): void;

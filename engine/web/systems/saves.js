@@ -1,6 +1,6 @@
 // A game's save, in its host's storage. It mirrors engine/runtime/saves.py.
 
-import { asWord, restored, valuesOf, VERSION_ID } from "../logic/saved.js";
+import { asWord, objectOf, restored, valuesOf, VERSION_ID } from "../logic/saved.js";
 
 /** @typedef {import("../logic/saved.js").Values} Values */
 /** @typedef {{ format: number, version?: number, values: object, former?: object }} Document */
@@ -73,7 +73,7 @@ export class Saves {
     const values = new Map([...this.wanted, ...stored, ...changed]);
     const version = Number(values.get(VERSION_ID));
     values.delete(VERSION_ID);
-    return { format: FORMAT, version, values: Object.fromEntries(values), former: Object.fromEntries(former) };
+    return { format: FORMAT, version, values: objectOf(values), former: objectOf(former) };
   }
 
   /** A damaged save is set aside, and its backup takes its place. @returns {Document} */
@@ -109,7 +109,7 @@ function parsed(text) {
   let document;
   try {
     document = JSON.parse(text);
-  } catch {
+  } catch (_) {
     return null;
   }
   if (!document || !Number.isFinite(document.format)) return null;
