@@ -90,6 +90,9 @@ def plain_material(surface: Surface) -> tuple[Material, bool]:
             return (a if a.texture else b)._replace(
                 factor=tuple(x * y for x, y in zip(a.factor, b.factor, strict=True))
             )
+        if step.op == Shade.ADD:
+            is_exact = is_exact and not (a.texture and any(b.factor))
+            return a if a.texture else _Term(tuple(x + y for x, y in zip(a.factor, b.factor, strict=True)))
         is_exact = False
         amount = term(step.operands[2])
         return b if amount.texture is None and amount.factor[0] > 0.5 else a
@@ -166,7 +169,7 @@ def _drawings(scene: Scene, drawn: list[Drawn], left_out: list[str]) -> Iterator
         if each.primitive.bind and not each.binding:
             left_out.append("skins that no `animation` moves")
     for (slot, source, binding), group in groups.items():
-        is_graph = "material" in scene.module.nodes[group[0].node].attrs
+        is_graph = "material" in scene.module.nodes[group[0].node].attrs or group[0].surface.parameters
         primitives = tuple(
             repainted(each.geometry, each.primitive.bind, each.primitive.morphs, each.surface)
             if is_graph or each.file is None or isinstance(each.primitive.material, SurfaceMaterial)

@@ -92,7 +92,7 @@ def _kind_of(node: Node) -> Hashable | None:
     """None for a node that must be judged on its own."""
     if not node.op.startswith(("mesh.static", "shape.")) or node.op not in OPS or node.budget or node.inputs:
         return None
-    if "ms" in node.attrs or "model" in node.provenance:
+    if not node.attrs.keys().isdisjoint(("ms", "tint", "glow")) or "model" in node.provenance:
         return None
     known = OPS[node.op].attrs
     for key in (key for key in _OWN if key in node.attrs):

@@ -10,7 +10,7 @@ from ..mir.model import Module, Node
 from ..mir.ops import attr
 from ..report.diagnostic import InputError
 from .rules import INVALID, TOO_LARGE
-from .surface import CHANNELS, FLAT, Outputs, Role, Steps, Surface, absorption_of
+from .surface import CHANNELS, FLAT, Outputs, Parameter, Role, Steps, Surface, absorption_of
 
 MOST_STEPS = 256
 _DEEPEST = 100
@@ -119,6 +119,8 @@ class _Graph:
     def _computed(self, node: Node, role: Role, depth: int) -> int:
         if node.op == "material.constant":
             return self.steps.constant(node.attrs["value"])
+        if node.op == "material.parameter":
+            return self.steps.parameter(Parameter(node.id), attr(node, "value"))
         if node.op == "material.texture":
             if channel := node.attrs.get("channel"):
                 return self.steps.channel(self.steps.texture(self._use(node), "data"), "rgba".index(channel))

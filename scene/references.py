@@ -159,6 +159,7 @@ def left_behind(model: Model, placer: str, place: Place) -> Iterator[Diagnostic]
     scene: Scene = model.source
     has = {"behaviour": scene.has_behaviour, "animation": scene.motions, "sprites": scene.sprites}
     has["stated times"] = any("ms" in scene.module.nodes[id].attrs for id in scene.slot_of)
+    has["models' tints"] = any(one.owner for each in scene.drawn if each.file for one in each.surface.parameters)
     has |= {"reflection probes": scene.reflections, "sound": scene.mix}
     if lost := [what for what, is_there in has.items() if is_there]:
         message = f"`{placer}` places {model.name} without its {listed(lost, 'or')}"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -114,6 +115,7 @@ class _Resolver:
         self._links: dict[str, Path] = {}
         self._lives = lives_of(module)
         self._rigging = Rigging(module, sources, self._slots)
+        self._tinted = cache(Surface.tinted)
         self._part_nodes = _part_nodes(module)
         self._part_slots: dict[str, int] = {}  # Of each `part` node whose model has been placed.
         self._expanded: dict[str, tuple[Path, dict[int, int]]] = {}  # The slot of each part of a whole model in a rig.
@@ -241,6 +243,8 @@ class _Resolver:
         parent = self._module.nodes[node.attrs["parent"]]
         if not parent.op.startswith("mesh.") or "part" in parent.attrs:
             raise self._invalid(node, "parent", f"is a part of `{parent.id}`, which is no whole model")
+        if node.id in self._lives and parent.id not in self._lives:
+            raise self._invalid(node, None, "is a part of a model, and cannot be copied without that model")
 
     def _screen(self, node: Node, _: int) -> None:
         self._anchors[node.id] = ANCHORS.index(attr(node, "anchor"))
@@ -282,6 +286,7 @@ class _Resolver:
     def _expand(self, node: Node, slot: int, path: Path, model: FlatModel, rig: Rig | None) -> None:
         """Each part gets a slot of its own. A `part` node goes between that and what the part carries."""
         slots: dict[int, int] = {}
+        within: dict[int | None, tuple[Node, ...]] = {None: ()}  # The `part` nodes that each part is, or is under.
         named, unit = self._named_parts(node, path, model), unit_of(node)
         for index in model.shown:
             part = model.parts[index]
@@ -294,9 +299,9 @@ class _Resolver:
                 inner = self._inside(node, self._part_slots[own.id], scaling(unit))
                 if rig:
                     self._rigging.bend(rig, index, inner)
-            slots[index] = inner
+            slots[index], within[index] = inner, within[part.parent] + ((own,) if own else ())
             self.placed += not part.primitives
-            self._draw(node, inner, part, path)
+            self._draw(node, inner, part, path, within[index])
             if part.light and not part.is_hidden:
                 self._lamps.append(Lamp(inner, part.light))
         if rig:
@@ -320,11 +325,14 @@ class _Resolver:
             raise NO_PART.error(place, message, subjects=[node.id], help=advice)
         return parts[index]
 
-    def _draw(self, node: Node, slot: int, part: Part, file: Path | None) -> None:
+    def _draw(self, node: Node, slot: int, part: Part, file: Path | None, within: tuple[Node, ...] = ()) -> None:
         material, leeway, lives = node.attrs.get("material"), self._leeways[node.id], self._lives.get(node.id, 1)
         for own in () if part.is_hidden else part.primitives:
             primitive = self._sources.in_variant(node, own) if "variant" in node.attrs else own
             surface = self._sources.surface(material or primitive.material)
+            for owner in (node, *within):
+                if "tint" in owner.attrs or "glow" in owner.attrs:
+                    surface = self._tinted(surface, owner.id, owner.attrs.get("tint"), owner.attrs.get("glow"))
             self._drawn.append(
                 drawn := Drawn(node.id, slot, primitive, surface, file, leeway, part.instances, lives=lives)
             )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import add
 from typing import Any, Literal, NamedTuple, cast
 
 from ..assets.arrays import Material, Picture, TextureUse
@@ -34,6 +35,17 @@ class Step(NamedTuple):
     constant: Colour = ()
     texture: TextureUse | None = None
     role: Role = "data"
+    parameter: "Parameter | None" = None  # If behaviour can change its constant.
+
+    @property
+    def fixed(self) -> Colour:
+        """Its constant, if nothing can change that."""
+        return () if self.parameter else self.constant
+
+
+class Parameter(NamedTuple):
+    name: str  # The id of a `material.parameter`, or else `tint` or `glow`.
+    owner: str | None = None  # The scene node whose `tint` or `glow` it is.
 
 
 class Outputs(NamedTuple):
@@ -65,6 +77,10 @@ class Surface:
     @property
     def is_glass(self) -> bool:
         return "transmission" in self.extensions
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(step.parameter for step in self.steps if step.parameter)
 
     @property
     def is_rough(self) -> bool:
@@ -98,7 +114,7 @@ class Surface:
         for index, step in reversed(list(enumerate(self.steps))):
             if step.op == Shade.CHANNEL and step.operands[1] == 3:
                 reads.add(step.operands[0])
-            elif index in reads and step.op in (Shade.MULTIPLY, Shade.LERP):
+            elif index in reads and step.op in (Shade.MULTIPLY, Shade.LERP, Shade.ADD):
                 reads.update(step.operands[:2])
         seen = (self.steps[index] for index in reads)
         return {(step.texture.picture, step.role) for step in seen if step.texture}
@@ -143,7 +159,7 @@ class Surface:
         path = [self.outputs.color]
         if self.steps[path[0]].op == Shade.MULTIPLY:
             path.append(self.steps[path[0]].operands[1])
-        tint = self.steps[path[-1]].constant
+        tint = self.steps[path[-1]].fixed
         readers = [
             *self.outputs,
             *self.extensions.values(),
@@ -154,6 +170,30 @@ class Surface:
         steps = list(self.steps)
         steps[path[-1]] = Step(Shade.CONSTANT, constant=(*WHITE[:3], tint[3]))
         return replace(self, steps=tuple(steps), is_whitened=True), tint[:3]
+
+    def tinted(self, owner: str, tint: Colour | None, glow: Colour | None) -> "Surface":
+        """With the `tint` and the `glow` of a scene node, as parameters. An unlit surface glows by its colour."""
+        steps, outputs = Steps(list(self.steps)), self.outputs
+        if tint:
+            outputs = outputs._replace(
+                color=steps.multiply(outputs.color, steps.parameter(Parameter("tint", owner), tint))
+            )
+        if glow:
+            output = "color" if self.unlit else "emissive"
+            added = steps.parameter(Parameter("glow", owner), (*glow, 0.0))
+            outputs = outputs._replace(**{output: steps.add(getattr(outputs, output), added)})
+        return replace(self, steps=tuple(steps.steps), outputs=outputs)
+
+    def without_changing_light(self) -> "Surface":
+        """The parameters that feed what it gives off are black, since a bake could not follow them."""
+        feeding = _needed(self.steps, [self.outputs.color if self.unlit else self.outputs.emissive])
+        steps = (
+            Step(Shade.CONSTANT, constant=(0.0, 0.0, 0.0, step.constant[3]))
+            if step.parameter and n in feeding
+            else step
+            for n, step in enumerate(self.steps)
+        )
+        return replace(self, steps=tuple(steps)) if self.parameters else self
 
     def brightest(self) -> float:
         """The most that any channel of its colour can be."""
@@ -185,13 +225,17 @@ def sampling_of(use: TextureUse) -> tuple[Hashable, ...]:
 
 def _span(step: Step, spans: list[tuple[Colour, Colour]]) -> tuple[Colour, Colour]:
     """The least and the most of each channel. Nothing that feeds a colour is negative."""
+    if step.parameter:  # Behaviour may take it further still, which changes no choice that is made from this.
+        return (0.0, 0.0, 0.0, step.constant[3]), tuple(max(part, 1.0) for part in step.constant)
     if step.op == Shade.CONSTANT:
         return step.constant, step.constant
-    if step.op not in (Shade.MULTIPLY, Shade.LERP):
+    if step.op not in (Shade.MULTIPLY, Shade.LERP, Shade.ADD):
         return (0.0,) * 4, WHITE
     (a_low, a_high), (b_low, b_high) = (spans[operand] for operand in step.operands[:2])
     if step.op == Shade.MULTIPLY:
         return _times(a_low, b_low), _times(a_high, b_high)
+    if step.op == Shade.ADD:
+        return tuple(map(add, a_low, b_low)), tuple(map(add, a_high, b_high))
     ends = [end[0] for end in spans[step.operands[2]]]
     lows, highs = ([_mixed(a, b, t) for t in ends] for a, b in ((a_low, b_low), (a_high, b_high)))
     return tuple(map(min, *lows)), tuple(map(max, *highs))
@@ -218,6 +262,14 @@ class Steps:
         self.steps.append(Step(Shade.CONSTANT, constant=(*map(float, channels), 1.0)[:4]))
         return len(self.steps) - 1  # Never shared: which constants happen to be equal must not change the shader.
 
+    def parameter(self, parameter: Parameter, value: float | Colour) -> int:
+        number = self.constant(value)
+        self.steps[number] = self.steps[number]._replace(parameter=parameter)
+        return number
+
+    def add(self, a: int, b: int) -> int:
+        return self._add(Step(Shade.ADD, (a, b)))
+
     def texture(self, use: TextureUse, role: Role) -> int:
         return self._add(Step(Shade.TEXTURE, texture=use, role=role))
 
@@ -225,11 +277,11 @@ class Steps:
         return self._add(Step(Shade.CHANNEL, (a, channel)))
 
     def multiply(self, a: int, b: int) -> int:
-        first, second = self.steps[a].constant, self.steps[b].constant
+        first, second = self.steps[a].fixed, self.steps[b].fixed
         return self.constant(_times(first, second)) if first and second else self._add(Step(Shade.MULTIPLY, (a, b)))
 
     def lerp(self, a: int, b: int, t: int) -> int:
-        first, second, part = (self.steps[operand].constant for operand in (a, b, t))
+        first, second, part = (self.steps[operand].fixed for operand in (a, b, t))
         if first and (first == second or (second and part)):
             return self.constant(first if first == second else _mixed(first, second, part[0]))
         return self._add(Step(Shade.LERP, (a, b, t)))
@@ -275,7 +327,7 @@ def _in_effect(surface: Surface) -> dict[str, int]:
 
     is_glass = has("transmission") and surface.least(surface.outputs.metallic) < 1
     is_unusual = any(
-        name in given and surface.steps[given[name]].constant[:3] != usual for name, usual in _PLAIN_SPECULAR.items()
+        name in given and surface.steps[given[name]].fixed[:3] != usual for name, usual in _PLAIN_SPECULAR.items()
     )
     wanted = {
         "specular": is_glass or is_unusual,  # Glass needs its IOR.
@@ -305,7 +357,8 @@ class SurfaceMaterial(Material):
 
 def surface_of_model(material: Material) -> Surface:
     if isinstance(material, SurfaceMaterial):
-        return material.surface
+        settled = tuple(step._replace(parameter=None) for step in material.surface.steps)  # Its behaviour is left out.
+        return replace(material.surface, steps=settled) if material.surface.parameters else material.surface
     steps = Steps()
 
     def scaled(factor: float | Colour, use: TextureUse | None, role: Role, channel: int | None = None) -> int:

@@ -21,7 +21,21 @@ from .providers.apis import AskModel, Reply, is_served_as, served_name
 _FAMILIES = ("group", "mesh.static", "shape.", "light.", "material.pbr", "material.unlit", "material.texture")
 OFFERED = [name for name, op in OPS.items() if name.startswith(_FAMILIES) and op.gives != "setting"]
 _COMMON = ("parent", "position", "yaw", "scale")
-_UNSAID = (*_COMMON, "name", "rotation", "matrix", "reduce", "max_error", "importance", "ms", "part", "animation", "uv")
+_UNSAID = (
+    *_COMMON,
+    "tint",
+    "glow",
+    "name",
+    "rotation",
+    "matrix",
+    "reduce",
+    "max_error",
+    "importance",
+    "ms",
+    "part",
+    "animation",
+    "uv",
+)
 _UNITS = {"tri": "triangles", "draw": "draws", "tex": "bytes of textures", "mem": "bytes of memory"}
 _MOST_FAULTS = 8
 MAX_TOKENS = 8192

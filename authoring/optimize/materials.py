@@ -79,7 +79,10 @@ def _users(scene: Scene) -> dict[Surface, list[Drawn]]:
     for each in scene.drawn:
         users.setdefault(each.surface, []).append(each)
     placed = {each.surface for each in scene.drawn if scene.module.is_placed(each.node)}  # A patch has one file.
-    return {surface: drawn for surface, drawn in users.items() if surface not in placed}
+    changing = {surface.name for surface in users if surface.parameters}  # Behaviour tells these from their like.
+    return {
+        surface: drawn for surface, drawn in users.items() if surface not in placed and surface.name not in changing
+    }
 
 
 def _surfaces_of(scene: Scene) -> dict[str, set[Surface]]:

@@ -117,7 +117,7 @@ def scenery_of(jobs: Jobs, scene: Scene, blank: bool = False) -> Scenery:
     alike: dict[tuple[Geometry, Surface], list[np.ndarray]] = {}
     for each in obstacles(scene):
         alike.setdefault((each.geometry, each.surface), []).append(_matrices(scene, each))
-    surfaces = {surface: _colouring(surface, bool(scene.reflections)) for _, surface in alike}
+    surfaces = {surface: _colouring(surface.without_changing_light(), bool(scene.reflections)) for _, surface in alike}
     work = [_shrinking(surface, step) for surface in surfaces.values() for step in surface.steps if step.texture]
     texels = {job: result["texels"] for job, result in zip(work, jobs.run(work), strict=True)}
     looks = {surface: _look(pruned, texels) for surface, pruned in surfaces.items()}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...assets.arrays import Primitive
 from ...assets.library import Library
-from ...engine.pack.content import DRAW, LIGHT, NODE
+from ...engine.pack.content import DRAW, LIGHT, NODE, PARAMETER
 from ...scene.model import Drawn, Scene
 from ...scene.sprites import batches_of
 from ...scene.surface import Surface
@@ -121,11 +121,19 @@ def table_bytes(scene: Scene) -> int:
         + names
         + len(scene.lamps) * LIGHT.itemsize
         + surfaces
+        + _parameter_bytes(scene)
         + rig_bytes(scene)
         + _drawing_bytes(scene)
         + behaviour_bytes(scene)
         + _mix_bytes(scene)
     )
+
+
+def _parameter_bytes(scene: Scene) -> int:
+    """Each copy of a tinted node has a material of its own: its id in the scene, and its row of a table on the GPU."""
+    lives = {each.surface: each.lives for each in scene.drawn if each.surface.parameters}
+    rows = sum(PARAMETER.itemsize + len(ascii(each.name)) + 8 for surface in lives for each in surface.parameters)
+    return rows + sum((1 + copies) * (64 + 16 * len(surface.steps)) for surface, copies in lives.items())
 
 
 def _mix_bytes(scene: Scene) -> int:

@@ -40,19 +40,19 @@ def tables_of(materials: Sequence[Entry], target: Target) -> list[MaterialTable]
     room = min(target.limits.get("uniform_block", _LARGEST_BLOCK), _LARGEST_BLOCK)
     tables = []
     for plain, sets in families.items():
-        family = _with_table(
-            plain, [np.array([materials[n].arrays["parameters"] for n in each]) for each in sets], room
-        )
+        parameters = [np.array([materials[n].arrays["parameters"] for n in each]) for each in sets]
+        changing = {row for each in sets for row in materials[each[0]].meta.get("changing", ())}
+        family = _with_table(plain, parameters, changing, room)
         for members in sets:
             starts = range(0, len(members), family.rows)
             tables += [MaterialTable(tuple(members[start : start + family.rows]), family) for start in starts]
     return sorted(tables, key=lambda table: table.materials)
 
 
-def _with_table(family: Family, sets: Sequence[np.ndarray], room: int) -> Family:
-    """`sets` has the parameters of each set of alike materials, as (materials, parameters, 4)."""
+def _with_table(family: Family, sets: Sequence[np.ndarray], changing: set[int], room: int) -> Family:
+    """`sets` has the parameters of each set of alike materials, as (materials, parameters, 4). Behaviour sets some."""
     differs = np.any([(each != each[0]).any(axis=(0, 2)) for each in sets], axis=0)
-    columns = tuple(np.flatnonzero(differs).tolist())
+    columns = tuple(sorted(changing.union(np.flatnonzero(differs).tolist())))
     if not columns:
         return family
     most = ((room - MATERIAL.itemsize) // _VEC4 - family.parameters) // len(columns)

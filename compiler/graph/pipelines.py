@@ -235,11 +235,14 @@ def surfaces_of(scene: Entry, entries: Mapping[str, Entry], tables: Sequence[Mat
     meshes = [entries[id] for id in scene.meta["meshes"]]
     formats = list(map(_format_of, meshes))
     pairs, counts = np.unique(draws["material"].astype(np.int64) * len(meshes) + draws["mesh"], return_counts=True)
+    copies = dict(scene.arrays["parameters"][["material", "copies"]].tolist()) if "parameters" in scene.arrays else {}
     triangles = Counter[tuple[int, tuple[str, ...]]]()
     for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True):
         material, mesh = divmod(pair, len(meshes))
         corners = int(meshes[mesh].arrays["lods"]["count"][0])
         triangles[table_of[material], formats[mesh]] += count * (corners // 3) * ("triangles" in formats[mesh])
+        for spare in range(material + 1, material + 1 + copies.get(material, 0)):  # Copies may spill into more tables.
+            triangles[table_of[spare], formats[mesh]] += 0
     surfaces = []
     for (index, format), count in triangles.items():
         material = entries[scene.meta["materials"][tables[index].materials[0]]]

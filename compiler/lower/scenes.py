@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...engine.pack.content import DRAW, LIGHT, LIGHT_KINDS, NODE
+from ...engine.pack.content import DRAW, LIGHT, LIGHT_KINDS, NODE, PARAMETER
 from ...engine.pack.entry import Entry
 from ...geometry.transforms import IDENTITY
+from ...scene.growth import lives_of
 from ...scene.model import Lamp, Scene
 from ...scene.surface import Surface, uv_rows
 from ..legalize import shadow_tiles
@@ -53,6 +54,8 @@ def material_entry(
     }
     if surface.extensions:
         meta["extensions"] = [list(each) for each in surface.extensions.items()]
+    if surface.parameters:
+        meta["changing"] = _changing_rows(surface)
     if surface.is_glass:
         meta |= {"coverage": surface.alpha, "solid": surface.is_solid_glass}
     parameters = np.array(rows, "<f4")
@@ -64,7 +67,8 @@ def material_entry(
 def scene_entry(name: str, scene: Scene, meshes: Sequence[str], materials: Sequence[str], source: str) -> Entry:
     """`meshes` and `materials` are entries' ids, one for each of the scene's draws."""
     assert scene.view
-    mesh_numbers, material_numbers = ({id: n for n, id in enumerate(dict.fromkeys(ids))} for ids in (meshes, materials))
+    mesh_numbers = {id: number for number, id in enumerate(dict.fromkeys(meshes))}
+    listed, material_numbers, parameters, names = _materials(scene, materials)
     tables, count = (
         [_nodes([slot.parent for slot in scene.slots], [slot.local for slot in scene.slots])],
         len(scene.slots),
@@ -73,13 +77,13 @@ def scene_entry(name: str, scene: Scene, meshes: Sequence[str], materials: Seque
     draws, rigs = [], rig_tables(scene)
     tables.append(_nodes([None] * rigs.weight_nodes, [IDENTITY] * rigs.weight_nodes))
     count += rigs.weight_nodes
-    for each, mesh, material in zip(scene.drawn, meshes, materials, strict=True):
+    for each, mesh, material in zip(scene.drawn, meshes, material_numbers, strict=True):
         if each.instances is not None and each.slot not in copies:
             tables.append(_nodes([each.slot] * each.copies, each.instances[:, :3]))
             copies[each.slot], count = range(count, count + each.copies), count + each.copies
         nodes = (each.slot,) if each.instances is None else copies[each.slot]
         joints = rigs.first_joints[each.morphing, each.binding]
-        draws += [(node, mesh_numbers[mesh], material_numbers[material], joints) for node in nodes]
+        draws += [(node, mesh_numbers[mesh], material, joints) for node in nodes]
     ids = (slot.node if scene.slot_of.get(slot.node) == index else "" for index, slot in enumerate(scene.slots))
     arrays = {
         "nodes": np.concatenate(tables),
@@ -87,10 +91,11 @@ def scene_entry(name: str, scene: Scene, meshes: Sequence[str], materials: Seque
         "draws": np.array(draws, DRAW),
         "lights": np.array(list(map(_light, scene.lamps, shadow_tiles(scene))), LIGHT),
         **rigs.arrays,
+        **({"parameters": parameters} if names else {}),
     }
     meta = {
         "meshes": list(mesh_numbers),
-        "materials": list(material_numbers),
+        "materials": listed,
         "camera": {
             "node": scene.view.slot,
             **{name: getattr(scene.view.camera, name) for name in _CAMERA},
@@ -99,10 +104,40 @@ def scene_entry(name: str, scene: Scene, meshes: Sequence[str], materials: Seque
         "environment": scene.environment._asdict(),
         "bounds": scene.bounds and np.array(scene.bounds, np.float32).tolist(),
         **({"clips": rigs.clips} if rigs.clips else {}),
+        **({"parameters": names} if names else {}),
     }
     mark = fingerprint(meta, [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays.values()])
-    needed = (*mesh_numbers, *material_numbers, *rigs.clips)
+    needed = (*mesh_numbers, *dict.fromkeys(listed), *rigs.clips)
     return Entry(f"scene/{name}", "scene", meta, arrays, needed, mark, source)
+
+
+def _materials(scene: Scene, ids: Sequence[str]) -> tuple[list[str], list[int], np.ndarray, list[str]]:
+    """The scene's list of materials, each draw's number there, the rows of `PARAMETER`, and the names that those use.
+
+    An entry is listed again wherever behaviour may change one use of it and not another.
+    """
+    listed: list[str] = []
+    numbers: dict[tuple[object, ...], int] = {}
+    rows, names, lives = [], dict[str, int](), lives_of(scene.module)
+    for each, id in zip(scene.drawn, ids, strict=True):
+        parameters = each.surface.parameters
+        if (id, *parameters) in numbers:
+            continue
+        number = numbers[id, *parameters] = len(listed)
+        copies = max((lives.get(one.owner, 0) for one in parameters if one.owner), default=0)
+        listed += [id] * (1 + copies)
+        for (name, owner), row in zip(parameters, _changing_rows(each.surface), strict=True):
+            rows.append(
+                (names.setdefault(name, len(names)), scene.slot_of[owner] if owner else -1, number, row, copies)
+            )
+    of_draws = [numbers[id, *each.surface.parameters] for each, id in zip(scene.drawn, ids, strict=True)]
+    return listed, of_draws, np.array(rows, PARAMETER), list(names)
+
+
+def _changing_rows(surface: Surface) -> list[int]:
+    """Those of its entry's parameters that behaviour can set. A texture takes two rows, and a constant one."""
+    sizes = [2 if step.texture else int(bool(step.constant)) for step in surface.steps] if surface.parameters else []
+    return [sum(sizes[:number]) for number in range(len(sizes)) if surface.steps[number].parameter]
 
 
 def _nodes(parents: Sequence[int | None], matrices: "Sequence[Sequence[float]] | np.ndarray") -> np.ndarray:

@@ -275,6 +275,7 @@ def _expression(family: Family, op: int, a: int, b: int = 0, t: int = 0) -> str:
         Shade.TEXTURE: f"whole_normal({texel})" if t else texel,
         Shade.CHANNEL: f"vec4(vec3(s{a}[{b}]), 1.0)",
         Shade.MULTIPLY: f"s{a} * s{b}",
+        Shade.ADD: f"s{a} + s{b}",
         Shade.LERP: f"mix(s{a}, s{b}, clamp(s{t}.r, 0.0, 1.0))",
         Shade.UNPACK: f"2.0 * s{a} - 1.0",
     }[Shade(op)]

@@ -89,6 +89,8 @@ def _needed_by(entry: Entry) -> Iterator[str]:
         yield from (key for key in ("logic", "sprites") if key in entry.meta)
         if "bones" in entry.arrays:
             yield "animation"
+        if "parameters" in entry.arrays:
+            yield "materials"
     elif entry.kind == "logic":
         yield from (f"system_{name}" for name, _ in entry.meta["systems"] if name in _systems())
     elif entry.kind == "mix":

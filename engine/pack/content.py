@@ -31,6 +31,17 @@ LIGHT = np.dtype(
 )
 LIGHT_KINDS = ("directional", "point", "spot")
 
+# A `scene` whose materials behaviour changes: `parameters` has each row of a material's parameters that it can set.
+PARAMETER = np.dtype(
+    [
+        ("name", "<u4"),  # One of the scene's `parameters`.
+        ("node", "<i4"),  # Whose `tint` or `glow` it is, or -1 if it is the whole scene's.
+        ("material", "<u4"),
+        ("row", "<u4"),
+        ("copies", "<u4"),  # So many of the next materials are the same again, one for each copy of that node.
+    ]
+)
+
 # A `scene` with rigs: `poses` come after those that they blend, and `pose_names` has their ids, a line each.
 POSE = np.dtype(
     [

@@ -14,6 +14,7 @@ class Shade(IntEnum):
     MULTIPLY = 3  # a, b
     LERP = 4  # a, b, t: by the red of t, held between 0 and 1.
     UNPACK = 5  # a: from 0 to 1, to -1 to 1.
+    ADD = 6  # a, b
 
 
 OUTPUTS = ("color", "metallic", "roughness", "normal", "occlusion", "emissive")

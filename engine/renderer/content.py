@@ -73,6 +73,7 @@ class Material:
     extensions: Sequence[tuple[str, int]] = ()  # Each output of `EXTENSIONS` that it has, and its step.
     coverage: str | None = None  # If it is glass, whose `alpha` is always `blend`: what its colour's alpha does.
     solid: bool = False  # It writes depth, although it is blended.
+    changing: Sequence[int] = ()  # The rows of `parameters` that behaviour can set.
 
 
 @dataclass(frozen=True, eq=False)

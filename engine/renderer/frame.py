@@ -71,7 +71,7 @@ def next_frame(
     frame = Frame(snapshot, size, culling, *drawn, steady, views, list(views), lights, number=number, reuses=reuse)
     if last and _shows_the_same(frame, last):
         frame.still = last.still + 1
-    if last and reuse:
+    if last and reuse and not _masks_have_changed(content, snapshot, last.snapshot):
         frame.drawn_views = [view for view in views if not (view and _casts_the_same(frame, last, view))]
     return frame
 
@@ -98,7 +98,15 @@ def _has_moved(frame: Frame, last: Frame) -> bool:
 
 def _shows_the_same(frame: Frame, last: Frame) -> bool:
     is_seen_alike = last.steady is frame.steady and last.lights is frame.lights
+    is_seen_alike = is_seen_alike and last.snapshot.parameters is frame.snapshot.parameters
     return is_seen_alike and last.snapshot.quads is frame.snapshot.quads and not _has_moved(frame, last)
+
+
+def _masks_have_changed(content: Content, snapshot: Snapshot, last: Snapshot) -> bool:
+    """Whether behaviour has changed a material that cuts holes in its shadow."""
+    now, before = snapshot.parameters or {}, last.parameters or {}
+    changed = (content.materials[number] for number in now if now[number] is not before.get(number))
+    return now is not before and any(material.alpha == "mask" for material in changed)
 
 
 def _casts_the_same(frame: Frame, last: Frame, view: int) -> bool:

@@ -84,6 +84,8 @@ class Renderer(Closeable):
         context.blocks.write(frame, last)
         if len(snapshot.joints) and not (last and last.snapshot.joints is snapshot.joints):
             context.joints.write(snapshot.joints)
+        if snapshot.parameters and not (last and last.snapshot.parameters is snapshot.parameters):
+            context.surfaces.follow(snapshot.parameters)
         if context.previous_joints:
             context.previous_joints.follow(snapshot.joints)
         spans, self._spans = self._spans, frame.batches.spans

@@ -107,6 +107,19 @@ def _parameters(table: Mapping[str, Any], materials: Sequence[Material]) -> np.n
     return np.append(members[0].parameters, rows)
 
 
+def _homes(
+    materials: Sequence[Material], tables: Sequence[Mapping[str, Any]], offsets: Sequence[int]
+) -> dict[int, list[tuple[int, Any]]]:
+    """For each material that behaviour can change: where it starts in each block that has it, and which of its rows."""
+    homes: dict[int, list[tuple[int, Any]]] = {}
+    for table, offset in zip(tables, offsets, strict=False):
+        first, columns = materials[table["materials"][0]], table["columns"]
+        start = (offset + MATERIAL.itemsize) // 4 + (first.parameters.size if columns else 0)
+        for row, number in enumerate(table["materials"] if first.changing else ()):
+            homes.setdefault(number, []).append((start + 4 * len(columns) * row, columns or slice(None)))
+    return homes
+
+
 @dataclass(frozen=True, eq=False)
 class Surface:
     """One table of materials with one format of vertex."""
@@ -133,6 +146,8 @@ class Surfaces:
             fixed = material.cutoff, (number + 1) / MOST_GROUPS, not material.double_sided, geometry.has_short_indices
             blocks[offsets[number] // 4 :][: sizes[number] // 4] = np.append(fixed, parameters[number])
         buffer = holding.buffer("materials", blocks, "uniform")
+        self._blocks, self._buffer, self._sent = blocks, buffer, dict[int, np.ndarray]()
+        self._homes = _homes(content.materials, tables, offsets)
         self.all: list[Surface] = []
         for key, material, offset, size in zip(keys, materials, offsets, sizes, strict=False):
             format = tuple(key.split()[1:])
@@ -146,6 +161,19 @@ class Surfaces:
         self.table_of, self.row_of = np.zeros((2, len(content.materials)), np.int64)  # By material.
         for number, table in enumerate(graph["tables"]):
             self.table_of[table["materials"]], self.row_of[table["materials"]] = number, range(len(table["materials"]))
+
+    def follow(self, parameters: Mapping[int, np.ndarray]) -> None:
+        """Sends those that have changed, in one write. What has been recorded stays as it is."""
+        first, end = len(self._blocks), 0
+        for material, rows in parameters.items():
+            if rows is not self._sent.get(material):
+                self._sent[material] = rows
+                for start, columns in self._homes.get(material, ()):
+                    numbers = rows[columns].ravel()
+                    self._blocks[start : start + len(numbers)] = numbers
+                    first, end = min(first, start), max(end, start + len(numbers))
+        if first < end:
+            self._holding.device.write_buffer(self._buffer, self._blocks[first:end], 4 * first)
 
     def number(self, table: int, mesh: int) -> int:
         return self._numbers[surface_key(table, self._formats[mesh])]

@@ -1,7 +1,7 @@
 """What stands where at one moment, and the viewpoint, whose matrices follow OpenGL's conventions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -173,3 +173,5 @@ class Snapshot(NamedTuple):
     light_positions: np.ndarray  # (lights, 3)
     quads: Quads | None = None  # If the scene has sprites or text.
     motion: Motion | None = None  # None if `draws` is new.
+    # By material, those of each that behaviour can change. It is another object when any has changed, as is that one.
+    parameters: Mapping[int, np.ndarray] | None = None

@@ -1,5 +1,6 @@
 """What hangs on the nodes of a stage: draws, lights, sprites, joints and bones."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,12 +32,14 @@ class Fixtures:
         lights, bones, sprites = (rows[~gone[rows["node"]]] for rows in (self.lights, self.bones, self.sprites))
         return Fixtures(draws, lights, joints, bones, sprites, self.spans)
 
-    def with_copies(self, twins: np.ndarray) -> "Fixtures":
-        """`twins` gives each slot's copy, or the slot itself if it has none."""
+    def with_copies(self, twins: np.ndarray, materials: Mapping[int, int]) -> "Fixtures":
+        """`twins` gives each slot's copy, or the slot itself if it has none. The copies swap some `materials`."""
         copied = twins != np.arange(len(twins))
         draws, lights, bones = (rows[copied[rows["node"]]] for rows in (self.draws, self.lights, self.bones))
         sprites = self.sprites[copied[self.sprites["node"]]]
         draws, joints = self._with_joints(draws, len(self.joints))
+        if materials:
+            draws["material"] = [materials.get(number, number) for number in draws["material"].tolist()]
         lights["shadow"] = -1  # The compiler has given out every tile of the atlas.
         bones["rig"] = np.where(bones["rig"] < 0, -1, twins[bones["rig"]])
         added = {"draws": draws, "lights": lights, "joints": joints, "bones": bones, "sprites": sprites}
@@ -76,7 +79,7 @@ def fixtures_of(content: Content) -> Fixtures:
     for rows, numbers, noun in ((joints, "inverse_bind", "joint"), (bones, "rest", "bone")):
         require(scene, rows["node"] < len(content.nodes), f"a {noun} on a node that it lacks")
         require(scene, np.isfinite(rows[numbers]), f"a {noun} whose transform is not a number")
-    return Fixtures(draws, content.lights, joints, _rigged(content, bones), sprite_rows(content), spans)
+    return Fixtures(draws, content.lights.copy(), joints, _rigged(content, bones), sprite_rows(content), spans)
 
 
 def _rigged(content: Content, bones: np.ndarray) -> np.ndarray:

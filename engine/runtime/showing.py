@@ -58,6 +58,11 @@ class Showing:
         self._bounds = Bounds(self._boxes)
         self._plan = _Plan(Moved(), _Part(), _Part(), None)
         self._last: Snapshot | None = None
+        self._is_relit = False
+
+    def relight(self, lights: np.ndarray) -> None:
+        """After a colour or a range has changed among the stage's lights."""
+        self._lights, self._is_relit = lights[~self.hidden[lights["node"]]], True
 
     def snapshot(self, camera: Camera, worlds: np.ndarray, moved: Moved | None) -> Snapshot:
         """`moved` is since the last. An array that it leaves alone stays the same object."""
@@ -71,8 +76,9 @@ class Showing:
             if draws is not None:
                 before = taken(self._boxes, draws, -1).copy() if size_of(draws) < CROWD else None
                 changes = self._placed(worlds, shifts, turns, draws) | {"motion": Motion(last.matrices, draws, before)}
-            if shifts.has_lights or turns.has_lights:
-                changes |= self._lit(worlds)
+            self._is_relit = self._is_relit or shifts.has_lights or turns.has_lights
+        if self._is_relit:
+            changes, self._is_relit = changes | self._lit(worlds), False
         self._last = last._replace(camera=camera, **changes) if changes or last.camera is not camera else last
         return self._last
 

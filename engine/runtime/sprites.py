@@ -54,7 +54,14 @@ class Quilt:
         self._is_painted = False
         self._covered: tuple[Quads, np.ndarray, Quads] | None = None  # What `under` last took, and gave.
 
-    def paint(self, rows: np.ndarray, slots: np.ndarray, frame: ArrayLike | None, alpha: ArrayLike | None) -> None:
+    def paint(
+        self,
+        rows: np.ndarray,
+        slots: np.ndarray,
+        frame: ArrayLike | None,
+        alpha: ArrayLike | None,
+        color: ArrayLike | None,
+    ) -> None:
         """Changes `rows`. A slot with no sprite is passed over."""
         if rows is not self._indexed:
             self._indexed, self._row_of = rows, np.full(int(rows["node"].max(initial=0)) + 2, -1)
@@ -65,6 +72,8 @@ class Quilt:
             rows["frame"][found[kept]] = np.broadcast_to(frame, found.shape)[kept] % rows["frames"][found[kept]]
         if alpha is not None:
             rows["alpha"][found[kept]] = np.broadcast_to(alpha, found.shape)[kept].clip(0, 1)
+        if color is not None:
+            rows["color"][found[kept], :3] = np.maximum(color, 0)
         self._is_painted = True
 
     def quads(

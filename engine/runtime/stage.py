@@ -1,7 +1,6 @@
 """A compiled scene, running."""
 
-from collections.abc import Sequence
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +16,7 @@ from ..world.hierarchy import POSITION, ROOT, Hierarchy, Moved
 from ..world.scheduler import Scheduler
 from .animation import Animator
 from .fixtures import Fixtures, fixtures_of
+from .materials import SCENE, Parameters
 from .showing import Showing
 from .sprites import Quilt, with_quads
 from .validation import check_scene, reading, require
@@ -47,6 +47,7 @@ class Stage:
         self.variables: dict[str, str] = {}  # What the placeholders of its texts show.
         self._quilt = Quilt(content) if "sprites" in content.stored.meta else None
         self.interface: Callable[[], np.ndarray] | None = None  # Gives quads that cover all the others.
+        self._parameters = Parameters(content) if content.stored.has("parameters") else None
         self._showing: Showing | None = None
         self._moved: Moved | None = None  # Since the last snapshot.
         if len(self._bones):
@@ -112,11 +113,30 @@ class Stage:
             (self.world.add if hidden else self.world.remove)(entities, HIDDEN)
             self._showing = None
 
-    def paint(self, entity: ArrayLike, frame: ArrayLike | None = None, alpha: ArrayLike | None = None) -> None:
+    def paint(
+        self,
+        entity: ArrayLike,
+        frame: ArrayLike | None = None,
+        alpha: ArrayLike | None = None,
+        color: ArrayLike | None = None,
+    ) -> None:
         """Of the sprite or text of one node, or of several. Frames wrap around, and `alpha` multiplies its colour's."""
         slots = self.world.entities.checked(entity)
         if self._quilt:
-            self._quilt.paint(self._fixtures.sprites, slots, frame, alpha)
+            self._quilt.paint(self._fixtures.sprites, slots, frame, alpha, color)
+
+    def light(self, entity: int, color: Sequence[float], range: float) -> None:
+        """Of the light on a node. `color` is times its intensity, and a `range` of 0 is no limit."""
+        lights = self._fixtures.lights
+        own = lights["node"] == self.world.entities.checked(entity)
+        lights["color"][own], lights["range"][own] = np.maximum(color, 0), max(range, 0)
+        if self._showing:
+            self._showing.relight(lights)
+
+    def set_parameter(self, name: str, color: Sequence[float], entity: int | None = None) -> None:
+        """Of a `material.parameter` by its id, or a node's `tint` or `glow`."""
+        if self._parameters:
+            self._parameters.set(SCENE if entity is None else int(self.world.entities.checked(entity)), name, color)
 
     def attach(self, entities: ArrayLike, parent: int | None) -> None:
         """Their transforms are kept, and are now in that parent's space."""
@@ -142,7 +162,9 @@ class Stage:
         twins[slots] = slots_of(copies)
         parents = np.where(hierarchy.parents[slots] == ROOT, ROOT, twins[hierarchy.parents[slots] % len(twins)])
         hierarchy.attach(twins[slots], np.where(slots == root, home, parents))
-        self._refit(self._fixtures.with_copies(twins))
+        pairs = zip(slots.tolist(), twins[slots].tolist(), strict=True)
+        materials = self._parameters.copied(dict(pairs)) if self._parameters else {}
+        self._refit(self._fixtures.with_copies(twins, materials))
         return dict(zip(originals.tolist(), copies.tolist(), strict=True))
 
     def despawn(self, entities: ArrayLike) -> None:
@@ -155,6 +177,8 @@ class Stage:
         self.world.despawn(self.world.entities.ids[slots])
         self._hierarchy.attach(slots, ROOT)
         self._refit(self._fixtures.without(gone))
+        if self._parameters:
+            self._parameters.forget(slots.tolist())
 
     def snapshot(self, camera: Camera | None = None) -> Snapshot:
         """From the scene's own camera, unless another is given."""
@@ -164,6 +188,8 @@ class Stage:
             self._camera = replace(self._camera, matrix=worlds[self._eye].astype(float))
         shown = self._shown()
         snapshot = shown.snapshot(camera or self._camera, worlds, moved)
+        if self._parameters:
+            snapshot = snapshot._replace(parameters=self._parameters.snapshot())
         if self._quilt is None:
             return snapshot
         quads = self._quilt.quads(self._fixtures.sprites, shown.hidden, self.variables, worlds, shown.sprites_moved)

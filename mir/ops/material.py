@@ -49,6 +49,12 @@ OPS = (
         {"value": Attr(number(0) | _COLOUR, "What it gives.", required=True)},
     ),
     Op(
+        "material.parameter",
+        "value",
+        "A number or a colour that behaviour can change, in every material that uses it.",
+        {"value": Attr(number(0, 32767) | numbers("`[r, g, b]`, each", 3, low=0, high=32767), "What it starts as.", 0)},
+    ),
+    Op(
         "material.uv",
         "uv",
         "Texture coordinates: scaled, then rotated, then offset, as in `KHR_texture_transform`.",

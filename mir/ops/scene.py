@@ -48,15 +48,21 @@ COSTLY = {
 }
 _PART = Attr(whole(), "One node of the model, by its index, without that node's transform.", needs=("asset",))
 _MATERIAL = Attr(node("a surface material", "surface"), "Replaces the model's own materials.")
+_SHADE = numbers("`[r, g, b]`, linear, each", 3, low=0, high=32767)
+_TINTED = {
+    "tint": Attr(_SHADE, "Multiplies the colour of its materials. Once it is stated, behaviour can change it."),
+    "glow": Attr(_SHADE, "Adds to the light that its materials give off. Once it is stated, behaviour can change it."),
+}
 _MODEL = {
     "asset": Attr(PATH, "A model, a Godot scene, a layout, or another MIR scene.", required=True),
     "part": _PART,
     "units": Attr(one_of("m", "cm", "mm", "in", "ft"), "What the model is measured in.", "m"),
     "material": _MATERIAL,
     "variant": Attr(TEXT, "One of the model's `KHR_materials_variants`, by its name."),
+    **_TINTED,
 }
 _RIGGED = {"animation": Attr(node("a pose", "pose"), "Animates the model's parts in this node and its descendants.")}
-_SHAPED = {"material": Attr(_MATERIAL.kind, "The default is a matte light grey.")}
+_SHAPED = {"material": Attr(_MATERIAL.kind, "The default is a matte light grey."), **_TINTED}
 _SEGMENTS = Attr(whole(3, 512), "Faces around it.", 24)
 _LIGHT = {
     "color": Attr(COLOUR, "Its colour.", (1, 1, 1)),
@@ -179,6 +185,7 @@ _SOLID_OPS = (
             "name": Attr(TEXT, "What the model calls the part."),
             "index": Attr(whole(), "In place of `name`: the part's index."),
             "parent": Attr(node("a whole model's node", "place"), "The model that it is a part of.", required=True),
+            **_TINTED,
         },
     ),
     _shape(

@@ -1,6 +1,7 @@
 """A frame: find the nearest solid surface at each pixel, shade it, and blend the rest over it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +26,9 @@ Curve = Callable[[np.ndarray], np.ndarray]
 
 def render_reference(content: Content, snapshot: Snapshot, width: int, height: int) -> np.ndarray:
     """sRGB bytes of shape (height, width, 3), the top row first."""
+    if changed := snapshot.parameters:
+        materials = (replace(m, parameters=changed.get(n, m.parameters)) for n, m in enumerate(content.materials))
+        content = replace(content, materials=tuple(materials))
     view = view_of(snapshot.camera, width / height, snapshot.bounds)
     shot = Shot(content, snapshot, view, width, height, Textures(content.environment["anisotropy"]))
     # A target that cannot hold more than white is tone mapped before blending.

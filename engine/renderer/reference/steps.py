@@ -25,6 +25,8 @@ def interpret(
                 values.append(values[a][..., [channel] * 4])
             case Shade.MULTIPLY, a, b:
                 values.append(values[a] * values[b])
+            case Shade.ADD, a, b:
+                values.append(values[a] + values[b])
             case Shade.LERP, a, b, t:
                 values.append(mix(values[a], values[b], values[t][..., :1].clip(0, 1)))
             case Shade.UNPACK, a:

@@ -40,8 +40,8 @@ export class Batches {
     this.ranks = new Map([...new Set(keys)].map((key, rank) => [key, rank]));
     /** @type {(Mesh | undefined)[]} */
     this.meshes = [];
-    /** Of each row of the scene's draws whose mesh has arrived. @type {(Batch | undefined)[]} */
-    this.ofDraw = [];
+    /** By mesh and table, for the meshes that have arrived. @type {Map<number, Batch>} */
+    this.batches = new Map();
     /** In the order that they are drawn. @type {Command[]} */
     this.commands = [];
 
@@ -50,11 +50,15 @@ export class Batches {
     /** @type {Table[]} */
     const tables = graph.tables;
     /** The table of each material, and its row there. @type {{ table: number, row: number }[]} */
-    const places = [];
+    const places = (this.places = []);
     tables.forEach((each, table) => each.materials.forEach((number, row) => (places[number] = { table, row })));
-    this.draws = scene.rows("draws").map((draw) => ({ mesh: draw.mesh, table: places[draw.material].table }));
-    /** Of each row of the scene's draws. @type {number[]} */
-    this.tableRows = scene.rows("draws").map((draw) => places[draw.material].row);
+    const copies = new Map((scene.has("parameters") ? scene.rows("parameters") : []).map((p) => [p.material, p.copies]));
+    /** Each mesh and table that are drawn together, as `pairOf` numbers them. @type {Set<number>} */
+    this.pairs = new Set();
+    this.tables = tables;
+    for (const { mesh, material } of scene.rows("draws")) {
+      for (let copy = copies.get(material) || 0; copy >= 0; copy--) this.pairs.add(this.pairOf(mesh, material + copy));
+    }
     let end = 0;
     /** One for each table. @type {Material[]} */
     this.materials = tables.map(({ materials: [first], columns, rows }) => {
@@ -69,7 +73,12 @@ export class Batches {
       blocks[start + MATERIAL.one_sided] = Number(!meta.double_sided);
       blocks.set(parametersOf(tables[number], materials), start + MATERIAL.size);
     });
+    this.words = blocks;
     this.blocks = gpu.buffer(gpu.gl.UNIFORM_BUFFER, blocks);
+    this.headWords = MATERIAL.size;
+    /** The stage's parameters, and their version, when they were last sent. @type {object | null} */
+    this.followed = null;
+    this.version = -1;
     this.point = gpu.point("Material");
     this.refresh();
   }
@@ -80,13 +89,11 @@ export class Batches {
       const stored = !this.meshes[number] && this.get(id);
       return stored ? new Mesh(this.gpu, stored, this.streams) : this.meshes[number];
     });
-    /** @type {Map<number, Batch>} */
-    const batches = new Map();
-    this.ofDraw = this.draws.map((draw) => {
-      const [mesh, pair] = [this.meshes[draw.mesh], draw.mesh * this.materials.length + draw.table];
-      if (mesh && !batches.has(pair)) batches.set(pair, this.batchOf(draw.table, mesh));
-      return batches.get(pair);
-    });
+    const { batches, tables } = this;
+    for (const pair of this.pairs) {
+      const mesh = this.meshes[Math.floor(pair / tables.length)];
+      if (mesh) batches.set(pair, this.batchOf(pair % tables.length, mesh));
+    }
     const rank = (/** @type {Batch} */ batch) => Number(this.ranks.get(batch.key));
     this.commands = [];
     for (const [, batch] of [...batches].sort((a, b) => rank(a[1]) - rank(b[1]) || a[0] - b[0])) {
@@ -95,6 +102,38 @@ export class Batches {
         this.commands.push(...batch.mesh.lods.map((_, lod) => ({ batch, lod, state })));
       }
     }
+  }
+
+  /** @param {number} mesh @param {number} material */
+  pairOf(mesh, material) {
+    return mesh * this.tables.length + this.places[material].table;
+  }
+
+  /**
+   * Sends the parameters that behaviour has changed, in one write.
+   * @param {import("../stage/materials.js").Parameters} parameters
+   * @returns {{ masks: boolean } | null} Null if there were none. `masks` cut holes in their shadows.
+   */
+  follow(parameters) {
+    const since = parameters === this.followed ? this.version : -1;
+    if (since === parameters.version) return null;
+    const { words } = this;
+    let [first, end, masks] = [words.length, 0, false];
+    for (const [material, { numbers, version }] of parameters.values) {
+      if (version <= since) continue;
+      const { table, row } = this.places[material];
+      const [{ columns }, { start, meta }] = [this.tables[table], this.materials[table]];
+      const at = start + this.headWords + (columns.length ? numbers.length + 4 * columns.length * row : 0);
+      if (!columns.length) words.set(numbers, at);
+      columns.forEach((column, place) => words.set(numbers.subarray(4 * column, 4 * column + 4), at + 4 * place));
+      [first, end] = [Math.min(first, at), Math.max(end, at + (4 * columns.length || numbers.length))];
+      masks = masks || meta.alpha === "mask";
+    }
+    const { gl } = this.gpu;
+    gl.bindBuffer(gl.UNIFORM_BUFFER, this.blocks);
+    gl.bufferSubData(gl.UNIFORM_BUFFER, 4 * first, words, first, end - first);
+    [this.followed, this.version] = [parameters, parameters.version];
+    return { masks };
   }
 
   /** @param {number} number A table's. @param {Mesh} mesh @returns {Batch} */

@@ -48,7 +48,10 @@ export class Frame {
     const { stage, placement } = this;
     const gl = this.gpu.gl;
     stage.update();
-    if (this.version !== stage.version) placement.list(batches);
+    const repainted = stage.parameters && batches.follow(stage.parameters);
+    if (repainted) this.stamp = -1;
+    // Listing the draws anew has every shadow drawn again.
+    if (this.version !== stage.version || (repainted && repainted.masks)) placement.list(batches);
     this.version = stage.version;
     const isResized = width !== this.width || height !== this.height;
     // A text or a sprite can change its size while no node moves.

@@ -58,7 +58,7 @@ export class Placement {
     this.isNew = true;
     for (let index = 0; index < draws.length; index++) {
       const draw = draws[index];
-      const batch = batches.ofDraw[draw.row];
+      const batch = batches.batches.get(batches.pairOf(draw.mesh, draw.material));
       if (!batch || !nodes.shown[draw.node]) continue;
       const joints = batch.mesh.joints ? this.skins.add(draw, batch.mesh.joints, this.count) : 0;
       if (!batch.mesh.skin) {
@@ -71,7 +71,7 @@ export class Placement {
       const at = this.row.size * this.count;
       this.words[at + this.row.draw] = this.count++;
       this.words[at + this.row.joints] = joints;
-      this.words[at + this.row.material] = batches.tableRows[draw.row] << 16;
+      this.words[at + this.row.material] = batches.places[draw.material].row << 16;
     }
   }
 

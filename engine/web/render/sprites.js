@@ -152,6 +152,8 @@ class Quilt {
       out[at + this.row.rect + part] = rect[part];
       out[at + this.row.color + part] = color[part];
     }
+    const painted = this.stage.colors.size ? this.stage.colors.get(entity) : null;
+    if (painted) out.set(painted, at + this.row.color);
     if (alphas[entity] >= 0) out[at + this.row.color + 3] *= alphas[entity];
     out[at + this.row.anchor] = sprite.anchor;
     out[at + this.row.page] = page;

@@ -31,7 +31,7 @@ export class Nodes {
     this.touched = new IndexSet();
     /** Those whose place in the world has changed, until a renderer clears it. */
     this.moved = new IndexSet();
-    /** The columns may have room for more. Each entity comes after its parent. */
+    /** The columns may have room for more. Each entity comes after the parent that it began with. */
     this.count = count;
     /** It rises with each `update` that finds a change. */
     this.stamp = 0;
@@ -104,6 +104,22 @@ export class Nodes {
       this.touched.tick(entity);
       for (let child = firstChildren[entity]; child !== NONE; child = siblings[child]) queue[end++] = child;
     }
+  }
+
+  /** Its transform is kept, and is now in that parent's space. @param {number} entity @param {number} parent */
+  attach(entity, parent) {
+    const { firstChildren, siblings } = this;
+    const old = this.parents[entity];
+    if (old !== ROOT && firstChildren[old] === entity) firstChildren[old] = siblings[entity];
+    else if (old !== ROOT) {
+      let before = firstChildren[old];
+      while (siblings[before] !== entity) before = siblings[before];
+      siblings[before] = siblings[entity];
+    }
+    const children = firstChildren[entity];
+    this.parents[entity] = parent;
+    this.link(entity);
+    firstChildren[entity] = children;
   }
 
   /** Makes a new entity its parent's child. @param {number} entity */

@@ -10,7 +10,6 @@ export const RATE = 60;
 /**
  * @typedef {object} Draw
  * @property {number} node
- * @property {number} row Of the scene's draws: the one that it is, or is a copy of.
  * @property {number} mesh
  * @property {number} material
  * @property {number} joints Its first row of the scene's joints, if its mesh is skinned.
@@ -50,9 +49,7 @@ export class Stage {
     this.joints = scene.has("joints") ? scene.rows("joints") : [];
     const jointNodes = this.joints.map((joint) => joint.node);
     /** @type {Draw[]} */
-    this.draws = scene.rows("draws").map(({ node, mesh, material, joints }, row) => {
-      return { node, row, mesh, material, joints, jointNodes };
-    });
+    this.draws = scene.rows("draws").map((draw) => ({ ...draw, jointNodes }));
     /** @type {Light[]} */
     this.lights = scene.rows("lights").map((light) => lightOn(light, light.node, light.shadow));
     /** @type {Lens} */
@@ -60,6 +57,10 @@ export class Stage {
     /** @type {number} */
     this.eye = scene.meta.camera.node;
     this.camera = new Float32Array(12);
+    /** Of each sprite or text whose colour has been set, by entity. @type {Map<number, number[]>} */
+    this.colors = new Map();
+    /** @type {import("./materials.js").Parameters | null} */
+    this.parameters = scene.has("parameters") ? new (feature(features, "materials").Parameters)(get, scene) : null;
     this.animator = scene.has("bones") ? new (feature(features, "animation").Animator)(get, scene) : null;
     this.animate();
   }
@@ -98,6 +99,27 @@ export class Stage {
   }
 
   /**
+   * Of the light on a node.
+   * @param {number} entity @param {number[]} color Times its intensity. @param {number} range 0 is no limit.
+   */
+  light(entity, color, range) {
+    for (const light of this.lights) {
+      if (light.node !== entity) continue;
+      light.color = Float32Array.from(color, (part) => Math.max(part, 0));
+      light.range = Math.max(range, 0);
+      // A renderer writes a light anew when its node has moved.
+      this.nodes.touch(entity);
+      this.nodes.moved.add(entity);
+    }
+  }
+
+  /** @param {number} entity @param {number} parent */
+  attach(entity, parent) {
+    this.nodes.attach(this.nodes.checked(entity), parent);
+    this.version++;
+  }
+
+  /**
    * Copies a node and all that stands in it. The copy is shown even if the original is hidden.
    * @param {number} original @param {number | null} [parent]
    */
@@ -120,10 +142,12 @@ export class Stage {
     }
     nodes.hidden[twin(original)] = 0;
     if (this.animator) this.animator.copy(twins, nodes);
+    const materials = this.parameters ? this.parameters.copied(twins) : new Map();
     const rigs = new Map();
     for (const draw of this.draws.filter((each) => twins.has(each.node))) {
       if (!rigs.has(draw.jointNodes)) rigs.set(draw.jointNodes, draw.jointNodes.map(twin));
-      this.draws.push({ ...draw, node: twin(draw.node), jointNodes: rigs.get(draw.jointNodes) });
+      const material = materials.get(draw.material) || draw.material;
+      this.draws.push({ ...draw, node: twin(draw.node), material, jointNodes: rigs.get(draw.jointNodes) });
     }
     for (const light of this.lights.filter((each) => twins.has(each.node))) {
       this.lights.push(lightOn(light, twin(light.node), -1)); // The compiler has given out every tile of the atlas.
