@@ -22,6 +22,7 @@ from ...scene.hierarchy import matrix_of
 from ...scene.model import Scene
 from ..naming import fingerprint
 from .kept import MOST_KEPT_BYTES, Kept, kept_variables
+from .layout import layout_of
 from .linking import assemble, link, roots_of
 from .machines import START, STEP
 from .memory import Memory
@@ -106,6 +107,7 @@ def behaviour_entry(
         "code": np.array(code, "<i4"),
         "memory": np.column_stack((np.flatnonzero(words), words[words != 0])).astype("<i4"),
         "actors": np.array(actors, "<i4").reshape(-1, 4),
+        "layout": layout_of(scene, behaviour, systems, memory),
         "tables": np.array(memory.words[memory.state_words : memory.scratch_start], "<i4"),
         **{key: array for system in systems.values() for key, array in system.arrays.items()},
     }

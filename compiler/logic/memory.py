@@ -44,6 +44,8 @@ class Memory:
         self._systems = systems.values()
         self._unresolved: dict[int, str] = {}  # By address.
         self.symbols: dict[str, int] = _CONSTANTS | {f".{name}": at for at, name in enumerate(_RECORD)}
+        self.fields = {f".{name}": 1 for name in _RECORD}  # The words in each, by symbol.
+        self.parts: dict[str, int] = {}  # The same, of all that lies outside the records.
         self.records: list[Record] = []
         self._blank = [0] * len(_RECORD)
         shared = {node.id: _words(node) for node in (*graph.all("var"), *graph.all("timer"), *graph.all("input"))}
@@ -51,7 +53,7 @@ class Memory:
         states = {f"{id} {part}": [0] for id in graph.machines for part in ("state", "since")}
         added = {name: words for system in self._systems for name, words in system.fields.items()}
         for name, words in ({f"own {id}": words for id, words in own.items()} | states | added).items():
-            self.symbols[f".{name}"] = len(self._blank)
+            self.symbols[f".{name}"], self.fields[f".{name}"] = len(self._blank), len(words)
             self._blank += words
         self._stride = len(self._blank)
         self.words = [0] * self._stride + self._blank
@@ -59,7 +61,7 @@ class Memory:
         self._place(behaviour.cast)
         self.symbols |= {"STRIDE": self._stride, "SCENE": self._stride, "END": len(self.words)}
         for name, words in ({name: [0] for name in CELLS} | {f"${id}": each for id, each in shared.items()}).items():
-            self.symbols[name] = len(self.words)
+            self.symbols[name], self.parts[name] = len(self.words), len(words)
             self.words += words
         kinds = {id: attr(body, "kind") for id, body in graph.bodies.items()}
         self._list("BODIES", kinds)
@@ -97,7 +99,7 @@ class Memory:
     def _append(self, name: str, words: Words) -> None:
         self.symbols[name] = len(self.words)
         self._write(len(self.words), words)
-        self.symbols[f"{name} end"] = len(self.words)
+        self.symbols[f"{name} end"], self.parts[name] = len(self.words), len(self.words) - self.symbols[name]
 
     def _write(self, address: int, words: Words) -> None:
         if isinstance(words, np.ndarray):

@@ -67,6 +67,9 @@ POSE = ("x", "y", "z", "roll", "yaw", "scale_x", "scale_y", "scale_z")
 SHOWN = (*POSE, "frame", "alpha", "shown", "alive")
 TILT_WORDS = 5  # `pitch` and the quaternion `turn`, further on in the records of a scene that uses them.
 
+# In a scene's layout, the letters for words that a newer build numbers afresh, and for those that it replaces.
+ADDRESS, STATE, TABLE = "a", "s", "t"
+
 Tree = tuple[Any, ...]  # An instruction's name, and its operands. A block is a list.
 Cue = tuple[int, int, int, int, int]
 

@@ -1,6 +1,7 @@
 """One run of a game: its logic, and the stage that shows the scene that it is in. It needs no GPU."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -57,6 +58,15 @@ class Game:
             self._set_stage(self.stage.content)
         else:
             self._set_stage(self._load(session.scene))
+
+    def continued(self, package: Package, load: Callable[[str], Content], content: Content) -> "Game | None":
+        """The same play in a newer build, whose scene is `content`. None if the scene has to start again."""
+        if (session := self.session.continued(package)) is None:
+            return None
+        later = copy(self)
+        later.package, later.session, later._load = package, session, load
+        later._set_stage(content, self.stage.time)
+        return later
 
     def entity_of(self, address: int) -> int | None:
         """Of an actor on `stage`. None for a copy that has not lived yet."""

@@ -1,15 +1,17 @@
 """Plays a package: takes input, steps the game, and draws it. It knows of no window and no compiler."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from ...report.diagnostic import InputError
 from ..kernel.handles import Closeable, Handle
 from ..kernel.loop import Clock, Loop
+from ..pack.entry import Entry
 from ..pack.manifest import Profile
 from ..pack.package import Package
+from ..pack.vfs import memory
 from ..platform.window import Input
 from ..renderer.renderer import Renderer
 from ..renderer.snapshot import Camera
@@ -69,15 +71,40 @@ class Player(Closeable):
         return self.stopped or self.stream.trouble
 
     def swap(self, package: Package) -> None:
-        """To a newer build, at the same scene and view. If this raises `InputError`, nothing has changed."""
+        """To a newer build, at the same scene and view. If only its behaviour differs, the game goes on as it was.
+
+        If this raises `InputError`, nothing has changed.
+        """
         old, stream = self.scene, Stream(package, self._clock)
         stays = old.name in package.manifest.scenes
         with ExitStack() as unused:
             unused.enter_context(stream).load_whole(name := old.name if stays else package.manifest.entry)
-            self._start(stream, name, old.stage.time if stays else 0)
+            with following(package):
+                game = self.game.continued(stream, stream.content, stream.content(name)) if stays else None
+                if game:
+                    self._show(stream, game.stage)
+                    self._go_on(game)
+                else:
+                    self._start(stream, name, old.stage.time if stays else 0)
             unused.pop_all()
         self.stream.close()
         self.stream, self.orbit = stream, self.orbit if stays and not self.game.session.inputs else None
+
+    def patch(self, entries: Iterable[Entry]) -> None:
+        """To newer behaviour in a scene that is drawn as it was, so nothing is made again on the GPU."""
+        self.stream.vfs.mount(memory(entries, self.stream.name))
+        with following(self.scene.package):
+            game = self.game.continued(self.stream, self.stream.content, self.scene.stage.content)
+        if game:
+            self.scene = replace(self.scene, stage=game.stage)
+            self._go_on(game)
+        else:
+            self.go_to(self.scene.name)
+
+    def _go_on(self, game: Game) -> None:
+        self._follow(game)
+        self.game, self.stopped = game, None
+        self._loop.skip()
 
     def go_to(self, scene: str) -> None:
         """Starts the game afresh there. If this raises `InputError`, nothing has changed."""

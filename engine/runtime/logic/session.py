@@ -3,6 +3,7 @@
 import struct
 import zlib
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from typing import Any, NamedTuple
 
 from ....report.diagnostic import InputError, Place
@@ -74,6 +75,31 @@ class Session:
             self._call(self.compiled, self.compiled.step)
         self._held = frozenset(given)
 
+    def continued(self, package: Package) -> "Session | None":
+        """The same play in a newer build. None if it has ended, or if more than the scene's behaviour differs."""
+        from .migration import migrated
+
+        id = package.load_scene(self.scene).meta.get("logic")
+        if id is None or self.compiled is None or self.ended:
+            return None
+        compiled = read_compiled(package.get(str(id)))
+        if (memory := migrated(self.compiled, self.memory, compiled)) is None:
+            return None
+        later = copy(self)
+        later._package, later._read = package, {self.scene: compiled}
+        later.compiled, later.memory, later.cues, later.requests = compiled, memory, [], []
+        later.wanted_scene = self.wanted_scene if self.wanted_scene in package.manifest.scenes else None
+        memory[compiled.cells["go"]] = 0
+        later._kept = {
+            id: self._kept[id] if id in self._kept and self._kept[id][0] == start[0] else start
+            for id, start in compiled.kept.items()
+        }
+        later._saved_ids = [id for id in self._saved_ids if later._kept.get(id) is self._kept[id]]
+        later._bind(compiled)
+        for name in later.drivers.keys() & self.drivers.keys():
+            later.drivers[name].continue_from(self.drivers[name])
+        return later
+
     def run_entry(self, name: str) -> int:
         """For a presenter, between steps."""
         return self._run(self.compiled.stored.meta["entries"][name]) if self.compiled else 0
@@ -110,10 +136,13 @@ class Session:
                     self.memory[variable.address] = self._kept[variable.id][1]
             self.memory[compiled.cells["random"]] = self._random
             self._ports.write(compiled.ports, self.memory, (), ())
-            classes, names = classes_of("Driver", compiled.systems), list(compiled.systems)
-            drivers = self.drivers = {name: make(self, compiled.systems[name]) for name, make in classes.items()}
-            self._run = compiled.program.bind(self.memory, self.cues, lambda number: drivers[names[number]].run())
+            self._bind(compiled)
             self._call(compiled, compiled.start)
+
+    def _bind(self, compiled: Compiled) -> None:
+        classes, names = classes_of("Driver", compiled.systems), list(compiled.systems)
+        drivers = self.drivers = {name: make(self, compiled.systems[name]) for name, make in classes.items()}
+        self._run = compiled.program.bind(self.memory, self.cues, lambda number: drivers[names[number]].run())
 
     def _call(self, compiled: Compiled, function: int) -> None:
         memory, cells = self.memory, compiled.cells

@@ -27,6 +27,9 @@ class Driver:
         self._table = Struct(f"<{meta['words']}i")
         self.world: World | None = None  # Made at the first step, so that drawing the start needs no wasmtime.
 
+    def continue_from(self, earlier: "Driver") -> None:
+        self.world = earlier.world
+
     def run(self) -> None:
         session = self._session
         assert session.compiled

@@ -1,0 +1,43 @@
+"""Names the words of a scene's memory, so that `--watch` can carry a running game's state into a newer build."""
+
+import json
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...engine.pack.bytecode import ADDRESS, STATE, TABLE
+from ...scene.behaviour.check import Behaviour
+from ...scene.model import Scene
+from ..naming import fingerprint
+from .memory import Memory
+from .systems import System
+
+# An edit to these keeps the state. Any other starts the scene again.
+_CODE = {f"logic.{kind}" for kind in ("var", "timer", "input", "machine", "state", "transition", "action", "script")}
+_KINDS = {"int": "i", "fixed": "f", "bool": "b", "actor": ADDRESS}
+
+
+def layout_of(scene: Scene, behaviour: Behaviour, systems: Mapping[str, System], memory: Memory) -> np.ndarray:
+    """JSON, as bytes, which a player has no need to parse."""
+    kinds = _kinds(behaviour, systems)
+    nodes = [(node.id, node.op, repr(node.attrs)) for node in scene.module.nodes.values() if node.op not in _CODE]
+    shapes = sorted({(each.geometry.bounds, each.geometry.tri) for each in scene.drawn})
+    layout = {
+        "world": fingerprint(nodes, shapes),
+        "stride": memory.symbols["STRIDE"],
+        "actors": [record.id for record in memory.records if not record.is_copy],
+        "fields": [[name, memory.symbols[name], size, kinds.get(name, "i")] for name, size in memory.fields.items()],
+        "parts": [[name, memory.symbols[name], size, kinds.get(name, "i")] for name, size in memory.parts.items()],
+    }
+    return np.frombuffer(json.dumps(layout, separators=(",", ":")).encode(), np.uint8)
+
+
+def _kinds(behaviour: Behaviour, systems: Mapping[str, System]) -> dict[str, str]:
+    graph = behaviour.graph
+    kinds = {".ground": ADDRESS, "OTHER": ADDRESS, "RUNNING": STATE}
+    kinds |= {f".{id} state": STATE for id, machine in graph.machines.items() if machine.states}
+    for node in graph.all("var"):
+        kinds |= dict.fromkeys((f"${node.id}", f".own {node.id}"), _KINDS[node.attrs["type"]])
+    for system in systems.values():
+        kinds |= {**system.kinds, **dict.fromkeys(system.tables, TABLE)}
+    return kinds
