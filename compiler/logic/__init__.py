@@ -107,7 +107,7 @@ def behaviour_entry(
         "code": np.array(code, "<i4"),
         "memory": np.column_stack((np.flatnonzero(words), words[words != 0])).astype("<i4"),
         "actors": np.array(actors, "<i4").reshape(-1, 4),
-        "layout": layout_of(scene, behaviour, systems, memory),
+        "layout": layout_of(scene, behaviour, systems, memory, numbers),
         "tables": np.array(memory.words[memory.state_words : memory.scratch_start], "<i4"),
         **{key: array for system in systems.values() for key, array in system.arrays.items()},
     }

@@ -17,7 +17,9 @@ _CODE = {f"logic.{kind}" for kind in ("var", "timer", "input", "machine", "state
 _KINDS = {"int": "i", "fixed": "f", "bool": "b", "actor": ADDRESS}
 
 
-def layout_of(scene: Scene, behaviour: Behaviour, systems: Mapping[str, System], memory: Memory) -> np.ndarray:
+def layout_of(
+    scene: Scene, behaviour: Behaviour, systems: Mapping[str, System], memory: Memory, numbers: Mapping[str, int]
+) -> np.ndarray:
     """JSON, as bytes, which a player has no need to parse."""
     kinds = _kinds(behaviour, systems)
     nodes = [(node.id, node.op, repr(node.attrs)) for node in scene.module.nodes.values() if node.op not in _CODE]
@@ -25,6 +27,10 @@ def layout_of(scene: Scene, behaviour: Behaviour, systems: Mapping[str, System],
     layout = {
         "world": fingerprint(nodes, shapes),
         "stride": memory.symbols["STRIDE"],
+        "starts": {
+            name: [numbers[call.function] for call in system.calls if call.phase in ("start", "started")]
+            for name, system in systems.items()
+        },
         "actors": [record.id for record in memory.records if not record.is_copy],
         "fields": [[name, memory.symbols[name], size, kinds.get(name, "i")] for name, size in memory.fields.items()],
         "parts": [[name, memory.symbols[name], size, kinds.get(name, "i")] for name, size in memory.parts.items()],

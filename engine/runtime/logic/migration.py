@@ -30,6 +30,7 @@ class Layout:
         try:
             stored = json.loads(compiled.stored.array("layout", "u1").tobytes())
             self.world, self.stride = stored["world"], int(stored["stride"])
+            self.starts = {name: list(map(int, numbers)) for name, numbers in stored["starts"].items()}
             self.fields = {name: Part(*part) for name, *part in stored["fields"]}
             self.parts = {name: Part(*part) for name, *part in stored["parts"]}
             ids, seen = iter(stored["actors"]), Counter[str]()
@@ -47,10 +48,18 @@ class Layout:
         return self.records[id, 0]
 
 
-def migrated(old: Compiled, memory: Sequence[int], new: Compiled) -> list[int] | None:
+class Migrated(NamedTuple):
+    memory: list[int]
+    starts: list[int]  # The functions that start the systems which the scene did not use before.
+
+
+def migrated(old: Compiled, memory: Sequence[int], new: Compiled) -> Migrated | None:
     """None unless only behaviour differs between the two, since state such as a path is about the scene around it."""
     before, after = Layout(old), Layout(new)
-    return _Migration(before, memory, after).memory() if before.world == after.world else None
+    if before.world != after.world:
+        return None
+    starts = [number for name, numbers in after.starts.items() if name not in before.starts for number in numbers]
+    return Migrated(_Migration(before, memory, after).memory(), starts)
 
 
 class _Migration:

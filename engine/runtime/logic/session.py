@@ -37,7 +37,7 @@ class Session:
         self.memory: list[int] = []
         self.cues: list[Cue] = []  # For sound, from the last step. They are no part of the state.
         self.requests: list[tuple[str, int]] = []  # Of services, from the last step: the id and the value of each.
-        self._package, self._random, self._open_save = package, wrapped(seed), open_save
+        self.package, self._random, self._open_save = package, wrapped(seed), open_save
         self._saved_ids: Collection[str] = ()
         self._read: dict[str, Compiled] = {}
         self._kept: dict[str, tuple[str, int]] = {}
@@ -83,10 +83,10 @@ class Session:
         if id is None or self.compiled is None or self.ended:
             return None
         compiled = read_compiled(package.get(str(id)))
-        if (memory := migrated(self.compiled, self.memory, compiled)) is None:
+        if (carried := migrated(self.compiled, self.memory, compiled)) is None:
             return None
-        later = copy(self)
-        later._package, later._read = package, {self.scene: compiled}
+        later, memory = copy(self), carried.memory
+        later.package, later._read = package, {self.scene: compiled}
         later.compiled, later.memory, later.cues, later.requests = compiled, memory, [], []
         later.wanted_scene = self.wanted_scene if self.wanted_scene in package.manifest.scenes else None
         memory[compiled.cells["go"]] = 0
@@ -98,6 +98,8 @@ class Session:
         later._bind(compiled)
         for name in later.drivers.keys() & self.drivers.keys():
             later.drivers[name].continue_from(self.drivers[name])
+        for function in () if later.wanted_scene else carried.starts:
+            later._call(compiled, function)
         return later
 
     def run_entry(self, name: str) -> int:
@@ -119,9 +121,9 @@ class Session:
 
     def _enter(self, name: str) -> None:
         """If the scene cannot be read, nothing has changed."""
-        id = self._package.load_scene(name).meta.get("logic")
+        id = self.package.load_scene(name).meta.get("logic")
         if id is not None and name not in self._read:
-            self._read[name] = read_compiled(self._package.get(str(id)))
+            self._read[name] = read_compiled(self.package.get(str(id)))
         self.scene, self.wanted_scene, self.visits = name, None, self.visits + 1
         self.compiled = compiled = self._read.get(name)
         self.memory = list(compiled.memory) if compiled else []

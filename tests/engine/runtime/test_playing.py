@@ -76,7 +76,7 @@ def test_a_touch_holds_the_input_whose_area_it_is_in(studio, x, taps):
         assert player.game.session.snapshot()["n_taps"] == taps
 
 
-def test_a_restart_keeps_the_renderer_and_a_swap_starts_afresh_with_the_same_seed(studio):
+def test_a_restart_keeps_the_renderer_and_another_scene_starts_afresh_with_the_same_seed(studio):
     studio.scene(*WALKER).build()
     with Table(studio, seed=5) as (table, player):
         renderer = player.scene.renderer
@@ -84,6 +84,7 @@ def test_a_restart_keeps_the_renderer_and_a_swap_starts_afresh_with_the_same_see
         first = player.game.session.snapshot()
         table.frames(2, *tap("r"))
         assert (hero(player), player.scene.renderer, player.game.session.visits) == (-1, renderer, 2)
+        studio.scene(*WALKER, coloured("n_more", RED)).build()
         player.swap(open_package(studio.root / "out", "out"))
         table.frames(2, *tap("0"))
         assert player.game.session.snapshot() == first
