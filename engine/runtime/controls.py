@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 
 from ..platform.window import FINGER, INTERRUPTION, Change
+from .logic.ports import POINTERS
 from .logic.vm import Control
 
 _MOST_WAITING = 5  # Changes of one source. While the game waits, older presses are forgotten, two changes at a time.
-MOUSE = "pointer 0"  # The port of the first finger.
+MOUSE = POINTERS[0]
 
 
 class Controls:

@@ -3,6 +3,13 @@
 from ..kinds import TEXT, Attr, Op, list_of, number, numbers, one_of, whole
 
 SIDES = ("left", "right", "up", "down")
+SETTINGS = {  # Of each kind of service.
+    "sign_in": ("url",),
+    "share": ("text",),
+    "advert": ("wechat_unit", "douyin_unit"),
+    "leaderboard": ("board",),
+    "message": ("origin",),
+}
 _KEYS = list_of('keys in quotes, such as `["a", "left"]`', TEXT)
 
 OPS = (
@@ -50,10 +57,12 @@ OPS = (
                 "Seconds until a request with no reply fails. The default is 300 for an `advert`, 60 for `sign_in` and "
                 "`share`, and 10 for the rest.",
             ),
+            "url": Attr(TEXT, "Your server, to which a mini game posts the code of a `sign_in`."),
             "text": Attr(TEXT, "What a `share` says. `{value}` stands for the request's value."),
             "board": Attr(TEXT, "A `leaderboard`'s key on WeChat, and its zone on Douyin.", "default"),
             "wechat_unit": Attr(TEXT, "An `advert`'s unit id on WeChat."),
             "douyin_unit": Attr(TEXT, "An `advert`'s unit id on Douyin."),
+            "origin": Attr(TEXT, "Another site that may frame the game, and exchange this `message` with it."),
         },
     ),
 )

@@ -10,6 +10,7 @@ Words = tuple[int, ...]
 Given = Collection[str] | Mapping[str, Words]
 
 SCREEN, LANGUAGE, HOVER = "the screen", "the language", "the mouse"
+POINTERS = ("pointer 0", "pointer 1", "pointer 2", "pointer 3")
 
 
 class Port(NamedTuple):

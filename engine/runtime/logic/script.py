@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...pack.bytecode import ONE
-from .ports import HOVER, LANGUAGE, SCREEN, Words, language_words
+from .ports import HOVER, LANGUAGE, POINTERS, SCREEN, Words, language_words
 from .saved import VERSION_ID, SaveForm, Value, restored
 from .session import Session
 
@@ -51,7 +51,7 @@ class Playback:
 
 def port_of(line: Line) -> str:
     if "pointer" in line:
-        return f"pointer {line.get('finger', 0)}"
+        return POINTERS[line.get("finger", 0)]
     if "stick" in line:
         return f"{line['stick']} stick"
     for key, port in (("hover", HOVER), ("screen", SCREEN), ("language", LANGUAGE)):

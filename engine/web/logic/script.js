@@ -96,13 +96,11 @@ export class Recording {
     const before = this.last;
     this.last = new Map();
     for (const [port, words] of given) {
-      let [old, line] = before.get(port) || ["", {}];
-      if (line.hold && old === String(words)) line.hold++;
-      else {
-        line = { ...lineOf(port, words), at: step };
-        if (!(line.screen || line.language || line.reply)) line.hold = 1;
-        this.lines.push(line);
-      }
+      const [old, held] = before.get(port) || ["", {}];
+      /** @type {Line} */
+      const line = held.hold && old === String(words) ? held : { ...lineOf(port, words), at: step };
+      if (!(line.screen || line.language || line.reply)) line.hold = (line.hold || 0) + 1;
+      if (line !== held) this.lines.push(line);
       this.last.set(port, [String(words), line]);
     }
   }

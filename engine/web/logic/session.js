@@ -23,7 +23,7 @@ export class Session {
     this.openSave = openSave;
     /** @type {string[]} */
     this.savedIds = [];
-    /** Of services, from the last step. @type {{ id: string, value: number }[]} */
+    /** Of services, from the last step. @type {import("../host/services.js").Request[]} */
     this.requests = [];
     this.features = features;
     /** By system. Each entry of a scene makes its own. @type {Map<string, any>} */
@@ -126,7 +126,7 @@ export class Session {
     for (const each of compiled.kept) if (!this.kept.has(each.id)) this.kept.set(each.id, each);
     if (compiled.save && !this.savedIds.length) {
       const words = this.openSave(compiled.save);
-      this.savedIds = compiled.save.variables.map((each) => each.id);
+      this.savedIds = compiled.save.variables.map((/** @type {{ id: string }} */ each) => each.id);
       for (const { id, type } of compiled.save.variables) {
         if (words.has(id)) this.kept.set(id, { type, word: Number(words.get(id)) });
       }

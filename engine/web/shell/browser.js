@@ -28,7 +28,7 @@ export function start(contents, features) {
     pads() {
       try {
         return navigator.getGamepads();
-      } catch (_) {
+      } catch {
         return []; // A page that is not secure has none, and a frame may be denied them.
       }
     },

@@ -85,7 +85,7 @@ export class Saves {
     let number = 1;
     while (storage.read(`${key}:damaged-${number}`)) number++;
     const backup = parsed(storage.read(`${key}:backup`));
-    storage.write(`${key}:damaged-${number}`, text);
+    storage.write(`${key}:damaged-${number}`, String(text));
     this.write(backup || blank);
     const outcome = backup ? "its backup was opened" : "the game starts afresh";
     console.warn(`The save is damaged, so it is now ${key}:damaged-${number}, and ${outcome}.`);
@@ -109,7 +109,7 @@ function parsed(text) {
   let document;
   try {
     document = JSON.parse(text);
-  } catch (_) {
+  } catch {
     return null;
   }
   if (!document || !Number.isFinite(document.format)) return null;

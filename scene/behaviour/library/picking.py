@@ -1,0 +1,78 @@
+"""Rays from the camera through the screen."""
+
+from magicengine.script import *
+
+from .devices import screen
+
+SPREAD: float = given("lens spread")  # Half the height of the view: at a metre, or at any distance if it is flat.
+IS_FLAT: bool = given("lens is flat")
+MIN_ASPECT: float = given("lens min aspect")
+
+
+@public
+@dataclass
+class Ray:
+    """A line from `start`. Its `direction` is a metre long."""
+
+    start: Vec3
+    direction: Vec3
+
+
+@dataclass
+class Mount:
+    """The camera, or one of its ancestors. If it is an actor, the matrix is only the turn that its node states."""
+
+    actor: Actor
+    across: Vec3
+    up: Vec3
+    back: Vec3
+    position: Vec3
+
+
+mounts: list[Mount] = table("camera mounts")
+
+
+def _spun(a: float, b: float, degrees: float) -> Vec2:
+    return Vec2(a * cos(degrees) - b * sin(degrees), a * sin(degrees) + b * cos(degrees))
+
+
+def _outward(number: int, way: Vec3) -> Vec3:
+    """From a mount's space into its parent's, as a director draws it."""
+    mount = mounts[number]
+    actor = mount.actor
+    if actor is not None:
+        way = Vec3(way.x * actor.scale_x, way.y * actor.scale_y, way.z * actor.scale_z)
+    way = mount.across * way.x + mount.up * way.y + mount.back * way.z
+    if actor is None:
+        return way
+    rolled = _spun(way.x, way.y, actor.roll)
+    pitched = _spun(rolled.y, way.z, actor.pitch)
+    yawed = _spun(pitched.y, rolled.x, actor.yaw)
+    way = Vec3(yawed.y, pitched.x, yawed.x)
+    pole = Vec3(actor.turn_x, actor.turn_y, actor.turn_z)
+    return way + pole.cross(pole.cross(way) + way * actor.turn_w) * 2
+
+
+@public
+def screen_ray(point: Vec2) -> Ray:
+    """The ray from the camera through a point of the screen, such as `pointer()`."""
+    eye, ahead, up = Vec3(), Vec3(0, 0, -1), Vec3(0, 1, 0)
+    for number in range(len(mounts)):
+        actor = mounts[number].actor
+        eye = _outward(number, eye) + (mounts[number].position if actor is None else Vec3(actor.x, actor.y, actor.z))
+        ahead, up = _outward(number, ahead).normalized(), _outward(number, up).normalized()
+    right = ahead.cross(up).normalized()
+    aspect = screen[0].width / screen[0].height
+    half = SPREAD * max(1, MIN_ASPECT / aspect)
+    aside = right * ((2 * point.x - 1) * half * aspect) + right.cross(ahead) * ((1 - 2 * point.y) * half)
+    return Ray(eye + aside, ahead) if IS_FLAT else Ray(eye, (ahead + aside).normalized())
+
+
+@public
+def pointer_on_ground(height: float = 0) -> Vec3:
+    """Where the pointer is on a level plane. Above the horizon, it is a point 1,000 m away."""
+    ray = screen_ray(pointer())
+    drop = height - ray.start.y
+    meets = drop * sign(ray.direction.y) > 0 and abs(drop) < abs(ray.direction.y) * 1000
+    point = ray.start + ray.direction * (drop / ray.direction.y if meets else 1000)
+    return Vec3(point.x, height, point.z)
