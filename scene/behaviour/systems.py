@@ -13,6 +13,8 @@ from .graph import Graph
 #   faults(scene, graph) gives the diagnostics of its nodes.
 CHECKERS: dict[str, str] = {
     # One line for each op.
+    "logic.save": "host",
+    "logic.service": "host",
 }
 
 

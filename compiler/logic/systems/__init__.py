@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 # Modules of this folder, each with `system_of(build: Build) -> System | None`. A phase calls them in this order.
 SYSTEMS = (
+    "axes",  # After the interface, whose joysticks push them.
+    "services",
+    "saves",
+    "picking",
+    "devices",
     "space",  # Last, since it is used by whatever names one of its fields.
 )
 

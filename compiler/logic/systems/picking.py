@@ -5,9 +5,9 @@ import math
 from ....engine.pack.bytecode import ONE
 from ....mir.model import Node
 from ....mir.ops import attr
+from ....report.diagnostic import Place
 from ....scene.behaviour.rules import INVALID
 from ....scene.hierarchy import matrix_of
-from ....report.diagnostic import Place
 from . import Build, System, Word
 
 
@@ -32,7 +32,10 @@ def _mount(build: Build, node: Node) -> list[Word]:
     if is_actor := node.id in build.behaviour.cast:  # Its record has its yaw and its scale.
         node = node._replace(attrs={key: value for key, value in node.attrs.items() if key not in ("yaw", "scale")})
     rows = matrix_of(build.scene.module, node)
-    return [f"@{node.id}" if is_actor else 0, *(_word(rows[4 * row + column]) for column in range(4) for row in range(3))]
+    return [
+        f"@{node.id}" if is_actor else 0,
+        *(_word(rows[4 * row + column]) for column in range(4) for row in range(3)),
+    ]
 
 
 def _word(number: float) -> int:

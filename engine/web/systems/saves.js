@@ -109,8 +109,8 @@ function parsed(text) {
   let document;
   try {
     document = JSON.parse(text);
-  } catch {
-    return null;
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
   }
   if (!document || !Number.isFinite(document.format)) return null;
   if (document.format > FORMAT) throw new Error("it was written by a newer MagicEngine");

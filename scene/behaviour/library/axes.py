@@ -74,7 +74,9 @@ def _dragged(number: int) -> Vec2:
         return Vec2()
     place = Vec2(fingers[drag.finger - 1].x, fingers[drag.finger - 1].y)
     side = min(screen[0].width, screen[0].height)
-    moved = Vec2((place.x - drag.start.x) * (screen[0].width / side), (drag.start.y - place.y) * (screen[0].height / side))
+    moved = Vec2(
+        (place.x - drag.start.x) * (screen[0].width / side), (drag.start.y - place.y) * (screen[0].height / side)
+    )
     if not drag.is_motion:
         return moved / drag.reach
     drag.start = place
