@@ -6,11 +6,12 @@ from ...engine.pack.bytecode import CONTROLS, ONE, PLAY, SET, STOP, Function, Tr
 from ...mir.model import Node
 from ...mir.ops import GRAPH_OF, OPS
 from ...report.words import suggestion
-from .expressions import typed
+from .expressions import condition, typed
 from .rules import INVALID, TYPE, UNKNOWN_NAME
 from .scope import Scope
 from .syntax import ScriptError, Syntax
-from .values import ACTOR, BOOL, FIXED, const
+from .trees import const
+from .types import ACTOR, BOOL, FIXED
 
 _PLAYABLE = ("sound", "emitter", "scape")
 _CHANGE_THE_GAME = ("random", "spawn", "touching", "entered")
@@ -20,13 +21,15 @@ def cue_of(scope: Scope, syntax: Syntax) -> Tree | None:
     """None if the statement is not about sound. An action called `play` keeps its name."""
     name, parts = syntax.token.text, syntax.parts
     if syntax.kind == "assign":
-        node = _sound_node(scope, parts[0].parts[0]) if parts[0].kind == "field" else None
+        node = sound_node(scope, parts[0].parts[0]) if parts[0].kind == "field" else None
         return node and _set(scope, node, syntax)
-    if syntax.kind != "call" or any(action.id == name for action in scope.graph.all("action")):
+    if syntax.kind != "call" or name not in ("play", "stop") or scope.defined(syntax.token):
+        return None
+    if (node := scope.resolve(syntax.token)) and node.op == "logic.action":
         return None
     if name == "play":
         return _play(scope, syntax)
-    if name == "stop" and len(parts) == 1 and _sound_node(scope, parts[0]):
+    if name == "stop" and len(parts) == 1 and sound_node(scope, parts[0]):
         return _cue(STOP, _playable(scope, parts[0]), const(0), const(0), const(0))
     return None
 
@@ -34,7 +37,7 @@ def cue_of(scope: Scope, syntax: Syntax) -> Tree | None:
 def only_cues(body: list[Tree], functions: Mapping[str, Function]) -> bool:
     """Whether a script is there for its sound alone."""
     names = set(_statements(body, functions))
-    return "cue" in names and names <= {"cue", "set", "return"}
+    return "cue" in names and names <= {"cue", "set", "return", "at"}
 
 
 def _statements(body: list[Tree], functions: Mapping[str, Function]) -> Iterator[str]:
@@ -51,17 +54,17 @@ def _cue(what: int, node: Node, *values: Tree) -> Tree:
     return ("cue", const(what), const(f"#{node.id}"), *values)
 
 
-def _sound_node(scope: Scope, syntax: Syntax) -> Node | None:
-    node = scope.graph.module.nodes.get(syntax.token.text) if syntax.kind == "name" else None
+def sound_node(scope: Scope, syntax: Syntax) -> Node | None:
+    node = scope.named(syntax)
     return node if node and GRAPH_OF[node.op] == "sound" and node.op != "sound.listener" else None
 
 
 def _playable(scope: Scope, syntax: Syntax) -> Node:
-    nodes, name = scope.graph.module.nodes, syntax.token.text
-    if (node := _sound_node(scope, syntax)) and OPS[node.op].gives in _PLAYABLE:
+    token = syntax.token
+    if (node := sound_node(scope, syntax)) and OPS[node.op].gives in _PLAYABLE:
         return node
-    rule = UNKNOWN_NAME if syntax.kind == "name" and name not in nodes else TYPE
-    advice = suggestion(name, (id for id, node in nodes.items() if OPS[node.op].gives in _PLAYABLE))
+    rule = UNKNOWN_NAME if syntax.kind == "name" and not scope.named(syntax) else TYPE
+    advice = suggestion(token.text, scope.ids(token, lambda node: OPS[node.op].gives in _PLAYABLE))
     raise ScriptError(rule, syntax.token, "this must be the id of a sound, an emitter or a soundscape", advice)
 
 
@@ -83,8 +86,8 @@ def _where(scope: Scope, syntax: Syntax) -> Tree:
         scope.findings.sounded.add(id)
         return scope.in_own_copy(id, const(f"at {id}"))
     if syntax.kind == "pick":
-        condition, *choices = syntax.parts
-        return ("pick", _value(scope, condition, BOOL), *(_where(scope, each) for each in choices))
+        test, *choices = syntax.parts
+        return ("pick", _value(scope, test, BOOL), *(_where(scope, each) for each in choices))
     return _value(scope, syntax, ACTOR)
 
 
@@ -110,7 +113,10 @@ def _value(scope: Scope, syntax: Syntax, type: str) -> Tree:
             advice = "Let `detune` and `variants` vary a sound." if name == "random" else "Call it on a line before."
             raise ScriptError(INVALID, part.token, f"`{name}` changes the game, which a sound may not do", advice)
         pending += part.parts
-    scope.is_cue = True
-    tree = typed(scope, syntax, type)
+    scope.is_cue, before = True, len(scope.emitted)
+    tree = condition(scope, syntax) if type == BOOL else typed(scope, syntax, type)
     scope.is_cue = False
+    if scope.library.has_effects([tree, scope.emitted[before:]]):
+        message = "this calls a function that may change the game, which a sound may not do"
+        raise ScriptError(INVALID, syntax.token, message, "Work the value out on a line before.")
     return tree

@@ -1,14 +1,21 @@
 """Checks expressions, the built-in functions among them, and turns them into instructions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from ...engine.pack.bytecode import ONE, Tree
 from ...mir.ops import attr
 from ...report.words import listed, suggestion
+from .lists import check_length, item, list_of, repeated, tuple_of
+from .members import member
+from .operators import chosen, combined, lazily, negated, truth
 from .rules import INVALID, SYNTAX, TYPE, UNKNOWN_NAME
 from .scope import GIVEN, Scope
+from .subset import refusal, text_refusal
 from .syntax import ScriptError, Syntax
-from .values import ACTOR, BOOL, FIXED, INT, NOTHING, Typed, alike, const, converted, literal, matched, operated
+from .trees import const, number_in
+from .types import ACTOR, BOOL, FIXED, INT, NOTHING, Compound, List, Type, Typed
+from .values import FIELDS, alike, converted, literal, simplified
 
 Made = tuple[Tree, str]
 Builtin = Callable[..., Made]  # Takes the scope, the call and its arguments.
@@ -21,61 +28,151 @@ _MENDS = {
 }
 
 
-def checked(scope: Scope, syntax: Syntax) -> Typed:
+def checked(scope: Scope, syntax: Syntax, wanted: Type | None = None) -> Typed:
+    """`wanted` tells a list what it holds. The result may be of any type."""
     token, parts = syntax.token, syntax.parts
     match syntax.kind:
         case "number":
             return literal(token)
         case "name":
             return scope.value(token)
-        case "field" if scope.is_cue and (id := scope.place(parts[0])):
+        case "field" if scope.is_cue and token.text in FIELDS and (id := scope.place(parts[0])):
             return scope.peek(id, token)
         case "field":
-            return scope.field(typed(scope, parts[0], ACTOR), token)
+            return member(scope, checked(scope, parts[0]), token)
+        case "index":
+            return item(scope, *operands(scope, parts), token)
         case "not":
-            return Typed(("not", typed(scope, parts[0], BOOL)), BOOL, token)
+            return simplified(Typed(("not", condition(scope, parts[0])), BOOL, token))
         case "negate" if parts[0].kind == "number":
             return literal(parts[0].token, -1)
         case "negate":
-            return operated("-", token, Typed(const(0), INT, token), checked(scope, parts[0]))
+            return negated(scope, checked(scope, parts[0]), token)
+        case "binary" if token.text in ("and", "or"):
+            return lazily(scope, token, typed(scope, parts[0], BOOL), lambda: typed(scope, parts[1], BOOL))
+        case "binary" if token.text in ("in", "not in") and parts[1].kind == "list":
+            return checked(scope, syntax._replace(parts=(parts[0], parts[1]._replace(kind="tuple"))))
         case "binary":
-            return operated(token.text, token, checked(scope, parts[0]), checked(scope, parts[1]))
+            return combined(scope, token.text, token, *operands(scope, parts))
+        case "chain":
+            return _chained(scope, checked(scope, parts[0].parts[0]), parts)
         case "pick":
-            condition = typed(scope, parts[0], BOOL)
-            type, choices = matched(checked(scope, parts[1]), checked(scope, parts[2]))
-            return Typed(("pick", condition, *choices), type, token)
+            return chosen(scope, token, condition(scope, parts[0]), *(partial(checked, scope, p) for p in parts[1:]))
+        case "tuple":
+            return tuple_of(scope, operands(scope, parts), token)
+        case "list":
+            return list_of(scope, operands(scope, parts, _item_type(wanted)), _item_type(wanted), token)
+        case "repeat":
+            value, count = operands(scope, parts, _item_type(wanted))
+            return repeated(scope, value, count, _item_type(wanted), token)
+        case "comprehension":
+            return _comprehended(scope, syntax, _item_type(wanted))
+        case "method":
+            return _applied(scope, member(scope, checked(scope, parts[0]), token, is_called=True), parts[1:])
+        case "call":
+            return _called(scope, syntax)
+        case "text":
+            raise text_refusal(token)
+        case "keyword":
+            raise ScriptError(TYPE, token, "this function takes no argument by its name", f"Drop `{token.text}=`.")
         case _:
-            return Typed(*_called(scope, syntax), token)
+            raise refusal(token, "a generator here", "Only `any`, `all` and `sum` take one. Write a `for` loop.")
 
 
-def typed(scope: Scope, syntax: Syntax, type: str) -> Tree:
-    return converted(checked(scope, syntax), type)
+def typed(scope: Scope, syntax: Syntax, type: Type) -> Tree:
+    return converted(checked(scope, syntax, type), type)
+
+
+def operands(scope: Scope, parts: Iterable[Syntax], wanted: Type | None = None) -> list[Typed]:
+    return scope.in_order(partial(checked, scope, part, wanted) for part in parts)
+
+
+def condition(scope: Scope, syntax: Syntax) -> Tree:
+    """In Python, any number or actor can be tested."""
+    if not syntax.token.is_python:
+        return typed(scope, syntax, BOOL)
+    if syntax.kind == "binary" and syntax.token.text in ("and", "or"):
+        left, right = syntax.parts
+        return lazily(scope, syntax.token, condition(scope, left), lambda: condition(scope, right)).tree
+    return truth(checked(scope, syntax))
 
 
 def family(scope: Scope, syntax: Syntax, *, is_listed: bool = False) -> Tree:
     """An actor that stands for its copies or for what is in it. A template's id means all copies, even to one."""
-    tree = typed(scope, syntax, ACTOR)
-    if syntax.kind == "name" and (id := syntax.token.text) in scope.graph.templates:
+    tree, id = typed(scope, syntax, ACTOR), scope.place(syntax)
+    if id in scope.graph.templates:
         return const(f"@{id}")
-    if is_listed:
-        if syntax.kind != "name" or syntax.token.text not in scope.graph.module.nodes or tree[0] in ("load", "field"):
+    if is_listed and not syntax.token.is_library:
+        if id is None:
             raise ScriptError(TYPE, syntax.token, "this must be the id of a scene node")
-        scope.list_children(syntax.token)
+        scope.list_children(id, syntax.token)
     return tree
 
 
-def _called(scope: Scope, call: Syntax) -> Made:
-    name, actions = call.token.text, [node.id for node in scope.graph.all("action")]
-    if name in actions:
-        raise ScriptError(SYNTAX, call.token, f"the action `{name}` gives nothing", "Make it a statement of its own.")
+def _item_type(wanted: Type | None) -> Type | None:
+    return wanted.item if isinstance(wanted, List) else None
+
+
+def _chained(scope: Scope, left: Typed, links: tuple[Syntax, ...]) -> Typed:
+    """`a < b < c` works `b` out once, and `c` only if it matters."""
+    token = links[0].token
+    left, right = scope.in_order([lambda: left, lambda: scope.settled(checked(scope, links[0].parts[1]))])
+    first = combined(scope, token.text, token, left, right)
+    if not links[1:]:
+        return first
+    return lazily(scope, token._replace(text="and"), first.tree, lambda: _chained(scope, right, links[1:]).tree)
+
+
+def _comprehended(scope: Scope, syntax: Syntax, wanted: Type | None) -> Typed:
+    """It is written out item by item, since its length must be known."""
+    element, name, source, *tests = syntax.parts
+    is_range = (source.kind, source.token.text) == ("call", "range") and 1 <= len(source.parts) <= 3
+    bounds = [number_in(typed(scope, each, INT)) for each in source.parts] if is_range else [None]
+    numbers = [bound for bound in bounds if bound is not None]
+    if tests or name.kind != "name" or numbers != bounds or numbers[2:] == [0]:
+        advice = "Write `[… for i in range(N)]` with a constant `N`, or make `[0] * N` and fill it in a loop."
+        raise refusal(syntax.token, "a list whose length is not known", advice)
+    check_length(len(range(*numbers)), syntax.token)
+    outer = scope.locals
+
+    def made(number: int) -> Typed:
+        scope.locals = outer | {name.token.text: Typed(const(number), INT, name.token)}
+        return checked(scope, element, wanted)
+
+    values = scope.in_order(partial(made, number) for number in range(*numbers))
+    scope.locals = outer
+    return list_of(scope, values, wanted, syntax.token)
+
+
+def _applied(scope: Scope, callee: Typed, arguments: tuple[Syntax, ...]) -> Typed:
+    type = callee.type
+    if not isinstance(type, Compound):
+        raise ScriptError(TYPE, callee.token, f"`{callee.token.text}` is no function", "Drop the brackets.")
+    return type.call(scope, callee, callee.token, arguments)
+
+
+def _called(scope: Scope, call: Syntax) -> Typed:
+    token, name = call.token, call.token.text
+    if (node := scope.resolve(token)) and node.op == "logic.action":
+        raise ScriptError(SYNTAX, token, f"the action `{name}` gives nothing", "Make it a statement of its own.")
+    if token.is_python and (callee := scope.defined(token)):
+        return _applied(scope, callee, call.parts)
     if name not in _BUILTINS:
-        advice = _MENDS.get(name) or suggestion(name, [*_BUILTINS, *actions])
-        raise ScriptError(UNKNOWN_NAME, call.token, f"there is no function or action `{name[:60]}`", advice)
+        if callee := scope.library.find(token):
+            return _applied(scope, callee, call.parts)
+        known = [*_BUILTINS, *scope.library.names(), *scope.ids(token, lambda node: node.op == "logic.action")]
+        advice = _MENDS.get(name) or suggestion(name, {*known, *(scope.file.names() if scope.file else ())})
+        raise ScriptError(UNKNOWN_NAME, token, f"there is no function or action `{name[:60]}`", advice)
+    return built_in(scope, call)
+
+
+def built_in(scope: Scope, call: Syntax) -> Typed:
+    name = call.token.text
     make, forms = _BUILTINS[name]
     if len(call.parts) not in [len(form.split()) for form in forms]:
         advice = f"Write {listed([f'`{name}({form})`' for form in forms], 'or')}."
         raise ScriptError(TYPE, call.token, f"`{name}` has the wrong number of arguments", advice)
-    return make(scope, call, *call.parts)
+    return simplified(Typed(*make(scope, call, *call.parts), call.token))
 
 
 def builtin_names() -> list[str]:
@@ -96,7 +193,7 @@ def _builtin(names: str, *forms: str) -> Callable[[Builtin], Builtin]:
 @_builtin("approach", "a, target, by")
 def _of_numbers(scope: Scope, call: Syntax, *arguments: Syntax) -> Made:
     name = call.token.text
-    type, trees = alike(*(checked(scope, each) for each in arguments))
+    type, trees = alike(*operands(scope, arguments))
     return (name, *trees) if name in ("min", "max") else ("call", name, *trees), INT if name == "sign" else type
 
 
@@ -116,14 +213,14 @@ def _rounded(scope: Scope, call: Syntax, argument: Syntax) -> Made:
 @_builtin("sqrt fixed", "a")
 @_builtin("lerp", "a, b, t")
 def _of_fixed(scope: Scope, call: Syntax, *arguments: Syntax) -> Made:
-    name, trees = call.token.text, [typed(scope, each, FIXED) for each in arguments]
+    name, trees = call.token.text, [converted(each, FIXED) for each in operands(scope, arguments)]
     tree = trees[0] if name == "fixed" else ("sqrt", *trees) if name == "sqrt" else ("call", name, *trees)
     return tree, FIXED
 
 
 @_builtin("random", "", "low, high")
 def _random(scope: Scope, _: Syntax, *bounds: Syntax) -> Made:
-    type, trees = alike(*(checked(scope, each) for each in bounds)) if bounds else (FIXED, [const(0), const(ONE)])
+    type, trees = alike(*operands(scope, bounds)) if bounds else (FIXED, [const(0), const(ONE)])
     high = trees[1] if type == INT else ("sub", ("max", trees[1], const(1 - 2**31)), const(1))
     return ("call", "random", trees[0], high), type
 
@@ -169,11 +266,9 @@ def _in_state(scope: Scope, call: Syntax, *arguments: Syntax) -> Made:
 def _touching(scope: Scope, call: Syntax, *arguments: Syntax) -> Made:
     actor = typed(scope, arguments[0], ACTOR) if arguments[1:] else scope.own(call.token)
     what, graph = family(scope, arguments[-1]), scope.graph
-    mine = [arguments[0].token.text] if arguments[1:] else scope.machine.actors if scope.machine else ()
-    bare = [id for id in mine if id in scope.findings.named or not arguments[1:] if id not in graph.bodies]
-    if (id := arguments[-1].token.text) in scope.findings.named and not any(
-        id in graph.upward(b) for b in graph.bodies
-    ):
+    mine = [scope.place(arguments[0])] if arguments[1:] else scope.machine.actors if scope.machine else ()
+    bare = [id for id in mine if id and id not in graph.bodies]
+    if (id := scope.place(arguments[-1])) and not any(id in graph.upward(body) for body in graph.bodies):
         bare.append(id)
     if bare:
         message = f"`{bare[0]}` has no body, so it touches nothing"
@@ -194,11 +289,14 @@ def _count(scope: Scope, _: Syntax, what: Syntax) -> Made:
 @_builtin("spawn", "template", "template, x, y")
 def _spawn(scope: Scope, _: Syntax, original: Syntax, *position: Syntax) -> Made:
     typed(scope, original, ACTOR)
-    if original.kind != "name" or (id := original.token.text) not in scope.graph.templates:
+    if (id := scope.place(original)) not in scope.graph.templates:
         advice = "Give the id of a scene node that a `logic.template` has as its `node`."
         raise ScriptError(TYPE, original.token, "only the original of a template can be spawned", advice)
     copy = ("call", "spawn", const(f"@{id}"))
-    return ("call", "placed", copy, *(typed(scope, each, FIXED) for each in position)) if position else copy, ACTOR
+    if not position:
+        return copy, ACTOR
+    made, *place = scope.in_order([lambda: Typed(copy, ACTOR, original.token), *(partial(checked, scope, each) for each in position)])
+    return ("call", "placed", made.tree, *(converted(each, FIXED) for each in place)), ACTOR
 
 
 @_builtin("despawn", "actor")

@@ -44,3 +44,11 @@ DISAGREE = Rule(
     "and the same starting `value`.",
     unjudged=True,
 )
+UNSUPPORTED = Rule(
+    "logic/unsupported",
+    "A script uses a part of Python that cannot be compiled",
+    "A script is compiled to integer code with no heap, so that it runs alike everywhere. It has numbers, vectors, "
+    "records, enums, lists of fixed length and functions, but no text, dictionaries, exceptions or recursion. What "
+    "would not mean what it means in Python is refused too. The error's help says what to write instead.",
+    unjudged=True,
+)

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from ...report.diagnostic import Rule
+from ...engine.pack.bytecode import Site
+from ...report.diagnostic import Diagnostic, Place, Rule
 from .rules import SYNTAX, TOO_LARGE
 
 DEEPEST = 40
+SCENE_PREFIX = "scene."  # Of a name in a Python file that is the id of a node.
 KEYWORDS = frozenset(("if", "else", "while", "for", "in", "break", "return", "let", "and", "or", "not"))
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "%=")
@@ -38,10 +42,47 @@ _MENDS = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class ScriptFile:
+    name: str  # As reports spell it.
+    text: str
+    key: str  # What it is called in a package, wherever the project lies.
+    is_library: bool = False
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return re.split(r"\r\n?|\n", self.text)
+
+
 class Token(NamedTuple):
     text: str
-    item: int  # Which of the attribute's strings it is in.
+    item: int  # Which of the attribute's strings it is in, or which line of its file.
     offset: int
+    file: ScriptFile | None = None
+
+    @property
+    def is_python(self) -> bool:
+        return self.file is not None
+
+    @property
+    def is_library(self) -> bool:
+        return self.file is not None and self.file.is_library
+
+    @property
+    def is_users(self) -> bool:
+        """Whether it is in a game's own Python, where what Python would raise stops the game."""
+        return self.file is not None and not self.file.is_library
+
+    def place(self) -> Place | None:
+        if self.file is None:
+            return None
+        excerpt = self.file.lines[min(self.item, len(self.file.lines)) - 1]
+        length = len(self.text) if self.text and excerpt.startswith(self.text, self.offset) else 1
+        return Place(self.file.name, self.item, self.offset + 1, length, excerpt)
+
+    def site(self, message: str = "") -> Site:
+        assert self.file
+        return Site(self.file.key, self.item, message)
 
 
 class Syntax(NamedTuple):
@@ -55,6 +96,10 @@ class ScriptError(Exception):
     def __init__(self, rule: Rule, token: Token, message: str, help: str | None = None) -> None:
         super().__init__(message)
         self.rule, self.token, self.message, self.help = rule, token, message, help
+
+    def diagnostic(self) -> Diagnostic:
+        """Of a fault in a Python file."""
+        return self.rule.at(self.token.place(), self.message, help=self.help)
 
 
 def parse_statements(items: Sequence[str]) -> Syntax:
@@ -70,14 +115,15 @@ def parse_condition(text: str) -> Syntax:
     return condition
 
 
-def _made(kind: str, token: Token, *parts: Syntax) -> Syntax:
+def made(kind: str, token: Token, *parts: Syntax) -> Syntax:
     if (depth := 1 + max((part.depth for part in parts), default=0)) > DEEPEST:
         raise _too_deep(token)
     return Syntax(kind, token, parts, depth)
 
 
 def _too_deep(token: Token) -> ScriptError:
-    return ScriptError(TOO_LARGE, token, f"this nests over {DEEPEST} deep", "Split it up, with `let` or an action.")
+    advice = "Split it up, with locals or functions." if token.file else "Split it up, with `let` or an action."
+    return ScriptError(TOO_LARGE, token, f"this nests over {DEEPEST} deep", advice)
 
 
 class _Parser:
@@ -105,8 +151,6 @@ class _Parser:
         advice, before = _MENDS.get(text), [token.text for token in self._tokens[max(self._at - 2, 0) : self._at]]
         if text.isidentifier() and before and before[-1] in _DECLARERS:
             advice = f"Write `let {text[:40]} = …`. A variable that lasts is a `logic.var` node."
-        elif text == "(" and before[:-1] == ["."]:
-            advice = "An actor has no methods. Pass it to a function, as in `despawn(other)`."
         return ScriptError(SYNTAX, self._next, f"expected {wanted}, and found {found}", advice)
 
     def expect(self, text: str, wanted: str | None = None) -> Token:
@@ -139,7 +183,7 @@ class _Parser:
                 found.append(self._statement())
                 if found[-1].kind not in ("if", "while", "for") and self._next.text not in (_BREAK, ";", closer):
                     raise self._unexpected("`;` or the end of the statement")
-        return _made("block", first, *found)
+        return made("block", first, *found)
 
     def _block(self) -> Syntax:
         self.skip_breaks()
@@ -151,23 +195,23 @@ class _Parser:
         if token := self._take("if"):
             statement = self._if(token)
         elif token := self._take("while"):
-            statement = _made("while", token, self.expression(), self._block())
+            statement = made("while", token, self.expression(), self._block())
         elif self._take("for"):
             name, _, first = self._name(), self.expect("in"), self.expression()
             bounds = (first, self.expression()) if self._take("..") else (first,)
-            statement = _made("for", name, *bounds, self._block())
+            statement = made("for", name, *bounds, self._block())
         elif self._take("let"):
             name, _ = self._name(), self.expect("=")
-            statement = _made("let", name, self.expression())
+            statement = made("let", name, self.expression())
         elif token := self._take("break", "return"):
             is_bare = token.text == "break" or self._next.text in (_BREAK, ";", "}")
-            statement = _made(token.text, token, *(() if is_bare else (self.expression(),)))
+            statement = made(token.text, token, *(() if is_bare else (self.expression(),)))
         elif self._next.text == "elif":
             raise self._unexpected("a statement")
         else:
             statement = self.expression()
             if token := self._take(*_ASSIGNMENTS):
-                statement = _made("assign", token, statement, self.expression())
+                statement = made("assign", token, statement, self.expression())
         self._open -= 1
         return statement
 
@@ -176,14 +220,14 @@ class _Parser:
         self.skip_breaks()
         if self._take("else"):
             parts.append(self._statement() if self._next.text == "if" else self._block())
-        return _made("if", token, *parts)
+        return made("if", token, *parts)
 
     def expression(self) -> Syntax:
         self._descend()
         value = self._binary(0)
         if token := self._take("?"):
             chosen, _ = self.expression(), self.expect(":")
-            value = _made("pick", token, value, chosen, self.expression())
+            value = made("pick", token, value, chosen, self.expression())
         self._open -= 1
         return value
 
@@ -191,13 +235,13 @@ class _Parser:
         self._descend()
         self.skip_breaks()
         if token := self._take("not"):
-            left = _made("not", token, self._binary(_NOT))
+            left = made("not", token, self._binary(_NOT))
         elif token := self._take("-"):
-            left = _made("negate", token, self._binary(len(_LEVELS)))
+            left = made("negate", token, self._binary(len(_LEVELS)))
         else:
             left = self._operand()
         while (binding := _BINDING.get(self._next.text, -1)) >= level:
-            left = _made("binary", self.expect(self._next.text), left, self._binary(binding + 1))
+            left = made("binary", self.expect(self._next.text), left, self._binary(binding + 1))
         self._open -= 1
         return left
 
@@ -211,9 +255,10 @@ class _Parser:
             return Syntax("number", self.expect(self._next.text))
         else:
             name = self._name("a value")
-            value = _made("call", name, *self._arguments()) if self._take("(") else Syntax("name", name)
+            value = made("call", name, *self._arguments()) if self._take("(") else Syntax("name", name)
         while self._take("."):
-            value = _made("field", self._name(), value)
+            name = self._name()
+            value = made("method", name, value, *self._arguments()) if self._take("(") else made("field", name, value)
         return value
 
     def _arguments(self) -> list[Syntax]:

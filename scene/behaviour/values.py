@@ -5,13 +5,13 @@ In these trees a number may still be a symbol, which the compiler fills in: `.id
 """
 
 from fractions import Fraction
-from typing import NamedTuple
 
-from ...engine.pack.bytecode import ONE, Tree
+from ...engine.pack.bytecode import ONE, Tree, wrapped
 from .rules import TYPE
 from .syntax import COMPARISONS, ScriptError, Token
+from .trees import const, folded, number_in
+from .types import ACTOR, BOOL, FIXED, INT, Compound, List, Pointer, Tuple, Type, Typed, noun, part, words
 
-INT, FIXED, BOOL, ACTOR, NOTHING = "int", "fixed", "bool", "actor", "nothing"
 SELF: Tree = ("get", 0)
 SIGNS = {
     **{"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "mod", "and": "and", "or": "or"},
@@ -20,18 +20,19 @@ SIGNS = {
 }
 WRITABLE = {
     **dict.fromkeys(("x", "y", "z", "vx", "vy", "gravity", "roll", "yaw"), FIXED),
+    **dict.fromkeys(("vz", "pitch"), FIXED),
     **dict.fromkeys(("scale", "scale_x", "scale_y", "scale_z", "alpha"), FIXED),
     **{"frame": INT, "shown": BOOL},
 }
 FIELDS = {
     **WRITABLE,
-    **dict.fromkeys(("world_x", "world_y", "hit_vx", "hit_vy"), FIXED),
+    **dict.fromkeys(("world_x", "world_y", "world_z", "hit_vx", "hit_vy"), FIXED),
     **dict.fromkeys(("alive", "grounded", "ceiling", "crushed"), BOOL),
     **{"wall": INT, "ground": ACTOR},
 }
+LATER_FIELDS = ("vz", "pitch", "world_z")  # A variable may have one of these names, and then it wins.
 RANGES = {INT: "-2147483648 to 2147483647", FIXED: "-32768 to just under 32768"}
-_NOUNS = {INT: "an `int`", FIXED: "a `fixed`", BOOL: "a `bool`", ACTOR: "an `actor`", NOTHING: "nothing"}
-_MENDS = {
+_MENDS: dict[tuple[Type, Type], str] = {
     (FIXED, INT): "Use `floor`, `ceil` or `round`, or make the variable `fixed`. A local takes `0.0` for that.",
     (INT, BOOL): "Compare it, as in `n != 0`.",
     (FIXED, BOOL): "Compare it, as in `n > 0`.",
@@ -41,12 +42,11 @@ _MENDS = {
     (INT, ACTOR): "Name a scene node. A `for` over numbers is written `for i in 0..5`.",
     (ACTOR, FIXED): "Name one of its fields, such as `.x`.",
 }
-
-
-class Typed(NamedTuple):
-    tree: Tree
-    type: str
-    token: Token
+_PYTHON_MENDS = _MENDS | {
+    (FIXED, INT): "Use `int`, `round`, `floor` or `//`, or declare what takes it as a `float`.",
+    (ACTOR, BOOL): "Write `is not None`, or read its `alive`.",
+    (INT, ACTOR): "Name a scene node, as in `scene.hero`.",
+}
 
 
 def exact(number: float | str) -> Fraction:
@@ -67,43 +67,88 @@ def fits(word: int) -> bool:
     return -(2**31) <= word < 2**31
 
 
-def const(word: int | str) -> Tree:
-    return ("const", word)
-
-
 def literal(token: Token, sign: int = 1) -> Typed:
     number = exact(token.text) * sign
-    return _checked(fixed(number), FIXED, token) if "." in token.text else _checked(int(number), INT, token)
+    if "." not in token.text:
+        return constant(int(number), INT, token)
+    if token.is_python and number and not fixed(number):
+        advice = "The smallest `float` above 0 is 0.00002. Use that, or a larger unit."
+        raise ScriptError(TYPE, token, "this is so small that it would become 0", advice)
+    return constant(fixed(number), FIXED, token)
 
 
-def _checked(word: int, type: str, token: Token) -> Typed:
-    if not fits(word):
-        raise ScriptError(TYPE, token, f"this does not fit {_NOUNS[type]}, which goes from {RANGES[type]}")
-    return Typed(const(word), type, token)
+def constant(word: int, type: str, token: Token) -> Typed:
+    if not fits(word) and not (token.is_library and type == INT):  # Hashes wrap on purpose.
+        what = noun(type, is_python=token.is_python)
+        raise ScriptError(TYPE, token, f"this does not fit {what}, which goes from {RANGES[type]}")
+    return Typed(const(wrapped(word)), type, token)
 
 
-def converted(value: Typed, wanted: str) -> Tree:
-    if value.type == wanted:
+def simplified(value: Typed) -> Typed:
+    """Strings are left as they are written, since their constants may wrap around."""
+    if not value.token.is_python or isinstance(value.type, Compound):
+        return value
+    number = number_in(folded(value.tree))
+    return value if number is None else constant(number, value.type, value.token)
+
+
+def is_none(value: Typed) -> bool:
+    return value.type == ACTOR and value.tree == const(0)
+
+
+def converted(value: Typed, wanted: Type) -> Tree:
+    type, token = value.type, value.token
+    if isinstance(type, List) and isinstance(wanted, List) and type.is_table > wanted.is_table and token.is_users:
+        raise ScriptError(TYPE, token, "this list can only be read", "Go through it here, with `for`.")
+    if type == wanted or (token.is_python and (type, wanted) == (BOOL, INT)):
         return value.tree
-    if (value.type, wanted) != (INT, FIXED):
-        message = f"this gives {_NOUNS[value.type]}, where {_NOUNS[wanted]} is needed"
-        raise ScriptError(TYPE, value.token, message, _MENDS.get((value.type, wanted)))
-    if value.tree[0] == "const":
-        return _checked(value.tree[1] * ONE, FIXED, value.token).tree
-    return ("shl", value.tree, const(16))
+    if wanted == FIXED and (type == INT or (type == BOOL and token.is_python)):
+        number = number_in(value.tree)
+        return ("shl", value.tree, const(16)) if number is None else constant(number * ONE, FIXED, token).tree
+    if isinstance(wanted, Pointer) and is_none(value):
+        return (value.tree,)
+    if isinstance(type, Tuple) and isinstance(wanted, Tuple) and len(type.items) == len(wanted.items):
+        items = (recast(part(value, str(at), token), item) for at, item in enumerate(wanted.items))
+        return tuple(word for item in items for word in words(item))
+    has, needs = (noun(each, is_python=token.is_python) for each in (type, wanted))
+    advice = (_PYTHON_MENDS if token.is_python else _MENDS).get((type, wanted))
+    if has == needs:
+        advice = "The types of their parts differ."
+    elif has == "a function":
+        advice = f"Call it, as in `{token.text}()`."
+    raise ScriptError(TYPE, token, f"this gives {has}, where {needs} is needed", advice)
+
+
+def recast(value: Typed, wanted: Type) -> Typed:
+    return Typed(converted(value, wanted), wanted, value.token)
 
 
 def alike(*values: Typed) -> tuple[str, list[Tree]]:
     """Numbers, as `int` if they all are, and otherwise as `fixed`."""
-    type = INT if all(value.type == INT for value in values) else FIXED
+    type = INT if all(each.type == INT or (each.type == BOOL and each.token.is_python) for each in values) else FIXED
     return type, [converted(value, type) for value in values]
 
 
-def matched(left: Typed, right: Typed) -> tuple[str, list[Tree]]:
+def common_type(*values: Typed) -> Type:
+    """The one that they can all become, if any is."""
+    first = next((value for value in values if not is_none(value)), values[0])
+    type = first.type
+    if isinstance(type, Tuple) and all(_is_tuple_like(each.type, type) for each in values):
+        columns = ([part(each, str(at), each.token) for each in values] for at in range(len(type.items)))
+        return Tuple(tuple(common_type(*column) for column in columns))
+    if type in (INT, FIXED) or (type == BOOL and first.token.is_python and any(v.type != BOOL for v in values)):
+        return alike(*values)[0]
+    return type
+
+
+def _is_tuple_like(type: Type, other: Tuple) -> bool:
+    return isinstance(type, Tuple) and len(type.items) == len(other.items)
+
+
+def matched(left: Typed, right: Typed) -> tuple[Type, list[Tree]]:
     """Two of any one type."""
-    if left.type in (BOOL, ACTOR):
-        return left.type, [left.tree, converted(right, left.type)]
-    return alike(left, right)
+    type = common_type(left, right)
+    return type, [converted(left, type), converted(right, type)]
 
 
 def operated(sign: str, token: Token, left: Typed, right: Typed) -> Typed:
@@ -114,8 +159,8 @@ def operated(sign: str, token: Token, left: Typed, right: Typed) -> Typed:
     if sign in COMPARISONS:
         return Typed((name, *_compared(sign, left, right)), BOOL, token)
     types = (left.type, right.type)
-    if sign == "/" and types == (INT, FIXED) and right.tree[0] == "const" and right.tree[1] % ONE == 0:
-        return Typed(("fdiv", left.tree, const(right.tree[1] // ONE)), FIXED, token)  # As `steps / 60.0` must not wrap.
+    if sign == "/" and types == (INT, FIXED) and (by := number_in(right.tree)) is not None and by % ONE == 0:
+        return Typed(("fdiv", left.tree, const(by // ONE)), FIXED, token)  # As `steps / 60.0` must not wrap.
     if (sign in "*/" and types == (FIXED, INT)) or (sign == "*" and types == (INT, FIXED)):
         return Typed((name, left.tree, right.tree), FIXED, token)  # Exact, and the `int` may be of any size.
     type, trees = alike(left, right)
@@ -124,14 +169,14 @@ def operated(sign: str, token: Token, left: Typed, right: Typed) -> Typed:
 
 def _compared(sign: str, left: Typed, right: Typed) -> list[Tree]:
     """An `int` such as a score may not fit a `fixed`, so the `fixed` is rounded, the way that keeps the answer."""
-    if left.token.text in COMPARISONS and right.type in (INT, FIXED):
+    if left.token.text in COMPARISONS and not left.token.is_python and right.type in (INT, FIXED):
         raise ScriptError(TYPE, left.token, "comparisons do not chain", "Join two with `and`, as in `0 < n and n < 5`.")
-    whole, part = (left, right) if left.type == INT else (right, left)
-    if (whole.type, part.type) != (INT, FIXED) or whole.tree[0] == "const":
+    whole, other = (left, right) if left.type == INT else (right, left)
+    if (whole.type, other.type) != (INT, FIXED) or number_in(whole.tree) is not None:
         return (matched(left, right) if sign in ("==", "!=") else alike(left, right))[1]
     if sign in ("==", "!="):
-        trees = [("min", whole.tree, const(ONE)), ("call", "if_whole", part.tree, const(ONE + 1))]
+        trees = [("min", whole.tree, const(ONE)), ("call", "if_whole", other.tree, const(ONE + 1))]
     else:
         is_raised = (sign in ("<", ">=")) == (whole is left)
-        trees = [whole.tree, ("call", "ceil" if is_raised else "floor", part.tree)]
+        trees = [whole.tree, ("call", "ceil" if is_raised else "floor", other.tree)]
     return trees if whole is left else trees[::-1]

@@ -1,0 +1,34 @@
+"""An actor's fields as vectors."""
+
+from magicengine.script import *
+
+
+@public
+class Placed(Actor):
+    @property
+    def position(self) -> Vec3:
+        """`x`, `y` and `z`."""
+        return Vec3(self.x, self.y, self.z)
+
+    @position.setter
+    def position(self, to: Vec3) -> None:
+        self.x, self.y, self.z = to
+
+    @property
+    def world_position(self) -> Vec3:
+        """`world_x`, `world_y` and `world_z`."""
+        return Vec3(self.world_x, self.world_y, self.world_z)
+
+    @property
+    def velocity(self) -> Vec3:
+        """`vx`, `vy` and `vz`."""
+        return Vec3(self.vx, self.vy, self.vz)
+
+    @velocity.setter
+    def velocity(self, to: Vec3) -> None:
+        self.vx, self.vy, self.vz = to
+
+    @property
+    def forward(self) -> Vec3:
+        """Where `yaw` turns +Z, which a glTF model faces."""
+        return Vec3(sin(self.yaw), 0, cos(self.yaw))

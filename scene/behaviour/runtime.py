@@ -1,0 +1,139 @@
+"""The engine's run-time library, read from `library/` as it is needed. See docs/internals/library.md."""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from ...engine.pack.bytecode import Function
+from ...mir.model import Module as MirModule
+from ...mir.model import Node
+from ...report.diagnostic import InputError
+from .classes import Definition
+from .functions import Routine, node_value
+from .graph import graph_of
+from .modules import Import, Module
+from .scope import Context, Scope, ScriptSummary
+from .syntax import ScriptError, ScriptFile, Token
+from .trees import instructions
+from .types import ActorField, Callee, Role, Typed, node_kind
+
+FOLDER = Path(__file__).with_name("library")
+# Of compiler/logic/library.py, the functions that only read.
+_PURE = frozenset(
+    ("abs", "sign", "clamp", "approach", "lerp", "floor", "ceil", "round", "if_whole", "sin", "cos", "in_steps")
+) | {"fired", "running", "past", "within", "belongs", "count", "overlap"}
+
+
+class Library:
+    def __init__(self) -> None:
+        self.findings = ScriptSummary()
+        self._context = Context(graph_of(MirModule({})), self.findings, self, {}, [], _no_action)
+        self._modules: dict[str, Module] = {}
+        self._effects: dict[str, bool] = dict.fromkeys(_PURE, False)
+
+    def module(self, name: str) -> Module:
+        if name not in self._modules:
+            key = f"magicengine/scene/behaviour/library/{name}.py"
+            file = ScriptFile(key, _texts()[name], key, is_library=True)
+            self._modules[name] = Module(file, self._context, f"{name}.", self._load)
+        return self._modules[name].read()
+
+    def _load(self, name: Import) -> Module | None:
+        return self.module(name.dotted) if name.level == 1 and name.dotted in _texts() else None
+
+    def modules(self, *words: str) -> Iterator[Module]:
+        """Those whose text has all these words. A check parses no other."""
+        return (self.module(name) for name, text in _texts().items() if all(word in text for word in words))
+
+    def find(self, token: Token) -> Typed | None:
+        name = token.text
+        modules = (*self.modules("@public", f"def {name}("), *self.modules("@public", f"class {name}"))
+        return next((module.exported(token) for module in modules if name in module.public), None)
+
+    def names(self) -> list[str]:
+        return [name for module in self.modules("@public") for name in module.public]
+
+    def actor_members(self, *words: str) -> dict[str, ActorField | Callee]:
+        members = {}
+        for module in self.modules("@public", "(Actor)", *words):
+            for definition in module.definitions(module.classes):
+                if isinstance(definition.type, Role):
+                    members |= {
+                        name: each
+                        for name, each in definition.type.members.items()
+                        if getattr(each, "is_public", definition.is_public and not name.startswith("_"))
+                    }
+        return members
+
+    def actor_member(self, name: str) -> ActorField | Callee | None:
+        return self.actor_members(f" {name}").get(name)
+
+    def node_value(self, scope: Scope, node: Node, token: Token) -> Typed | None:
+        for module in self.modules("@node(", node.op):
+            for definition in module.definitions(module.classes):
+                if (kind := node_kind(definition.type)) and node.op in kind.ops:
+                    return node_value(scope, node.id, definition.type, kind, token)
+        return None
+
+    def function(self, name: str) -> Routine:
+        file, _, inner = name.partition(".")
+        module = self.module(file)
+        routine = module.exported(Token(inner, 1, 0, module.file)).type
+        assert isinstance(routine, Routine), name
+        return routine
+
+    def code(self, name: str) -> Function | None:
+        """Of what is linked under this name, if that is the library's."""
+        file, _, inner = name.partition(".")
+        if name not in self.findings.functions and inner.isidentifier() and file in _texts():
+            try:
+                routine = self.function(name)
+                routine.linked(None, routine.token)
+            except ScriptError as error:
+                raise InputError(error.diagnostic()) from None
+        return self.findings.functions.get(name)
+
+    def has_effects(self, code: object) -> bool:
+        """Whether it may change the game, as far as can be told."""
+        return any(
+            self._changes(each[1]) if each[0] == "call" else each[1] not in self.findings.scratch
+            for each in instructions(code)
+            if each[0] in ("call", "store")
+        ) or any(each[0] in ("put", "cue", "host") for each in instructions(code))
+
+    def _changes(self, name: str) -> bool:
+        if name not in self.findings.functions:
+            return self._effects.get(name, True)
+        if name not in self._effects:
+            self._effects[name] = self.has_effects(self.findings.functions[name].body)
+        return self._effects[name]
+
+    def faults(self) -> Iterator[ScriptError]:
+        """Of all of it, used or not."""
+        for module in self.modules():
+            yield from _raised(module.checks())
+            routines = (each for each in module.routines() if not each.is_extern)
+            yield from _raised(partial(each.linked, None, each.token) for each in routines)
+
+
+def _raised(checks: Iterable[Callable[[], object]]) -> Iterator[ScriptError]:
+    for check in checks:
+        try:
+            check()
+        except ScriptError as error:
+            yield error
+
+
+def _no_action(scope: Scope, node: Node, token: Token) -> str:
+    raise AssertionError("The library names no node.")
+
+
+@cache
+def _texts() -> dict[str, str]:
+    return {path.stem: path.read_text("utf-8") for path in sorted(FOLDER.glob("*.py"))}
+
+
+@cache
+def library() -> Library:
+    return Library()

@@ -1,0 +1,73 @@
+"""Makes, searches and folds trees of instructions."""
+
+import operator
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from math import isqrt
+
+from ...engine.pack.bytecode import ONE, Tree
+
+
+def _quotient(a: int, b: int) -> int:
+    return b and int(Fraction(a, b))
+
+
+_FOLDS: dict[str, Callable[..., int]] = {
+    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "xor", "eq", "ne", "lt", "le", "gt", "ge")},
+    **{"band": operator.and_, "bor": operator.or_, "not": operator.not_, "min": min, "max": max, "div": _quotient},
+    "mod": lambda a, b: a % (b or 1),
+    "fmul": lambda a, b: _quotient(a * b, ONE),
+    "fdiv": lambda a, b: _quotient(a * ONE, b),
+    "shl": lambda a, b: a << (b & 31),
+    "shr": lambda a, b: a >> (b & 31),
+    "sqrt": lambda a: isqrt(max(a, 0) << 16),
+    "and": lambda a, b: a and b,
+    "or": lambda a, b: a or b,
+    "pick": lambda condition, a, b: a if condition else b,
+}
+
+
+def const(word: int | str) -> Tree:
+    return ("const", word)
+
+
+def number_in(tree: Tree) -> int | None:
+    return tree[1] if tree[0] == "const" and isinstance(tree[1], int) else None
+
+
+def folded(tree: Tree) -> Tree:
+    """A constant if it is made of numbers alone. It is not wrapped, so that the caller can tell if it fits."""
+    if tree[0] not in _FOLDS:
+        return tree
+    numbers = []
+    for operand in tree[1:]:
+        if (number := number_in(folded(operand))) is None:
+            return tree
+        numbers.append(number)
+    return const(int(_FOLDS[tree[0]](*numbers)))
+
+
+def instructions(part: object) -> Iterator[Tree]:
+    """All that are in a tree, a block or a tuple of words."""
+    if isinstance(part, tuple) and part and isinstance(part[0], str):
+        yield part
+    if isinstance(part, (tuple, list)):
+        for inner in part:
+            if isinstance(inner, (tuple, list)):
+                yield from instructions(inner)
+
+
+def has_call(part: object) -> bool:
+    return any(each[0] == "call" for each in instructions(part))
+
+
+def written(word: Tree, new: Tree) -> Tree:
+    """The statement that changes what a `get`, a `load` or a `field` reads."""
+    read, *where = word
+    return ("put", new, *where) if read == "field" else ("set" if read == "get" else "store", *where, new)
+
+
+def joined(sign: str, conditions: list[Tree]) -> Tree:
+    """By `and` or `or`."""
+    half = len(conditions) // 2  # Halving keeps a long list shallow.
+    return (sign, joined(sign, conditions[:half]), joined(sign, conditions[half:])) if half else conditions[0]
