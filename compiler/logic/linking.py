@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 from ...engine.pack.arithmetic import OPERATIONS
 from ...engine.pack.bytecode import NAMES, Function, Site, Tree, wrapped
 from ...scene.behaviour.check import Behaviour
+from ...scene.behaviour.runtime import library
 from ...scene.model import Scene
 from .library import library_functions
 from .machines import START, STEP, scene_functions
+from .memory import RECORD
 from .systems import SYSTEMS, Build, System
+from .systems.scripts import declared
 
 _NUMBERS = {name: number for number, name in enumerate(NAMES)}
 
@@ -37,6 +40,8 @@ def link(scene: Scene, behaviour: Behaviour) -> Linked:
             if (system := import_module(f".systems.{name}", __package__).system_of(build))
         }
         if not added:
+            if storage := declared(build, systems.values(), RECORD):
+                systems["scripts"] = storage
             return Linked(functions, systems)
         systems |= added
 
@@ -45,7 +50,8 @@ def roots_of(systems: Mapping[str, System]) -> list[str]:
     return [START, STEP, *(name for system in systems.values() for name in system.entries)]
 
 
-def _reached(functions: Mapping[str, Function], roots: Iterable[str]) -> set[str]:
+def _reached(functions: dict[str, Function], roots: Iterable[str]) -> set[str]:
+    """The library's functions are added as they are met."""
     names: set[str] = set()
     waiting: list[object] = [("call", root) for root in roots]
     while waiting:
@@ -55,9 +61,11 @@ def _reached(functions: Mapping[str, Function], roots: Iterable[str]) -> set[str
         elif isinstance(part, list):
             waiting += part
         elif isinstance(part, tuple):
-            if part[0] == "call" and part[1] not in names and part[1] in functions:
+            is_new_call = part[0] == "call" and part[1] not in names
+            if is_new_call and (function := functions.get(part[1]) or library().code(part[1])):
                 names.add(part[1])
-                waiting += functions[part[1]].body
+                functions[part[1]] = function
+                waiting += function.body
             waiting += part[1:]
     return names
 

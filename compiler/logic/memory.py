@@ -14,7 +14,7 @@ from ...scene.behaviour.structure import actor_start, body_start, timer_steps, v
 from .systems import System, Word, Words
 
 CELLS = ("STEPS", "RANDOM", "GO", "ENDED", "RUNNING", "OTHER", "WOKEN")
-_RECORD = (
+RECORD = (
     *SHOWN,
     *("parent", "home", "span", "copies", "awake", "on", "world_x", "world_y", "vx", "vy", "gravity"),
     *("body", "left", "right", "bottom", "top", "seen", "seen_x", "seen_y", "was", "was_x", "was_y"),
@@ -43,11 +43,11 @@ class Memory:
         self._graph = graph = behaviour.graph
         self._systems = systems.values()
         self._unresolved: dict[int, str] = {}  # By address.
-        self.symbols: dict[str, int] = _CONSTANTS | {f".{name}": at for at, name in enumerate(_RECORD)}
-        self.fields = {f".{name}": 1 for name in _RECORD}  # The words in each, by symbol.
+        self.symbols: dict[str, int] = _CONSTANTS | {f".{name}": at for at, name in enumerate(RECORD)}
+        self.fields = {f".{name}": 1 for name in RECORD}  # The words in each, by symbol.
         self.parts: dict[str, int] = {}  # The same, of all that lies outside the records.
         self.records: list[Record] = []
-        self._blank = [0] * len(_RECORD)
+        self._blank = [0] * len(RECORD)
         shared = {node.id: _words(node) for node in (*graph.all("var"), *graph.all("timer"), *graph.all("input"))}
         own = {id: shared.pop(id) for id in list(shared) if graph.module.nodes[id].attrs.get("scope") == "actor"}
         states = {f"{id} {part}": [0] for id in graph.machines for part in ("state", "since")}

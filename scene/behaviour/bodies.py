@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from ...engine.pack.bytecode import Tree
-from .expressions import checked, condition, family, operands
 from .cues import sound_node
+from .expressions import checked, condition, family, operands
 from .lists import as_list, check_storable, item, tuple_of
 from .operators import combined, lazily
 from .rules import TYPE
@@ -15,7 +15,26 @@ from .subset import refusal
 from .syntax import SCENE_PREFIX, ScriptError, Syntax, Token
 from .targets import holds_list, store
 from .trees import const, has_call, joined, number_in
-from .types import ACTOR, BOOL, FIXED, INT, NOTHING, List, Pointer, from_words, Record, Row, Tuple, Type, Typed, noun, part, parts_of, stored_at, width, words
+from .types import (
+    ACTOR,
+    BOOL,
+    FIXED,
+    INT,
+    NOTHING,
+    List,
+    Pointer,
+    Record,
+    Row,
+    Type,
+    Typed,
+    from_words,
+    noun,
+    part,
+    parts_of,
+    stored_at,
+    width,
+    words,
+)
 from .values import alike, converted, is_none, recast
 
 RESULT = "result {}"  # A function returns its first word, and leaves the others in these cells.
@@ -145,7 +164,7 @@ class Body(Statements):
             return
         value = checked(scope, source, self.types.get(target.token.text) if target.kind == "name" else None)
         target_calls = any(each.kind in ("call", "method") for each in walk(target))
-        if target_calls or (target.depth > 2 or target.kind == "index") and has_call(value.tree):
+        if target_calls or ((target.depth > 2 or target.kind == "index") and has_call(value.tree)):
             value = scope.settled(value)  # Python works the right side out first.
         self.put(target, value)
 
@@ -169,7 +188,9 @@ class Body(Statements):
         scope, name = self.scope, token.text
         old = self._variables.get(name)
         if token.is_library and isinstance(among, List) and isinstance(value.type, Record):
-            is_row = isinstance(old.type, Row) if old and name in scope.locals else among.is_table != (name in self._edited)
+            is_row = (
+                isinstance(old.type, Row) if old and name in scope.locals else among.is_table != (name in self._edited)
+            )
             if is_row:
                 value = Typed((value.tree[0][1],), _row_type(value.type), token)
         if name in scope.locals and holds_list(value.type) and not token.is_library:
@@ -267,7 +288,9 @@ class Body(Statements):
         bounds = [converted(each, INT) for each in operands(scope, call.parts)]
         start, stop, step = (const(0), *bounds, const(1)) if len(bounds) == 1 else (*bounds, const(1))[:3]
         if not (by := number_in(step)):
-            raise refusal(call.parts[2].token, "a `range` whose step is not a constant, or is 0", "Write a `while` loop.")
+            raise refusal(
+                call.parts[2].token, "a `range` whose step is not a constant, or is 0", "Write a `while` loop."
+            )
         if by > 0 and name:
             counter = self._variables.get(name.token.text)
             if counter is None or counter.type != INT:
@@ -304,14 +327,18 @@ class Body(Statements):
         outer = scope.locals, scope.bound, self._variables, self.types
         own = {each.token.text for each in _unpacked(target)}
         scope.bound = scope.bound | own
-        scope.locals, self._variables, self.types = ({k: v for k, v in each.items() if k not in own} for each in (scope.locals, self._variables, self.types))
+        scope.locals, self._variables, self.types = (
+            {k: v for k, v in each.items() if k not in own} for each in (scope.locals, self._variables, self.types)
+        )
         start, results = len(scope.emitted), list[Typed]()
 
         def body() -> list[Tree]:
             with scope.block() as trees:
                 for test in tests:
                     self.emit(("if", condition(scope, test), [], [("continue",)]))
-                value = Typed(condition(scope, element), BOOL, token) if name in ("any", "all") else checked(scope, element)
+                value = (
+                    Typed(condition(scope, element), BOOL, token) if name in ("any", "all") else checked(scope, element)
+                )
                 results.append(self._accumulate(token, value, is_first))
             return trees
 

@@ -12,7 +12,7 @@ from ...report.diagnostic import Diagnostic, InputError, Place
 from ..model import Scene
 from .graph import Graph, graph_of
 from .rules import INVALID, TOO_LARGE, TYPE
-from .scope import ScriptSummary
+from .scope import ScriptSummary, Use
 from .scripts import read_scripts
 from .structure import actor_start, body_start, fault, structure_faults
 from .systems import system_actors, system_faults
@@ -60,6 +60,11 @@ class Behaviour:
     cast: tuple[str, ...]  # The scene nodes that are actors, parents first.
     sounded: frozenset[str]  # Those that a sound is played at, which need not be actors.
     peeked: frozenset[tuple[str, str]]  # The nodes and fields that a sound's values read. Nor need those.
+    findings: ScriptSummary
+
+    @property
+    def calls(self) -> list[Use]:
+        return self.findings.calls
 
     def actor_over(self, id: str) -> str | None:
         """The nearest actor that a scene node is, or stands in."""
@@ -90,7 +95,7 @@ def behaviour_of(scene: Scene) -> Behaviour | None:
         *_borrowing_faults(graph, findings, set(cast)),
     ]:
         raise InputError(*capped(iter(faults), scene.module.name))
-    return Behaviour(graph, findings.functions, cast, frozenset(findings.sounded), frozenset(findings.peeked))
+    return Behaviour(graph, findings.functions, cast, frozenset(findings.sounded), frozenset(findings.peeked), findings)
 
 
 def _borrowing_faults(graph: Graph, findings: ScriptSummary, cast: set[str]) -> Iterable[Diagnostic]:

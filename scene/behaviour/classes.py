@@ -13,7 +13,26 @@ from .subset import is_inert, refusal
 from .syntax import ScriptError, Syntax, Token
 from .targets import holds_list
 from .trees import const, number_in
-from .types import INT, ActorField, Callee, Class, Compound, List, NodeKind, NodeNumber, NodePointer, Pointer, Record, Role, Type, Typed, parts_of, suffixes, width, words
+from .types import (
+    INT,
+    ActorField,
+    Callee,
+    Class,
+    Compound,
+    List,
+    NodeKind,
+    NodeNumber,
+    NodePointer,
+    Pointer,
+    Record,
+    Role,
+    Type,
+    Typed,
+    parts_of,
+    suffixes,
+    width,
+    words,
+)
 from .values import FIELDS, converted
 
 _KINDS = "Write `@dataclass`, `@dataclass(frozen=True)`, or a subclass of `Actor`, `IntEnum` or `NamedTuple`."
@@ -32,7 +51,9 @@ def routine_of(home: Home, node: ast.FunctionDef, link: str, receiver: Type | No
     routine, marks = Routine(home, node, link, receiver), decorators(node)
     known = {"property", "setter", "staticmethod"} if receiver else set()
     for name in marks.keys() - known - ({"public", "extern"} if routine.token.is_library else set()):
-        raise refusal(home.converter.token(marks[name]), "this decorator", "Call what it adds from the function's body.")
+        raise refusal(
+            home.converter.token(marks[name]), "this decorator", "Call what it adds from the function's body."
+        )
     routine.is_public, routine.is_extern = "public" in marks, "extern" in marks
     routine.is_property, routine.is_static = "property" in marks, "staticmethod" in marks
     return routine
@@ -51,7 +72,11 @@ class Definition(Compound):
         self._parameters: list[Parameter] = []
         self._methods: dict[str, Callee] = {}
         self._base = _last_word(node.bases[0]) if node.bases else None
-        if node.bases[1:] or node.keywords or marks.keys() - {"dataclass", *(("public", "node") * self._token.is_library)}:
+        if (
+            node.bases[1:]
+            or node.keywords
+            or marks.keys() - {"dataclass", *(("public", "node") * self._token.is_library)}
+        ):
             raise refusal(self._token, "this kind of class", _KINDS)
         self.type = self._type(marks)
 
@@ -102,7 +127,9 @@ class Definition(Compound):
         elif isinstance(self.type, (Class, NodeNumber)):
             self.type.methods |= self._methods
         if isinstance(self.type, Class) and not (self.type.fields or isinstance(self.type, NodePointer)):
-            raise ScriptError(TYPE, self._token, f"`{self.node.name}` has no fields", "Add one, such as `count: int = 0`.")
+            raise ScriptError(
+                TYPE, self._token, f"`{self.node.name}` has no fields", "Add one, such as `count: int = 0`."
+            )
 
     def _method(self, node: ast.FunctionDef) -> None:
         is_setter = "setter" in decorators(node)
@@ -120,14 +147,18 @@ class Definition(Compound):
 
     def _claim(self, token: Token, *, is_again: bool = False) -> None:
         name, type = token.text, self.type
-        is_taken = name in self._methods or name in self._constants or any(name == p.token.text for p in self._parameters)
+        is_taken = (
+            name in self._methods or name in self._constants or any(name == p.token.text for p in self._parameters)
+        )
         if is_again and not is_taken:
             raise ScriptError(UNKNOWN_NAME, token, f"there is no property `{name}` before this")
         if is_taken and not is_again:
             raise ScriptError(INVALID, token, f"`{self.node.name}` has `{name}` twice", "Rename one.")
         if isinstance(type, Role) and token.is_users and not is_again:
             if name in FIELDS:
-                raise ScriptError(INVALID, token, f"every actor has `{name}` already", "Use that, or choose another name.")
+                raise ScriptError(
+                    INVALID, token, f"every actor has `{name}` already", "Use that, or choose another name."
+                )
             if name in type.members:
                 advice = "An actor has no class as the game runs, so nothing can be overridden. Choose another name."
                 raise refusal(token, f"a subclass with its own `{name}`", advice)
@@ -149,7 +180,9 @@ class Definition(Compound):
             raise ScriptError(TYPE, token, "a frozen record cannot hold itself", "Keep its index in a list.")
         if isinstance(node, ast.Call) and _last_word(node.func) == "field":
             node = self._factory(node)
-        make = node and partial(self._home.constant, self._home.converter.value(node), type, f"{self._link}.{token.text}")
+        make = node and partial(
+            self._home.constant, self._home.converter.value(node), type, f"{self._link}.{token.text}"
+        )
         self._parameters.append(Parameter(token, type, make))
         if isinstance(self.type, Class):
             self.type.fields[token.text] = type
@@ -176,7 +209,9 @@ class Definition(Compound):
         else:
             starts, length = {symbol + end: (word,) for end, word in zip(suffixes(type), start, strict=True)}, 0
         if any(isinstance(word, str) for each in starts.values() for word in each):
-            raise ScriptError(TYPE, token, "an actor's field starts as a number or as `None`", "Assign this in `start`.")
+            raise ScriptError(
+                TYPE, token, "an actor's field starts as a number or as `None`", "Assign this in `start`."
+            )
         findings.fields |= starts
         return ActorField(symbol, type, length, token.is_library)
 

@@ -295,7 +295,9 @@ def _spawn(scope: Scope, _: Syntax, original: Syntax, *position: Syntax) -> Made
     copy = ("call", "spawn", const(f"@{id}"))
     if not position:
         return copy, ACTOR
-    made, *place = scope.in_order([lambda: Typed(copy, ACTOR, original.token), *(partial(checked, scope, each) for each in position)])
+    made, *place = scope.in_order(
+        [lambda: Typed(copy, ACTOR, original.token), *(partial(checked, scope, each) for each in position)]
+    )
     return ("call", "placed", made.tree, *(converted(each, FIXED) for each in place)), ACTOR
 
 

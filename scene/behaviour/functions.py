@@ -18,7 +18,21 @@ from .subset import Converter, refusal
 from .syntax import ScriptError, Syntax, Token
 from .targets import holds_list
 from .trees import const, has_call
-from .types import ACTOR, NOTHING, Callee, NodeKind, NodeNumber, Pointer, Type, Typed, from_words, node_kind, noun, width, words
+from .types import (
+    ACTOR,
+    NOTHING,
+    Callee,
+    NodeKind,
+    NodeNumber,
+    Pointer,
+    Type,
+    Typed,
+    from_words,
+    node_kind,
+    noun,
+    width,
+    words,
+)
 from .values import SELF, recast, simplified
 
 DEEPEST_CALL = 16  # The rest of the machine's depth is the library's.
@@ -41,7 +55,9 @@ class Parameter(NamedTuple):
     is_named_only: bool = False
 
 
-def bound(scope: Scope, token: Token, parameters: Sequence[Parameter], given: Sequence[Typed], arguments: Sequence[Syntax]) -> list[Typed]:
+def bound(
+    scope: Scope, token: Token, parameters: Sequence[Parameter], given: Sequence[Typed], arguments: Sequence[Syntax]
+) -> list[Typed]:
     """A value for each parameter. `given` are the first, and the arguments are worked out as they are written."""
     rest = {each.token.text: each for each in parameters[len(given) :]}
     form = f"Write `{token.text}({', '.join(rest)})`."
@@ -75,7 +91,12 @@ def _argument(scope: Scope, syntax: Syntax, type: Type) -> Typed:
     kind, node = node_kind(type), scope.named(syntax)
     if kind and node and node.op != "logic.var":
         return node_value(scope, scope.node(syntax, *kind.ops).id, type, kind, syntax.token)
-    if kind and type != ACTOR and syntax.kind == "name" and not (syntax.token.text in scope.locals or syntax.token.is_python):
+    if (
+        kind
+        and type != ACTOR
+        and syntax.kind == "name"
+        and not (syntax.token.text in scope.locals or syntax.token.is_python)
+    ):
         scope.node(syntax, *kind.ops)
     value = checked(scope, syntax, type)
     if kind and isinstance(type, NodeNumber) and value.type is not type and not syntax.token.is_library:
@@ -201,7 +222,9 @@ class Routine(Callee):
         context = context or self.home.context
         name = self.link if self.token.is_library else f"{self.link} in {machine.node.id if machine else ''}"
         if self.link in context.calling:
-            raise refusal(caller, f"recursion, and `{self.node.name}` would run itself", "Use a loop, and a list as a stack.")
+            raise refusal(
+                caller, f"recursion, and `{self.node.name}` would run itself", "Use a loop, and a list as a stack."
+            )
         if name in context.findings.functions:
             return name
         if len(context.calling) == DEEPEST_CALL and self.token.is_users:
@@ -234,7 +257,9 @@ class Routine(Callee):
         count, assigned = scope.count, names_assigned_in(self.body)
         if "self" in assigned or "scene" in {*assigned, *scope.locals}:
             taken = "self" if "self" in assigned else "scene"
-            raise ScriptError(INVALID, self.token, f"`{self.node.name}` gives `{taken}` a new meaning", "Use another name.")
+            raise ScriptError(
+                INVALID, self.token, f"`{self.node.name}` gives `{taken}` a new meaning", "Use another name."
+            )
         scope.bound = (assigned - self._globals()) | set(scope.locals)
         body = Body(scope, self.body, self.result, self.home)
         body.types |= {**widened, **{each.token.text: each.type for each in self.parameters}}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-
 from ...report.words import suggestion
 from .expressions import built_in, checked, condition, operands, typed
 from .lists import as_list
@@ -12,7 +11,21 @@ from .scope import Scope
 from .subset import refusal
 from .syntax import ScriptError, Syntax, Token
 from .trees import const, joined
-from .types import ACTOR, BOOL, FIXED, INT, Callee, Compound, List, Record, Tuple, Typed, from_words, part, span, width, words
+from .types import (
+    ACTOR,
+    BOOL,
+    FIXED,
+    INT,
+    Callee,
+    Compound,
+    Record,
+    Tuple,
+    Typed,
+    from_words,
+    span,
+    width,
+    words,
+)
 from .values import alike, converted, recast, simplified
 
 Make = Callable[..., Typed]  # Takes the scope, the name and the arguments.
@@ -123,7 +136,9 @@ def _replace(scope: Scope, token: Token, *arguments: Syntax) -> Typed:
     trees, fields = words(old), old.type.fields
     for name, value in zip(names, values, strict=True):
         if name.text not in fields:
-            raise ScriptError(UNKNOWN_NAME, name, f"{old.type.noun} has no `{name.text}`", suggestion(name.text, fields))
+            raise ScriptError(
+                UNKNOWN_NAME, name, f"{old.type.noun} has no `{name.text}`", suggestion(name.text, fields)
+            )
         trees[span(fields, name.text)] = words(scope.pure(recast(value, fields[name.text])))
     return from_words(trees, old.type, token)
 
@@ -134,7 +149,11 @@ def _cast(scope: Scope, token: Token, annotation: Syntax, syntax: Syntax) -> Typ
     assert scope.file
     type, value = scope.file.type_of(annotation), checked(scope, syntax)
     if token.is_library and width(type) == width(value.type):
-        return from_words([scope.kept(each, token) for each in words(value)] if isinstance(type, Compound) else words(value), type, token)
+        return from_words(
+            [scope.kept(each, token) for each in words(value)] if isinstance(type, Compound) else words(value),
+            type,
+            token,
+        )
     if (value.type, type) == (INT, FIXED):
         raise ScriptError(TYPE, token, "`cast` changes no value", "Write `float(a)`.")
     return recast(value, type)

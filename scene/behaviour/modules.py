@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from ...engine.pack.bytecode import MOST_WORDS
@@ -11,18 +11,43 @@ from .classes import Definition, decorators, routine_of
 from .expressions import builtin_names, checked
 from .functions import Routine
 from .intrinsics import INTRINSICS, LIBRARY_INTRINSICS, REFUSED
-from .lists import check_storable, start_of
+from .lists import start_of
 from .rules import INVALID, TYPE, UNKNOWN_NAME
 from .scope import GIVEN, Context, Scope
 from .subset import Converter, is_inert, parse_file, refusal
 from .syntax import ScriptError, ScriptFile, Syntax, Token
 from .targets import holds_list
-from .trees import const, instructions, number_in
-from .types import ACTOR, BOOL, FIXED, INT, NOTHING, ActorField, Callee, Compound, List, Pointer, Role, Tuple, Type, Typed, from_words, part, parts_of, stored_at, suffixes, width
-from .values import is_none, recast
+from .trees import const, instructions
+from .types import (
+    ACTOR,
+    BOOL,
+    FIXED,
+    INT,
+    NOTHING,
+    ActorField,
+    Callee,
+    Compound,
+    List,
+    Pointer,
+    Role,
+    Tuple,
+    Type,
+    Typed,
+    from_words,
+    stored_at,
+    suffixes,
+    width,
+)
+from .values import recast
 
 STUB = "magicengine.script"
-STANDARD = ("__future__", "collections.abc", "dataclasses", "enum", "typing")  # Their names are known by their spelling.
+STANDARD = (
+    "__future__",
+    "collections.abc",
+    "dataclasses",
+    "enum",
+    "typing",
+)  # Their names are known by their spelling.
 _TYPES = {"int": INT, "float": FIXED, "bool": BOOL, "Actor": ACTOR, "None": NOTHING}
 _GIVEN_BY_SYSTEMS = ("given", "cell", "table", "scratch")
 _TYPE_ADVICE = "Use `int`, `float`, `bool`, `Vec2`, `Vec3`, `Actor`, a class, `list[int]` or `tuple[int, float]`."
@@ -38,7 +63,9 @@ class Import(NamedTuple):
 class Module(Compound):
     noun = "a module"
 
-    def __init__(self, file: ScriptFile, context: Context, prefix: str, load: Callable[[Import], "Module | None"]) -> None:
+    def __init__(
+        self, file: ScriptFile, context: Context, prefix: str, load: Callable[[Import], "Module | None"]
+    ) -> None:
         """`prefix` starts the symbol of each of its functions and variables."""
         self.file, self.context, self.converter = file, context, Converter(file)
         self._prefix, self._load = prefix, load
@@ -129,7 +156,10 @@ class Module(Compound):
         elif inner := self._load(source._replace(dotted=f"{source.dotted}.{alias.name}".lstrip("."))):
             self._define(token._replace(text=alias.asname or alias.name), lambda: Typed((), inner, token))
         else:
-            self._define(token._replace(text=alias.asname or alias.name), partial(self._imported, self._module(at, source), token))
+            self._define(
+                token._replace(text=alias.asname or alias.name),
+                partial(self._imported, self._module(at, source), token),
+            )
             self.classes.append(alias.asname or alias.name)
 
     def _check_built_in(self, token: Token) -> None:

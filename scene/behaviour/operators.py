@@ -8,7 +8,27 @@ from .scope import Scope
 from .subset import refusal
 from .syntax import ScriptError, Token
 from .trees import const, joined, number_in
-from .types import ACTOR, BOOL, FIXED, INT, NOTHING, Compound, List, Pointer, Record, Tuple, Typed, from_words, is_vector, noun, part, parts_of, stored_at, width, words
+from .types import (
+    ACTOR,
+    BOOL,
+    FIXED,
+    INT,
+    NOTHING,
+    Compound,
+    List,
+    Pointer,
+    Record,
+    Tuple,
+    Typed,
+    from_words,
+    is_vector,
+    noun,
+    part,
+    parts_of,
+    stored_at,
+    width,
+    words,
+)
 from .values import alike, converted, is_none, matched, operated, recast, simplified
 
 _MOST_MULTIPLIED = 8

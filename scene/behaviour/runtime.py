@@ -1,6 +1,5 @@
 """The engine's run-time library, read from `library/` as it is needed. See docs/internals/library.md."""
 
-import ast
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -9,7 +8,6 @@ from ...engine.pack.bytecode import Function
 from ...mir.model import Module as MirModule
 from ...mir.model import Node
 from ...report.diagnostic import InputError
-from .classes import Definition
 from .functions import Routine, node_value
 from .graph import graph_of
 from .modules import Import, Module

@@ -14,8 +14,25 @@ from .graph import Graph, Machine
 from .rules import INVALID, TOO_LARGE, TYPE, UNKNOWN_NAME
 from .syntax import SCENE_PREFIX, ScriptError, Syntax, Token
 from .trees import const, folded, has_call, number_in
-from .types import ACTOR, BOOL, FIXED, INT, ActorField, Callee, Compound, List, Role, Row, Type, Typed
-from .types import from_words, stored_at, suffixes, width, words
+from .types import (
+    ACTOR,
+    BOOL,
+    FIXED,
+    INT,
+    ActorField,
+    Callee,
+    Compound,
+    List,
+    Role,
+    Row,
+    Type,
+    Typed,
+    from_words,
+    stored_at,
+    suffixes,
+    width,
+    words,
+)
 from .values import FIELDS, SELF, fits
 
 RATE = 60
@@ -128,7 +145,12 @@ class Scope:
     """Of one script. With no machine, it is an action that nothing runs, and is checked for any."""
 
     def __init__(self, context: Context, machine: Machine | None, name: str, file: File | None = None) -> None:
-        self.context, self.graph, self.findings, self.library = context, context.graph, context.findings, context.library
+        self.context, self.graph, self.findings, self.library = (
+            context,
+            context.graph,
+            context.findings,
+            context.library,
+        )
         self.machine, self.name, self.file = machine, name, file
         self.locals: dict[str, Typed] = {}  # Those that are sure to have a value here.
         self.bound: set[str] = set()  # All that a Python function assigns to.

@@ -1,23 +1,21 @@
 """Checks every condition and action of a scene, and turns each into one function."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ...engine.pack.bytecode import Function, Tree
+from ...engine.pack.bytecode import Function
 from ...mir.model import Module, Node
 from ...report.diagnostic import Diagnostic, Place
-from .cues import cue_of
-from .expressions import checked, family, typed
+from .expressions import typed
 from .graph import Graph, Machine
-from .rules import INVALID, SYNTAX, TOO_LARGE, TYPE
+from .rules import INVALID, TOO_LARGE
 from .runtime import library
 from .scope import Context, Scope, ScriptSummary
 from .statements import Statements
-from .syntax import ScriptError, Syntax, Token, parse_condition, parse_statements
+from .syntax import ScriptError, Token, parse_condition, parse_statements
 from .types import BOOL
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//.*')

@@ -1,16 +1,15 @@
 """Checks statements, and turns them into instructions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from ...engine.pack.bytecode import Tree
 from ...mir.model import Node
 from .cues import cue_of
-from .expressions import checked, condition, family, operands, typed
-from .lists import as_list, check_storable
+from .expressions import checked, condition, family, operands
+from .lists import check_storable
 from .operators import combined
 from .rules import SYNTAX, TOO_LARGE, TYPE
 from .scope import Scope
-from .subset import refusal
 from .syntax import ScriptError, Syntax, Token
 from .targets import store, target_of
 from .trees import const, has_call

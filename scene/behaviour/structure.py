@@ -19,7 +19,7 @@ from .graph import Graph
 from .rules import INVALID, TYPE, UNKNOWN_NAME
 from .scope import GIVEN, RATE
 from .syntax import KEYWORDS
-from .values import ACTOR, BOOL, FIELDS, FIXED, INT, RANGES, exact, fits, fixed, nearest_whole
+from .values import ACTOR, BOOL, FIELDS, FIXED, INT, LATER_FIELDS, RANGES, exact, fits, fixed, nearest_whole
 
 KEYS = frozenset(
     (
@@ -90,7 +90,10 @@ def _names(graph: Graph) -> Iterator[Diagnostic]:
         if node.op == "logic.action":
             taken = builtin_names()
         else:
-            taken = [*GIVEN, *{"actor": FIELDS, "scene": ()}.get(attr(node, "scope"), _IN_SNAPSHOTS)]
+            taken = [
+                *GIVEN,
+                *{"actor": FIELDS.keys() - LATER_FIELDS, "scene": ()}.get(attr(node, "scope"), _IN_SNAPSHOTS),
+            ]
         if node.id in KEYWORDS or node.id in taken:
             yield fault(graph, INVALID, node, None, "is a name that the language has taken", "Choose another id.")
 

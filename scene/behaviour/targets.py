@@ -11,9 +11,26 @@ from .rules import TYPE
 from .scope import GIVEN, Scope
 from .subset import refusal
 from .syntax import ScriptError, Syntax, Token
-from .trees import has_call, instructions, written
-from .types import ACTOR, ActorField, Callee, Class, Compound, List, NodeNumber, NodePointer, Record, Type, Typed, from_words, parts_of, span, stored_at, width, words
-from .values import FIELDS, SELF, WRITABLE, converted, recast
+from .trees import instructions, written
+from .types import (
+    ACTOR,
+    Callee,
+    Class,
+    Compound,
+    List,
+    NodeNumber,
+    NodePointer,
+    Record,
+    Type,
+    Typed,
+    from_words,
+    parts_of,
+    span,
+    stored_at,
+    width,
+    words,
+)
+from .values import SELF, WRITABLE, converted, recast
 
 _SET_BY_CALL = ("x", "y", "z", "shown", "scale")  # More than one word follows from each.
 

@@ -4,7 +4,6 @@ from magicengine.script import *
 
 from . import maths
 
-
 pi: Final = 3.14159265
 tau: Final = 6.28318531
 e: Final = 2.71828183
@@ -20,7 +19,9 @@ def radians(x: float) -> float:
 
 def _within_a_turn(x: float) -> float:
     """In degrees, which would not fit a `float` for a large `x`."""
-    turns = maths.muldiv(bits(x), 170891319, 1 << 23) if abs(x) < 1024 else maths.muldiv(bits(x), 170891319, 1 << 30) << 7
+    turns = (
+        maths.muldiv(bits(x), 170891319, 1 << 23) if abs(x) < 1024 else maths.muldiv(bits(x), 170891319, 1 << 30) << 7
+    )
     return from_bits(maths.muldiv(turns & 0x7FFFFF, 360, 128))
 
 

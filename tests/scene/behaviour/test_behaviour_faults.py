@@ -31,7 +31,7 @@ WORLD = box("n_a") + box("n_b") + kept(v_score="int") + logic("i_jump", "input")
         ("if 0 < v_score < 5 { }", "type", "< v_score", "`and`"),
         ("v_score--", "syntax", "--", "`-= 1`"),
         ("var a = 1", "syntax", "a = 1", "`let a"),
-        ("n_b.despawn()", "syntax", "()", "no methods"),
+        ("n_b.despawn()", "type", "despawn", "despawn(other)"),
         ("if held('space') { }", "syntax", "'", "no strings"),
         ("for i in 0..=5 { }", "syntax", "..=", "add 1"),
         ("for i in range(5) { }", "unknown-name", "range", "0..5"),
