@@ -176,7 +176,7 @@ class Definition(Compound):
 
     def _field(self, token: Token, type: Type, node: ast.expr | None) -> None:
         self._claim(token)
-        if not isinstance(self.type, Pointer) and self.type in _contained(type):
+        if isinstance(self.type, Record) and self.type in _contained(type):
             raise ScriptError(TYPE, token, "a frozen record cannot hold itself", "Keep its index in a list.")
         if isinstance(node, ast.Call) and _last_word(node.func) == "field":
             node = self._factory(node)

@@ -172,3 +172,15 @@ def _from_bits(scope: Scope, token: Token, syntax: Syntax) -> Typed:
 @_intrinsic("address_of", "items", LIBRARY_INTRINSICS)
 def _address_of(scope: Scope, token: Token, syntax: Syntax) -> Typed:
     return Typed(as_list(scope, checked(scope, syntax)).tree[0], INT, token)
+
+
+@_intrinsic("muldiv", "a, b, c", LIBRARY_INTRINSICS)
+def _muldiv(scope: Scope, token: Token, *arguments: Syntax) -> Typed:
+    type, trees = alike(*operands(scope, arguments))
+    return Typed(("muldiv", *trees), type, token)
+
+
+@_intrinsic("given", "symbol", LIBRARY_INTRINSICS)
+def _given(scope: Scope, token: Token, symbol: Syntax) -> Typed:
+    """Inside an expression, where no type is stated."""
+    return Typed(const(symbol.token.text), FIXED, token)

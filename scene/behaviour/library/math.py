@@ -10,19 +10,19 @@ e: Final = 2.71828183
 
 
 def degrees(x: float) -> float:
-    return from_bits(maths.muldiv(bits(x), 60078979, 1 << 20))
+    return from_bits(muldiv(bits(x), 60078979, 1 << 20))
 
 
 def radians(x: float) -> float:
-    return from_bits(maths.muldiv(bits(x), 18740330, 1 << 30))
+    return from_bits(muldiv(bits(x), 18740330, 1 << 30))
 
 
 def _within_a_turn(x: float) -> float:
     """In degrees, which would not fit a `float` for a large `x`."""
     turns = (
-        maths.muldiv(bits(x), 170891319, 1 << 23) if abs(x) < 1024 else maths.muldiv(bits(x), 170891319, 1 << 30) << 7
+        muldiv(bits(x), 170891319, 1 << 23) if abs(x) < 1024 else muldiv(bits(x), 170891319, 1 << 30) << 7
     )
-    return from_bits(maths.muldiv(turns & 0x7FFFFF, 360, 128))
+    return from_bits(muldiv(turns & 0x7FFFFF, 360, 128))
 
 
 def sin(x: float) -> float:

@@ -10,10 +10,6 @@ _LOG2_E = 1549082005
 _LARGEST = 2147483647
 
 
-@extern
-def muldiv(a: int, b: int, c: int) -> int: ...
-
-
 def _times(a: int, b: int) -> int:
     return muldiv(a, b, _ONE)
 
