@@ -3,6 +3,7 @@
 from collections import deque
 
 import numpy as np
+import shapely
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
@@ -10,6 +11,8 @@ from ....assets.arrays import Array
 from ..columns import cross
 from .arrays import distinct, heights_on, lifted, matches
 from .standing import Standing
+
+_ASTRAY = 1e-4  # How far a way may miss a portal.
 
 _Corner = tuple[float, float, int]
 
@@ -46,7 +49,7 @@ class Paths:
         is_forward = (sides.pieces == cells[:-1])[:, None]
         lefts = np.where(is_forward, sides.ends, sides.starts)[:, ::2]
         rights = np.where(is_forward, sides.starts, sides.ends)[:, ::2]
-        corners, passed = _pulled(start[::2], lefts, rights, end[::2])
+        corners, passed = _threaded(*_pulled(start[::2], lefts, rights, end[::2]), lefts, rights)
         return self._draped(start, end, corners, passed, lefts, rights, cells)
 
     def _nodes_of(self, cell: int) -> Array:
@@ -111,6 +114,23 @@ class Paths:
         )
         shown[-1, -1] = True
         return np.vstack([start, np.stack([a + inset, b - inset, points[1:]], axis=1)[shown]])
+
+
+def _threaded(corners: Array, passed: Array, lefts: Array, rights: Array) -> tuple[Array, Array]:
+    """With more corners, until the way meets every portal. A funnel loses some where the cells double back at a crack."""
+    portals = np.stack([lefts, rights], axis=1)
+    lines = shapely.linestrings(portals)
+    while True:
+        legs = np.searchsorted(passed, np.arange(len(portals)), side="right") - 1
+        ways = np.asarray(shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1)))[legs]
+        misses = shapely.distance(ways, lines)
+        if misses[worst := int(misses.argmax())] <= _ASTRAY:
+            return corners, passed
+        nearest = shapely.get_coordinates(shapely.shortest_line(ways[worst], np.asarray(lines)[worst]))[1]
+        corners, passed = (
+            np.insert(corners, legs[worst] + 1, nearest, axis=0),
+            np.insert(passed, legs[worst] + 1, worst),
+        )
 
 
 def _pulled(start: Array, lefts: Array, rights: Array, end: Array) -> tuple[Array, Array]:

@@ -250,6 +250,11 @@ def test_placing_and_damage_change_no_verdict_in_a_cluttered_yard(tmp_path, seed
     assert verdicts(tmp_path, Level(damaged(parts, DAMAGE, seed), seed), points, agent) == plain
 
 
+def test_a_walk_keeps_its_corners_where_the_floor_doubles_back_at_a_crack(tmp_path):
+    parts, points = cluttered(6)
+    assert verdicts(tmp_path, Level(parts), {"a": points["a"], "b": points["p9"]}, {"footing": 0.05}) == [True]
+
+
 def test_the_walks_in_a_building_are_those_of_its_plan(tmp_path):
     building = Building(2, 2, seed=1)
     first, *others = building.rooms
