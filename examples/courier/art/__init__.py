@@ -1,0 +1,1 @@
+"""The courier's models, made of flat, painted faces."""
