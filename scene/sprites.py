@@ -225,6 +225,10 @@ def text_of(module: Module, node: Node, slot: int, anchor: int, font: Font) -> S
     except ValueError as error:
         advice = "Write `{id}` for a variable, and `{{` or `}}` for a brace."
         raise _fault(INVALID, module, node, "text", f"has a lone `{error}`", advice) from None
+    id_of = module.names_of(node.id).id_of
+    words = [
+        [word if isinstance(word, str) else word._replace(id=str(id_of(word.id))) for word in line] for line in words
+    ]
     fixed = [word for line in words for word in line if isinstance(word, str)]
     varying = _NUMERALS + unicodedata.normalize("NFC", characters) if len(fixed) < sum(map(len, words)) else ""
     if lack := font_fault(font, fixed, varying):

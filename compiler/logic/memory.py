@@ -1,6 +1,7 @@
 """Lays out the memory of a behaviour: actors' records, then cells, variables and lists, and last tables and scratch."""
 
 from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ...engine.pack.bytecode import ONE, SHOWN, wrapped
 from ...mir.model import Node
 from ...mir.ops import attr
 from ...scene.behaviour.check import Behaviour
+from ...scene.behaviour.graph import Graph
 from ...scene.behaviour.scope import RATE
 from ...scene.behaviour.structure import actor_start, body_start, timer_steps, variable_start
 from .systems import System, Word, Words
@@ -20,6 +22,7 @@ RECORD = (
     *("body", "left", "right", "bottom", "top", "seen", "seen_x", "seen_y", "was", "was_x", "was_y"),
     *("grounded", "ground", "ceiling", "wall", "crushed", "hit_vx", "hit_vy"),
 )
+_MACHINE = ("state", "since")  # What a machine keeps in each actor.
 _KINDS = {"solid": 1, "one_way": 2, "mover": 3, "trigger": 4}
 _CONSTANTS = {
     **{"RATE": RATE, "FAR": 1 << 30, "SOLID": _KINDS["solid"], "MOVER": _KINDS["mover"]},
@@ -50,11 +53,14 @@ class Memory:
         self._blank = [0] * len(RECORD)
         shared = {node.id: _words(node) for node in (*graph.all("var"), *graph.all("timer"), *graph.all("input"))}
         own = {id: shared.pop(id) for id in list(shared) if graph.module.nodes[id].attrs.get("scope") == "actor"}
-        states = {f"{id} {part}": [0] for id in graph.machines for part in ("state", "since")}
+        hosts = _hosts(graph)
+        states = {f"{id} {part}": [0] for id in dict.fromkeys(hosts.values()) for part in _MACHINE}
         added = {name: words for system in self._systems for name, words in system.fields.items()}
         for name, words in ({f"own {id}": words for id, words in own.items()} | states | added).items():
             self.symbols[f".{name}"], self.fields[f".{name}"] = len(self._blank), len(words)
             self._blank += words
+        for (id, host), part in product(hosts.items(), _MACHINE):
+            self.symbols[f".{id} {part}"] = self.symbols[f".{host} {part}"]
         self._stride = len(self._blank)
         self.words = [0] * self._stride + self._blank
         self._fill(self._stride, {"alive": 1, "on": 1, "awake": 1})
@@ -160,6 +166,21 @@ class Memory:
         """The records of these nodes and of their copies, in the order of the scene."""
         wanted = set(ids)
         self._append(name, [each.address for each in self.records if each.id in wanted])
+
+
+def _hosts(graph: Graph) -> dict[str, str]:
+    """For each machine, the one whose words of a record it uses.
+
+    Placed machines that run on different actors share them, or records would grow with the number of placements.
+    """
+    hosts, taken = {}, dict[str, set[str]]()
+    for id, machine in graph.machines.items():
+        hosts[id] = id
+        if graph.module.is_placed(id):
+            actors = set(machine.actors or [""])
+            hosts[id] = next((host for host in taken if taken[host].isdisjoint(actors)), id)
+            taken.setdefault(hosts[id], set()).update(actors)
+    return hosts
 
 
 def _words(node: Node) -> list[int]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from ...engine.pack.bytecode import MOST_LOCALS, ONE, Function, Tree
-from ...mir.model import Node
+from ...mir.kinds import NUMBER, POINT
+from ...mir.model import Namespace, Node
 from ...mir.ops import OPS, attr, ids_in
 from ...report.diagnostic import Diagnostic
 from ...report.words import suggestion
@@ -33,7 +34,7 @@ from .types import (
     width,
     words,
 )
-from .values import FIELDS, SELF, fits
+from .values import FIELDS, SELF, constant, exact, fits, fixed
 
 RATE = 60
 GIVEN: dict[str, tuple[Tree, str]] = {
@@ -139,6 +140,7 @@ class Context(NamedTuple):
     scripts: dict[str, Compound]  # The file of each `logic.script`.
     calling: list[str]  # The Python functions that are being read.
     action: Callable[["Scope", Node, Token], str]  # Checks one that Python runs, and gives the name of its function.
+    names: Namespace = Namespace()  # Of the placement that the code is written in.
 
 
 class Scope:
@@ -175,7 +177,7 @@ class Scope:
         return from_words([("get", self.fresh(token)) for _ in range(width(type))], type, token)
 
     def declare(self, token: Token, type: Type) -> Typed:
-        if token.text in self.locals or token.text in GIVEN or self.resolve(token):
+        if token.text in self.locals or token.text in GIVEN or self.resolve(token) or self.parameter(token):
             raise ScriptError(INVALID, token, f"the name `{token.text}` is taken", "Choose another, or drop the `let`.")
         self.locals[token.text] = self.variable(token, type)
         return self.locals[token.text]
@@ -249,7 +251,7 @@ class Scope:
         """The node that a name stands for. Every id in a string or a script comes through here."""
         if token.is_python and not token.text.startswith(SCENE_PREFIX):
             return None
-        return self.graph.module.nodes.get(token.text.removeprefix(SCENE_PREFIX))
+        return self.graph.module.nodes.get(self.context.names.id_of(token.text.removeprefix(SCENE_PREFIX)))
 
     def named(self, syntax: Syntax) -> Node | None:
         """The node, if this is nothing but its id."""
@@ -257,8 +259,26 @@ class Scope:
 
     def ids(self, token: Token, fits: Callable[[Node], bool]) -> list[str]:
         """As they would be written there, for a suggestion."""
-        prefix = SCENE_PREFIX if token.is_python else ""
-        return [prefix + id for id, node in self.graph.module.nodes.items() if fits(node)]
+        prefix, names, nodes = SCENE_PREFIX if token.is_python else "", self.context.names, self.graph.module.nodes
+        return [prefix + name for name in names.ids or nodes if fits(nodes[names.id_of(name)])]
+
+    def parameter(self, token: Token) -> Typed | None:
+        """The constant that a `scene.parameter` has in this placement."""
+        names, name = self.context.names, token.text.removeprefix(SCENE_PREFIX)
+        if name not in names.values or token.is_python != token.text.startswith(SCENE_PREFIX):
+            return None
+        if isinstance(value := names.values[name], bool):
+            return Typed(const(int(value)), BOOL, token)
+        if name in names.whole:
+            return constant(value, INT, token)
+        if NUMBER.fits(value):
+            return constant(fixed(exact(value)), FIXED, token)
+        if not POINT.fits(value):
+            advice = "Behaviour can read a number, three numbers, `true` or `false`, and a parameter that is a node."
+            raise ScriptError(TYPE, token, f"the parameter `{name}` is for attributes alone", advice)
+        vector: Any = self.library.find(Token("Vec3", token.item, token.offset))
+        parts = [constant(fixed(exact(part)), FIXED, token).tree for part in value]
+        return from_words(parts, vector.type.type, token)
 
     def defined(self, token: Token) -> Typed | None:
         """A local, or a name from the top of the file."""
@@ -299,7 +319,7 @@ class Scope:
         if name in GIVEN:
             return Typed(*GIVEN[name], token)
         if (node := self.resolve(token)) is None:
-            if value := self.library.find(token):
+            if value := self.parameter(token) or self.library.find(token):
                 return value
             raise ScriptError(UNKNOWN_NAME, token, f"nothing is called `{name[:60]}`", self._mend(token))
         if (gives := OPS[node.op].gives) == "place":
@@ -319,7 +339,7 @@ class Scope:
 
     def _mend(self, token: Token) -> str:
         name, nodes = token.text.removeprefix(SCENE_PREFIX), self.graph.module.nodes
-        if name in nodes:
+        if self.context.names.id_of(name) in nodes:
             return f"Write `{SCENE_PREFIX}{name}`."
         if token.text.startswith(SCENE_PREFIX):
             return suggestion(token.text, self.ids(token, lambda _: True))

@@ -29,6 +29,7 @@ def token_place(module: Module, path: Path | None, id: str, key: str, token: Tok
     start = module.place(id, "attrs", key)
     if start.line is None or start.column is None or start.excerpt is None:
         return None
+    path = module.origins[id].path if module.is_placed(id) else path
     for lines in ([start.excerpt], _lines_from(path, start.line, start.excerpt)):
         strings = (
             (row, match)
@@ -93,7 +94,8 @@ class _Reader:
             heights[name] = max(heights[name], heights[called] + 1)
             return called
 
-        scope, text = Scope(self._context, machine, name), node.attrs[key]
+        context = self._context._replace(names=self._graph.module.names_of(node.id))
+        scope, text = Scope(context, machine, name), node.attrs[key]
         scope.diagnose = partial(self._diagnostic, node, key)
         try:
             if key == "when":

@@ -180,6 +180,6 @@ def _texts(graph: Graph) -> Iterator[Diagnostic]:
     for node in graph.module.nodes.values():
         if node.op == "text":
             for name in _PLACEHOLDER.findall(node.attrs.get("text", "")):
-                if name and name not in shown:
+                if name and graph.module.names_of(node.id).id_of(name) not in shown:
                     predicate = f"shows `{name[:60]}`, which is no number or `bool` of the scene or the game"
                     yield fault(graph, UNKNOWN_NAME, node, "text", predicate, suggestion(name, shown))

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from magicengine.mir.placing import MOST_PLACED_NODES
+from support.logic import after, kept, logic, session_of
 from support.scenes import ball_glb, box, mesh, node
 
 
@@ -170,3 +171,64 @@ def test_too_many_placed_nodes_are_refused_before_any_is_made(studio):
     for depth in range(1, 20):
         studio.scene(*(instance(id, f"{depth - 1}.mir") for id in "abcd"), name=f"{depth}.mir")
     assert f"over {MOST_PLACED_NODES:,} nodes" in fault(studio.scene(instance("all", "19.mir")))["message"]
+
+
+def played(studio, part, *room, steps=1, held=()):
+    return after(session_of(studio.scene(*part, name="parts/part.mir"), *room), steps, held)
+
+
+def test_each_placement_runs_its_own_behaviour_with_its_own_constants(studio):
+    part = (
+        parameter("worth", "value=1, whole=true") + parameter("half", "value=1") + parameter("way", "value=[0, 0, 0]"),
+        kept(total="int", halves="fixed") + logic("mine", "var", "type=int") + logic("go", "input"),
+        logic("add", "action", do="mine += worth; total += mine; halves += half / 2 + way.y"),
+        logic("rules", "machine", step="if held(go) { add() }"),
+    )
+    a, b = instance("a", "parts/part.mir"), instance("b", "parts/part.mir", "with={ worth=10, half=3, way=[0, 4, 0] }")
+    seen = kept(seen="int") + logic("look", "machine", "order=1", step="seen = b__mine")
+    state = played(studio, part, a, b, seen, steps=2, held={"go"})
+    assert (state["total"], state["halves"], state["seen"]) == (1 + 2 + 10 + 20, 2 * (0.5 + 1.5 + 4), 20)
+
+
+def test_a_placed_scene_reaches_outside_only_through_a_parameter(studio):
+    studio.scene(
+        logic("m", "machine", step=["let own = 1", "outside.x = own"]).replace('", "', '",\n "'), name="part.mir"
+    )
+    found = fault(studio.scene(box("outside"), box("own"), instance("p", "part.mir")))
+    assert (found["code"], found["file"], found["line"], found["column"]) == ("logic/unknown-name", "part.mir", 2, 3)
+
+
+def test_what_belongs_to_the_game_must_be_declared_alike(studio):
+    studio.scene(logic("jump", "input", 'keys=["space"]'), name="part.mir")
+    assert studio.scene(instance("p", "part.mir"), logic("jump", "input", 'keys=["space"]')).check().status == 0
+    found = fault(studio.scene(instance("p", "part.mir"), logic("jump", "input", 'keys=["w"]')))
+    assert "room.mir declares it differently" in found["message"]
+
+
+def test_a_placement_can_be_spawned(studio):
+    part = box("body") + box("lid", "parent=body") + kept(sum="fixed"), node("root", "scene.root", "node=body")
+    rules = logic("m", "machine", "node=body", start="lid.y = self.x", step="sum += lid.y")
+    room = instance("box", "parts/part.mir"), logic("boxes", "template", "node=box, copies=2")
+    spawner = logic("spawner", "machine", start="spawn(box, 2, 0); spawn(box, 5, 0)")
+    assert played(studio, [*part, rules], *room, spawner)["sum"] == 7
+
+
+def test_a_placed_text_shows_its_own_variable(studio):
+    studio.scene(logic("n", "var", "type=int"), node("sign", "text", 'text="{n}"'), name="part.mir")
+    assert studio.scene(instance("p", "part.mir")).check().status == 0
+    assert studio.resolved().sprites[0].shows.variables == ["p__n"]
+
+
+def test_memory_grows_no_faster_than_the_placements_and_each_keeps_its_state(studio):
+    part = (
+        box("body") + kept(done="int") + parameter("wait", "value=1, whole=true") + logic("m", "machine", "node=body"),
+        logic("idle", "state", "machine=m, initial=true") + logic("over", "state", "machine=m", enter="done += 1"),
+        logic("t", "transition", "from=idle, to=over", when="steps >= wait"),
+    )
+    studio.scene(*part, name="part.mir")
+    sizes = []
+    for count in (10, 80):
+        session = session_of(studio, *(instance(f"p{n}", "part.mir", f"with={{ wait={n + 1} }}") for n in range(count)))
+        assert after(session, 4)["done"] == 4
+        sizes.append(len(session.memory))
+    assert sizes[1] <= 16 * sizes[0]

@@ -1,4 +1,4 @@
-"""What a level is built of. Each piece adds to `solid`, which the courier walks on, and to `trim`, which is only seen."""
+"""What a level is built of. Pieces add to `solid`, which the courier walks on, and to `trim`, which is only seen."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
