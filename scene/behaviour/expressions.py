@@ -227,7 +227,7 @@ def _random(scope: Scope, _: Syntax, *bounds: Syntax) -> Made:
 
 @_builtin("held pressed released", "input")
 def _input(scope: Scope, call: Syntax, input: Syntax) -> Made:
-    bits = ("load", f"${scope.node(input, 'logic.input').id}")  # 1 if it is down, and 2 if it was.
+    bits = ("load", f"${scope.node(input, 'logic.input', 'ui.button').id}")  # 1 if it is down, and 2 if it was.
     name = call.token.text
     return ("band", bits, const(1)) if name == "held" else ("eq", bits, const(1 if name == "pressed" else 2)), BOOL
 

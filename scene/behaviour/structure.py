@@ -113,8 +113,8 @@ def _variables(graph: Graph) -> Iterator[Diagnostic]:
 
 
 def _inputs(graph: Graph) -> Iterator[Diagnostic]:
-    for node in (*graph.all("input"), *graph.all("axis")):
-        for name in ("keys",) if node.op == "logic.input" else SIDES:
+    for node in (*graph.all("input"), *graph.all("axis"), *graph.by_op.get("ui.button", ())):
+        for name in SIDES if node.op == "logic.axis" else ("keys",):
             for key in (key for key in attr(node, name) if key not in KEYS):
                 advice = suggestion(_KEY_ALIASES.get(key.lower()) or key, KEYS)
                 yield fault(graph, UNKNOWN_NAME, node, name, f"has the unknown key {key[:40]!a}", advice)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Modules of this folder, each with `system_of(build: Build) -> System | None`. A phase calls them in this order.
 SYSTEMS = (
+    "interface",
     "axes",  # After the interface, whose joysticks push them.
     "services",
     "saves",

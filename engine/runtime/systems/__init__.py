@@ -8,6 +8,7 @@ from typing import Any
 # or `Driver(session, meta)` with `run()`, which the `host` instruction calls, or both.
 SYSTEMS: tuple[str, ...] = (
     # One line for each.
+    "interface",
     "services",
     "physics",
 )

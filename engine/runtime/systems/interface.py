@@ -47,5 +47,10 @@ class Presenter:
         quads["corner"][:, :2] = origins + sizes * cells["box"][:, :2]
         quads["across"][:, 0], quads["up"][:, 1] = (sizes * cells["box"][:, 2:]).T
         quads["rect"] = np.where(numbers[:, None] == ROUNDED_CELL, np.hstack((corners, sizes)), cells["rect"])
-        quads["anchor"], quads["page"], quads["ink"], quads["color"] = CENTER, cells["page"], cells["ink"], values[:, 6:]
+        quads["anchor"], quads["page"], quads["ink"], quads["color"] = (
+            CENTER,
+            cells["page"],
+            cells["ink"],
+            values[:, 6:],
+        )
         return quads
