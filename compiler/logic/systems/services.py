@@ -31,7 +31,7 @@ def system_of(build: Build) -> System | None:
 def _start(number: int, service: Node) -> list[Word]:
     kind = service.attrs["kind"]
     timeout = nearest_whole(exact(service.attrs.get("timeout", _TIMEOUTS.get(kind, 0))) * RATE)
-    return [number, f"port {service.id}", timeout, int(kind not in _ONE_AT_A_TIME), 0, 0, 0]
+    return [number, f"port {service.id}", timeout, int(kind not in _ONE_AT_A_TIME), 0, 0, 0, 0]
 
 
 def _told(service: Node) -> dict[str, Any]:
