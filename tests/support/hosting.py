@@ -68,10 +68,7 @@ SAVES = [
         dict.fromkeys(("", "backup"), save({"best": 3, "coins": 7, "muted": 4}, 5, {"coins": 2.5})),
         0,
     ),
-    *(
-        ({"": text, "backup": _OLD}, _OPENED, {"": _AFTER, "backup": _AFTER, "damaged-1": text}, 1)
-        for text in _DAMAGED
-    ),
+    *(({"": text, "backup": _OLD}, _OPENED, {"": _AFTER, "backup": _AFTER, "damaged-1": text}, 1) for text in _DAMAGED),
     (
         {"": "{", "backup": "}", "damaged-1": "?"},
         {},

@@ -54,8 +54,8 @@ def step() -> None:
             if drags[binding.drag].is_motion:
                 speed = _dragged(binding.drag)
             else:
-                tilt += _limited(_dragged(binding.drag))
-        tilt = _limited(tilt) + speed
+                tilt += _dragged(binding.drag).limited(1)
+        tilt = tilt.limited(1) + speed
         own.x, own.y, own.push_x, own.push_y = tilt.x, tilt.y, 0, 0
 
 
@@ -91,11 +91,6 @@ def _beyond(tilt: Vec2, dead_zone: float) -> Vec2:
     """It rises from 0 at the edge of the dead zone, with no jump."""
     length = tilt.length()
     return tilt * ((min(length, 1) - dead_zone) / (1 - dead_zone)) / length if length > dead_zone else Vec2()
-
-
-def _limited(tilt: Vec2) -> Vec2:
-    length = tilt.length()
-    return tilt / length if length > 1 else tilt
 
 
 @public

@@ -18,11 +18,18 @@ class Ray:
     direction: Vec3
 
 
+class Turned(Actor):
+    turn_x: float
+    turn_y: float
+    turn_z: float
+    turn_w: float = 1
+
+
 @dataclass
 class Mount:
     """The camera, or one of its ancestors. If it is an actor, the matrix is only the turn that its node states."""
 
-    actor: Actor
+    actor: Turned
     across: Vec3
     up: Vec3
     back: Vec3
@@ -59,7 +66,7 @@ def screen_ray(point: Vec2) -> Ray:
     eye, ahead, up = Vec3(), Vec3(0, 0, -1), Vec3(0, 1, 0)
     for number in range(len(mounts)):
         actor = mounts[number].actor
-        eye = _outward(number, eye) + (mounts[number].position if actor is None else Vec3(actor.x, actor.y, actor.z))
+        eye = _outward(number, eye) + (mounts[number].position if actor is None else actor.position)
         ahead, up = _outward(number, ahead).normalized(), _outward(number, up).normalized()
     right = ahead.cross(up).normalized()
     aspect = screen[0].width / screen[0].height

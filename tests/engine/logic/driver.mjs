@@ -2,7 +2,8 @@
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { Director } from "../../../engine/web/logic/directing.js";
-import { heldAt, Session } from "../../../engine/web/logic/session.js";
+import { Playback } from "../../../engine/web/logic/script.js";
+import { Session } from "../../../engine/web/logic/session.js";
 import { Program, Stop } from "../../../engine/web/logic/vm.js";
 import { readPack } from "../../../engine/web/pack.js";
 import { Stage } from "../../../engine/web/stage/stage.js";
@@ -30,11 +31,13 @@ const tasks = {
     const entries = new Map(packs.flatMap((path) => [...readPack(new Uint8Array(readFileSync(path)).buffer, path)]));
     const get = (id) => entries.get(id);
     const features = await featuresOf(programs);
-    const [session, stage, digests] = [new Session(get, "room", seed, [], features), new Stage(get, "room"), []];
+    const playback = new Playback(presses);
+    const session = new Session(get, "room", seed, playback.start, features, playback.openSave);
+    const [stage, digests] = [new Stage(get, "room"), []];
     const director = new Director(stage, session);
     try {
       while (session.steps < steps) {
-        session.step(heldAt(presses, session.steps));
+        session.step(playback.next(session));
         director.apply();
         digests.push(session.digest());
       }

@@ -105,7 +105,9 @@ def test_a_tap_between_two_steps_reaches_the_pointer(studio):
 
 
 def test_a_service_answers_fails_or_runs_out_of_time(studio):
-    pause = logic("p", "input") + logic("paused", "var", "type=bool") + logic("pause", "pause", "while=paused, except=m")
+    pause = (
+        logic("p", "input") + logic("paused", "var", "type=bool") + logic("pause", "pause", "while=paused, except=m")
+    )
     menu = logic("m", "machine", "order=-1", step="paused = held(p)")
     built(studio, asking("advert", "a", "timeout=0.1"), asking("message", "b"), pause, menu)
 
@@ -123,7 +125,10 @@ def test_a_service_answers_fails_or_runs_out_of_time(studio):
         ([ask, again, {"reply": "advert", "after": 6}], ends(1, 0)),
         ([ask, again, {"reply": "advert", "after": 1}], ends(2, 0)),
         ([ask, line(1, 8, input="p"), {"reply": "advert", "after": 2}], ends(1, 0)),
-        ([line(input="message_key"), {"reply": "message", "at": 9, "value": 2}], {"message_wins": 3, "message_losses": 0}),
+        (
+            [line(input="message_key"), {"reply": "message", "at": 9, "value": 2}],
+            {"message_wins": 3, "message_losses": 0},
+        ),
     ]
     hold_to(studio, cases, 12)
 
@@ -150,11 +155,20 @@ def test_a_ray_passes_through_what_is_drawn_at_its_point(studio, lens, rule):
     cast = "let ray = screen_ray(pointer()); let far = ray.start + ray.direction * 9; let on = pointer_on_ground(0.5)"
     keep = "; ".join(f"{name}_{axis} = {name}.{axis}" for name in ("far", "on") for axis in "xyz")
     variables = kept(**{f"{name}_{axis}": "fixed" for name in ("far", "on") for axis in "xyz"})
-    built(studio, mounts, node("eye", "camera", f"parent=cart, {lens}"), variables, logic("m", "machine", step=[rule, cast, keep]))
+    built(
+        studio,
+        mounts,
+        node("eye", "camera", f"parent=cart, {lens}"),
+        variables,
+        logic("m", "machine", step=[rule, cast, keep]),
+    )
     playback = Playback([{"screen": [300, 400]}, line(pointer=[0.2, 0.7])])
     game = Game(open_package(studio.root / "out", "out"), given=playback.start)
     game.step(playback.next(game.session))
-    view, state = view_of(game.stage.snapshot().camera, 0.75, np.array([[-9.0] * 3, [9.0] * 3])), game.session.snapshot()
+    view, state = (
+        view_of(game.stage.snapshot().camera, 0.75, np.array([[-9.0] * 3, [9.0] * 3])),
+        game.session.snapshot(),
+    )
     for name in ("far", "on"):
         x, y, _, w = view.matrix @ [*(state[f"{name}_{axis}"] for axis in "xyz"), 1]
         assert (0.5 + x / w / 2, 0.5 - y / w / 2) == pytest.approx((0.2, 0.7), abs=1e-3)

@@ -21,7 +21,9 @@ def read(*pads):
 def test_each_button_has_the_name_that_a_scene_uses():
     names = [name[15:] for name in vars(glfw) if name.startswith("GAMEPAD_BUTTON_")]
     names = set(names) - {"LAST", "GUIDE", "CROSS", "CIRCLE", "SQUARE", "TRIANGLE"}
-    pads = {name: pad(name) for name in names} | {name: pad(**{name: 0.1}) for name in ("LEFT_TRIGGER", "RIGHT_TRIGGER")}
+    pads = {name: pad(name) for name in names} | {
+        name: pad(**{name: 0.1}) for name in ("LEFT_TRIGGER", "RIGHT_TRIGGER")
+    }
     keys = {name: f"pad_{name.removeprefix('DPAD_').lower()}" for name in pads}
     assert {name: read(each).held for name, each in pads.items()} == {name: {key} for name, key in keys.items()}
     assert set(keys.values()) == {key for key in KEYS if key.startswith("pad_")}

@@ -56,7 +56,9 @@ def test_a_page_is_played_recorded_and_saved(studio, visits):
     }""")
     for key in ("1", "2", "3", "4", "6", "Space"):
         page.keyboard.press(key)
-    snapshot_has(page, advert_wins=151, share_losses=1, sign_in_losses=1, leaderboard_losses=1, message_wins=452, jumps=2)
+    snapshot_has(
+        page, advert_wins=151, share_losses=1, sign_in_losses=1, leaderboard_losses=1, message_wins=452, jumps=2
+    )
     page.evaluate(HIDE, True)
     script, state, digest = replay(studio, page)
     assert {"language": "de-at"} in script
@@ -66,7 +68,9 @@ def test_a_page_is_played_recorded_and_saved(studio, visits):
     page.evaluate("([steps, script]) => magicengine.advance(steps, script)", [state["steps"], script])
     assert page.evaluate("magicengine.digest()") == digest
     page.reload()
-    page.evaluate("magicengine.ready.then(() => magicengine.advance(2, [{save: {jumps: 8}}, {input: 'jump', at: 0, hold: 1}]))")
+    page.evaluate(
+        "magicengine.ready.then(() => magicengine.advance(2, [{save: {jumps: 8}}, {input: 'jump', at: 0, hold: 1}]))"
+    )
     assert page.evaluate("magicengine.snapshot().jumps") == 9
     page.goto(f"{url}index.html")
     assert page.evaluate("magicengine.ready.then(magicengine.snapshot)")["jumps"] == 2
@@ -76,7 +80,9 @@ def test_a_frame_exchanges_messages_only_with_the_origin_that_it_names(studio, v
     portal = visits.host({})
     origin = portal.url.removesuffix("/some/where/")
     shop = logic("shop", "service", f'kind=message, origin="{origin}"') + kept(paid="int")
-    rule = logic("m", "machine", start="request(message, 1); request(shop, 2)", step="if succeeded(shop) { paid = reply(shop) }")
+    rule = logic(
+        "m", "machine", start="request(message, 1); request(shop, 2)", step="if succeeded(shop) { paid = reply(shop) }"
+    )
     studio.scene(CAMERA, BLACK, asking("message", "6"), shop, rule).build(target="web").one("build")
     portal.files["index.html"] = f"""<link rel="icon" href="data:,"><script>const heard = [];
     onmessage = ({{ data, source }}) => {{
@@ -99,14 +105,19 @@ def test_a_mini_game_uses_its_hosts_services_and_storage(studio, visits, vendor)
     page.evaluate("(vendor) => launch({ record: '' }, vendor).then(() => magicengine.ready)", vendor)
 
     def press(*codes):
-        page.evaluate("(codes) => codes.forEach((code) => ['KeyDown', 'KeyUp'].map((name) => host.emit(name, { code })))", codes)
+        page.evaluate(
+            "(codes) => codes.forEach((code) => ['KeyDown', 'KeyUp'].map((name) => host.emit(name, { code })))", codes
+        )
 
     press("Space", "Digit1", "Digit2", "Digit3", "Digit4", "Digit5")
     snapshot_has(page, jumps=5, share_wins=1, sign_in_wins=43, leaderboard_wins=1, vibrate_wins=1, advert_wins=0)
     calls = page.evaluate("host.calls")
     assert (calls["shareAppMessage"], calls["vibrateLong"]) == ({"title": "I got 150!"}, {})
     assert calls["request"] == {"url": "https://game.example/in", "method": "POST", "data": {"code": "a code"}}
-    assert calls["createRewardedVideoAd"] == {"wechat": {"adUnitId": "w", "multiton": True}, "douyin": {"adUnitId": "d"}}[vendor]
+    assert (
+        calls["createRewardedVideoAd"]
+        == {"wechat": {"adUnitId": "w", "multiton": True}, "douyin": {"adUnitId": "d"}}[vendor]
+    )
     if vendor == "wechat":
         (row,) = calls["setUserCloudStorage"]["KVDataList"]
         assert (row["key"], json.loads(row["value"])["wxgame"]["score"]) == ("top", 150)

@@ -6,18 +6,20 @@ const LANGUAGE = new Set(
   Map Math NaN Number Object Promise RangeError Reflect RegExp Set String Symbol TypeError Uint16Array Uint32Array
   Uint8Array Uint8ClampedArray WeakMap WeakSet decodeURIComponent isFinite isNaN parseFloat parseInt undefined`.split(/\s+/),
 );
-const EVENTS = ["AudioInterruptionEnd", "Hide", "Show", "TouchCancel", "TouchEnd", "TouchMove", "TouchStart", "WindowResize"];
+const EVENTS = ["AudioInterruptionEnd", "Hide", "KeyDown", "KeyUp", "Show", "TouchCancel", "TouchEnd", "TouchMove", "TouchStart", "WindowResize"];
 const UPLOADED = /\.(bin|js|json)$/;
 
 const VENDORS = {
-  wechat: { api: "wx", subpackages: "subpackages", fastMode: "iOSHighPerformance", lacks: ["getAudioContext"] },
-  douyin: { api: "tt", subpackages: "subPackages", fastMode: "enableIOSHighPerformanceMode", lacks: ["getWindowInfo", "createWebAudioContext"] },
+  wechat: { api: "wx", subpackages: "subpackages", fastMode: "iOSHighPerformance", lacks: ["getAudioContext", "getMenuButtonLayout", "setImRankData"] },
+  douyin: { api: "tt", subpackages: "subPackages", fastMode: "enableIOSHighPerformanceMode", lacks: ["getWindowInfo", "createWebAudioContext", "getMenuButtonBoundingClientRect"] },
 };
 
 const host = { canvas: document.querySelector("canvas"), dialogs: [], loaded: [], loading: null, refusals: 0, listeners: {} };
 host.nextFrame = (callback) => requestAnimationFrame(callback);
 host.emit = (name, event) => host.listeners[name]?.forEach((listener) => listener(event));
 host.lacks = [];
+host.storage = {};
+host.calls = {}; // The last options of each service.
 
 /** Only the listed members of a real object. Its methods take and give what `methods` say. */
 function only(real, names, methods = {}) {
@@ -71,7 +73,35 @@ async function launch(query, name = "wechat") {
     host.loaded.push(found.name);
   };
 
+  const noted = (call, { success, fail, ...options }) => void (host.calls[call] = options);
+  const service = (call, result = {}) => (options) => {
+    noted(call, options);
+    if (call === "setImRankData" && !host.calls.login) options.fail({ errMsg: "not login" });
+    else if (call !== "shareAppMessage" || name === "douyin") setTimeout(() => options.success(result));
+  };
+  const windowInfo = () => {
+    const safeArea = { left: 10, top: 0, right: innerWidth - 10, bottom: innerHeight - 5 };
+    return { windowWidth: innerWidth, windowHeight: innerHeight, pixelRatio: devicePixelRatio, safeArea };
+  };
+
   const wx = {
+    createRewardedVideoAd(options) {
+      noted("createRewardedVideoAd", options);
+      let [isLoaded, isShown] = [false, false]; // As if its first load had failed.
+      return {
+        load: async () => void (isLoaded = true),
+        show: async () => void ((isShown = isLoaded) || (await Promise.reject({ errCode: 1004 }))),
+        onClose: (listener) => void (host.closeAdvert = (isEnded) => isShown && listener({ isEnded })),
+        onError() {},
+      };
+    },
+    getMenuButtonBoundingClientRect: () => ({ bottom: 30 }),
+    getMenuButtonLayout: () => ({ bottom: 30 }),
+    getStorageSync: (key) => host.storage[key] ?? "",
+    setStorageSync: (key, text) => void (host.storage[key] = text),
+    login: service("login", { code: "a code" }),
+    request: service("request", { statusCode: 200, data: 42 }),
+    ...Object.fromEntries(["setImRankData", "setUserCloudStorage", "shareAppMessage", "vibrateLong", "vibrateShort"].map((call) => [call, service(call)])),
     createCanvas() {
       if (hasCanvas) throw new Error("only the first canvas is on the screen");
       hasCanvas = true;
@@ -94,8 +124,8 @@ async function launch(query, name = "wechat") {
     getAudioContext: () => audioContext([], { decodeAudioData: (file) => host.audio.decodeAudioData(file) }),
     getFileSystemManager: () => ({ readFile: (options) => void answer(options, () => readFile(options.filePath)) }),
     getLaunchOptionsSync: () => ({ query }),
-    getWindowInfo: () => ({ windowWidth: innerWidth, windowHeight: innerHeight, pixelRatio: devicePixelRatio }),
-    getSystemInfoSync: () => ({ windowWidth: innerWidth, windowHeight: innerHeight, pixelRatio: devicePixelRatio }),
+    getWindowInfo: windowInfo,
+    getSystemInfoSync: () => ({ ...windowInfo(), language: "zh_CN", platform: "android" }),
     loadSubpackage(options) {
       answer(options, () => loadSubpackage(options.name));
       const half = { progress: 50, totalBytesWritten: 4, totalBytesExpectedToWrite: 8 };
