@@ -7,6 +7,7 @@ import numpy as np
 
 from ...engine.pack.bytecode import ADDRESS, STATE, TABLE
 from ...scene.behaviour.check import Behaviour
+from ...scene.behaviour.runtime import library
 from ...scene.model import Scene
 from ..naming import fingerprint
 from .memory import Memory
@@ -40,10 +41,11 @@ def layout_of(
 
 def _kinds(behaviour: Behaviour, systems: Mapping[str, System]) -> dict[str, str]:
     graph = behaviour.graph
-    kinds = {".ground": ADDRESS, "OTHER": ADDRESS, "RUNNING": STATE}
+    kinds = library().findings.kinds | behaviour.findings.kinds
+    kinds |= {".ground": ADDRESS, "OTHER": ADDRESS, "RUNNING": STATE}
     kinds |= {f".{id} state": STATE for id, machine in graph.machines.items() if machine.states}
     for node in graph.all("var"):
         kinds |= dict.fromkeys((f"${node.id}", f".own {node.id}"), _KINDS[node.attrs["type"]])
     for system in systems.values():
-        kinds |= {**system.kinds, **dict.fromkeys(system.tables, TABLE)}
+        kinds |= dict.fromkeys(system.tables, TABLE)
     return kinds

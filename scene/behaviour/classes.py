@@ -28,6 +28,7 @@ from .types import (
     Role,
     Type,
     Typed,
+    kinds,
     parts_of,
     suffixes,
     width,
@@ -213,6 +214,9 @@ class Definition(Compound):
                 TYPE, token, "an actor's field starts as a number or as `None`", "Assign this in `start`."
             )
         findings.fields |= starts
+        findings.kinds |= (
+            {symbol: kinds(type.item)} if isinstance(type, List) else zip(starts, kinds(type), strict=True)
+        )
         return ActorField(symbol, type, length, token.is_library)
 
     def routines(self) -> Iterator[Routine]:
@@ -239,7 +243,8 @@ class Definition(Compound):
             raise refusal(token, "an object that is made as the game runs", advice)
         values = [scope.pure(each) for each in bound(scope, token, self._parameters, (), arguments)]
         if isinstance(type, Pointer):
-            return Typed((scope.allocate(tuple(word for each in values for word in start_of(each))),), type, token)
+            start = tuple(word for each in values for word in start_of(each))
+            return Typed((scope.allocate(start, "".join(map(kinds, type.fields.values()))),), type, token)
         return Typed(tuple(word for each in values for word in words(each)), type, token)
 
 

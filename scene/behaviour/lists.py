@@ -9,7 +9,7 @@ from .scope import Scope, Words
 from .subset import refusal
 from .syntax import ScriptError, Token
 from .trees import const, folded, number_in
-from .types import INT, List, Tuple, Type, Typed, noun, part, stored_at, width, words
+from .types import INT, List, Tuple, Type, Typed, kinds, noun, part, stored_at, width, words
 from .values import common_type, converted, fits, recast
 
 LONGEST = 1 << 16
@@ -51,7 +51,7 @@ def list_of(scope: Scope, made: Iterable[Typed], wanted: Type | None, token: Tok
     type = wanted or common_type(*values)
     values = [recast(value, type) for value in values]
     if scope.is_top_level:
-        address = scope.allocate(tuple(word for value in values for word in start_of(value)))
+        address = scope.allocate(tuple(word for value in values for word in start_of(value)), kinds(values[0].type))
     else:
         address = _room(scope, len(values), type, token)
         trees = (word for value in values for word in words(value))
@@ -79,7 +79,7 @@ def _room(scope: Scope, length: int, type: Type, token: Token) -> Tree:
         raise ScriptError(TOO_LARGE, token, f"this list takes over {MOST_WORDS // 2:,} words", "Make it shorter.")
     if isinstance(type, List) and not scope.is_top_level:
         raise refusal(token, "a list of lists inside a function", "Make it at the top of the file.")
-    return scope.allocate((0,) * (length * width(type)))
+    return scope.allocate((0,) * (length * width(type)), kinds(type))
 
 
 def as_list(scope: Scope, value: Typed) -> Typed:

@@ -34,6 +34,7 @@ from .types import (
     Type,
     Typed,
     from_words,
+    kinds,
     stored_at,
     suffixes,
     width,
@@ -225,12 +226,15 @@ class Module(Compound):
         if given is None:
             raise ScriptError(TYPE, token, f"`{token.text}` needs a first value", "Add one, as in `= 0` or `= None`.")
         if token.is_library and given.kind == "call" and given.token.text in _GIVEN_BY_SYSTEMS:
+            held = wanted.item if isinstance(wanted, List) else wanted or INT
+            self.context.findings.kinds[given.parts[0].token.text] = kinds(held)
             return _from_system(given, wanted or INT)
         value = self.constant(given, wanted, link)
         if is_constant or holds_list(value.type) or not width(value.type):
             return value
         symbols = [link + end for end in suffixes(value.type)]
         self.context.findings.cells |= {symbol: (word,) for symbol, word in zip(symbols, start_of(value), strict=True)}
+        self.context.findings.kinds |= zip(symbols, kinds(value.type), strict=True)
         return from_words([("load", symbol) for symbol in symbols], value.type, token)
 
     def constant(self, syntax: Syntax, wanted: Type | None, name: str) -> Typed:

@@ -127,6 +127,7 @@ class ScriptSummary:
     fields: dict[str, Words] = field(default_factory=dict)  # Of every actor's record, likewise.
     tables: dict[str, Words] = field(default_factory=dict)
     scratch: dict[str, int] = field(default_factory=dict)  # So many words, which are written before they are read.
+    kinds: dict[str, str] = field(default_factory=dict)  # Of the words at a symbol, as `types.kinds` spells them.
     calls: list[Use] = field(default_factory=list)
     faults: dict[Diagnostic, None] = field(default_factory=dict)
 
@@ -235,14 +236,14 @@ class Scope:
             values.append(value)
         return values
 
-    def allocate(self, start: Words) -> Tree:
+    def allocate(self, start: Words, kinds: str) -> Tree:
         """The address of words of their own. No function is entered twice at once, so a local list can have them."""
         cells, number = self.findings.cells, self._lists + 1
         while self.is_top_level and f"{self.name} #{number}" in cells:  # A field's default is made for each object.
             number += 1
         self._lists, symbol = number, f"{self.name} #{number}"
         if self.is_top_level:
-            cells[symbol] = start
+            cells[symbol], self.findings.kinds[symbol] = start, kinds
         else:
             self.findings.scratch[symbol] = len(start)
         return const(symbol)

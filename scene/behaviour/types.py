@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...engine.pack.bytecode import Tree
+from ...engine.pack.bytecode import ADDRESS, Tree
 from .rules import TYPE
 from .syntax import ScriptError, Syntax, Token
 
@@ -162,6 +162,15 @@ def suffixes(type: Type) -> Iterator[str]:
         yield from (f"_{name}{rest}" for name, part in parts_of(type).items() for rest in suffixes(part))
     elif type != NOTHING and isinstance(type, (str, Pointer, Row)):
         yield ""
+
+
+def kinds(type: Type) -> str:
+    """A letter for each word, by which `--watch` tells an address, and a variable whose type has changed."""
+    if isinstance(type, (Record, Tuple)):
+        return "".join(map(kinds, parts_of(type).values()))
+    if isinstance(type, List):
+        return f"{ADDRESS}i"
+    return ADDRESS if type == ACTOR or isinstance(type, (Pointer, Row)) else str(type)[0] * width(type)
 
 
 def width(type: Type) -> int:

@@ -59,7 +59,6 @@ class System:
     # What a step is given, outside the digest. Each starts with a word: 1 if it is given, plus 2 if it was a step ago.
     inputs: Mapping[str, Sequence[str]] = field(default_factory=dict)  # At `$NAME`, with the keys that hold it.
     ports: Mapping[str, int] = field(default_factory=dict)  # At `port NAME`, with so many words after the first.
-    kinds: Mapping[str, str] = field(default_factory=dict)  # By symbol, a letter for each word: `a` for an address.
     symbols: Mapping[str, Word] = field(default_factory=dict)
     functions: Mapping[str, Function] = field(default_factory=dict)  # Made for this scene, or in place of others.
     calls: Sequence[Call] = ()

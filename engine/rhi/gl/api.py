@@ -8,6 +8,7 @@ import ctypes
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 _TYPES = {
     "i": ctypes.c_int,
@@ -113,7 +114,8 @@ class Gl:
     def __init__(self, address: Callable[[str], int]) -> None:
         self.load_opengl_function = address  # By this name, moderngl loads its own.
         self._untyped: dict[str, Any] = {}
-        self.call = lru_cache(_MOST_CALLS)(self._bound)  # So equal calls are one object, and quick to compare.
+        self._calls = WeakValueDictionary[tuple[object, ...], Call]()  # So equal calls are one, and quick to compare.
+        self.call = lru_cache(_MOST_CALLS)(self._shared)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _SIGNATURES:
@@ -122,6 +124,9 @@ class Gl:
         function = prototype(self.load_opengl_function("gl" + name))
         setattr(self, name, function)
         return function
+
+    def _shared(self, name: str, *arguments: object) -> Call:
+        return self._calls.get(key := (name, *arguments)) or self._calls.setdefault(key, self._bound(name, *arguments))
 
     def _bound(self, name: str, *arguments: object) -> Call:
         """A call to make later. Converting the arguments is two thirds of what ctypes costs, so it is done now."""

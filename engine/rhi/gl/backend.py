@@ -17,7 +17,7 @@ from . import api
 from .api import Gl
 from .objects import Objects, Sampler, Texture
 from .programs import Pipeline, Programs
-from .recording import Recording, blitting, run_all
+from .recording import Recording, blitting, forget_calls, run_all
 
 _LIMITS = {
     "texture_size": 0x0D33,
@@ -111,6 +111,7 @@ class GlBackend:
     def destroy(self, handle: Handle) -> None:
         self.context.make_current()
         self._objects.release(handle)
+        forget_calls(self._objects.gl)
 
     def record(self, commands: Iterable[Command]) -> Recording:
         self.context.make_current()

@@ -103,6 +103,12 @@ def _joints(lists: tuple[Ends | None, ...]) -> list[list[Call]]:
     return joints
 
 
+def forget_calls(gl: api.Gl) -> None:
+    """Those that no recording holds. A driver need never use an object's name again, so calls on it would pile up."""
+    _joints.cache_clear()
+    gl.call.cache_clear()
+
+
 class Recording:
     def __init__(self, objects: Objects, commands: Iterable[c.Command]) -> None:
         self._objects, recorder = objects, _Recorder(objects)
