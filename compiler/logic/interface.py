@@ -78,7 +78,7 @@ def interface_system(build: Build) -> System:
             "ui interruption": ("interruption",),
             **{node.id: attr(node, "keys") for node in buttons},
         },
-        ports={node.id: 2 for node in controls if node.op != "ui.button"},
+        ports={"left stick": 2} | {node.id: 2 for node in controls if node.op != "ui.button"},
         calls=[Call("input", "ui_controls.respond", while_paused=True)] if count else [],
         entries=[PAINT],
         meta=lambda memory: {"paint": PAINT, "count": memory.symbols["ui brush"], "quads": memory.symbols["ui quads"]},
@@ -226,12 +226,13 @@ def _span(node: Node, parent: Node | None, axis: int) -> dict[str, Any]:
         anchor = _PLACES[attr(parent, "align")]
         if stated is None and attr(parent, "align") == "stretch" and not _flows(parent, axis) and node.op != "ui.image":
             stated = "fill"
-    if stated is None:
-        sizing, length = "FIT", _USUAL_SIZES.get(node.op, (2 * _stated(node, "reach", 0),) * 2)[axis]
+    if stated in (None, "fill"):
+        sizing = "FILL" if stated else "FIT"
+        length = _USUAL_SIZES.get(node.op, (2 * _stated(node, "reach", 0),) * 2)[axis]
     elif isinstance(stated, Quantity):
         sizing, length = "SHARE", min(float(fraction(stated)), 1)
     else:
-        sizing, length = ("FILL", 0) if stated == "fill" else ("FIXED", stated)
+        sizing, length = "FIXED", stated
     padding = _BUTTON_PADDING if node.op == "ui.button" and sizing != "FIXED" else 0
     return {
         "sizing": member("ui_elements.Sizing", sizing),

@@ -187,6 +187,12 @@ def test_a_soundscape_and_a_frozen_recording(kept):
     assert (said.one("recording")["licence"], said.one("recording")["commercial"]) == ("CC0-1.0", "allowed")
 
 
+def test_a_table_of_texts(kept):
+    nodes = 'node t : ui.texts { attrs: { table="words.yaml" } }', 'node l : ui.label { attrs: { key="play" } }'
+    [label] = kept.scene(*nodes).resolved().interface.elements
+    assert ["".join(glyph.text for glyph in each.glyphs) for each in label.wordings] == ["Play", "Spelen"]
+
+
 def from_the_future(name, data):
     if name.endswith(".mirb"):
         return data[:8] + bytes([99]) + data[9:]
@@ -223,6 +229,7 @@ def from_the_future(name, data):
         ("yard.mirb", "convert scenes/yard.mir yard.mirb"),
         ("move.json", "patch move.json"),
         ("walk.yaml", "check walk.yaml"),
+        ("words.yaml", "check words.yaml"),
         ("sound/hum.yaml", "check sound/hum.yaml"),
         ("sound/buoy.yaml", "sound render sound/buoy.yaml -o out"),
         ("yard/specs/night.yaml", "check yard"),

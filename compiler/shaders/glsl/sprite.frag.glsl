@@ -7,12 +7,12 @@ in float v_depth;
 #endif
 layout(location = 0) out vec4 color;
 
-// A rectangle with round corners, or only a ring along its edge.
+// A rectangle with round corners, or only a ring along its edge. It fades within its quad, which would clip any more.
 float rounded(float reach) {
     vec2 beyond = abs(v_texel - 0.5 * v_rect.zw) - 0.5 * v_rect.zw + v_rect.x;
     float inside = v_rect.x - length(max(beyond, 0.0)) - min(max(beyond.x, beyond.y), 0.0);
-    float hole = v_rect.y > 0.0 ? clamp(0.5 + (inside - v_rect.y) / reach, 0.0, 1.0) : 0.0;
-    return clamp(0.5 + inside / reach, 0.0, 1.0) - hole;
+    float hole = v_rect.y > 0.0 ? clamp((inside - v_rect.y) / reach, 0.0, 1.0) : 0.0;
+    return clamp(inside / reach, 0.0, 1.0) - hole;
 }
 
 vec4 inked(int ink) {

@@ -202,7 +202,7 @@ def _inked(shot: Shot, quad: np.ndarray, texels: np.ndarray, reach: np.ndarray) 
     if ink == Ink.ROUNDED:
         (radius, ring), beyond = corner, abs(texels - size / 2) - size / 2 + corner[0]
         inside = radius - np.linalg.norm(beyond.clip(0), axis=1) - np.minimum(beyond.max(axis=1), 0)
-        whole, hole = ((0.5 + depth[:, None] / reach).clip(0, 1) for depth in (inside, inside - ring))
+        whole, hole = ((depth[:, None] / reach).clip(0, 1) for depth in (inside, inside - ring))
         return np.hstack((np.ones((len(texels), 3)), whole - hole * (ring > 0)))
     levels = (np.log2(reach) - (1.5 if ink >= Ink.GLYPH else 0.5)).clip(0, PAGE_LEVELS - 1)
     texels = np.where((ink == Ink.NEAREST) & (levels == 0), np.floor(texels) + 0.5, texels)

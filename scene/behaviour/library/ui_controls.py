@@ -3,12 +3,13 @@
 from magicengine.script import *
 
 from .axes import Axis
-from .devices import fingers, screen, taken
+from .devices import Finger, fingers, screen, taken
 from .ui_elements import FOCUS, HELD, KEYS, NOBODY, WAS_HELD, Kind, boxes, controls, elements, is_shown, share_of, spans
 from .ui_layout import Y, contains, element_at, lay_out, on_screen
 
 PRESS = HELD  # The word of an input that has just gone down.
 DEAD_ZONE = 0.12
+FIRM_TILT = 0.7  # From here, a gamepad's stick counts as a key.
 NUDGES = 20  # Across a slider that has no `step`.
 FIRST_REPEAT, LATER_REPEATS = 24, 5  # In steps, of a key that stays down.
 
@@ -37,10 +38,13 @@ class Focus:
     control: int  # Counted from 1.
     menu: int
     is_steered: bool  # Whether keys have been used.
+    across: int  # The way that they point.
+    onward: int
     steps_held: int
 
 
 wirings: list[Wiring] = table("ui wirings")  # One for each control.
+stick: list[Finger] = scratch("port left stick")  # A port of the same form.
 focus: list[Focus] = scratch("ui focus")
 
 
@@ -51,13 +55,11 @@ def clicked(button: Button) -> bool:
 
 
 def respond() -> None:
-    if is_touched():
-        lay_out()
-        for finger in range(len(fingers)):
-            if fingers[finger].bits == PRESS:
-                catch(finger)
     for finger in range(len(fingers)):
-        if fingers[finger].bits == 0:
+        if fingers[finger].bits == PRESS:
+            lay_out()
+            catch(finger)
+        elif fingers[finger].bits == 0:
             taken[finger] = False
     steer()
     for n in range(len(wirings)):
@@ -68,14 +70,6 @@ def respond() -> None:
                 work_slider(n)
             case _:
                 work_joystick(n)
-
-
-def is_touched() -> bool:
-    """Whether a pointer has just gone down. While one stays down, the boxes that it met are good enough."""
-    for finger in range(len(fingers)):
-        if fingers[finger].bits == PRESS:
-            return True
-    return False
 
 
 def point_of(finger: int) -> Vec2:
@@ -101,30 +95,40 @@ def catch(finger: int) -> None:
 def steer() -> None:
     """The focus is in the foremost menu that shows, and goes through its controls in their order."""
     own = focus[0]
-    menu = -1
+    tilt = Vec2(stick[0].x, stick[0].y) if stick[0].bits & HELD != 0 else Vec2()
+    across = way_of(key_left, key_right, tilt.x)
+    onward = way_of(key_up, key_down, -tilt.y)
+    is_new = across != own.across or onward != own.onward
+    own.across, own.onward = across, onward
+    own.menu = -1
     for n in range(len(wirings)):
-        if wirings[n].menu > menu and is_shown(wirings[n].element, False):
-            menu = wirings[n].menu
-    own.menu = menu
-    if menu < 0:
-        own.control = 0
+        if wirings[n].menu > own.menu and is_shown(wirings[n].element, False):
+            own.menu = wirings[n].menu
+    if own.menu < 0:
+        own.control, own.steps_held = 0, 0
         return
     if own.control == 0 or not takes_focus(own.control - 1):
         own.control = after(len(wirings) - 1, 1) + 1
-    keys = key_up | key_down | key_left | key_right
-    own.steps_held = own.steps_held + 1 if keys & HELD != 0 and own.steps_held > 0 else 0
-    if key_up == PRESS or key_down == PRESS or key_left == PRESS or key_right == PRESS:
+    if across == 0 and onward == 0:
+        own.steps_held = 0
+    elif is_new:
         own.steps_held = 1
+    elif own.steps_held > 0:  # A key that was down before the menu showed never starts to count.
+        own.steps_held += 1
     own.is_steered = own.is_steered or own.steps_held > 0 or key_accept == PRESS
-    n = own.control - 1
-    if controls[n].holder != NOBODY or not is_due(own.steps_held):
+    focused = own.control - 1
+    if controls[focused].holder != NOBODY or not is_due(own.steps_held):
         return
-    across = (key_right & HELD) - (key_left & HELD)
-    onward = (key_down & HELD) - (key_up & HELD)
-    if onward == 0 and elements[wirings[n].element].kind == Kind.SLIDER:
-        nudge(wirings[n].element, across)
-    elif onward != 0 or across != 0:
-        own.control = after(n, onward if onward != 0 else across) + 1
+    if onward == 0 and elements[wirings[focused].element].kind == Kind.SLIDER:
+        nudge(wirings[focused].element, across)
+    else:
+        own.control = after(focused, onward if onward != 0 else across) + 1
+
+
+def way_of(back: int, forth: int, tilt: float) -> int:
+    if abs(tilt) > FIRM_TILT:
+        return 1 if tilt > 0 else -1
+    return (forth & HELD) - (back & HELD)
 
 
 def is_due(steps_held: int) -> bool:

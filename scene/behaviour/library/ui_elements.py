@@ -81,7 +81,7 @@ class Span:
     """An element along one axis. Each has two in a row, for X and Y."""
 
     sizing: Sizing
-    stated: float  # A length, a share, or for a leaf that fits its content, its usual length.
+    stated: float  # A length, a share, or the usual length of a control that fits or fills.
     most: float
     margin: float
     padding: float

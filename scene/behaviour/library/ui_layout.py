@@ -102,9 +102,9 @@ def measure(i: int, axis: int, spoken: int) -> None:
     elif element.kind == Kind.IMAGE:
         length = image_length(i, axis)
         least = length if span.sizing == Sizing.FIT else 0.0
-    elif span.sizing == Sizing.FIT:
+    elif span.sizing == Sizing.FIT or span.sizing == Sizing.FILL:
         length = span.stated
-        least = length
+        least = length if span.sizing == Sizing.FIT else 0.0
     if element.end > i + 1:
         for n in range(gather(i)):
             at = 2 * kin[n] + axis

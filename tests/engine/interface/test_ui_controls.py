@@ -112,6 +112,14 @@ def test_keys_go_round_the_menu_that_shows(package):
     assert [each["paused"] for each in states] == [True] * 8 + [False]
 
 
+def test_a_stick_that_stays_tilted_repeats_unless_it_was_tilted_before_the_menu(package):
+    def tilt(value, at, hold):
+        return {"stick": "left", "value": value, "at": at, "hold": hold}
+
+    play = Play(package, WIDE, tilt([0, -1], 0, 50), press("open", 1), tilt([0, -1], 60, 1), tilt([1, 0], 70, 30))
+    assert [play.run(steps)["loud"] for steps in (70, 1, 20, 20)] == [0, 2, 2, 6]
+
+
 def test_a_press_that_began_before_a_button_showed_does_not_click_it(package):
     assert (
         Play(package, WIDE, press("open", 0), press("menu_more", 0, 6), press("ui accept", 0, 6)).run(9)["mores"] == 0
