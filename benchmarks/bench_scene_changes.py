@@ -6,6 +6,7 @@ times, so that code which is loaded or compiled on first use is not taken for a 
 
 import gc
 import itertools
+import json
 import shutil
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 from bench_web import SWIFTSHADER, opened
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import CDPSession, sync_playwright
 from timing import verdict
 
 from magicengine import api
@@ -70,8 +71,8 @@ def build(folder: Path) -> None:
 
 def in_python(folder: Path) -> list[Use]:
     tracemalloc.start()
-    clock, uses = partial(next, itertools.count(0, 1_000_000)), []
-    with open_package(folder, "out") as package, Player(open_device, package, None, (160, 90), clock) as player:
+    clock, uses = partial(next, itertools.count(0, 4_000_000)), []
+    with open_package(folder, "out") as package, Player(open_device, package, None, (64, 36), clock) as player:
         for visits in (WARM_UP, WARM_UP + CHANGES):
             while player.game.session.visits <= visits:
                 player.update(Input())
@@ -85,22 +86,34 @@ def in_python(folder: Path) -> list[Use]:
     return uses
 
 
+def javascript_heap(tools: CDPSession) -> tuple[int, int]:
+    """The bytes of its objects and array buffers, and of V8's code."""
+    chunks: list[str] = []
+    tools.on("HeapProfiler.addHeapSnapshotChunk", lambda event: chunks.append(event["chunk"]))
+    tools.send("HeapProfiler.takeHeapSnapshot")
+    snapshot = json.loads("".join(chunks))
+    meta = snapshot["snapshot"]["meta"]
+    nodes = dict(zip(meta["node_fields"], np.reshape(snapshot["nodes"], (-1, len(meta["node_fields"]))).T, strict=True))
+    is_code, is_native = (nodes["type"] == meta["node_types"][0].index(kind) for kind in ("code", "native"))
+    buffers = tools.send("Runtime.getHeapUsage")["backingStorageSize"]
+    return int(nodes["self_size"][~is_code & ~is_native].sum()) + buffers, int(nodes["self_size"][is_code].sum())
+
+
 def in_chromium(folder: Path) -> list[Use]:
     path = shutil.which("chromium") or shutil.which("google-chrome") or sys.exit("This benchmark needs Chromium.")
     with sync_playwright() as playwright:
         launch, uses = partial(playwright.chromium.launch, executable_path=path, args=SWIFTSHADER), []
         with opened(launch, folder, "magicengine") as page:
-            page.set_viewport_size({"width": 160, "height": 90})
+            page.set_viewport_size({"width": 64, "height": 36})
             page.evaluate("magicengine.ready")
             page.evaluate(COUNT_GL_OBJECTS)
             tools = page.context.new_cdp_session(page)
             for count in (WARM_UP, CHANGES):
                 page.evaluate(CHANGE, count)
-                tools.send("HeapProfiler.collectGarbage")
-                heap = tools.send("Runtime.getHeapUsage")
+                data, code = javascript_heap(tools)
+                print(f"  Chromium holds {code:,} bytes of compiled code, which grows as functions become hot")
                 gpu_bytes, objects = page.evaluate("[magicengine.stats.gpuBytes, living.size]")
-                used = heap["usedSize"] + heap["backingStorageSize"]
-                uses.append({"heap": used, "GPU bytes": gpu_bytes, "GPU objects": objects})
+                uses.append({"heap": data, "GPU bytes": gpu_bytes, "GPU objects": objects})
             assert page.evaluate("magicengine.snapshot().laps") == WARM_UP + CHANGES
     return uses
 

@@ -51,7 +51,7 @@ def list_of(scope: Scope, made: Iterable[Typed], wanted: Type | None, token: Tok
     type = wanted or common_type(*values)
     values = [recast(value, type) for value in values]
     if scope.is_top_level:
-        address = scope.allocate(tuple(word for value in values for word in start_of(value)), kinds(values[0].type))
+        address = scope.allocate(tuple(word for value in values for word in start_of(value)), kinds(type))
     else:
         address = _room(scope, len(values), type, token)
         trees = (word for value in values for word in words(value))

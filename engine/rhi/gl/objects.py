@@ -204,6 +204,7 @@ class Objects:
         return lru_cache(_MOST_ROWS)(lambda row: (bind, *(aimed(each, row) for each in stream.attributes)))
 
     def release(self, handle: Handle) -> None:
+        self.aiming.cache_clear()
         for key in [key for key in self._framebuffers if handle in key]:
             self.gl.delete("Framebuffers", self._framebuffers.pop(key))
         for key in [key for key in self._arrays if handle in key]:
