@@ -50,7 +50,8 @@ def test_each_screen_looks_as_in_python_and_all_give_one_digest(studio, visits, 
         page.goto(f"{host.url}?manual")
         page.evaluate("(script) => magicengine.ready.then(() => magicengine.advance(5, script))", SCRIPT)
         size = f"{width}x{height}"
-        studio.me("render", "out", "-o", "frame.png", "--size", size, "--script", "script.json", "--backend", backend)
+        played = "--script", "script.json", "--time", str(5 / 60)
+        studio.me("render", "out", "-o", "frame.png", "--size", size, "--backend", backend, *played)
         ours, theirs = drawn(page).astype(int), pixels(studio.root / "frame.png").astype(int)
         assert ssim(ours, theirs) >= 0.98 and (abs(ours - theirs).max(axis=2) > 32).mean() < 0.004, size
         assert page.evaluate("magicengine.digest()") == play.game.session.digest()
