@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...engine.pack.package import open_package
+from ...engine.runtime.logic.saved import VERSION_ID
 from ...engine.runtime.logic.script import Playback, node_of
 from ...engine.runtime.logic.session import Session
 from ...report.diagnostic import InputError, Place
@@ -37,11 +38,14 @@ def _play(order: dict[str, Any]) -> dict[str, Any]:
             if session.ended or session.steps >= order["steps"] or is_true(terminal, snapshot):
                 break
             session.step(playback.next(session))
-        advice = _unheard({id for line in order["script"] if (id := node_of(line))}, inputs)
+        named = {id for line in order["script"] if (id := node_of(line))}
+        saved = playback.save.keys() - {VERSION_ID}
+        advice = _unheard("input", named, inputs) or _unheard("saved variable", saved, set(session.saved))
         return {"snapshot": snapshot, "digest": session.digest(), "breaches": list(breaches.items()), "advice": advice}
 
 
-def _unheard(pressed: set[str], inputs: set[str]) -> str | None:
+def _unheard(noun: str, pressed: set[str], inputs: set[str]) -> str | None:
     """It is no fault, since a run may end before the scene that has it. But it may be why a cell is false."""
     name = min(pressed - inputs, default=None)
-    return name and f"No scene that was played has the input `{name}`. {suggestion(name, inputs)}"
+    ids = [id for id in inputs if " " not in id]  # The others are the engine's own.
+    return name and f"No scene that was played has the {noun} `{name}`. {suggestion(name, ids)}"

@@ -42,7 +42,7 @@ class Saves:
         return words
 
     def keep(self, values: Mapping[str, Value]) -> None:
-        self._wanted = self._wanted | dict(values)
+        self._wanted = {id: values.get(id, value) for id, value in self._wanted.items()}
         if time.monotonic() >= self._next_write:
             self.flush()
 

@@ -93,6 +93,7 @@ def behaviour_of(scene: Scene) -> Behaviour | None:
         *_cast_faults(graph, cast),
         *_steering_faults(scene, graph, findings),
         *_borrowing_faults(graph, findings, set(cast)),
+        *_picking_faults(graph, findings),
     ]:
         raise InputError(*capped(iter(faults), scene.module.name))
     return Behaviour(graph, findings.functions, cast, frozenset(findings.sounded), frozenset(findings.peeked), findings)
@@ -105,6 +106,13 @@ def _borrowing_faults(graph: Graph, findings: ScriptSummary, cast: set[str]) -> 
         if not cast.issuperset(_children(graph, {id}) if is_listed else [id])
     )
     return dict.fromkeys(faults)
+
+
+def _picking_faults(graph: Graph, findings: ScriptSummary) -> Iterable[Diagnostic]:
+    rays = [use for use in findings.calls if use.function.startswith("picking.")]
+    if not rays or any(node.op == "camera" for node in graph.module.nodes.values()):
+        return ()
+    return [rays[0].fault("this casts a ray from the camera, and the scene has none", "Add a `camera` node.")]
 
 
 def _steering_faults(scene: Scene, graph: Graph, findings: ScriptSummary) -> Iterator[Diagnostic]:

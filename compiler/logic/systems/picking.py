@@ -5,8 +5,6 @@ import math
 from ....engine.pack.bytecode import ONE
 from ....mir.model import Node
 from ....mir.ops import attr
-from ....report.diagnostic import Place
-from ....scene.behaviour.rules import INVALID
 from ....scene.hierarchy import matrix_of
 from . import Build, System, Word
 
@@ -15,9 +13,7 @@ def system_of(build: Build) -> System | None:
     if "camera mounts" not in build.reached:
         return None
     module = build.scene.module
-    if (camera := next((node for node in module.nodes.values() if node.op == "camera"), None)) is None:
-        message = f"{module.name} casts a ray from its camera, and has none"
-        raise INVALID.error(Place(module.name), message, help="Add a `camera` node.")
+    camera = module.nodes[min(id for id, node in module.nodes.items() if node.op == "camera")]
     is_flat = "height" in camera.attrs
     spread = camera.attrs["height"] / 2 if is_flat else math.tan(math.radians(attr(camera, "fov")) / 2)
     lens = {"spread": _word(spread), "is flat": int(is_flat), "min aspect": _word(camera.attrs.get("min_aspect", 0))}

@@ -9,6 +9,9 @@ class Driver:
         self._session, self._request = session, meta["request"]
         self._ids = [service["id"] for service in meta["services"]]
 
+    def continue_from(self, earlier: "Driver") -> None:
+        """All its state is in memory."""
+
     def run(self) -> None:
         number, value = self._session.memory[self._request : self._request + 2]
         self._session.requests.append((self._ids[number], value))

@@ -103,3 +103,15 @@ def test_a_bad_script_file_fails_only_its_own_row(playing, files, cause):
     told = arcade.run()
     assert (told.status, len(told.false()), told.false("other")) == (1, 5, [])
     assert cause in told.message
+
+
+def test_a_script_gives_a_save_and_a_reply_that_a_shift_delays(playing, monkeypatch, tmp_path):
+    monkeypatch.setenv("ME_SAVE_DIR", str(tmp_path / "saves"))
+    rules = 'start="request(advert)", step="if succeeded(advert) { lives += 1; end() }"'
+    nodes = node("lives", "logic.var", "type=int, scope=saved"), node("advert", "logic.service", "kind=advert")
+    write(".", {"room.mir": "".join((box("floor"), *nodes, node("rules", "logic.machine", rules)))})
+    script = [{"save": {"lives": 2}}, {"reply": "advert", "after": 5, "name": "late"}]
+    keys = {"fields": ["scene", "steps", "ended", "lives"], "invariants": "lives > 0"}
+    told = playing(script=script, axis={"shifts": {"late": [0, 1]}}, **keys).run("--point", "late=10")
+    assert [told.results[0]["snapshot"][key] for key in ("lives", "steps")] == [3, 15]
+    assert not (tmp_path / "saves").exists()

@@ -1,3 +1,4 @@
+import json
 import re
 import signal
 import socket
@@ -14,6 +15,7 @@ from PIL import ImageGrab
 from support.finishes import with_everything, with_variants
 from support.games import WALKER
 from support.gl import require_gl, xdotool, xvfb
+from support.hosting import STEERED
 from support.playing import BLACK, BLUE, CAMERA, GREEN, RED, area, coloured
 from support.scenes import as_png, node
 
@@ -179,3 +181,24 @@ def test_a_variant_is_served_and_kept_when_the_model_changes(studio):
         logged(studio, "Serving")
         studio.write({"a.glb": with_everything()})
         logged(studio, "has no variant `Navy blue`")
+
+
+def test_a_run_is_saved_and_recorded_and_a_replay_leaves_the_save_alone(studio, display, monkeypatch):
+    monkeypatch.setenv("ME_SAVE_DIR", str(studio.root / "saves"))
+    save = studio.root / "saves/walk.json"
+    studio.scene(*room(RED), *STEERED, node("save", "logic.save", 'name="walk"')).build()
+    studio.write({"saves/walk.json": '{"format": 1, "version": 1, "values": {"jumps": 4}}'})
+    with playing(studio, "out", "--record", "run.yaml") as process:
+        until(display, lambda screen: area(screen, RED))
+        xdotool("mousemove", 120, 100, "click", 1, "key", "space")
+        until(display, lambda _: json.loads(save.read_text())["values"] == {"jumps": 5})
+        xdotool("key", "Escape")
+        assert process.wait(30) == 0
+    flags = "--size", "8x8", "--backend", "reference", "--script", "run.yaml"
+    state = studio.me("render", "out", "-o", "a.png", *flags).one("frame")["state"]
+    assert (state["jumps"], state["taps"]) == (5, 1)
+    save.write_text("{")
+    assert studio.text("run", "out", "--size", "32x32", "--script", "run.yaml", "--frames", "2")[0] == 0
+    assert save.read_text() == "{"
+    status, printed = studio.text("run", "out", "--size", "32x32", "--frames", "2")
+    assert (status, "run/damaged-save" in printed, json.loads(save.read_text())["values"]) == (0, True, {"jumps": 5})
