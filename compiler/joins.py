@@ -149,7 +149,7 @@ def timed_nodes(scene: Scene) -> list[str]:
 def moving_nodes(scene: Scene) -> set[str]:
     """Merged with others, these could not be moved, hidden, tinted or timed."""
     tinted = {each.owner for surface in {drawn.surface for drawn in scene.drawn} for each in surface.parameters}
-    return {*actor_ids(scene.module), *timed_nodes(scene), *filter(None, tinted)}
+    return {*actor_ids(scene), *timed_nodes(scene), *filter(None, tinted)}
 
 
 def loose_slots(scene: Scene, moving: Collection[str]) -> list[bool]:

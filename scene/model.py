@@ -15,6 +15,7 @@ from ..mir.model import Module, Node
 from ..report.diagnostic import Diagnostic
 from .fonts import Font
 from .grading import Grading
+from .script_files import Scripts
 from .sprites import Sprite, Text
 from .surface import Surface
 from .surroundings import ReflectionProbe, Sky
@@ -202,6 +203,7 @@ class Scene:
     fonts: Mapping[Path, Font] = field(default_factory=dict)
     assets: Mapping[str, Path] = field(default_factory=dict)  # The file that each spelling of a path means.
     folded: Mapping[str, Folded] = field(default_factory=dict)  # By the node that stands for them.
+    scripts: Scripts | None = None
     placed: tuple[Path, ...] = ()  # The scenes that its module was joined with.
     views: tuple[View, ...] = ()  # Of all its cameras.
     grading: Grading | None = None

@@ -45,6 +45,8 @@ def read_scene(reading: Reading) -> Model:
     if scene.mix:
         sizes |= {path: reading.files.source.size(path) for path in sorted(scene.mix.specs)}
     sizes |= {path: reading.files.source.size(path) for path in scene.placed}
+    if scene.scripts:
+        sizes |= {path: reading.files.source.size(path) for path in scene.scripts.files}
     others = {reading.files.source.identity(path): size for path, size in sizes.items()}
     return reading.model(
         root,

@@ -125,7 +125,7 @@ def memory_of(scene: Scene, behaviour: Behaviour, systems: Mapping[str, System])
 
 
 def _named(graph: Graph) -> list[str]:
-    return ["", *(node.id for kind in ("machine", "state", "transition") for node in graph.all(kind))]
+    return ["", *(node.id for kind in ("machine", "state", "transition", "script") for node in graph.all(kind))]
 
 
 def _sound_symbols(scene: Scene, behaviour: Behaviour, memory: Memory) -> dict[str, int]:

@@ -9,7 +9,8 @@ from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.cues import only_cues
 from ...scene.behaviour.graph import Graph, Machine
 from ...scene.behaviour.scripts import script_name
-from ...scene.behaviour.values import SELF, const
+from ...scene.behaviour.trees import const, joined
+from ...scene.behaviour.values import SELF
 from .library import each_of
 from .systems import Call, Phase
 
@@ -50,7 +51,7 @@ def scene_functions(behaviour: Behaviour, calls: Sequence[Call]) -> dict[str, Fu
     unpaused = ids_in(graph.pause, "except") if graph.pause else ()
     sounding = {name for name, script in behaviour.scripts.items() if only_cues(script.body, behaviour.scripts)}
     for id, machine in graph.machines.items():
-        parts = _Parts(machine, sounding)
+        parts = _Parts(machine, behaviour.scripts, sounding)
         functions |= {f"begin {id}": Function(1, 1, parts.begin()), f"leave {id}": Function(1, 1, parts.transition())}
         beginning += parts.for_each(_if(("not", parts.state), _call(f"begin {id}", SELF)))
         turn = parts.for_each(*parts.turn())
@@ -75,13 +76,9 @@ def _if(condition: Tree, *body: Tree) -> Tree:
     return ("if", condition, list(body), [])
 
 
-def _any(conditions: list[Tree]) -> Tree:
-    half = len(conditions) // 2  # Halving keeps a long list shallow.
-    return ("or", _any(conditions[:half]), _any(conditions[half:])) if half else conditions[0]
-
-
 class _Parts:
-    def __init__(self, machine: Machine, sounding: Container[str]) -> None:
+    def __init__(self, machine: Machine, scripts: Container[str], sounding: Container[str]) -> None:
+        self._scripts = scripts
         self._machine, self._id, self._sounding = machine, machine.node.id, sounding
         self.state = ("field", SELF, f".{self._id} state")
 
@@ -114,7 +111,7 @@ class _Parts:
                 ("return", const(int(attr(node, "chain")))),
             ]
             when = ("call", script_name(node, "when", self._machine), SELF) if "when" in node.attrs else const(1)
-            is_there = _any(list(map(self._is_in, sources))) if sources else ("not", self._is_in(to.id))
+            is_there = joined("or", list(map(self._is_in, sources))) if sources else ("not", self._is_in(to.id))
             trees.append(_if(is_there, ("store", "RUNNING", const(f"#{node.id}")), _if(when, *taking)))
         return trees
 
@@ -130,9 +127,8 @@ class _Parts:
         return [_if(self._is_in(state.id), *self._run(state, key)) for state in states]
 
     def _run(self, node: Node, key: str) -> list[Tree]:
-        if key not in node.attrs:
+        if (name := script_name(node, key, self._machine)) not in self._scripts:
             return []
-        name = script_name(node, key, self._machine)
         if name in self._sounding:  # `RUNNING` is in the digest, which sound must not change.
             return [_call(name, SELF)]
         return [("store", "RUNNING", const(f"#{node.id}")), _call(name, SELF)]

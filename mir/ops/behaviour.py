@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..kinds import FLAG, NUMBER, TEXT, Attr, Op, list_of, node, number, numbers, one_of, some, whole
+from ..kinds import FLAG, NUMBER, PATH, TEXT, Attr, Op, list_of, node, number, numbers, one_of, some, whole
 
 MOST_ACTORS = 4096
 
@@ -59,6 +59,17 @@ OPS = (
             "order": Attr(_ORDER, "Machines run from the lowest to the highest, and then by id.", 0),
             "start": Attr(_SCRIPT, "Runs once, before its first state is entered."),
             "step": Attr(_SCRIPT, "Runs at each step, before its transitions are tried."),
+        },
+    ),
+    Op(
+        "logic.script",
+        "machine",
+        "A machine written in Python. Its `start` and `step` run by themselves, and strings call its other functions.",
+        {
+            "file": Attr(PATH, "A `.py` file, usually under `scripts/`.", required=True),
+            "node": Attr(_NODES, "Each node or copy runs the script as `self`. With no node, the scene runs it."),
+            "class": Attr(TEXT, "The subclass of `Actor` whose `start` and `step` run, if the file has several."),
+            "order": Attr(_ORDER, "Its turn among the machines.", 0),
         },
     ),
     Op(

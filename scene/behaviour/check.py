@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ...engine.pack.bytecode import Function
-from ...mir.model import Module
 from ...mir.ops import OPS, attr
 from ...mir.ops.behaviour import MOST_ACTORS
 from ...mir.parser import capped
@@ -19,11 +18,11 @@ from .systems import system_actors, system_faults
 from .values import FIXED, RANGES, fits
 
 
-def actor_ids(module: Module) -> set[str]:
+def actor_ids(scene: Scene) -> set[str]:
     """The scene nodes that it may move, hide or copy. What stands in them goes with them."""
-    if not (graph := graph_of(module)).by_op:
+    if not (graph := graph_of(scene.module)).by_op:
         return set()
-    findings, _ = read_scripts(graph)
+    findings, _ = read_scripts(graph, scene)
     if findings.changes_any:
         return _reachable(graph, findings)
     falling = (id for id, body in graph.bodies.items() if attr(body, "gravity") or attr(body, "kind") == "mover")
@@ -84,7 +83,7 @@ def behaviour_of(scene: Scene) -> Behaviour | None:
     graph = graph_of(scene.module)
     if not graph.by_op:
         return None
-    findings, script_faults = read_scripts(graph, scene.path)
+    findings, script_faults = read_scripts(graph, scene)
     cast = tuple(filter(cast_of(graph, findings).__contains__, scene.slot_of))
     if faults := [
         *structure_faults(graph),

@@ -66,7 +66,7 @@ class Definition(Compound):
     noun = "a class"
 
     def __init__(self, home: Home, node: ast.ClassDef, link: str) -> None:
-        self._home, self.node, self._link = home, node, link
+        self.home, self.node, self._link = home, node, link
         self._token, marks = home.converter.token(node, node.name), decorators(node)
         self.is_public = "public" in marks
         self._constants: dict[str, Typed] = {}
@@ -93,7 +93,7 @@ class Definition(Compound):
         if self._base == "int" and kind:
             return NodeNumber(kind)
         if self._base not in (None, "NamedTuple"):
-            base = self._home.type_of(self._home.converter.value(self.node.bases[0]))
+            base = self.home.type_of(self.home.converter.value(self.node.bases[0]))
             if base != "actor":
                 raise refusal(self._token, "a subclass of this", "Give it a field of that class, or repeat the fields.")
             role = Role(kind)
@@ -110,7 +110,7 @@ class Definition(Compound):
         return Pointer(name)
 
     def declare(self) -> None:
-        converter = self._home.converter
+        converter = self.home.converter
         for node in self.node.body:
             match node:
                 case ast.FunctionDef():
@@ -118,7 +118,7 @@ class Definition(Compound):
                 case ast.Assign([ast.Name(name) as target]) if self._base in ("IntEnum", "IntFlag") or name.isupper():
                     self._constant(converter.token(target, name), node.value)
                 case ast.AnnAssign(ast.Name(name) as target) if self.type != INT:
-                    type = self._home.type_of(converter.annotation(node.annotation))
+                    type = self.home.type_of(converter.annotation(node.annotation))
                     self._field(converter.token(target, name), type, node.value)
                 case _ if not is_inert(node):
                     advice = "A class holds methods, and fields such as `health: int = 3`. An enum holds `IDLE = 0`."
@@ -134,7 +134,7 @@ class Definition(Compound):
 
     def _method(self, node: ast.FunctionDef) -> None:
         is_setter = "setter" in decorators(node)
-        method = routine_of(self._home, node, f"{self._link}.{node.name}{' setter' * is_setter}", self.type)
+        method = routine_of(self.home, node, f"{self._link}.{node.name}{' setter' * is_setter}", self.type)
         if node.name.startswith("__") or (self.type == INT and not isinstance(self.type, NodeNumber)):
             advice = "Give each field a default, and write any other work as a function with a plain name."
             raise refusal(method.token, f"the method `{node.name}` here", advice)
@@ -170,7 +170,7 @@ class Definition(Compound):
             last = max((number_in(each.tree) or 0 for each in self._constants.values()), default=0)
             value = Typed(const(1 << last.bit_length() if self._base == "IntFlag" else last + 1), INT, token)
         else:
-            value = self._home.constant(self._home.converter.value(node), None, f"{self._link}.{token.text}")
+            value = self.home.constant(self.home.converter.value(node), None, f"{self._link}.{token.text}")
         if self.type == INT:
             converted(value, INT)
         self._constants[token.text] = value
@@ -181,9 +181,7 @@ class Definition(Compound):
             raise ScriptError(TYPE, token, "a frozen record cannot hold itself", "Keep its index in a list.")
         if isinstance(node, ast.Call) and _last_word(node.func) == "field":
             node = self._factory(node)
-        make = node and partial(
-            self._home.constant, self._home.converter.value(node), type, f"{self._link}.{token.text}"
-        )
+        make = node and partial(self.home.constant, self.home.converter.value(node), type, f"{self._link}.{token.text}")
         self._parameters.append(Parameter(token, type, make))
         if isinstance(self.type, Class):
             self.type.fields[token.text] = type
@@ -196,10 +194,10 @@ class Definition(Compound):
                 return value
             case [ast.keyword("default_factory", value)]:
                 return ast.copy_location(ast.Call(value, [], []), value)
-        raise refusal(self._home.converter.token(call), "this use of `field`", "Give it only a `default_factory`.")
+        raise refusal(self.home.converter.token(call), "this use of `field`", "Give it only a `default_factory`.")
 
     def _actor_field(self, token: Token, type: Type, first: Typed | None) -> ActorField:
-        findings = self._home.context.findings
+        findings = self.home.context.findings
         symbol = f".{token.text}" if token.is_library else f".own {self._link}.{token.text}"
         start: Words = start_of(first) if first else (0,) * width(type)
         if isinstance(type, List) and first and not holds_list(type.item):

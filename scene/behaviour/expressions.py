@@ -20,6 +20,10 @@ from .values import FIELDS, alike, converted, literal, simplified
 Made = tuple[Tree, str]
 Builtin = Callable[..., Made]  # Takes the scope, the call and its arguments.
 _BUILTINS: dict[str, tuple[Builtin, tuple[str, ...]]] = {}
+_METHODS = {  # In a script, `start` is often the name of its own function.
+    "logic.timer": ("start", "stop", "fired", "running"),
+    "logic.input": ("held", "pressed", "released"),
+}
 _MENDS = {
     "int": "Use `floor`, `ceil` or `round`.",
     "play": "`play` gives nothing, so make it a statement of its own.",
@@ -67,6 +71,8 @@ def checked(scope: Scope, syntax: Syntax, wanted: Type | None = None) -> Typed:
             return repeated(scope, value, count, _item_type(wanted), token)
         case "comprehension":
             return _comprehended(scope, syntax, _item_type(wanted))
+        case "method" if (node := scope.named(parts[0])) and token.text in _METHODS.get(node.op, ()):
+            return built_in(scope, syntax)
         case "method":
             return _applied(scope, member(scope, checked(scope, parts[0]), token, is_called=True), parts[1:])
         case "call":
@@ -156,6 +162,9 @@ def _called(scope: Scope, call: Syntax) -> Typed:
     if (node := scope.resolve(token)) and node.op == "logic.action":
         raise ScriptError(SYNTAX, token, f"the action `{name}` gives nothing", "Make it a statement of its own.")
     if token.is_python and (callee := scope.defined(token)):
+        if call.parts and (node := scope.named(call.parts[0])) and name in _METHODS.get(node.op, ()):
+            advice = f"Write `{call.parts[0].token.text}.{name}()`."
+            raise ScriptError(TYPE, token, f"this file's own `{name}` hides the built-in one", advice)
         return _applied(scope, callee, call.parts)
     if name not in _BUILTINS:
         if callee := scope.library.find(token):

@@ -45,6 +45,8 @@ class Home(File, Protocol):
     context: Context
     converter: Converter
 
+    def context_for(self, caller: Context) -> Context: ...
+
     def constant(self, syntax: Syntax, wanted: Type | None, name: str) -> Typed: ...
 
 
@@ -114,7 +116,7 @@ class Routine(Callee):
     def __init__(self, home: Home, node: ast.FunctionDef, link: str, receiver: Type | None = None) -> None:
         self.home, self.node, self.link, self._receiver = home, node, link, receiver
         self.token = home.converter.token(node, node.name)
-        self.is_public = self.is_extern = self.is_static = False
+        self.is_public = self.is_extern = self.is_static = self.is_used = False
         self._moved: dict[str, list[int]] = {}  # By what it is linked as, the words whose actors it moves.
 
     @cached_property
@@ -219,8 +221,9 @@ class Routine(Callee):
 
     def linked(self, machine: Machine | None, caller: Token, context: Context | None = None) -> str:
         """A game's function is read once for each machine that runs it, as an action is."""
-        context = context or self.home.context
-        name = self.link if self.token.is_library else f"{self.link} in {machine.node.id if machine else ''}"
+        context, self.is_used = self.home.context_for(context or self.home.context), True
+        where = f" in {machine.node.id if machine else ''} of {context.names.prefix}"
+        name = self.link if self.token.is_library else self.link + where
         if self.link in context.calling:
             raise refusal(
                 caller, f"recursion, and `{self.node.name}` would run itself", "Use a loop, and a list as a stack."
@@ -233,10 +236,8 @@ class Routine(Callee):
         try:
             context.findings.functions[name] = self._function(context, machine, name)
         except ScriptError as error:
-            if self.token.is_library:
-                raise
-            context.findings.functions[name] = Function(0, 0, [])
-            context.findings.faults[error.diagnostic()] = None  # Its callers can still be checked.
+            context.report(error)
+            context.findings.functions[name] = Function(0, 0, [])  # Its callers can still be checked.
         finally:
             context.calling.pop()
         return name
@@ -268,6 +269,7 @@ class Routine(Callee):
         if not (may_be_none or ends(self.body)):
             message = f"`{self.node.name}` can end without returning {noun(self.result, is_python=True)}"
             raise ScriptError(TYPE, self.token, message, "End it with a `return`.")
+        scope.settle_borrowing()
         self._moved[scope.name] = [at for at in range(count) if ("get", at) in scope.moved]
         return Function(count, scope.count, scope.emitted)
 

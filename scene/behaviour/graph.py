@@ -47,10 +47,11 @@ def graph_of(module: Module) -> Graph:
         if node.op.startswith(("logic.", "ui.")):
             by_op.setdefault(node.op, []).append(node)
 
-    def ordered(op: str) -> list[Node]:
-        return sorted(by_op.get(op, ()), key=lambda node: attr(node, "order"))
+    def ordered(*ops: str) -> list[Node]:
+        found = (node for node in module.nodes.values() if node.op in ops) if by_op.keys() & ops else ()
+        return sorted(found, key=lambda node: attr(node, "order"))
 
-    states: dict[str, list[Node]] = {node.id: [] for node in ordered("logic.machine")}
+    states: dict[str, list[Node]] = {node.id: [] for node in ordered("logic.machine", "logic.script")}
     transitions: dict[str, list[Node]] = {id: [] for id in states}
     for node in by_op.get("logic.state", ()):
         states[node.attrs["machine"]].append(node)

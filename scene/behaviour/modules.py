@@ -3,10 +3,12 @@
 import ast
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from ...engine.pack.bytecode import MOST_WORDS
+from ...mir.model import Namespace
 from ...report.words import suggestion
+from ..script_files import Import, ScriptFile
+from .bodies import walk
 from .classes import Definition, decorators, routine_of
 from .expressions import builtin_names, checked
 from .functions import Routine
@@ -15,7 +17,7 @@ from .lists import start_of
 from .rules import INVALID, TYPE, UNKNOWN_NAME
 from .scope import GIVEN, Context, Scope
 from .subset import Converter, is_inert, parse_file, refusal
-from .syntax import ScriptError, ScriptFile, Syntax, Token
+from .syntax import SCENE_PREFIX, ScriptError, Syntax, Token
 from .targets import holds_list
 from .trees import const, instructions
 from .types import (
@@ -54,13 +56,6 @@ _GIVEN_BY_SYSTEMS = ("given", "cell", "table", "scratch")
 _TYPE_ADVICE = "Use `int`, `float`, `bool`, `Vec2`, `Vec3`, `Actor`, a class, `list[int]` or `tuple[int, float]`."
 
 
-class Import(NamedTuple):
-    """A module, as an `import` spells it."""
-
-    dotted: str
-    level: int = 0  # The dots before it.
-
-
 class Module(Compound):
     noun = "a module"
 
@@ -77,19 +72,34 @@ class Module(Compound):
         self._checks: list[Callable[[], object]] = []
         self.classes: list[str] = []  # Those that it declares or imports may be among these names.
         self._is_read = False
+        self._unparsed: ScriptError | None = None
+        self.contexts: dict[str, Context] = {}  # By prefix, of each placement that has it as a `logic.script`.
 
     def read(self) -> "Module":
         """A file that imports this one back sees the names that came before."""
         if not self._is_read:
             self._is_read = True
-            for node in parse_file(self.file).body:
+            for node in self._parsed():
                 try:
                     self._statement(node)
                 except ScriptError as error:
-                    if self.file.is_library:
-                        raise
-                    self.context.findings.faults[error.diagnostic()] = None
+                    self.context.report(error)
         return self
+
+    def _parsed(self) -> list[ast.stmt]:
+        try:
+            return parse_file(self.file).body
+        except ScriptError as error:
+            self._unparsed = error
+            self.context.report(error)
+            return []
+
+    def context_for(self, caller: Context) -> Context:
+        """`scene` is the placement whose `logic.script` names this file. To any other file, it is the caller's."""
+        if not self.contexts or caller.names.prefix in self.contexts:
+            return caller
+        only, *others = self.contexts.values()
+        return caller._replace(names=Namespace("several placements ") if others else only.names)
 
     def _statement(self, node: ast.stmt) -> None:
         token = self.converter.token
@@ -154,7 +164,7 @@ class Module(Compound):
             for name in (name for name in module.names() if not name.startswith("_") and name not in self._makers):
                 self._makers[name] = partial(module.exported, token._replace(text=name))
                 self.classes.append(name)
-        elif inner := self._load(source._replace(dotted=f"{source.dotted}.{alias.name}".lstrip("."))):
+        elif inner := self._load(source.inside(alias.name)):
             self._define(token._replace(text=alias.asname or alias.name), lambda: Typed((), inner, token))
         else:
             self._define(
@@ -179,6 +189,8 @@ class Module(Compound):
 
     def exported(self, token: Token) -> Typed:
         if token.text not in self.read()._makers:
+            if self._unparsed:
+                raise self._unparsed
             advice = suggestion(token.text, self._makers)
             raise ScriptError(UNKNOWN_NAME, token, f"{self.file.name} has no `{token.text[:60]}`", advice)
         if token.text not in self._found:
@@ -239,6 +251,10 @@ class Module(Compound):
 
     def constant(self, syntax: Syntax, wanted: Type | None, name: str) -> Typed:
         """A value that needs no code to have run."""
+        of_scene = (each.token for each in walk(syntax) if each.token.text.startswith(SCENE_PREFIX))
+        if len(self.contexts) > 1 and (token := next(of_scene, None)):
+            message = f"this file's scene is placed several times, so `{token.text}` is not one thing here"
+            raise ScriptError(INVALID, token, message, "Name it inside a function.")
         scope = Scope(self.context, None, name, self)
         scope.is_top_level = True
         value = checked(scope, syntax, wanted)

@@ -8,11 +8,12 @@ from ...engine.pack.bytecode import Function
 from ...mir.model import Module as MirModule
 from ...mir.model import Node
 from ...report.diagnostic import InputError
+from ..script_files import Import, ScriptFile
 from .functions import Routine, node_value
 from .graph import graph_of
-from .modules import Import, Module
+from .modules import Module
 from .scope import Context, Scope, ScriptSummary
-from .syntax import ScriptError, ScriptFile, Token
+from .syntax import ScriptError, Token
 from .trees import instructions
 from .types import ActorField, Callee, Role, Typed, node_kind
 
@@ -26,7 +27,7 @@ _PURE = frozenset(
 class Library:
     def __init__(self) -> None:
         self.findings = ScriptSummary()
-        self._context = Context(graph_of(MirModule({})), self.findings, self, {}, [], _no_action)
+        self._context = Context(graph_of(MirModule({})), self.findings, self, {}, [], _no_action, _raise)
         self._modules: dict[str, Module] = {}
         self._effects: dict[str, bool] = dict.fromkeys(_PURE, False)
 
@@ -125,6 +126,10 @@ def _raised(checks: Iterable[Callable[[], object]]) -> Iterator[ScriptError]:
 
 def _no_action(scope: Scope, node: Node, token: Token) -> str:
     raise AssertionError("The library names no node.")
+
+
+def _raise(error: ScriptError) -> None:
+    raise error
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from ...engine.pack.bytecode import MOST_LOCALS, ONE, Function, Tree
@@ -141,6 +142,7 @@ class Context(NamedTuple):
     scripts: dict[str, Compound]  # The file of each `logic.script`.
     calling: list[str]  # The Python functions that are being read.
     action: Callable[["Scope", Node, Token], str]  # Checks one that Python runs, and gives the name of its function.
+    report: Callable[[ScriptError], None]  # Takes a fault after which the reading can go on.
     names: Namespace = Namespace()  # Of the placement that the code is written in.
 
 
@@ -374,6 +376,13 @@ class Scope:
         else:
             self.findings.listed.add(id)
 
+    def settle_borrowing(self) -> None:
+        for token, id, is_listed in self.borrowed:
+            message = f"this would make {'what is in ' if is_listed else ''}`{id}` an actor, which a sound may not do"
+            advice = "Work the value out in a `let` on a line before, which makes it a part of the game."
+            error = ScriptError(INVALID, token, message, advice)
+            self.findings.borrowed.append((id, is_listed, partial(self.diagnose, error)))
+
     def peek(self, id: str, token: Token) -> Typed:
         """A field of a node that need be no actor. One that is none stands still in the nearest that is."""
         live = self.field(self.in_own_copy(id, const(f"over {id}")), token)
@@ -422,7 +431,8 @@ class Scope:
             declared = [*self.library.actor_members(), *(self.file.actor_members() if self.file else ())]
             advice = _FIELD_MENDS.get(name) or suggestion(name, {*FIELDS, *own, *declared})
             if token.is_users and not advice.startswith("Did you mean"):
-                advice = f"Declare it in a class, as in `class Hero(Actor): {name[:60]}: int = 0`. {advice}"
+                advice = f"Declare it in a class, as in `class Hero(Actor): {name[:60]}: int = 0`. "
+                advice += "A bare `None` is an actor: for an object, write `best: Enemy | None = None`."
         raise ScriptError(UNKNOWN_NAME, token, f"an actor has no `{name[:60]}`", advice)
 
     def node(self, syntax: Syntax, *ops: str) -> Node:

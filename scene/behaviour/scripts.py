@@ -9,8 +9,10 @@ from pathlib import Path
 from ...engine.pack.bytecode import Function
 from ...mir.model import Module, Node
 from ...report.diagnostic import Diagnostic, Place
+from ..model import Scene
 from .expressions import typed
 from .graph import Graph, Machine
+from .program import HOOKS, Program
 from .rules import INVALID, TOO_LARGE
 from .runtime import library
 from .scope import Context, Scope, ScriptSummary
@@ -57,15 +59,21 @@ def script_name(node: Node, key: str, machine: Machine | None) -> str:
     return f"{node.id}.{key} in {machine.node.id if machine else ''}"
 
 
-def read_scripts(graph: Graph, path: Path | None = None) -> tuple[ScriptSummary, list[Diagnostic]]:
-    reader = _Reader(graph, path)
+def read_scripts(graph: Graph, scene: Scene) -> tuple[ScriptSummary, list[Diagnostic]]:
+    reader = _Reader(graph, scene.path)
+    program = scene.scripts and Program(reader.context, scene.scripts)
     for machine in graph.machines.values():
+        if program and machine.node.op == "logic.script":
+            for key in HOOKS:
+                program.hook(machine, key, script_name(machine.node, key, machine))
         for node in (machine.node, *machine.states, *machine.transitions):
             for key in filter(node.attrs.__contains__, _KEYS):
                 reader.read(node, key, machine, ())
     for action in graph.all("action"):
         if action.id not in reader.seen:
             reader.read(action, "do", None, ())
+    if program:
+        program.check_the_rest()
     return reader.findings, list(reader.findings.faults)
 
 
@@ -73,9 +81,15 @@ class _Reader:
     def __init__(self, graph: Graph, path: Path | None) -> None:
         self.findings, self.seen = ScriptSummary(), set[str]()
         self._graph, self._path = graph, path
-        self._context = Context(graph, self.findings, library(), {}, [], self._run_by_python)
+        self.context = Context(graph, self.findings, library(), {}, [], self._run_by_python, self._report)
+        self._running: list[str] = []
+
+    def _report(self, error: ScriptError) -> None:
+        self.findings.faults[error.diagnostic()] = None
 
     def _run_by_python(self, scope: Scope, action: Node, token: Token) -> str:
+        if action.id in self._running:
+            raise ScriptError(INVALID, token, f"`{action.id}` runs itself", "Use a loop.")
         return self.read(action, "do", scope.machine, ())
 
     def read(self, node: Node, key: str, machine: Machine | None, callers: tuple[str, ...]) -> str:
@@ -94,9 +108,10 @@ class _Reader:
             heights[name] = max(heights[name], heights[called] + 1)
             return called
 
-        context = self._context._replace(names=self._graph.module.names_of(node.id))
+        context = self.context._replace(names=self._graph.module.names_of(node.id))
         scope, text = Scope(context, machine, name), node.attrs[key]
         scope.diagnose = partial(self._diagnostic, node, key)
+        self._running.append(node.id)
         try:
             if key == "when":
                 result = typed(scope, parse_condition(text), BOOL)
@@ -106,11 +121,8 @@ class _Reader:
             self.findings.functions[name] = Function(1, scope.count, body)
         except ScriptError as error:
             self.findings.faults[self._diagnostic(node, key, error)] = None
-        for token, id, is_listed in scope.borrowed:
-            message = f"this would make {'what is in ' if is_listed else ''}`{id}` an actor, which a sound may not do"
-            advice = "Work the value out in a `let` on a line before, which makes it a part of the game."
-            error = ScriptError(INVALID, token, message, advice)
-            self.findings.borrowed.append((id, is_listed, partial(self._diagnostic, node, key, error)))
+        self._running.pop()
+        scope.settle_borrowing()
         return name
 
     def _diagnostic(self, node: Node, key: str, error: ScriptError) -> Diagnostic:

@@ -4,8 +4,9 @@ import ast
 from decimal import Decimal
 from itertools import pairwise
 
+from ..script_files import ScriptFile
 from .rules import SYNTAX, UNSUPPORTED
-from .syntax import SCENE_PREFIX, ScriptError, ScriptFile, Syntax, Token, made
+from .syntax import SCENE_PREFIX, ScriptError, Syntax, Token, made
 
 _SIGNS: dict[type[ast.AST], str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"},

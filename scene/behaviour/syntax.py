@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from ...engine.pack.bytecode import Site
 from ...report.diagnostic import Diagnostic, Place, Rule
+from ..script_files import ScriptFile
 from .rules import SYNTAX, TOO_LARGE
 
 DEEPEST = 40
@@ -40,18 +39,6 @@ _MENDS = {
     "#": "A comment starts with `//`.",
     **dict.fromkeys("\"'", "There are no strings. Name a node by its bare id, as in `held(i_jump)`."),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class ScriptFile:
-    name: str  # As reports spell it.
-    text: str
-    key: str  # What it is called in a package, wherever the project lies.
-    is_library: bool = False
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return re.split(r"\r\n?|\n", self.text)
 
 
 class Token(NamedTuple):

@@ -33,6 +33,7 @@ from .types import (
 from .values import SELF, WRITABLE, converted, recast
 
 _SET_BY_CALL = ("x", "y", "z", "shown", "scale")  # More than one word follows from each.
+_PARTS_BY_FIELD = {"position": "{}", "velocity": "v{}"}
 
 
 class Target(NamedTuple):
@@ -118,8 +119,11 @@ def _field(scope: Scope, parent: Target, token: Token) -> Target:
         return _fixed(value, f"`{name}` can only be read")
     if not isinstance(type, Record):  # A field of an object, or a variable of another file.
         return _direct(scope, value) if _is_variable(value) else _fixed(value, f"`{name}` cannot be assigned to")
-    if not (type.is_vector or token.is_library):
-        advice = f"Make a new one, as in `replace(old, {name}=…)`."
+    if not token.is_library:  # In Python the change would show through every other name for it.
+        old = owner.token.text
+        advice = f"Assign a new one, as in `{old} = replace({old}, {name}=…)`."
+        if type.is_vector and (field := _PARTS_BY_FIELD.get(old)):
+            advice = f"Assign to the actor's `{field.format(name)}`."
         return _fixed(value, f"{type.noun} is frozen, so its `{name}` cannot be assigned to", advice)
     if parent.is_direct:
         return _direct(scope, value, parent.guard)

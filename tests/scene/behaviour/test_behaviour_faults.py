@@ -75,7 +75,7 @@ def test_nodes_that_cannot_run_are_refused(studio, nodes, code):
 
 def test_only_what_may_change_is_kept_from_batching(studio):
     def changed(script):
-        return actor_ids(studio.scene(WORLD, logic("m", "machine", step=script)).resolved().module)
+        return actor_ids(studio.scene(WORLD, logic("m", "machine", step=script)).resolved())
 
     assert changed("n_b.x = n_a.x") == {"n_b"}
     assert changed("despawn(other)") == {"n_a"}
