@@ -179,6 +179,8 @@ def run_block(language, body, names):
         run_mir(body, is_valid=language == "mir")
     elif language == "console":
         run_console(body)
+    elif language == "python" and (saved := re.match(r"# (scripts/\S+\.py)\n", body)):
+        write(".", {saved[1]: body})
     elif language == "python":
         exec(body, names)
     elif language == "pycon":
