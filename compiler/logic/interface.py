@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...engine.pack.bytecode import ENGINE_FUEL, Function
 from ...mir.model import Node, Quantity
 from ...mir.ops import OPS, attr
 from ...mir.ops.interface import LONGEST
@@ -15,7 +16,7 @@ from ...specs.quantities import fraction
 from .records import Rows, member, size_of
 from .systems import Build, Call, System, Word
 
-PAINT = "ui_painting.paint"
+PAINT = "the interface"
 _TABLES = {
     "elements": "ui_elements.Element",
     "spans": "ui_elements.Span",
@@ -34,6 +35,7 @@ _USUAL_COLORS = {"ui.button": (0.02, 0.025, 0.04, 0.85), "ui.joystick": (0, 0, 0
 _USUAL_TRACK = (0.02, 0.025, 0.04, 0.7)
 _USUAL_SIZES = {"ui.slider": (40, 9), "ui.bar": (30, 3)}
 _USUAL_RADII = {"ui.button": 2, "ui.slider": LONGEST, "ui.bar": LONGEST}
+_COLOR_FIELDS = {"color": "fill", "text_color": "ink", "accent": "accent"}
 _BUTTON_PADDING = (5, 2.5)
 _FOCUS_KEYS = {
     "ui up": ("up", "pad_up"),
@@ -80,6 +82,7 @@ def interface_system(build: Build) -> System:
         },
         ports={"left stick": 2} | {node.id: 2 for node in controls if node.op != "ui.button"},
         calls=[Call("input", "ui_controls.respond", while_paused=True)] if count else [],
+        functions={PAINT: Function(0, 0, [("refuel", ENGINE_FUEL), ("drop", ("call", "ui_painting.paint"))])},
         entries=[PAINT],
         meta=lambda memory: {"paint": PAINT, "count": memory.symbols["ui brush"], "quads": memory.symbols["ui quads"]},
     )
@@ -89,6 +92,7 @@ class _Tables:
     def __init__(self, build: Build, interface: Interface) -> None:
         self._module, self._cast = build.scene.module, set(build.behaviour.cast)
         self._actor_over = build.behaviour.actor_over
+        self._sets_colors = ".own_color_x" in build.reached
         self._cells = interface_cells(build.scene.sprites)
         self.rows = {name: Rows(record) for name, record in _TABLES.items()}
         self.nodes = [each.node for each in interface.elements]
@@ -121,6 +125,9 @@ class _Tables:
     def _add(self, element: Element) -> None:
         node, attrs = element.node, element.node.attrs
         kind = (_KINDS | _CONTROLS).get(node.op, "BOX")
+        looks, recolored = self._look(element) | self._text(element), _NONE
+        if self._sets_colors and node.id in self._cast and element.recolored:
+            recolored = looks[_COLOR_FIELDS[element.recolored[0]]]
         self.rows["elements"].add(
             kind=member("ui_elements.Kind", kind),
             parent=self._numbers.get(attrs.get("parent", ""), _NONE),
@@ -135,8 +142,8 @@ class _Tables:
             control=self._controls[node.id],
             target=_address(node, "value") or _address(node, "input") or _address(node, "axis"),
             reach=_stated(node, "reach", 0),
-            **self._look(element),
-            **self._text(element),
+            recolored=recolored,
+            **looks,
             **self._range(node),
         )
         parent = self.nodes[self._numbers[attrs["parent"]]] if "parent" in attrs else None

@@ -23,8 +23,10 @@ from ..rules import INVALID, NO_TEXT, TOO_LARGE
 from ..sprites import Drawing, Frame, Sheet, Sprite, sheet_of
 from .wording import Wording, wording_of
 
-MOST_ELEMENTS = 1024
+MOST_ELEMENTS, MOST_LETTERS = 1024, 25_000
 _MOST_FAULTS = 50
+_RECOLORED = {"ui.label": "text_color", "ui.bar": "accent"}
+_RECOLORED |= dict.fromkeys(("ui.panel", "ui.row", "ui.column", "ui.image"), "color")
 _CONTAINERS = ("ui.panel", "ui.row", "ui.column", "ui.button")
 # Besides a background, a border and a text: a knob, a filled part, and the line that marks the focus.
 _OWN_QUADS = {"ui.button": 1, "ui.slider": 4, "ui.bar": 2, "ui.joystick": 3}
@@ -34,6 +36,14 @@ class Element(NamedTuple):
     node: Node  # With the attributes of its style, and with no `parent` but another element.
     frames: tuple[Frame, ...]  # Of an image, or the nine slices of one.
     wordings: tuple[Wording, ...]  # None, one, or one for each language.
+
+    @property
+    def recolored(self) -> tuple[str, tuple[float, ...]] | None:
+        """The attribute that behaviour changes by setting its `color`, and what that starts as."""
+        key = _RECOLORED.get(self.node.op)
+        if key == "color" and key not in self.node.attrs:
+            return (key, (1, 1, 1)) if self.frames else None
+        return (key, attr(self.node, key)[:3]) if key else None
 
     @property
     def pieces(self) -> tuple[Frame | Glyph, ...]:
@@ -76,6 +86,8 @@ def interface_of(reading: Reading, module: Module, sources: Sources) -> Interfac
     elements: list[Element] = []
     faults: dict[Diagnostic, None] = {}
     for node in resolver.in_order():
+        if resolver.letters > MOST_LETTERS:
+            break
         try:
             elements.append(resolver.element(node))
         except InputError as error:
@@ -98,6 +110,7 @@ class _Resolver:
     def __init__(self, reading: Reading, module: Module, sources: Sources) -> None:
         self._module, self._sources, self._lives = module, sources, lives_of(module)
         self.setting = next((node for node in module.nodes.values() if node.op == "ui.texts"), Node("", "ui.texts"))
+        self.letters = 0  # So far, with each text in its longest language.
         self.texts: Texts | None = None
         self._fonts: dict[str, Font] = {}  # By language.
         if self.setting.id:
@@ -157,7 +170,12 @@ class _Resolver:
             self._check_variable(node, key, "bool")
         if "value" in node.attrs:
             self._check_range(node)
-        return Element(node, tuple(self._frames(node)), tuple(self._wordings(node)))
+        wordings = tuple(self._wordings(node))
+        self.letters += max((each.most_letters for each in wordings), default=0)
+        if self.letters > MOST_LETTERS:
+            predicate = f"brings the interface to over {MOST_LETTERS:,} characters"
+            raise self._fault(TOO_LARGE, node, None, predicate, "Split the scene.")
+        return Element(node, tuple(self._frames(node)), wordings)
 
     def _holder(self, node: Node, key: str) -> Node:
         """The node itself, or its style if that is what states the attribute."""

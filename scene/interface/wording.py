@@ -96,7 +96,8 @@ def wording_of(module: Module, id: str, text: str, place: Place, font: Font) -> 
             parts.append((Letter(None, 0), Break.MUST))
         set_out = typeset(line, font)[:: -1 if is_from_the_right else 1]
         spaces = [each for word in line if isinstance(word, str) and word.isspace() for each in word]
-        for each, after in zip(set_out, _breaks(set_out, iter(spaces)), strict=True):
+        breaks = _keeping_runs(set_out, list(_breaks(set_out, iter(spaces))), is_from_the_right)
+        for each, after in zip(set_out, breaks, strict=True):
             parts.append((number(each.id) if isinstance(each, Variable) else each, after))
     return Wording(font, tuple(parts), is_from_the_right)
 
@@ -117,6 +118,15 @@ def _breaks(line: tuple[Letter | Variable, ...], spaces: Iterator[str]) -> Itera
         else:
             is_loose = _is_ideographic(this[-1]) or _is_ideographic(following[0])
             yield Break(is_loose and following not in _NEVER_FIRST and this not in _NEVER_LAST)
+
+
+def _keeping_runs(line: tuple[Letter | Variable, ...], breaks: list[Break], is_from_the_right: bool) -> list[Break]:
+    """Words that run against their text stay on one line, since they are already in the order that they are seen."""
+    glyphs = [(at, each.glyph) for at, each in enumerate(line) if isinstance(each, Letter) and each.glyph]
+    for (start, first), (end, second) in pairwise(glyphs):
+        if all((each.direction == "rtl") != is_from_the_right for each in (first, second)):
+            breaks[start:end] = [Break.NO] * (end - start)
+    return breaks
 
 
 def _is_ideographic(character: str) -> bool:

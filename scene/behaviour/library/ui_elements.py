@@ -33,6 +33,7 @@ class Sizing(IntEnum):
 
 
 class Shown(Actor):
+    own_color: Vec3
     on: bool  # Whether it and all its ancestors are alive and shown.
 
 
@@ -43,7 +44,7 @@ class Element:
     kind: Kind
     parent: int
     end: int  # The element after its last descendant.
-    actor: Actor  # If behaviour names it.
+    actor: Shown  # If behaviour names it.
     group: Shown  # Of a root, the nearest actor that it stands in.
     shown_while: int  # The address of a variable, or 0.
     shown_unless: int
@@ -61,6 +62,7 @@ class Element:
     fill: int  # Of a control, those for hovering and pressing follow.
     edge: int
     accent: int
+    recolored: int  # Which of those its actor's `color` stands for.
     radius: float
     border: float
     picture: int  # Its first row of `pictures`.

@@ -86,6 +86,9 @@ def paint() -> None:
 def dip(i: int, color: int) -> None:
     own = brush[0]
     own.color = colors[color]
+    if color == elements[i].recolored:
+        chosen = elements[i].actor.own_color
+        own.color.red, own.color.green, own.color.blue = chosen.x, chosen.y, chosen.z
     own.color.alpha *= boxes[i].alpha
 
 

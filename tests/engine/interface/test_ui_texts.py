@@ -2,7 +2,7 @@
 
 import pytest
 
-from magicengine.scene.fonts import Glyph, default_font
+from magicengine.scene.fonts import Glyph, can_shape, default_font
 from magicengine.scene.interface.wording import Break, _breaks
 from magicengine.scene.sprites import Letter
 from support.interface import WIDE, Play, built, ui
@@ -52,6 +52,25 @@ def test_the_host_chooses_a_language_unless_behaviour_does(studio):
     assert {tag: len(Play(package, WIDE, {"language": tag}).glyphs(1)) for tag in hosts} == hosts
     play = Play(package, WIDE, {"language": "zh-TW"})
     assert [(play.run(1), len(play.glyphs(1)))[1] for _ in range(3)] == [4, 1, 2]
+
+
+@pytest.mark.skipif(not can_shape(), reason="needs FriBiDi")
+def test_hebrew_runs_from_the_right_and_keeps_english_words_together(studio, monkeypatch):
+    monkeypatch.setattr("magicengine.scene.sprites.lacks", lambda *_: False)
+    [label] = studio.scene(ui("a", "label", 'text="אב go on גד"')).resolved().interface.elements
+    [wording] = label.wordings
+    read = "".join((part.glyph.text if part.glyph else " ") + "|" * after for part, after in wording.parts)
+    assert (wording.is_from_the_right, read) == (True, "אב |no og |גד")
+
+
+def test_too_much_text_is_refused_once(studio):
+    said = studio.scene(*(ui(f"n{n:02}", "label", f'text="{"a" * 2000}"') for n in range(30))).check()
+    assert (said.status, said.faults) == (2, [("scene/too-large", "n12")])
+
+
+def test_the_most_text_is_painted(studio):
+    play = Play(built(studio, *(ui(f"n{n}", "label", f'text="{"abc " * 500}"', 1) for n in range(12))))
+    assert len(play.quads(1)) == 18_000
 
 
 def test_chinese_breaks_between_characters_and_keeps_its_marks():
