@@ -19,12 +19,13 @@ from magicengine.engine.pack.package import open_package
 from magicengine.engine.renderer.snapshot import view_of
 from magicengine.engine.runtime.game import Director
 from magicengine.engine.runtime.loading import content_of
-from magicengine.engine.runtime.logic.session import Press, Session, held_at
+from magicengine.engine.runtime.logic.session import Session
 from magicengine.engine.runtime.stage import Stage
 from support.gl import require_gl
 from support.pages import ENCODED, HIDE, Visits, chromium, drawn, floats
 from support.pictures import ssim
 from support.playing import pixels
+from support.presses import Press, held_at
 from support.projects import me
 from support.scenes import files_under
 

@@ -1,5 +1,14 @@
 """Presses between steps, and the inputs that each step has down. The window and the browser are held to both."""
 
+from collections import namedtuple
+
+Press = namedtuple("Press", "input at hold")
+
+
+def held_at(presses, step):
+    return {press.input for press in presses if press.at <= step < press.at + press.hold}
+
+
 INPUTS = {
     "L": {"keys": ["a"], "touch": [0, 0, 0.5, 1]},
     "R": {"keys": ["d", "right"], "touch": [0.5, 0, 1, 1]},

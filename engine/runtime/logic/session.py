@@ -2,9 +2,9 @@
 
 import struct
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 from ....report.diagnostic import InputError, Place
 from ...pack.bytecode import FUEL, Cue, wrapped
@@ -178,15 +178,3 @@ class Session:
             "Give its loop, or its chain of transitions, a way out." if id or lines else "Use fewer movers or solids."
         )
         return ENDLESS.error(place, message, subjects=[id] if id else [], help=advice)
-
-
-class Press(NamedTuple):
-    """One line of an input script."""
-
-    input: str
-    at: int  # The first step that holds it, counted from 0.
-    hold: int  # For how many steps.
-
-
-def held_at(presses: Iterable[Press], step: int) -> set[str]:
-    return {press.input for press in presses if press.at <= step < press.at + press.hold}

@@ -20,9 +20,10 @@ export class Host {
    * @param {import("../shell/platform.js").Platform} platform @param {import("../shell/controls.js").Controls} controls
    * @param {any} features
    */
-  constructor(platform, controls, { system_saves: saves, system_services: services }) {
+  constructor(platform, controls, { system_saves: saves, system_services: services, system_interface: ui }) {
     this.platform = platform;
     this.controls = controls;
+    this.screen = platform.screenFor(Boolean(ui));
     const isManual = "manual" in platform.query;
     this.playback = isManual ? new Playback([]) : null;
     this.language = platform.query.language || (!isManual && platform.language) || "en";
@@ -49,7 +50,7 @@ export class Host {
   /** What a new session knows before its first step. */
   start() {
     const start = new Map([
-      [SCREEN, this.platform.screen(false)],
+      [SCREEN, this.screen()],
       [LANGUAGE, languageWords(this.language)],
     ]);
     if (this.told !== null) this.told = String(start.get(SCREEN));
@@ -76,7 +77,7 @@ export class Host {
   /** @param {Session} session */
   next(session) {
     const given = this.playback ? this.playback.next(session) : this.sensed(session);
-    const screen = this.platform.screen(SCREEN in session.inputs);
+    const screen = this.screen();
     if (this.told !== null && this.told !== String(screen)) this.told = String(given.set(SCREEN, screen).get(SCREEN));
     if (this.recording) this.recording.add(session.steps, given);
     return given;

@@ -8,11 +8,6 @@ import { FUEL, Stop } from "./vm.js";
 
 /** @typedef {ReturnType<typeof readCompiled>} Compiled */
 
-/** @param {Iterable<{ input: string, at: number, hold: number }>} presses @param {number} step */
-export function heldAt(presses, step) {
-  return new Set([...presses].filter(({ at, hold }) => at <= step && step < at + hold).map(({ input }) => input));
-}
-
 export class Session {
   /**
    * @param {import("../pack.js").Get} get @param {string} scene @param {number} seed

@@ -23,7 +23,7 @@ export function start(contents, features) {
     onNextFrame: (draw) => requestAnimationFrame(draw),
     download,
     instantiate: (bytes) => WebAssembly.instantiate(bytes),
-    screen: screenOf(canvas),
+    screenFor: (heedsNotch) => screenOf(canvas, heedsNotch),
     language: navigator.language,
     pads() {
       try {
@@ -50,17 +50,17 @@ export function start(contents, features) {
   Object.assign(window, { magicengine });
 }
 
-/** The page's style gives the canvas the safe area's insets as a `scroll-margin`. @param {HTMLCanvasElement} canvas */
-function screenOf(canvas) {
-  const [style, viewport] = [getComputedStyle(canvas), document.querySelector("meta[name=viewport]")];
+/**
+ * The page's style gives the canvas the safe area's insets as a `scroll-margin`.
+ * @param {HTMLCanvasElement} canvas @param {boolean} heedsNotch If not, the browser keeps the whole page clear of it.
+ */
+function screenOf(canvas, heedsNotch) {
+  const viewport = /** @type {HTMLMetaElement} */ (document.querySelector("meta[name=viewport]"));
+  if (heedsNotch) viewport.content += ", viewport-fit=cover";
+  const style = getComputedStyle(canvas);
   let isTouched = matchMedia("(pointer: coarse)").matches;
-  let isCovered = false;
   addEventListener("pointerdown", (event) => (isTouched = event.pointerType !== "mouse"));
-  return (/** @type {boolean} */ isHeeded) => {
-    if (isHeeded && !isCovered && viewport) {
-      viewport.setAttribute("content", `${viewport.getAttribute("content")}, viewport-fit=cover`);
-      isCovered = true;
-    }
+  return () => {
     const insets = ["left", "top", "right", "bottom"].map((side) => style.getPropertyValue(`scroll-margin-${side}`));
     const sides = [canvas.clientWidth, canvas.clientHeight].map((side) => side || 1);
     return [...sides, ...insets.map((inset) => Math.ceil(parseFloat(inset)) || 0), Number(isTouched)];

@@ -11,10 +11,7 @@ import { play } from "./player.js";
 export function startOn(api, instantiate, contents, features) {
   const info = api.getWindowInfo ? api.getWindowInfo() : api.getSystemInfoSync();
   const view = { windowWidth: info.windowWidth, windowHeight: info.windowHeight };
-  const device = api.getDeviceInfo ? api.getDeviceInfo() : api.getSystemInfoSync();
-  const isTouched = !["windows", "mac"].includes(device.platform);
-  let insets = insetsOf(api, view);
-  if (api.onWindowResize) api.onWindowResize((size) => (insets = insetsOf(api, Object.assign(view, size))));
+  if (api.onWindowResize) api.onWindowResize((size) => Object.assign(view, size));
   let [said, title] = ["", ""];
   /** @type {import("./platform.js").Platform} */
   const platform = {
@@ -28,7 +25,7 @@ export function startOn(api, instantiate, contents, features) {
       cancel() {},
     }),
     instantiate,
-    screen: () => [Math.round(view.windowWidth), Math.round(view.windowHeight), ...insets, Number(isTouched)],
+    screenFor: (heedsNotch) => screenOf(api, view, heedsNotch),
     language: (api.getAppBaseInfo ? api.getAppBaseInfo() : api.getSystemInfoSync()).language || "zh-CN",
     pads: () => [],
     storage: { place: "save", read: (key) => api.getStorageSync(key), write: (key, text) => api.setStorageSync(key, text) },
@@ -46,6 +43,19 @@ export function startOn(api, instantiate, contents, features) {
     },
   };
   GameGlobal.magicengine = play(platform, contents, features);
+}
+
+/** @param {MiniGameApi} api @param {WxSize} view @param {boolean} heedsNotch */
+function screenOf(api, view, heedsNotch) {
+  const { platform } = api.getDeviceInfo ? api.getDeviceInfo() : api.getSystemInfoSync();
+  const isTouched = platform !== "windows" && platform !== "mac";
+  const measured = () => {
+    const insets = heedsNotch ? insetsOf(api, view) : [0, 0, 0, 0];
+    return [Math.round(view.windowWidth), Math.round(view.windowHeight), ...insets, Number(isTouched)];
+  };
+  let screen = measured(); // Asking the host is too slow for every step.
+  if (api.onWindowResize) api.onWindowResize(() => (screen = measured()));
+  return () => screen;
 }
 
 /** What a notch and the host's own menu take from each side. @param {MiniGameApi} api @param {WxSize} view */

@@ -8,8 +8,8 @@
  * @property {(draw: (now: number) => void) => void} onNextFrame `now` is in milliseconds, from any start.
  * @property {(file: File, isRetry: boolean, progress: (share: number) => void) => Download} download
  * @property {(module: any) => Promise<any>} instantiate WebAssembly: its bytes in a page, and its path in a mini game.
- * @property {(isHeeded: boolean) => number[]} screen In points: its width and height, what a notch takes from its left,
- * top, right and bottom, and 1 if it is touched. A game that heeds the notch may be drawn under it.
+ * @property {(heedsNotch: boolean) => () => number[]} screenFor Gives what measures the screen: its width and height in
+ * points, what a notch takes from its left, top, right and bottom, and 1 if it is touched.
  * @property {string} language
  * @property {() => (Gamepad | null)[]} pads
  * @property {Storage} storage

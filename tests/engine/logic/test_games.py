@@ -10,11 +10,12 @@ from magicengine.compiler.logic import logic_bytes
 from magicengine.engine.pack.package import open_package
 from magicengine.engine.renderer.content import load_content
 from magicengine.engine.runtime.game import Director
-from magicengine.engine.runtime.logic.session import Press, Session, held_at
+from magicengine.engine.runtime.logic.session import Session
 from magicengine.engine.runtime.stage import Stage
 from magicengine.report.diagnostic import InputError
 from support.logic import after, in_javascript, kept, logic, session_of
 from support.playing import repack
+from support.presses import Press, held_at
 from support.rigs import owner_of_draws
 from support.scenes import box, link, node
 

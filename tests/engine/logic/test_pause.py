@@ -4,8 +4,8 @@ import pytest
 
 from magicengine.engine.pack.package import open_package
 from magicengine.engine.runtime.game import Game
-from magicengine.engine.runtime.logic.session import Press, held_at
 from support.logic import after, kept, logic, session_of
+from support.presses import Press, held_at
 
 from .test_games import HERO, KEY, played_in_javascript
 

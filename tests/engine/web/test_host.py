@@ -8,8 +8,11 @@ from support.hosting import SAVES, STEERED, VARIABLES, as_read, as_texts, asking
 from support.logic import kept, logic
 from support.pages import HIDE, STAND_IN, snapshot_has, steps_pass
 from support.playing import BLACK, CAMERA
+from support.scenes import node
 
-PAD = """window.pad = { mapping: "standard", axes: [0, 0, 0, 0], buttons: Array.from({ length: 17 }, () => ({ value: 0 })) };
+LABEL = node("label", "ui.label", 'text="Hi"')
+PAD = """const buttons = Array.from({ length: 17 }, () => ({ value: 0 }));
+window.pad = { mapping: "standard", axes: [0, 0, 0, 0], buttons };
 navigator.getGamepads = () => [null, pad, { mapping: "", axes: [1, 1], buttons: [{ value: 1 }] }];"""
 SERVICES = (
     asking("advert", "1", 'wechat_unit="w", douyin_unit="d"'),
@@ -29,9 +32,10 @@ def replay(studio, page):
 
 
 def test_a_page_is_played_recorded_and_saved(studio, visits):
-    studio.scene(CAMERA, BLACK, *STEERED, *SERVICES).build(target="web").one("build")
+    studio.scene(CAMERA, BLACK, *STEERED, *SERVICES, LABEL).build(target="web").one("build")
     url, page = visits.host(studio.package()).url, visits.page(locale="de-AT")
     page.add_init_script(PAD)
+    page.context.new_cdp_session(page).send("Emulation.setSafeAreaInsetsOverride", {"insets": {"top": 12, "right": 3}})
     page.goto(f"{url}?record")
     page.evaluate("magicengine.ready")
     page.evaluate("pad.axes[1] = -1, pad.buttons[0].value = 1")
@@ -50,7 +54,8 @@ def test_a_page_is_played_recorded_and_saved(studio, visits):
     page.evaluate("""() => {
       magicengine.provide({ advert: async ({ value }) => value, share() { throw new Error("no"); }, leaderboard() {} });
       addEventListener("message", ({ data }) => {
-        if (data.magicengine === "message") for (const by of [1, 2]) postMessage({ magicengine: "tell", id: data.id, value: data.value * by });
+        if (data.magicengine !== "message") return;
+        for (const by of [1, 2]) postMessage({ magicengine: "tell", id: data.id, value: data.value * by });
       });
       magicengine.tell("advert", 1000); // Only a message can be told.
     }""")
@@ -61,7 +66,7 @@ def test_a_page_is_played_recorded_and_saved(studio, visits):
     )
     page.evaluate(HIDE, True)
     script, state, digest = replay(studio, page)
-    assert {"language": "de-at"} in script
+    assert {"language": "de-at"} in script and {"screen": [160, 120], "safe": [0, 12, 3, 0], "touch": False} in script
 
     page.goto(f"{url}?manual")
     assert page.evaluate("magicengine.ready.then(magicengine.snapshot)")["jumps"] == 0
@@ -99,7 +104,7 @@ def test_a_frame_exchanges_messages_only_with_the_origin_that_it_names(studio, v
 @pytest.mark.parametrize("vendor", ["wechat", "douyin"])
 def test_a_mini_game_uses_its_hosts_services_and_storage(studio, visits, vendor):
     target = "wechat-android" if vendor == "wechat" else vendor
-    studio.scene(CAMERA, BLACK, *STEERED, *SERVICES).build(target=target).one("build")
+    studio.scene(CAMERA, BLACK, *STEERED, *SERVICES, LABEL).build(target=target).one("build")
     (page := visits.page()).goto(visits.host(studio.package() | STAND_IN).url)
     page.evaluate("""host.storage["magicengine:save"] = '{"format": 1, "version": 1, "values": {"jumps": 4}}'""")
     page.evaluate("(vendor) => launch({ record: '' }, vendor).then(() => magicengine.ready)", vendor)
@@ -141,7 +146,8 @@ def test_saves_are_opened_and_written_as_on_the_desktop(workbench):
       let count = 0;
       console.warn = () => count++;
       const ending = (key) => key.slice("magicengine:game:".length);
-      const saves = new Saves({ read: (key) => stored[ending(key)], write: (key, text) => (stored[ending(key)] = text) });
+      const write = (key, text) => (stored[ending(key)] = text);
+      const saves = new Saves({ read: (key) => stored[ending(key)], write });
       const words = saves.open(form);
       saves.keep(valuesOf(words, form).set("coins", 7));
       return [Object.fromEntries(words), stored, count];

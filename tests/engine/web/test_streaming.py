@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from magicengine.engine.pack.package import open_package
-from magicengine.engine.runtime.logic.session import Press, Session, held_at
+from magicengine.engine.runtime.logic.session import Session
 from support.pages import (
     TAPS,
     Visits,
@@ -20,6 +20,7 @@ from support.pages import (
     walk,
 )
 from support.playing import BLUE, GREEN, RED, area
+from support.presses import Press, held_at
 
 # Keeps count of the GPU objects that are alive.
 COUNTING = """
