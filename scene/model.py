@@ -12,6 +12,7 @@ import numpy as np
 from ..assets.arrays import Camera, Clip, FlatModel, Floats, Geometry, Light, Pose, Primitive
 from ..geometry.transforms import Box, Matrix
 from ..mir.model import Module, Node
+from ..mir.ops.animation import needs_behaviour
 from ..report.diagnostic import Diagnostic
 from .fonts import Font
 from .grading import Grading
@@ -216,7 +217,9 @@ class Scene:
     @cached_property
     def has_behaviour(self) -> bool:
         """If not, nothing that checks or compiles behaviour need be imported."""
-        return any(node.op.startswith(("logic.", "ui.")) for node in self.module.nodes.values())
+        return any(
+            node.op.startswith(("logic.", "ui.")) or needs_behaviour(node) for node in self.module.nodes.values()
+        )
 
     @cached_property
     def has_joins(self) -> bool:

@@ -8,7 +8,7 @@ from ..assets.arrays import Clip
 from ..assets.fault import printable
 from ..mir.model import Module, Name, Node
 from ..mir.ops import attr, ids_in
-from ..mir.ops.animation import STEERED
+from ..mir.ops.animation import needs_behaviour
 from ..report.diagnostic import InputError
 from ..report.words import counted, suggestion
 from .model import Motion
@@ -22,6 +22,20 @@ MOST_SECONDS, MOST_SPEED = 500, 100  # Of a clip that behaviour steers, whose st
 
 def duration_of(clip: Clip) -> float:
     return max(0.0, *(float(channel.times[-1]) for channel in (*clip.channels, *clip.weights)))
+
+
+def steered_poses(module: Module) -> set[str]:
+    """Those that need behaviour or have an event, and all that they lead to."""
+    nodes = [node for node in module.nodes.values() if node.op.startswith("anim.")]
+    users: dict[str, list[str]] = {}
+    for node in nodes:
+        for id in node.inputs:
+            users.setdefault(id, []).append(node.id)
+    pending = [id for node in nodes if node.op == "anim.event" for id in ids_in(node, "clip")]
+    pending += [node.id for node in nodes if needs_behaviour(node)]
+    for id in pending:
+        pending += users.pop(id, ())
+    return set(pending)
 
 
 def tree_of(motions: Mapping[str, Motion], root: str) -> Iterator[Motion]:
@@ -89,8 +103,8 @@ class Motions:
         return {id: motion for id, motion in self._found.items() if id in needed}
 
     @cached_property
-    def _with_events(self) -> set[str]:
-        return {id for node in self._module.nodes.values() if node.op == "anim.event" for id in ids_in(node, "clip")}
+    def _steered(self) -> set[str]:
+        return steered_poses(self._module)
 
     def _clip(self, node: Node) -> Motion:
         path, model = self._sources.model(node)
@@ -99,8 +113,7 @@ class Motions:
         if index < len(names):
             clip = model.clips[index]
             moved, morphed = (frozenset(each.part for each in channels) for channels in (clip.channels, clip.weights))
-            is_steered = node.id in self._with_events or _has_variable(node)
-            return Motion(node, path, model, clip, moved, frozenset([node.id]), morphed, is_steered)
+            return Motion(node, path, model, clip, moved, frozenset([node.id]), morphed, node.id in self._steered)
         asset = node.attrs["asset"]
         if not names:
             message = f"`{node.id}` plays a clip of {asset}, which has none that moves a part"
@@ -129,9 +142,8 @@ class Motions:
             self._check_space(node, inputs)
         parts = frozenset[int]().union(*(each.parts for each in inputs))
         morphed = frozenset[int]().union(*(each.morphed for each in inputs))
-        is_steered = node.op in STEERED or _has_variable(node) or any(each.is_steered for each in inputs)
         mask = self._mask(node, inputs[1:]) if node.op == "anim.layer" else None
-        return Motion(node, first.file, first.model, None, parts, needs, morphed, is_steered, mask)
+        return Motion(node, first.file, first.model, None, parts, needs, morphed, node.id in self._steered, mask)
 
     def _mask(self, layer: Node, poses: list[Motion]) -> frozenset[int]:
         moved = frozenset[int]().union(*(each.parts | each.morphed for each in poses))
@@ -150,9 +162,7 @@ class Motions:
             predicate = f"has {counted(len(inputs), 'pose')}, and {counted(len(at), 'number')} in `at`"
             raise self._invalid(node, "at", predicate, "Give one number for each pose.")
         if any(b - a < 1e-3 for a, b in pairwise(at)):
-            raise self._invalid(
-                node, "at", "has an `at` that does not rise", "List the lowest first."
-            )
+            raise self._invalid(node, "at", "has an `at` that does not rise", "List the lowest first.")
         for each in inputs if attr(node, "sync") else ():
             speed = attr(each.node, "speed") if each.clip else 0
             if not (each.clip and attr(each.node, "loop")) or isinstance(speed, Name) or abs(speed) < 0.01:
@@ -170,7 +180,3 @@ class Motions:
     def _invalid(self, node: Node, key: str | None, predicate: str, advice: str | None = None) -> InputError:
         place = self._module.place(node.id, "attrs" if key else None, key)
         return INVALID.error(place, f"`{node.id}` {predicate}", subjects=[node.id], help=advice)
-
-
-def _has_variable(node: Node) -> bool:
-    return any(isinstance(value, Name) for value in node.attrs.values())

@@ -169,7 +169,8 @@ def _look(surface: Surface, texels: Mapping[ShrinkTexture, np.ndarray]) -> Look:
 
 def _lights(scene: Scene) -> tuple[np.ndarray, np.ndarray]:
     templates = lives_of(scene.module)
-    lamps = [lamp for lamp in scene.lamps if scene.slots[lamp.slot].node not in templates]
+    changing = _changing_lights(scene)
+    lamps = [lamp for lamp in scene.lamps if scene.slots[lamp.slot].node not in templates and lamp.slot not in changing]
     worlds = np.array([scene.slots[lamp.slot].world for lamp in lamps], float).reshape(-1, 3, 4)
     rows = []
     for lamp, world in zip(lamps, worlds, strict=True):
@@ -178,6 +179,17 @@ def _lights(scene: Scene) -> tuple[np.ndarray, np.ndarray]:
         cone = [math.cos(math.radians(angle)) for angle in (light.inner, light.outer)]
         rows.append((0, LIGHT_KINDS.index(light.kind), direction, color, light.range or 0, cone, -1))
     return np.array(rows, LIGHT), worlds[:, :, 3]
+
+
+def _changing_lights(scene: Scene) -> set[int]:
+    """The slots of those whose colour, intensity or range behaviour may set. A bake could not follow them."""
+    if not scene.has_behaviour:
+        return set()
+    from ...scene.behaviour.appearance import changing_lights
+    from ...scene.behaviour.check import behaviour_of
+
+    behaviour = behaviour_of(scene)
+    return {scene.slot_of[id] for id in changing_lights(behaviour.calls, behaviour.cast)} if behaviour else set()
 
 
 def _digest(value: object) -> str:

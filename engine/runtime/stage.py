@@ -104,7 +104,7 @@ class Stage:
 
     def steer(self, rig: int, words: Sequence[int]) -> None:
         """Gives a rig that behaviour steers the times and weights of its poses, as `pose_words` numbers them."""
-        self._animator.steer(int(self.world.entities.checked(rig)), words)
+        self._animator.steer(self.world.entities.checked(rig).item(), words)
         self._is_posed = False
 
     def hide(self, entities: ArrayLike, hidden: bool = True) -> None:
@@ -136,7 +136,7 @@ class Stage:
     def set_parameter(self, name: str, color: Sequence[float], entity: int | None = None) -> None:
         """Of a `material.parameter` by its id, or a node's `tint` or `glow`."""
         if self._parameters:
-            self._parameters.set(SCENE if entity is None else int(self.world.entities.checked(entity)), name, color)
+            self._parameters.set(SCENE if entity is None else self.world.entities.checked(entity).item(), name, color)
 
     def attach(self, entities: ArrayLike, parent: int | None) -> None:
         """Their transforms are kept, and are now in that parent's space."""

@@ -1,9 +1,9 @@
 """The animation graph. A pose gives the parts of one model a position, a rotation and a scale at each moment."""
 
 from ..kinds import FLAG, FRACTION, NUMBER, PATH, TEXT, Attr, Input, Op, list_of, node, number, some, whole
+from ..model import Name, Node
 
-STEERED = ("anim.player", "anim.layer", "anim.blend_space", "anim.event")  # The ops that only behaviour can run.
-
+_STEERED = ("anim.player", "anim.layer", "anim.blend_space", "anim.event")
 _VARIABLE = node("a `fixed` variable", "variable")
 _SECONDS = number(0, 500)
 _SPEED = Attr(number(-100, 100) | _VARIABLE, "Multiplies the speed of every clip in it.", 1)
@@ -80,3 +80,10 @@ OPS = (
         },
     ),
 )
+
+
+def needs_behaviour(node: Node) -> bool:
+    """Whether it is an animation node that only behaviour can run, or that reads a variable."""
+    if not node.op.startswith("anim."):
+        return False
+    return node.op in _STEERED or any(isinstance(value, Name) for value in node.attrs.values())

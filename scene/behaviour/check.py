@@ -14,7 +14,7 @@ from .rules import INVALID, TOO_LARGE, TYPE
 from .scope import ScriptSummary, Use
 from .scripts import read_scripts
 from .structure import actor_start, body_start, fault, structure_faults
-from .systems import system_actors, system_faults
+from .systems import system_actors, system_faults, use_faults
 from .values import FIXED, RANGES, fits
 
 
@@ -23,11 +23,12 @@ def actor_ids(scene: Scene) -> set[str]:
     if not (graph := graph_of(scene.module)).by_op:
         return set()
     findings, _ = read_scripts(graph, scene)
-    if findings.changes_any:
+    attached = [use.arguments[0] for use in findings.calls if use.function == "appearance.attach"]
+    if findings.changes_any or not all(attached):
         return _reachable(graph, findings)
     falling = (id for id, body in graph.bodies.items() if attr(body, "gravity") or attr(body, "kind") == "mover")
     driven = (id for id, is_changed in system_actors(graph) if is_changed)
-    return {*findings.changed, *graph.templates, *falling, *driven}
+    return {*findings.changed, *graph.templates, *falling, *driven, *(id for ids in attached for id in ids)}
 
 
 def cast_of(graph: Graph, findings: ScriptSummary) -> set[str]:
@@ -89,6 +90,7 @@ def behaviour_of(scene: Scene) -> Behaviour | None:
         *structure_faults(graph),
         *script_faults,
         *system_faults(scene, graph),
+        *use_faults(scene, graph, findings.calls),
         *_cast_faults(graph, cast),
         *_steering_faults(scene, graph, findings),
         *_borrowing_faults(graph, findings, set(cast)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...mir.model import Module, Node
 from ...mir.ops import attr, ids_in
+from ...mir.ops.animation import needs_behaviour
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Graph:
 def graph_of(module: Module) -> Graph:
     by_op: dict[str, list[Node]] = {}
     for node in module.nodes.values():
-        if node.op.startswith(("logic.", "ui.")):
+        if node.op.startswith(("logic.", "ui.")) or needs_behaviour(node):
             by_op.setdefault(node.op, []).append(node)
 
     def ordered(*ops: str) -> list[Node]:

@@ -24,6 +24,8 @@ SYSTEMS = (
     "saves",
     "picking",
     "devices",
+    "animation",
+    "appearance",
     "space",  # Last, since it is used by whatever names one of its fields.
 )
 

@@ -10,6 +10,8 @@ SYSTEMS: tuple[str, ...] = (
     # One line for each.
     "interface",
     "services",
+    "animation",
+    "appearance",
     "physics",
 )
 

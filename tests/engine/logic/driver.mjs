@@ -13,6 +13,7 @@ async function featuresOf(programs) {
   for (const file of existsSync(folder) ? readdirSync(folder).filter((each) => each.endsWith(".js")) : []) {
     features[`system_${file.slice(0, -3)}`] = await import(new URL(file, folder));
   }
+  for (const name of ["animation", "materials"]) features[name] = await import(new URL(`../stage/${name}.js`, folder));
   return features;
 }
 
@@ -33,7 +34,7 @@ const tasks = {
     const features = await featuresOf(programs);
     const playback = new Playback(presses);
     const session = new Session(get, "room", seed, playback.start, features, playback.openSave);
-    const [stage, digests] = [new Stage(get, "room"), []];
+    const [stage, digests] = [new Stage(get, "room", features), []];
     const director = new Director(stage, session);
     try {
       while (session.steps < steps) {
@@ -46,7 +47,8 @@ const tasks = {
     }
     stage.update();
     const worlds = stage.draws.map(({ node }) => [...stage.nodes.worlds.subarray(12 * node, 12 * node + 12)]);
-    return { digests, snapshot: session.snapshot(), texts: stage.variables, worlds };
+    const shown = worlds.filter((_, draw) => stage.nodes.shown[stage.draws[draw].node]);
+    return { digests, snapshot: session.snapshot(), texts: stage.variables, worlds, shown };
   },
 };
 console.log(JSON.stringify(await Promise.all(JSON.parse(readFileSync(0, "utf8")).map(tasks[process.argv[2]]))));
