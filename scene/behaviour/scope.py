@@ -67,7 +67,6 @@ _MENDS = {
 _FIELD_MENDS = {
     "rotation": "Use `roll` or `yaw`.",
     "visible": "Use `shown`.",
-    "color": "Logic cannot change a colour. Give the sprite a frame for each, and set `frame`.",
 }
 
 Words = tuple[int | str, ...]  # What memory starts as: numbers, or symbols.

@@ -36,7 +36,7 @@ WORLD = box("n_a") + box("n_b") + kept(v_score="int") + logic("i_jump", "input")
         ("for i in 0..=5 { }", "syntax", "..=", "add 1"),
         ("for i in range(5) { }", "unknown-name", "range", "0..5"),
         ("if touching(b) { }", "type", "b)", "`n_a`"),
-        ("self.color = 1", "unknown-name", "color", "`frame`"),
+        ("self.colour = 1", "unknown-name", "colour", "`color`"),
         ("if other == null { }", "unknown-name", "null", "Write `none`"),
     ],
     ids=range(23),
