@@ -11,6 +11,7 @@ from ...compiler.jobs.runner import Jobs
 from ...compiler.last_passes import lowered_game, packed_game
 from ...compiler.pack import Packed
 from ...compiler.rules import NOTHING_TO_BUILD, UNBUILDABLE, WHICH
+from ...engine.pack.entry import Entry
 from ...project.root import SPECS, project_around
 from ...report.builds import BuildResult, DumpResult, SceneCost
 from ...report.diagnostic import Place
@@ -19,6 +20,7 @@ from ...report.results import Usage
 from ...report.words import listed
 from ...scene.formats import is_scene
 from ...scene.game import Game, game_of_scene, members_of
+from ...scene.model import Scene
 from ...scene.resolve import resolve
 from ...specs.catalog import Spec, is_spec_file
 from ...specs.contract import Contract, read_contract
@@ -39,6 +41,14 @@ _WEBGL_TARGETS = {"web": "web", "wechat": "wechat-android"}  # By platform.
 class Built:
     packed: Packed
     result: BuildResult
+
+
+@dataclass(frozen=True)
+class Scripted:
+    """What `--watch` needs to compile a script again with no build."""
+
+    scenes: dict[str, Scene]
+    entries: dict[str, Entry]  # Of behaviour and of sound.
 
 
 def compiled(run: Run, jobs: Jobs, path: Path, dumps: Collection[str] = (), *, is_alone: bool = False) -> Findings:
@@ -88,6 +98,10 @@ def _packed(
         findings += recheck(run, game, target, fits, lowered, packed, review)
         if not findings.fails(run.settings.strict):
             findings.evidence.append(Built(packed, _result(run.jobs, game, target, fits, packed, findings)))
+            scenes = {name: fit.legal.scene for name, fit in fits.items()}
+            if any(scene.scripts for scene in scenes.values()):
+                entries = {id: entry for id, entry in lowered.entries.items() if entry.kind in ("logic", "mix")}
+                findings.evidence.append(Scripted(scenes, entries))
     return findings
 
 

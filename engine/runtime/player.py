@@ -11,7 +11,7 @@ from ..kernel.loop import Clock, Loop
 from ..pack.entry import Entry
 from ..pack.manifest import Profile
 from ..pack.package import Package
-from ..pack.vfs import memory
+from ..pack.vfs import Mount, memory
 from ..platform.window import Input
 from ..renderer.renderer import Renderer
 from ..renderer.snapshot import Camera
@@ -56,6 +56,7 @@ class Player(Closeable):
         self._open_device, self._clock, self._seed = open_device, clock, seed
         self._device: Device | None = None
         self._held, self._host, self._loop = ExitStack(), host or Host(), Loop(self._step, clock)
+        self._patches: dict[str, Mount] = {}  # By scene.
         self._bound_for: str | None = None  # A scene that was asked for with a key.
         self._start(self.stream, scene)
         self.shows_budget = not self.game.session.inputs
@@ -88,11 +89,17 @@ class Player(Closeable):
                     self._start(stream, name, old.stage.time if stays else 0)
             unused.pop_all()
         self.stream.close()
+        self._patches.clear()
         self.stream, self.orbit = stream, self.orbit if stays and not self.game.session.inputs else None
 
-    def patch(self, entries: Iterable[Entry]) -> None:
+    def patch(self, scene: str, entries: Iterable[Entry]) -> None:
         """To newer behaviour in a scene that is drawn as it was, so nothing is made again on the GPU."""
-        self.stream.vfs.mount(memory(entries, self.stream.name))
+        if scene in self._patches:
+            self.stream.vfs.unmount(self._patches[scene])
+        self._patches[scene] = self.stream.vfs.mount(memory(entries, self.stream.name))
+        if scene != self.scene.name:
+            self.game.session.forget(scene)
+            return
         with following(self.scene.package):
             game = self.game.continued(self.stream, self.stream.content, self.scene.stage.content)
         if game:

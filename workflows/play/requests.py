@@ -150,7 +150,7 @@ def _needs_stand_in(run: Run, path: Path) -> bool:
 
 
 def _built(run: Run, path: Path, name: str, is_alone: bool = False) -> tuple[Package | None, Findings]:
-    from ...checkers.game.build import Built, compiled
+    from ...checkers.game.build import Built, Scripted, compiled
     from ...checkers.rules import UNMEASURED
     from ...checkers.waivers.review import Review
     from ...compiler.jobs.runner import Jobs
@@ -170,7 +170,7 @@ def _built(run: Run, path: Path, name: str, is_alone: bool = False) -> tuple[Pac
     faults = [
         each for each in findings.diagnostics if (each.code, each.data.get("resource")) != (UNMEASURED.code, "ms")
     ]
-    kept = Findings(faults, evidence=[*findings.evidence_of(Review)])
+    kept = Findings(faults, evidence=[*findings.evidence_of(Review), *findings.evidence_of(Scripted)])
     if built := findings.evidence_of(Built):
         return Resident(name, built[0].packed.manifest, built[0].packed.files), kept
     if run.report_of(kept).exit_status == 1:  # A build's results are wanted only if they explain a broken limit.

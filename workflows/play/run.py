@@ -36,7 +36,7 @@ def play(
         is_served = _is_served(stack.enter_context(package), request)
         rebuilder = None
         if request.watch:
-            rebuilder = stack.enter_context(closing(Rebuilder(start, path, request, run, since)))
+            rebuilder = stack.enter_context(closing(Rebuilder(start, path, request, run, built, since)))
         if is_served:
             from .browser import serve
 
@@ -70,9 +70,7 @@ def _query(package: Package, request: PlayRequest) -> str:
 def _is_served(package: Package, request: PlayRequest) -> bool:
     is_served, place = package.manifest.platform == "web" and not request.window, Place(package.name)
     if is_served and {request.scene, request.frames, request.script, request.record} != {None}:
-        message = (
-            f"{package.name} is served to a browser, with no `--scene`, `--frames`, `--script` or `--record`"
-        )
+        message = f"{package.name} is served to a browser, with no `--scene`, `--frames`, `--script` or `--record`"
         raise BAD_REQUEST.error(place, message, help="Add `--window` to play it here.")
     if not is_served and request.port is not None:
         message = f"{package.name} plays in a window, which has no `--port`"

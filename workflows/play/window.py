@@ -18,7 +18,7 @@ from ...engine.runtime.player import Player
 from ...report.diagnostic import Diagnostic
 from ...report.findings import Findings
 from ...report.model import finalised
-from .reload import Rebuilder
+from .reload import Patch, Rebuilder, error_lines
 from .requests import PlayRequest
 
 Tell = Callable[[Findings], object]
@@ -45,8 +45,10 @@ def in_window(
             due, input = time.monotonic() + _LEAST_FRAME, window.poll()
             if window.should_close or "escape" in player.spare_keys(input):
                 break
-            if rebuilder and (rebuilt := rebuilder.take()):
-                unbuilt = _swap(player, *rebuilt, tell)
+            if rebuilder:
+                rebuilder.scene = player.scene.name
+            if rebuilder and (made := rebuilder.take()):
+                unbuilt = _patch(player, made, tell) if isinstance(made, Patch) else _swap(player, *made, tell)
                 told = told if unbuilt else ()
             player.update(input)
             if not player.stopped:
@@ -55,7 +57,7 @@ def in_window(
                 tell(Findings([warnings.pop()]))
             if (trouble := player.trouble.diagnostics if player.trouble else ()) and trouble != told:
                 tell(Findings(list(trouble)))
-            told, player.faults = trouble, _lines([*unbuilt, *trouble])
+            told, player.faults = trouble, error_lines([*unbuilt, *trouble])
             if title != (title := f"{player.scene.name} on {player.scene.package.manifest.target} - MagicEngine"):
                 window.set_title(title)
             if all(size := window.size):
@@ -64,6 +66,14 @@ def in_window(
                 window.swap()
             time.sleep(max(0, due - time.monotonic()))
         return Findings(list(player.stopped.diagnostics)) if player.stopped else Findings()
+
+
+def _patch(player: Player, patch: Patch, tell: Tell) -> Sequence[Diagnostic]:
+    with (findings := Findings()).guard():
+        player.patch(patch.scene, patch.entries)
+    if findings.diagnostics or patch.scene == player.scene.name:
+        tell(findings)
+    return findings.diagnostics
 
 
 def _swap(player: Player, package: Package | None, built: Findings, tell: Tell) -> Sequence[Diagnostic]:
@@ -85,11 +95,3 @@ def _with_costs(player: Player, built: Findings) -> Findings:
     return replace(
         built, diagnostics=[*built.diagnostics, *extra_costs(scene.package, scene.stage.content, scene.device)]
     )
-
-
-def _lines(errors: Sequence[Diagnostic]) -> list[str]:
-    lines = []
-    for error in errors:
-        place = ":".join(str(part) for part in (error.file, error.line, error.column) if part)
-        lines += [f"error[{error.code}]  {place}", error.message, *(error.help or "").splitlines()[:1]]
-    return lines

@@ -91,6 +91,7 @@ class _Migration:
         for name in old.parts.keys() & new.parts.keys():
             if new.parts[name].kinds != TABLE:
                 self._keep(old.parts[name], new.parts[name], 0, 0, 0)
+        self._memory[new.parts["GO"].at] = 0  # The session holds the scene's name by now.
         self._memory[new.parts["WOKEN"].at] = 1  # So that a new machine or script begins.
         return self._memory
 

@@ -89,7 +89,6 @@ class Session:
         later.package, later._read = package, {self.scene: compiled}
         later.compiled, later.memory, later.cues, later.requests = compiled, memory, [], []
         later.wanted_scene = self.wanted_scene if self.wanted_scene in package.manifest.scenes else None
-        memory[compiled.cells["go"]] = 0
         later._kept = {
             id: self._kept[id] if id in self._kept and self._kept[id][0] == start[0] else start
             for id, start in compiled.kept.items()
@@ -101,6 +100,10 @@ class Session:
         for function in () if later.wanted_scene else carried.starts:
             later._call(compiled, function)
         return later
+
+    def forget(self, scene: str) -> None:
+        """So that its behaviour is read again when it is next entered."""
+        self._read.pop(scene, None)
 
     def run_entry(self, name: str) -> int:
         """For a presenter, between steps."""

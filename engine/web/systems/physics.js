@@ -34,6 +34,11 @@ export class Driver {
     this.table = 0;
   }
 
+  /** @param {Driver} earlier Of the build before this one. */
+  continueFrom({ module, table }) {
+    Object.assign(this, { module, table });
+  }
+
   run() {
     const { session, meta } = this;
     if (!this.module) this.module = modules.get(needed(session.get, PHYSICS));

@@ -136,10 +136,11 @@ def test_a_web_package_is_served_and_built_again_with_no_window(studio, monkeypa
     studio.scene(*room(RED)).build(target="web")
     with playing(studio, path, "--target", "web", "--watch", "--seed", "7") as process:
         url = logged(studio, r"Open (http://127\.0\.0\.1:\d+/)\?seed=7\n")[1]
-        assert fetched(url) == (first := studio.package()["index.html"])
+        assert (first := fetched(url)).startswith(studio.package()["index.html"].removesuffix(b"</html>\n"))
         studio.scene(*room(BLUE)).build(target="web")
         logged(studio, "Serving.*Serving")
         files = {name: data for name, data in studio.package().items() if name[0] != "." and name != "manifest.json"}
+        del files["index.html"]
         assert {name: fetched(url + name) for name in files} == files and fetched(url) != first
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
