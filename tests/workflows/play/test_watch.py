@@ -106,24 +106,24 @@ def test_a_script_that_moves_what_was_joined_takes_a_build(studio, monkeypatch):
 
 def test_a_served_page_takes_the_edit_and_keeps_its_state(studio):
     studio.write({"scripts/rules.py": FIRST})
-    with chromium() as browser, Visits(browser) as visits:
-        with playing(studio.scene(*ROOM), "room.mir", "--target", "web", "--watch"):
-            page = visits.started(logged(studio, r"Open (http://127\.0\.0\.1:\d+/)\n")[1] + "?manual")
-            page.evaluate("magicengine.advance(5)")
-            studio.write({"scripts/rules.py": "def step(:\n"})
-            page.wait_for_function("document.querySelector('#notice').textContent.includes('scripts/rules.py:1')")
+    running = playing(studio.scene(*ROOM), "room.mir", "--target", "web", "--watch")
+    with chromium() as browser, running, Visits(browser) as visits:
+        page = visits.started(logged(studio, r"Open (http://127\.0\.0\.1:\d+/)\n")[1] + "?manual")
+        page.evaluate("magicengine.advance(5)")
+        studio.write({"scripts/rules.py": "def step(:\n"})
+        page.wait_for_function("document.querySelector('#notice').textContent.includes('scripts/rules.py:1')")
 
-            program = "magicengine.player.running.game.session.compiled.stored.meta.program"
-            first = page.evaluate(program)
-            studio.write({"scripts/rules.py": SECOND})
-            page.wait_for_function(f"{program} !== {first!r}")
-            page.evaluate("magicengine.advance(1)")
-            assert page.evaluate("magicengine.snapshot().seen") == 6 + 1023 and not page.text_content("#notice")
+        program = "magicengine.player.running.game.session.compiled.stored.meta.program"
+        first = page.evaluate(program)
+        studio.write({"scripts/rules.py": SECOND})
+        page.wait_for_function(f"{program} !== {first!r}")
+        page.evaluate("magicengine.advance(1)")
+        assert page.evaluate("magicengine.snapshot().seen") == 6 + 1023 and not page.text_content("#notice")
 
-            with page.expect_navigation():
-                studio.scene(*ROOM, box("more"))
-            page.evaluate("magicengine.ready.then(() => magicengine.advance(1))")
-            assert page.evaluate("magicengine.snapshot().seen") == 1 + 1023 and not visits.said
+        with page.expect_navigation():
+            studio.scene(*ROOM, box("more"))
+        page.evaluate("magicengine.ready.then(() => magicengine.advance(1))")
+        assert page.evaluate("magicengine.snapshot().seen") == 1 + 1023 and not visits.said
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,8 @@ def test_a_served_page_takes_the_edit_and_keeps_its_state(studio):
     ],
 )
 def test_a_fault_names_its_line_and_its_caller_in_both_players(studio, body, code, line):
-    script = f"from magicengine.script import *\n\ndef check(n: int) -> None:\n{body}\n\ndef step() -> None:\n    check(steps)\n"
+    script = f"from magicengine.script import *\n\ndef check(n: int) -> None:\n{body}\n"
+    script += "def step() -> None:\n    check(steps)\n"
     studio.write({"scripts/rules.py": script})
     session, caller = session_of(studio, *ROOM), f"called from scripts/rules.py:{script.count(chr(10))}"
     with pytest.raises(InputError) as raised:
