@@ -10,6 +10,7 @@ from ...compiler.sound import mix_entry
 from ...compiler.web.features import features_of
 from ...engine.pack.entry import Entry
 from ...project.source import Source
+from ...scene.behaviour.appearance import changing_lights
 from ...scene.behaviour.check import actor_ids, behaviour_of
 from ...scene.behaviour.graph import graph_of
 from ...scene.behaviour.sources import read_files
@@ -46,11 +47,19 @@ class Patcher:
         links = dict(zip(scene.links, old.meta["scenes"][1:], strict=True))
         kept = kept_variables(graph_of(each.module) for each in self._scenes.values())
         entry = behaviour_entry(name, scene, behaviour, links, kept, old.source)
-        is_joined_otherwise = scene.has_joins and not actor_ids(scene) <= actor_ids(built)
-        if is_joined_otherwise or not (set(entry.deps) <= set(old.deps) and features_of([entry]) <= features_of([old])):
+        if not (set(entry.deps) <= set(old.deps) and features_of([entry]) <= features_of([old])):
+            return None
+        if scene.has_joins and not actor_ids(scene) <= actor_ids(built):
+            return None
+        if (scene.probes or scene.reflections) and _unbaked_lights(scene) != _unbaked_lights(built):
             return None
         entries = [entry]
         if mix := self._entries.get(f"mix/{name}"):  # Its emitters hold the addresses of actors.
             nodes = mix_entry(name, scene, (), None, mix.source).meta["nodes"]
             entries.append(replace(mix, meta={**mix.meta, "nodes": nodes}))
         return entries
+
+
+def _unbaked_lights(scene: Scene) -> set[str]:
+    behaviour = behaviour_of(scene)
+    return set(changing_lights(behaviour.calls, behaviour.cast)) if behaviour else set()
