@@ -24,6 +24,7 @@ from ..waivers.review import review_agents
 from .barriers.wording import spelled
 from .course import Course, course_of
 from .faults import MOST_LISTED, Wording
+from .game import differences
 from .judge import judge
 from .judgement import Judgement, Route
 from .play import Play
@@ -45,7 +46,7 @@ def check_level(run: Run, spec: Spec) -> Findings:
     course, agents = load_level(run, spec)
     review, findings = review_agents(run, spec, [rules.name for rules in agents])
     level, file = course.level, run.source.name(spec.path)
-    findings.diagnostics += _unasked(level)
+    findings.diagnostics += [*_unasked(level), *differences(run, course, agents)]
     past, unread = _past(run, course)
     findings += unread
     for rules in agents:

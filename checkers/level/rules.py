@@ -34,6 +34,14 @@ ODD_GEOMETRY = Rule(
     "warning if a mesh around the points was taken for a room, though its faces do not all point inward.",
     severity="note",
 )
+NOT_THE_GAME = Rule(
+    "level/not-the-game",
+    "A level is proved for something other than the game in its scenes",
+    "A scene of its `geometry` has characters, and none has the level's agent, or the level leaves out a node that is "
+    "solid in the game. A route may then pass, and a player be stuck. Give the character the level as its `rules`, and "
+    "say what is not solid with a `logic.collider`.",
+    severity="warning",
+)
 CUT_OFF = Rule(
     "level/cut-off",
     "A change has made part of a level unreachable",

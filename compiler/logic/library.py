@@ -116,6 +116,17 @@ LIBRARY = {
             }
         }
     """,
+    "exited(a, what)": """
+        if not a.was { return 0 }
+        for b in records(what, past(what)) {
+            if b.was and b != a and overlap(a, b, b.was_x - a.was_x, b.was_y - a.was_y) {
+                if a.seen and b.seen and not overlap(a, b, b.seen_x - a.seen_x, b.seen_y - a.seen_y) {
+                    OTHER = b
+                    return 1
+                }
+            }
+        }
+    """,
     # Each body's place after this step's motion is `seen`, and after the last one's, `was`.
     "remember()": """
         for b in BODIES {

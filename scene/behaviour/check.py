@@ -9,6 +9,7 @@ from ...mir.ops.behaviour import MOST_ACTORS
 from ...mir.parser import capped
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ..model import Scene
+from .depth import depth_warnings
 from .graph import Graph, graph_of
 from .rules import INVALID, TOO_LARGE, TYPE
 from .scope import ScriptSummary, Use
@@ -73,10 +74,10 @@ class Behaviour:
 
 def logic_faults(scene: Scene) -> list[Diagnostic]:
     try:
-        behaviour_of(scene)
+        behaviour = behaviour_of(scene)
     except InputError as error:
         return list(error.diagnostics)
-    return []
+    return list(depth_warnings(scene, behaviour.graph)) if behaviour else []
 
 
 def behaviour_of(scene: Scene) -> Behaviour | None:

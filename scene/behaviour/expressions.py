@@ -271,17 +271,21 @@ def _in_state(scope: Scope, call: Syntax, *arguments: Syntax) -> Made:
     return ("eq", ("field", actor, f".{machine.node.id} state"), const(f"#{state.id}")), BOOL
 
 
-@_builtin("touching entered", "what", "actor, what")
+@_builtin("touching entered exited", "what", "actor, what")
 def _touching(scope: Scope, call: Syntax, *arguments: Syntax) -> Made:
     actor = typed(scope, arguments[0], ACTOR) if arguments[1:] else scope.own(call.token)
     what, graph = family(scope, arguments[-1]), scope.graph
     mine = [scope.place(arguments[0])] if arguments[1:] else scope.machine.actors if scope.machine else ()
-    bare = [id for id in mine if id and id not in graph.bodies]
-    if (id := scope.place(arguments[-1])) and not any(id in graph.upward(body) for body in graph.bodies):
-        bare.append(id)
-    if bare:
-        message = f"`{bare[0]}` has no body, so it touches nothing"
-        raise ScriptError(INVALID, call.token, message, f"Add a `logic.body` with `node={bare[0]}, kind=trigger`.")
+    theirs = scope.place(arguments[-1])
+    ways = graph.ways_to_touch(theirs, with_descendants=True) if theirs else {"2D", "3D"}
+    for id in filter(None, [*mine, None if ways else theirs]):
+        if not (own := graph.ways_to_touch(id)) or (not ways and id == theirs):
+            op = "logic.collider" if graph.colliding else "logic.body"
+            message = f"`{id}` has no body, so it touches nothing"
+            raise ScriptError(INVALID, call.token, message, f"Add a `{op}` with `node={id}, kind=trigger`.")
+        if ways and not own & ways:
+            message = f"`{id}` collides in {min(own)} and `{theirs}` in {min(ways)}, so they never touch"
+            raise ScriptError(INVALID, call.token, message, "Give both a `logic.collider`, or both a `logic.body`.")
     return ("call", call.token.text, actor, what), BOOL
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...mir.model import Module, Node
 from ...mir.ops import attr, ids_in
@@ -30,6 +31,26 @@ class Graph:
     @property
     def pause(self) -> Node | None:
         return next(iter(self.all("pause")), None)
+
+    @cached_property
+    def colliding(self) -> dict[str | None, str]:
+        """The kind of each scene node that collides in 3D by an op of its own. None stands for the whole scene."""
+        kinds: dict[str | None, str] = {}
+        for node in (*self.all("rigid_body"), *self.all("character"), *self.all("collider")):
+            kind = attr(node, "kind") if node.op == "logic.collider" else "trigger"
+            kinds |= dict.fromkeys(ids_in(node, "node") or [None], kind)
+        return kinds
+
+    def ways_to_touch(self, id: str, with_descendants: bool = False) -> set[str]:
+        """Of "2D", by a body, and "3D"."""
+        flat, own = list(self.bodies), [each for each, kind in self.colliding.items() if each and kind != "none"]
+        ways = {
+            way
+            for way, ids in (("2D", flat), ("3D", own))
+            if id in ids or (with_descendants and any(id in self.upward(each) for each in ids))
+        }
+        cover = next((each for each in self.upward(id) if each in self.colliding or each in self.templates), None)
+        return ways | {"3D"} if self.colliding.get(cover) == "solid" else ways
 
     def upward(self, id: str | None) -> Iterator[str]:
         """A scene node, and then its ancestors."""

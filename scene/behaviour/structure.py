@@ -88,7 +88,7 @@ def structure_faults(graph: Graph) -> Iterator[Diagnostic]:
 def _names(graph: Graph) -> Iterator[Diagnostic]:
     for node in (*graph.all("var"), *graph.all("action")):
         if node.op == "logic.action":
-            taken = builtin_names()
+            taken = set(builtin_names()) - {"exited"}  # A released scene may have an action of that name.
         else:
             taken = [
                 *GIVEN,
@@ -162,16 +162,16 @@ def _bodies(graph: Graph) -> Iterator[Diagnostic]:
         for id in ids_in(body, "node"):
             if (first := graph.bodies[id]) is not body:
                 yield fault(graph, INVALID, body, "node", f"is a second body of `{id}`, after `{first.id}`")
-            elif "size" not in body.attrs and (nodes[id].op != "shape.box" or _turns(nodes[id])):
+            elif "size" not in body.attrs and (nodes[id].op != "shape.box" or is_turned(nodes[id])):
                 yield fault(graph, INVALID, body, "node", f"needs a `size`, since `{id}` is no unturned `shape.box`")
             for above in list(graph.upward(id))[1:]:
-                if _turns(nodes[above]) or scale_of(nodes[above])[:2] != (1, 1):
+                if is_turned(nodes[above]) or scale_of(nodes[above])[:2] != (1, 1):
                     advice = "Bodies follow positions alone, so it would not be where it is drawn."
                     yield fault(graph, INVALID, body, "node", f"is in `{above}`, which is turned or scaled", advice)
                     break
 
 
-def _turns(node: Node) -> bool:
+def is_turned(node: Node) -> bool:
     return any(node.attrs.get(key) for key in ("yaw", "rotation", "matrix", "look_at"))
 
 

@@ -14,6 +14,8 @@ from .scope import Use
 #   faults(scene, graph) gives the diagnostics of its nodes.
 CHECKERS: dict[str, str] = {
     # One line for each op.
+    "logic.character": "characters",
+    "logic.collider": "characters",
     **{f"anim.{name}": "animation" for name in ("clip", "blend", "blend_space", "player", "layer", "event")},
     "logic.save": "host",
     "logic.service": "host",

@@ -158,7 +158,7 @@ def _of_actor(scope: Scope, owner: Typed, token: Token) -> Target:
     if isinstance(found, Callee):
         return _property(scope, found, owner._replace(tree=held), token, guard)
     old = scope.declared_field(held, found, token) if found else scope.field(held, token)
-    is_closed = found.is_library and not token.is_library if found else is_built_in and name not in WRITABLE
+    is_closed = not token.is_library and (found.is_library if found else is_built_in and name not in WRITABLE)
     if is_closed:
         return _fixed(old, f"`{name}` can only be read")
     if not is_built_in or name not in _SET_BY_CALL:

@@ -124,6 +124,16 @@ class Scenery:
         message = f"no node of {self._name} matches `{printable(glob.text)}`"
         raise UNKNOWN_NODE.error(glob.place, message, subjects=[glob.text], help=help)
 
+    def nodes_of(self, model: Model, glob: Word) -> set[str]:
+        """The names of one file's own nodes that a glob takes in, or that place what it takes in."""
+        names = set()
+        for entry in self._all_below([glob]):
+            while entry.model is not model and entry.parent:
+                entry = entry.parent
+            if entry.model is model:
+                names.add(entry.node.name)
+        return names
+
     def _all_below(self, globs: Sequence[Word]) -> set[Entry]:
         return {each for glob in globs for entry in self._tree.matching(glob.text) for each in self._tree.below(entry)}
 

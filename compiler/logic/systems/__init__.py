@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 # Modules of this folder, each with `system_of(build: Build) -> System | None`. A phase calls them in this order.
 SYSTEMS = (
+    "solids",  # These three move after all that is in the phase `motion`, and before all that watches them.
+    "characters",
+    "triggers",
     "interface",
     "axes",  # After the interface, whose joysticks push them.
     "services",

@@ -117,7 +117,7 @@ class Paths:
 
 
 def _threaded(corners: Array, passed: Array, lefts: Array, rights: Array) -> tuple[Array, Array]:
-    """With more corners, until the way meets every portal. A funnel loses some where the cells double back at a crack."""
+    """With more corners, until the way meets every portal. A funnel loses some where cells double back at a crack."""
     portals = np.stack([lefts, rights], axis=1)
     lines = shapely.linestrings(portals)
     while True:
