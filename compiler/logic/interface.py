@@ -1,5 +1,6 @@
 """Writes an interface into the tables of the library's `ui_…` files, whose records say what each field means."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -71,6 +72,7 @@ def interface_system(build: Build) -> System:
             "ui figures": LONGEST_NUMBER,
         },
         symbols={
+            "ui edition": zlib.crc32(repr([tables.rows[name].words for name in ("wordings", "letters")]).encode()) >> 1,
             "ui language": f"${interface.language}" if interface.language else 0,
             "ui languages": len(interface.languages),
             **{f"#{node.id}": number for number, node in enumerate(controls)},

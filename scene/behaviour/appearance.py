@@ -16,11 +16,14 @@ _PROPERTIES = (*_LIGHT, "tint", "glow")
 def stated_looks(scene: Scene, ids: Iterable[str]) -> dict[str, dict[str, tuple[float, ...]]]:
     """For each of these nodes, the properties that it has, and what they start as."""
     lights = {lamp.slot: lamp.light for lamp in scene.lamps}
+    elements = {each.node.id: each for each in scene.interface.elements} if scene.interface else {}
     found = {}
     for node in (scene.module.nodes[id] for id in ids):
         looks = found[node.id] = {name: node.attrs[name] for name in ("tint", "glow") if name in node.attrs}
         if node.op in ("sprite", "text"):
             looks["color"] = attr(node, "color")[:3]
+        elif node.id in elements and (recolored := elements[node.id].recolored):
+            looks["color"] = recolored[1]
         elif light := lights.get(scene.slot_of[node.id]):
             looks |= {"color": light.color[:3], "intensity": (light.intensity,)}
             if light.kind != "directional":

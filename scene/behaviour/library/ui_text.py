@@ -12,6 +12,7 @@ WHOLE = -2
 SLACK = 0.002  # So that rounding never pushes a word off a line that was measured to hold it.
 ENDLESS = 10000.0
 LANGUAGE_CHOICE: int = given("ui language")  # The address of a variable, or 0.
+EDITION: int = given("ui edition")  # Of the texts, which may be edited while the game runs.
 LANGUAGES: int = given("ui languages")
 
 
@@ -47,6 +48,7 @@ class Slug:
 @dataclass
 class Paragraph:
     wording: int  # Counted from 1, so that none has been spelled at first.
+    edition: int
     end: int  # Of its slugs.
     widest: float  # With no line broken that need not be.
     narrowest: float  # With all broken that can be.
@@ -99,7 +101,7 @@ def spell(i: int, spoken: int) -> None:
     element = elements[i]
     number = element.text + (spoken - 1 if element.is_translated else 0)
     wording = wordings[number]
-    if paragraphs[i].wording == number + 1 and wording.numerals < 0:
+    if paragraphs[i].wording == number + 1 and paragraphs[i].edition == EDITION and wording.numerals < 0:
         return
     at = element.setting
     for n in range(wording.first, wording.end):
@@ -115,6 +117,7 @@ def spell(i: int, spoken: int) -> None:
             slugs[at - 1].after = letter.after
     paragraph = paragraphs[i]
     paragraph.wording = number + 1
+    paragraph.edition = EDITION
     paragraph.end = at
     paragraph.widest = width_within(element.setting, at, ENDLESS)
     paragraph.narrowest = width_within(element.setting, at, 0)

@@ -128,8 +128,9 @@ def test_a_press_that_began_before_a_button_showed_does_not_click_it(package):
 
 def test_a_gate_plays_a_menu_that_a_script_reads(studio):
     rules = "from magicengine.script import *\n\ndef step() -> None:\n    scene.won = scene.won or clicked(scene.go)\n"
-    variant = {"package": "room.mir", "steps": 20, "script": [press("go", 3, 2)], "axis": {"seeds": [1, 2]}}
-    variant |= {"fields": ["won", "steps"], "invariants": "steps < 7", "terminal": "won"}
+    variant = {"package": "room.mir", "steps": 20, "script": [press("go", 3, 2) | {"name": "tap"}]}
+    variant["axis"] = {"shifts": {"tap": [0, 1]}}
+    variant |= {"fields": ["won", "scene", "steps", "ended"], "invariants": "steps < 9", "terminal": "won"}
     studio.write({"scripts/rules.py": rules, "specs/menu.yaml": {"kind": "gate", "variants": {"menu": variant}}})
     nodes = logic("rules", "script", 'file="scripts/rules.py"'), kept(won="bool")
     assert studio.scene(*nodes, ui("go", "button")).me("gate").status == 0

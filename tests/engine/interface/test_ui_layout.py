@@ -146,3 +146,20 @@ def test_a_placed_scene_brings_its_interface_and_its_own_variables(studio):
     studio.scene(*hud, name="hud.mir")
     play = Play(built(studio, node("hud", "scene.instance", 'scene="hud.mir"'), ui("like", "label", 'text="42"', 2)))
     assert play.glyphs(1) == play.glyphs(2) != []
+
+
+def test_behaviour_changes_colours(studio):
+    package = built(
+        studio,
+        logic(
+            "rules",
+            "machine",
+            step="if released(go) { words.color = Vec3(9.0 / 64, 0, 0); health.color = words.color }",
+        ),
+        logic("left", "var", "type=int, value=1") + ui("go", "button") + ui("words", "label", 'text="a"', 1),
+        ui("health", "bar", "value=left, max=4, accent=[0.125, 0, 0]", 2),
+    )
+    play = Play(package, WIDE, {"input": "go", "at": 0, "hold": 1})
+    assert (len(play.quads(1)), play.box(2)[2:], play.box(8)[2:]) == (1, near(30, 3), near(7.5, 3))
+    play.run(2)
+    assert [len(play.quads(tag)) for tag in (1, 2, 8, 9)] == [0, 1, 0, 2]

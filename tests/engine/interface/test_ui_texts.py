@@ -1,7 +1,10 @@
 """Numbers and languages in an interface, and the faults that a check finds in it."""
 
+from functools import partial
+
 import pytest
 
+from magicengine.engine.runtime.loading import content_of
 from magicengine.scene.fonts import Glyph, can_shape, default_font
 from magicengine.scene.interface.wording import Break, _breaks
 from magicengine.scene.sprites import Letter
@@ -71,6 +74,16 @@ def test_too_much_text_is_refused_once(studio):
 def test_the_most_text_is_painted(studio):
     play = Play(built(studio, *(ui(f"n{n}", "label", f'text="{"abc " * 500}"', 1) for n in range(12))))
     assert len(play.quads(1)) == 18_000
+
+
+def test_an_edited_table_shows_in_a_running_game(studio):
+    studio.write({"words.yaml": TABLE})
+    play = Play(built(studio, TEXTS, ui("hello", "label", 'key="hi"', 1)))
+    assert len(play.glyphs(1)) == 1
+    studio.write({"words.yaml": TABLE.replace("en: a", "en: aaa")})
+    package = built(studio, TEXTS, ui("hello", "label", 'key="hi"', 1))
+    play.game = play.game.continued(package, partial(content_of, package), content_of(package, "room"))
+    assert len(play.glyphs(1)) == 3
 
 
 def test_chinese_breaks_between_characters_and_keeps_its_marks():

@@ -17,7 +17,9 @@ from support.sprites import DARK, disc, text
 WORDS = "kind: texts\nlanguages: [en, nl]\ntexts: {hi: {en: 'Count {count}, and more words', nl: 'Tel {count}'}}"
 MEDLEY = (
     DARK + kept(count="int", loud="fixed") + logic("move", "axis"),
-    logic("rules", "machine", step="if clicked(menu_go) { count += 1 }; menu.alpha = 0.9"),
+    logic(
+        "rules", "machine", step="if clicked(menu_go) { count += 1 }; menu.alpha = 0.9; menu.color = Vec3(0.1, 0, 0.3)"
+    ),
     node("hud", "screen") + text("under", "Under it", "parent=hud, size=0.2"),
     node("words", "ui.texts", 'table="words.yaml"'),
     ui("menu", "column", "menu=true, padding=4, radius=6, border=2, color=[0.02, 0.05, 0.3], max_width=80"),
