@@ -7,9 +7,9 @@ from magicengine.engine.runtime.logic.script import Playback
 from magicengine.engine.runtime.logic.session import Session
 from support.logic import kept, logic
 
-MOVE = logic("move", "axis", 'left=["a"], right=["d", "pad_right"], up=["w"], down=["s"], stick=left, drag=stick, touch=[0, 0, 0.5, 1], reach=0.25')  # fmt: skip
+_KEYS = 'left=["a"], right=["d", "pad_right"], up=["w"], down=["s"]'
 STEERED = (
-    MOVE,
+    logic("move", "axis", f"{_KEYS}, stick=left, drag=stick, touch=[0, 0, 0.5, 1], reach=0.25"),
     logic("look", "axis", "drag=motion, touch=[0.5, 0, 1, 1]"),
     logic("jump", "input", 'keys=["space", "pad_a"]'),
     kept(tilt_x="fixed", tilt_y="fixed", walked="fixed", turned="fixed", taps="int", lifts="int", at_x="fixed"),

@@ -54,7 +54,7 @@ def render(
             raise BAD_REQUEST.error(None, f"the backend is `gl` or `reference`, so not {backend!r}")
         lines = read_input_script(read_text(run.source, script)) if script else []
         if seconds is None:  # One step more lets the last input go.
-            ends = (line["at"] + line.get("hold", 1) + 1 for line in lines if "at" in line)
+            ends = (int(line["at"] + line.get("hold", 1)) + 1 for line in lines if "at" in line)
             seconds = min(max(ends, default=0), _DAY * RATE) / RATE
         if not 0 <= seconds <= _DAY:
             raise BAD_REQUEST.error(None, f"the time of a frame is from 0 to {_DAY:,} seconds, so not {seconds:g}")

@@ -42,9 +42,10 @@ export function shared(api, unitKey, options) {
       });
     },
     vibrate({ value }) {
-      const isLong = value >= LONG_BUZZ;
-      const buzz = outcomeOf((each) => (isLong ? api.vibrateLong(each) : api.vibrateShort({ type: "medium", ...each })));
-      return buzz.then(() => true);
+      return outcomeOf((outcome) => {
+        if (value >= LONG_BUZZ) api.vibrateLong(outcome);
+        else api.vibrateShort({ type: "medium", ...outcome });
+      }).then(() => true);
     },
   });
 }

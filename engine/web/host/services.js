@@ -18,7 +18,7 @@ const MOST_WAITING = 256;
 export class Services {
   /** @param {(tell: Tell) => Record<string, Provider>} connect Gives the host's own providers, by kind. */
   constructor(connect) {
-    /** By id. Each is a reply's words, and the origin of the page that sent it. @type {Map<string, [number[], string?][]>} */
+    /** By id: a reply's words, and the origin of a page that told it. @type {Map<string, [number[], string?][]>} */
     this.replies = new Map();
     /** The latest of each service. A reply to any other is stale. @type {Map<string, Request>} */
     this.asked = new Map();

@@ -39,5 +39,5 @@ export class Ports {
 /** Its first three subtags, in lower case. Each is up to four letters, from the low byte. @param {string} tag */
 export function languageWords(tag) {
   const subtags = tag.toLowerCase().split(/[-_]/, 3);
-  return subtags.map((subtag) => [0, 1, 2, 3].reduce((word, at) => word | ((subtag.charCodeAt(at) & 127) << (8 * at)), 0));
+  return subtags.map((text) => [3, 2, 1, 0].reduce((word, at) => (word << 8) | (text.charCodeAt(at) & 127), 0));
 }

@@ -28,7 +28,12 @@ export function asWord(type, value) {
 
 /** Those that `words` lacks are as in a new game. @param {Map<string, number>} words @param {SaveForm} form */
 export function valuesOf(words, form) {
-  return new Map(form.variables.map(({ id, type, word }) => [id, asValue(type, words.has(id) ? Number(words.get(id)) : word)]));
+  /** @type {Values} */
+  const values = new Map();
+  for (const { id, type, word } of form.variables) {
+    values.set(id, asValue(type, words.has(id) ? Number(words.get(id)) : word));
+  }
+  return values;
 }
 
 /** @param {Values} values @param {SaveForm} form */

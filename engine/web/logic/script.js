@@ -9,7 +9,8 @@ import { ONE } from "./vm.js";
 
 const isCount = (/** @type {any} */ value) => Number.isInteger(value) && value >= 0;
 const isId = (/** @type {any} */ value) => typeof value === "string";
-const isList = (/** @type {any} */ value, length = 2) => value && value.length === length && value.every(Number.isFinite);
+const isList = (/** @type {any} */ list, length = 2) =>
+  Array.isArray(list) && list.length === length && list.every(Number.isFinite);
 
 /** Whether a line can be played. `me render` says more of what is wrong with one. @param {any} line */
 export function isLine(line) {

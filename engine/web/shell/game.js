@@ -50,7 +50,10 @@ export class Game {
     return !this.features.system_physics || this.features.system_physics.isReady(this.session);
   }
 
-  /** A restart keeps the stage, so that it needs nothing new on the GPU. @param {import("../logic/ports.js").Given} given */
+  /**
+   * A restart keeps the stage, so it needs nothing new on the GPU.
+   * @param {import("../logic/ports.js").Given} given
+   */
   step(given) {
     const { session, library } = this;
     const { scene, visits } = session;

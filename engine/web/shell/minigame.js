@@ -28,7 +28,11 @@ export function startOn(api, instantiate, contents, features) {
     screenFor: (heedsNotch) => screenOf(api, view, heedsNotch),
     language: (api.getAppBaseInfo ? api.getAppBaseInfo() : api.getSystemInfoSync()).language || "zh-CN",
     pads: () => [],
-    storage: { place: "save", read: (key) => api.getStorageSync(key), write: (key, text) => api.setStorageSync(key, text) },
+    storage: {
+      place: "save",
+      read: (key) => api.getStorageSync(key),
+      write: (key, text) => api.setStorageSync(key, text),
+    },
     listen: (listener) => listen(api, view, listener),
     say(message) {
       if (message && !said.startsWith(message.split(":")[0])) api.showModal({ content: message, showCancel: false });

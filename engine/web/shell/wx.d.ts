@@ -45,7 +45,7 @@ interface MiniGameApi {
   getWindowInfo?(): WxWindow;
   createRewardedVideoAd(options: { adUnitId: string }): WxAdvert;
   login(options: WxOutcome<{ code: string }>): void;
-  request(options: { url: string; method: string; data: object } & WxOutcome<{ statusCode: number; data: unknown }>): void;
+  request(options: { url: string; method: string; data: object } & WxOutcome<unknown>): void;
   setImRankData(options: { dataType: number; value: string; zoneId: string } & WxOutcome<unknown>): void; // Douyin's.
   setStorageSync(key: string, text: string): void;
   setUserCloudStorage(options: { KVDataList: { key: string; value: string }[] } & WxOutcome<unknown>): void;

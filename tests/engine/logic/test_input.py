@@ -202,3 +202,25 @@ def test_scenes_agree_on_what_is_saved(studio, here, there, key):
     studio.scene(logic("x", kind, more + there), name="cave.mir")
     (fault,) = studio.scene(logic("x", kind, more + here), link("on", "cave.mir")).build().found("logic/disagree")
     assert f"another `{key}`" in fault["message"]
+
+
+def test_a_script_reads_axes_and_asks_for_services(studio):
+    script = """from magicengine.script import Actor, axis, request, scene, succeeded
+
+def start(self: Actor) -> None:
+    request(scene.advert)
+
+def step(self: Actor) -> None:
+    scene.best = max(scene.best, axis(scene.move).y)
+    if succeeded(scene.advert):
+        scene.best += 10
+"""
+    nodes = (
+        logic("move", "axis"),
+        logic("advert", "service", "kind=advert"),
+        logic("best", "var", "type=fixed, scope=saved"),
+    )
+    studio.write({"scripts/hero.py": script})
+    built(studio, box("hero"), *nodes, logic("rules", "script", 'file="scripts/hero.py", node=hero'))
+    lines = [line(axis="move", value=[0, 0.5]), {"reply": "advert", "after": 2}]
+    assert played(studio, lines, 3)[0].saved["best"] == 10.5
