@@ -26,7 +26,7 @@ from .layout import layout_of
 from .linking import assemble, link, roots_of
 from .machines import START, STEP
 from .memory import Memory
-from .systems import System
+from .system import System
 
 _LONE_ENTRIES = WeakKeyDictionary[Scene, Entry | None]()  # A build prices each scene several times.
 

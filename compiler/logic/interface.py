@@ -15,7 +15,7 @@ from ...scene.interface.wording import LONGEST_NUMBER, Break, Number, Wording
 from ...scene.sprites import Letter, interface_cells
 from ...specs.quantities import fraction
 from .records import Rows, member, size_of
-from .systems import Build, Call, System, Word
+from .system import Build, Call, System, Word
 
 PAINT = "the interface"
 _TABLES = {

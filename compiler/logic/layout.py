@@ -11,7 +11,7 @@ from ...scene.behaviour.runtime import library
 from ...scene.model import Scene
 from ..naming import fingerprint
 from .memory import Memory
-from .systems import System
+from .system import System
 
 # An edit to these keeps the state. Any other starts the scene again.
 _CODE = {f"logic.{kind}" for kind in ("var", "timer", "input", "machine", "state", "transition", "action", "script")}

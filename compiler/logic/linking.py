@@ -12,7 +12,8 @@ from ...scene.model import Scene
 from .library import library_functions
 from .machines import START, STEP, scene_functions
 from .memory import RECORD
-from .systems import SYSTEMS, Build, System
+from .system import Build, System
+from .systems import SYSTEMS
 from .systems.scripts import declared
 
 _NUMBERS = {name: number for number, name in enumerate(NAMES)}
@@ -128,8 +129,10 @@ def _folded(tree: Tree) -> Tree:
     if name in OPERATIONS and all(each[0] == "const" for each in operands):
         return ("const", OPERATIONS[name](*(each[1] for each in operands)))
     match tree:
-        case ("add" | "sub", a, ("const", 0)) | ("add", ("const", 0), a) | ("mul", a, ("const", 1)):
-            return a
+        case ("add" | "sub", _, ("const", 0)) | ("mul", _, ("const", 1)):
+            return operands[0]
+        case "add", ("const", 0), _:
+            return operands[1]
         case "pick", ("const", condition), a, b:
             return a if condition else b
         case "if", ("const", condition), body, otherwise:

@@ -12,7 +12,7 @@ from ...scene.behaviour.scripts import script_name
 from ...scene.behaviour.trees import const, joined
 from ...scene.behaviour.values import SELF
 from .library import each_of
-from .systems import Call, Phase
+from .system import Call, Phase
 
 START, STEP = "the start", "a step"
 _AWAKE = ("field", SELF, ".awake")

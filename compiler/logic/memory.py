@@ -13,7 +13,7 @@ from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.graph import Graph
 from ...scene.behaviour.scope import RATE
 from ...scene.behaviour.structure import actor_start, body_start, timer_steps, variable_start
-from .systems import System, Word, Words
+from .system import System, Word, Words
 
 CELLS = ("STEPS", "RANDOM", "GO", "ENDED", "RUNNING", "OTHER", "WOKEN")
 RECORD = (

@@ -7,7 +7,7 @@ from ...scene.behaviour.syntax import Token
 from ...scene.behaviour.trees import number_in
 from ...scene.behaviour.types import FIXED, Compound, Record, Typed, width
 from ...scene.behaviour.values import exact, fixed
-from .systems import Word
+from .system import Word
 
 
 class Rows:

@@ -16,7 +16,6 @@ from .logic.saved import OpenSave
 from .logic.session import Session
 from .logic.vm import Compiled
 from .stage import Stage
-from .systems import classes_of
 
 _PAINT, _SIGHT = slice(len(POSE), len(POSE) + 2), slice(len(POSE) + 2, len(SHOWN))
 _POSE, _TILT, _ALIVE = slice(len(POSE)), slice(len(SHOWN), None), SHOWN.index("alive")
@@ -105,8 +104,7 @@ class Director:
                     self._entities[address] = row
                     self._applied[address] = _shown(compiled, compiled.memory, address)
                     self._applied[address][_ALIVE] = 1
-            for name, make in classes_of("Presenter", compiled.systems).items():
-                self.presenters[name] = make(self, compiled.systems[name])
+            self.presenters = session.made("Presenter", self)
 
     def entity_of(self, address: int) -> int | None:
         return self._entities.get(address)

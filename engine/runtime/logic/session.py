@@ -4,13 +4,14 @@ import struct
 import zlib
 from collections.abc import Collection, Mapping
 from copy import copy
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from ....report.diagnostic import InputError, Place
 from ...pack.bytecode import FUEL, Cue, wrapped
 from ...pack.package import Package
 from ...rules import ENDLESS, FAULT
-from ..systems import classes_of
 from .ports import Given, Ports
 from .saved import VERSION_ID, OpenSave, Value, as_value
 from .vm import Compiled, Control, FaultError, Run, StopError, read_compiled
@@ -105,6 +106,16 @@ class Session:
         """So that its behaviour is read again when it is next entered."""
         self._read.pop(scene, None)
 
+    def made(self, role: str, owner: object) -> dict[str, Any]:
+        """By system of this scene, its `Presenter` or its `Driver`, if it has one."""
+        made = {}
+        for name, meta in self.compiled.systems.items() if self.compiled else ():
+            module = f"..systems.{name}"
+            is_there = name.isidentifier() and find_spec(module, __package__)
+            if is_there and (make := getattr(import_module(module, __package__), role, None)):
+                made[name] = make(owner, meta)
+        return made
+
     def run_entry(self, name: str) -> int:
         """For a presenter, between steps."""
         return self._run(self.compiled.stored.meta["entries"][name]) if self.compiled else 0
@@ -145,8 +156,8 @@ class Session:
             self._call(compiled, compiled.start)
 
     def _bind(self, compiled: Compiled) -> None:
-        classes, names = classes_of("Driver", compiled.systems), list(compiled.systems)
-        drivers = self.drivers = {name: make(self, compiled.systems[name]) for name, make in classes.items()}
+        names = list(compiled.systems)
+        drivers = self.drivers = self.made("Driver", self)
         self._run = compiled.program.bind(self.memory, self.cues, lambda number: drivers[names[number]].run())
 
     def _call(self, compiled: Compiled, function: int) -> None:

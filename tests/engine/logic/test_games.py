@@ -198,3 +198,16 @@ def test_random_play_is_the_same_in_javascript(studio):
         worlds = stage.world_matrices(stage.world.entities.ids[: stage.world.entities.slots]).reshape(-1, 12)
         assert all(np.abs(worlds - world).max(axis=1).min() < 1e-4 for world in other["worlds"])
     assert len({other["snapshot"]["v_x"] for other in others}) > 2
+
+
+def test_depth_and_pitch_follow_a_parent_and_are_drawn_alike(studio):
+    moving = logic("m", "machine", start="cart.vz = 6; load.pitch = 90; load.yaw = 90", step="v_z = load.world_z")
+    nodes = node("cart", "group", "position=[0, 0, 1]"), box("load", "parent=cart, position=[0, 0, 2]")
+    session = session_of(studio, kept(v_z="fixed"), *nodes, moving)
+    stage = Stage(content_of(session.package, "room"))
+    director = Director(stage, session)
+    assert after(session, 10)["v_z"] == pytest.approx(4, abs=0.001)
+    director.apply()
+    wanted = [0, 1, 0, 0, 0, 0, -1, 0, -1, 0, 0, 4]  # Pitch tips its Z down, and then yaw turns it about Y.
+    assert stage.world_matrices([stage.node("load")]).ravel().tolist() == pytest.approx(wanted, abs=0.001)
+    assert played_in_javascript(studio, (0, [], 10))[0]["worlds"] == [pytest.approx(wanted, abs=0.001)]
