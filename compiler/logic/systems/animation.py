@@ -25,7 +25,7 @@ _FIELDS = ("rig_nodes", "rig_count", "rig_tracks", "rig_owner", "rig_age")
 
 def system_of(build: Build) -> System | None:
     scene, graph = build.scene, build.behaviour.graph
-    if not scene.steered:
+    if not (scene.steered or "pose tracks" in build.reached):
         return None
     named = [id for id, node in scene.module.nodes.items() if node.op.startswith("anim.")]
     rows: list[list[Word]] = []

@@ -38,7 +38,9 @@ def system_of(build: Build) -> System | None:
 
     def meta(memory: "Memory") -> Any:
         watched = [[id, 0, memory.symbols[f"parameter {id}"], words] for id, words in parameters.items()]
-        for address, id, *_ in memory.records:
+        for address, id, _, is_copy in memory.records:
+            if not is_copy and behaviour.graph.template_over(id):  # Its copies must come from it as it was built.
+                continue
             for name, words in looks[id].items():
                 start = address + memory.symbols[f".{_FIELDS[name][0]}"]
                 if name == "color" and "intensity" in looks[id]:

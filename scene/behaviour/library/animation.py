@@ -93,14 +93,16 @@ class Rig(Actor):
     rig_age: int  # 0 until its tracks are set, and 1 until it has been shown.
 
 
+@public
 @node("anim.clip anim.blend anim.blend_space anim.player anim.layer", "#{}")
 class Pose(int):
-    pass
+    """A clip, a blend, a blend space, a player or a layer."""
 
 
+@public
 @node("anim.event", "#{}")
-class Event(int):
-    pass
+class AnimationEvent(int):
+    """An `anim.event`."""
 
 
 nodes: list[Node] = table("pose nodes")
@@ -433,7 +435,7 @@ def finished(actor: Actor, pose: Pose) -> bool:
 
 
 @public
-def happened(actor: Actor, event: Event) -> bool:
+def happened(actor: Actor, event: AnimationEvent) -> bool:
     """Whether a clip passed a moment of this `anim.event` in this step. Of clips that are mixed, only the main one counts."""
     for moment in moments:
         if moment.event == event:

@@ -237,3 +237,29 @@ def test_a_mistake_is_an_error_at_its_place(studio, nodes, statement, said):
     found = studio.scene(*BODY, *nodes, logic("m", "machine", step=statement)).check()
     (error,) = (each for each in found.diagnostics if each["severity"] == "error")
     assert said in error["message"] + (error.get("help") or "") and error["line"]
+
+
+SCRIPT = """
+from magicengine.script import Actor, Pose, Vec3, animate, scene, set_blend, steps
+
+
+def act(actor: Actor, pose: Pose) -> None:
+    animate(actor, pose, fade=0)
+
+
+def step(self: Actor) -> None:
+    scene.pace = 1
+    act(self, scene.gait if steps > self.x else scene.idle)
+    scene.model.tint = Vec3(1, 0, self.x)
+"""
+
+
+def test_each_placed_scene_is_steered_by_its_own_script(studio):
+    graph = IDLE, WAVE, SWAY, anim("gait", "blend_space", "wave, sway", "at=[0, 1], by=pace")
+    graph += anim("body", "player", "idle, gait"), logic("pace", "var", "type=fixed, scope=actor")
+    hero = node("hero", "group", "position=[9, 0, 0]"), rig("model", "body", "parent=hero, tint=[1, 1, 1]")
+    studio.scene(*graph, *hero, logic("brain", "script", 'file="scripts/hero.py", node=hero'), name="hero.mir")
+    studio.write({"scripts/hero.py": SCRIPT})
+    placed = (node(id, "scene.instance", f'scene="hero.mir", position=[0, {y}, 0]') for id, y in (("a", 0), ("b", 9)))
+    wanted = [expected(pose("Sway", 0.5), matrix((9, y, 0))) for y in (0, 9)]
+    assert_same_points(corners(until(game_of(studio, *placed), 40).stage), np.vstack(wanted), slack=2e-3)
