@@ -23,7 +23,7 @@ def layout_of(
 ) -> np.ndarray:
     """JSON, as bytes, which a player has no need to parse."""
     kinds = _kinds(behaviour, systems)
-    nodes = [(node.id, node.op, repr(node.attrs)) for node in scene.module.nodes.values() if node.op not in _CODE]
+    nodes = [(n.id, n.op, n.inputs, repr(n.attrs)) for n in scene.module.nodes.values() if n.op not in _CODE]
     shapes = sorted({(each.geometry.bounds, each.geometry.tri) for each in scene.drawn})
     layout = {
         "world": fingerprint(nodes, shapes),

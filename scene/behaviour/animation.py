@@ -34,9 +34,11 @@ def faults(scene: Scene, graph: Graph) -> Iterator[Diagnostic]:
 def use_fault(scene: Scene, graph: Graph, use: Use) -> tuple[str, str] | None:
     """What is wrong with a call of library/animation.py, and what to write instead."""
     (whom, named), name = use.arguments[:2], use.function.partition(".")[2]
-    if not named:  # It is known only as the game runs.
-        return None
-    node = graph.module.nodes[id := named[0]]
+    return next(filter(None, (_call_fault(scene, graph, name, whom, id) for id in named)), None)
+
+
+def _call_fault(scene: Scene, graph: Graph, name: str, whom: tuple[str, ...], id: str) -> tuple[str, str] | None:
+    node = graph.module.nodes[id]
     poses = set(ids_in(node, "clip") if node.op == "anim.event" else [id])
     rigs = [rig for rig, root in scene.steered.items() if poses & scene.motions[root].needs]
     if not rigs:

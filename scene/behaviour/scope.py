@@ -25,6 +25,7 @@ from .types import (
     Callee,
     Compound,
     List,
+    NodeNumber,
     Role,
     Row,
     Type,
@@ -446,6 +447,12 @@ class Scope:
         """The nodes that a value may be, if those are known."""
         if value.type == ACTOR and value.tree == SELF:
             return self.machine.actors if self.machine else ()
+        if isinstance(value.type, NodeNumber) and value.tree[0] == "pick":
+            choices = [self.ids_of(value._replace(tree=tree)) for tree in value.tree[2:]]
+            return tuple(id for ids in choices for id in ids) if all(choices) else ()
+        if isinstance(value.type, NodeNumber) and value.tree[0] == "const" and isinstance(value.tree[1], str):
+            before, _, after = value.type.kind.form.partition("{}")
+            return (value.tree[1].removeprefix(before).removesuffix(after),)
         return (node.id,) if (node := self.resolve(value.token)) and node.op != "logic.var" else ()
 
     def changes(self, actor: Tree) -> None:

@@ -133,6 +133,8 @@ def common_type(*values: Typed) -> Type:
     """The one that they can all become, if any is."""
     first = next((value for value in values if not is_none(value)), values[0])
     type = first.type
+    if all(each.type is type for each in values):  # Two poses make a pose, and not just an `int`.
+        return type
     if isinstance(type, Tuple) and all(_is_tuple_like(each.type, type) for each in values):
         columns = ([part(each, str(at), each.token) for each in values] for at in range(len(type.items)))
         return Tuple(tuple(common_type(*column) for column in columns))

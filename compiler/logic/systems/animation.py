@@ -57,7 +57,7 @@ def system_of(build: Build) -> System | None:
         lists={"rigs": scene.steered},
         scratch={"poses shown": WORDS_A_POSE * tracks},
         tables={"pose nodes": [word for row in rows for word in row], "pose moments": _moments(graph, scene.motions)},
-        symbols={f"#{id}": number for number, id in enumerate(named)},
+        symbols={f"#{id}": number for number, id in enumerate(named, 1)},
         calls=[
             Call("before motion", "animation.advance"),
             Call("started", "animation.show"),

@@ -1,7 +1,7 @@
 """The clocks and weights of rigs' poses. The players only read `shown`, and sample the clips that it names.
 
-A rig's poses are numbered so that each comes before its inputs, and all that leads to one follows it. Times are in steps,
-so that a clip at its own speed never drifts.
+A rig's poses are numbered so that each comes before its inputs, and all that leads to one follows it. Times are in
+steps, so that a clip at its own speed never drifts.
 """
 
 from magicengine.script import *
@@ -212,7 +212,7 @@ def move(rig: Rig, i: int, by: float) -> None:
 
 
 def move_in_step(rig: Rig, space: int) -> None:
-    """The clips share one cycle, whose length is the mean of theirs by weight. The heaviest moves, and the rest follow."""
+    """The clips share one cycle, as long as the mean of theirs by weight. The heaviest moves, and the rest follow."""
     first, end = rig.rig_tracks, space + nodes[rig.rig_nodes + space].size
     cycle = 0.0
     for i in range(space + 1, end):
@@ -285,7 +285,7 @@ def weigh(rig: Rig, space: int, value: float) -> None:
 
 
 def mix(rig: Rig, parent: int, weight: float, is_seen: bool) -> None:
-    """From the shares of a pose's inputs to a chain of blends. A layer's `weight` gives the rest back to what is below."""
+    """From the shares of a pose's inputs to a chain of blends. What a layer's `weight` leaves goes to what is below."""
     first, total = rig.rig_tracks, 0.0
     i = parent + 1
     while i < parent + nodes[rig.rig_nodes + parent].size:
@@ -389,7 +389,7 @@ def restart_animation(actor: Actor, pose: Pose, fade: float = -1) -> None:
 
 @public
 def stop_animation(actor: Actor, pose: Pose, fade: float = -1) -> None:
-    """Fades out a layer, or the pose that it plays. A player, or the pose that it plays, stands still until `animate`."""
+    """Fades out a layer or its pose. A player or its pose stands still until `animate`."""
     rig = rig_with(actor, pose)
     if rig is None:
         return
@@ -436,7 +436,7 @@ def finished(actor: Actor, pose: Pose) -> bool:
 
 @public
 def happened(actor: Actor, event: AnimationEvent) -> bool:
-    """Whether a clip passed a moment of this `anim.event` in this step. Of clips that are mixed, only the main one counts."""
+    """Whether a clip passed a moment of this `anim.event` in this step. In a mix, only the main clip counts."""
     for moment in moments:
         if moment.event == event:
             rig = rig_with(actor, moment.clip)

@@ -217,6 +217,7 @@ BODY = IDLE, WAVE, anim("body", "player", "idle, wave"), rig("hero", "body")
     [
         ((SWAY, rig("other", "sway")), "animate(other, sway)", "`sway` is in no rig that behaviour steers"),
         ((node("crate", "group"),), "animate(crate, wave)", "no rig at or in `crate` has `wave`"),
+        ((SWAY,), "animate(hero, steps > 1 ? wave : sway)", "`sway` is in no rig"),
         ((), "animate(hero, wav)", "wave"),
         ((), "if finished(hero, wave) { end() }", "`wave` loops, so it never finishes"),
         ((), "set_blend(hero, body, 1)", "has no blend to set"),

@@ -23,9 +23,13 @@ def things(lamp, sign, heat, cut, first, second):
         *(*SET, SUN, node("lamp", "light.point", f"position=[0, 2, 1], shadows=true, {lamp}")),
         node("sign", "sprite", f"position=[-2.5, 2, 0], color={sign}"),
         text("word", "Hi", f"position=[2.5, 2.5, 0], size=1, color={sign}"),
-        node("lava", "material.pbr", "emissive=heat, roughness=0.5") + heat + box("pool", "material=lava, position=[2, 0, 0]"),
-        node("solid", "material.constant", "value=[1, 1, 1, 1]") + node("gone", "material.constant", "value=[1, 1, 1, 0]"),
-        node("fading", "material.lerp", inputs="solid, gone, cut") + node("veil", "material.pbr", "color=fading, alpha=mask"),
+        node("lava", "material.pbr", "emissive=heat, roughness=0.5")
+        + heat
+        + box("pool", "material=lava, position=[2, 0, 0]"),
+        node("solid", "material.constant", "value=[1, 1, 1, 1]")
+        + node("gone", "material.constant", "value=[1, 1, 1, 0]"),
+        node("fading", "material.lerp", inputs="solid, gone, cut")
+        + node("veil", "material.pbr", "color=fading, alpha=mask"),
         cut + box("ghost", "material=veil, position=[0, 0, -2], scale=1.5"),
         *(first, second),
     )
@@ -60,7 +64,8 @@ PLAY = """
     for (const name of ["animation", "appearance"]) rig.features[`system_${name}`] = await load(`systems/${name}.js`);
     rig.features.programs = (0, eval)(`(${programs})`);
     const { Playback } = await load("logic/script.js");
-    const session = new (await load("logic/session.js")).Session(rig.get, "room", 0, new Playback([]).start, rig.features);
+    const { Session } = await load("logic/session.js");
+    const session = new Session(rig.get, "room", 0, new Playback([]).start, rig.features);
     const director = new (await load("logic/directing.js")).Director(stage, session);
     window.step = () => (session.step(new Map()), director.apply());
 """
