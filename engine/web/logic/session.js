@@ -110,7 +110,8 @@ export class Session {
   /** If the scene cannot be read, nothing has changed. Only its own entry is held on to. @param {string} name */
   enter(name) {
     const id = needed(this.get, `scene/${name}`).meta.logic;
-    const compiled = (name === this.scene && this.compiled) || (id ? readCompiled(needed(this.get, id), this.features.programs) : null);
+    const held = name === this.scene && this.compiled;
+    const compiled = held || (id ? readCompiled(needed(this.get, id), this.features.programs) : null);
     this.scene = name;
     this.wantedScene = null;
     this.visits++;

@@ -22,6 +22,7 @@ export function watch(build) {
   function update(player) {
     const { game, library } = player.running;
     const { session } = game;
+    const { logic, programs } = player.features;
     const news = ask({ scene: session.scene, memory: Array.from(session.memory) });
     if (news.reload || player.fault || session.ended) return location.reload();
     if (!version) {
@@ -30,9 +31,9 @@ export function watch(build) {
     }
     version = news.version;
     patches = readPack(Uint8Array.from(atob(news.pack), (letter) => letter.charCodeAt(0)).buffer, "an edit");
-    Object.assign(player.features.programs, new Function(`"use strict";return${news.programs}`)());
+    Object.assign(programs, new Function(`"use strict";return${news.programs}`)());
     if (!news.state) return undefined;
-    carryOn(session, player.features.logic.readCompiled(patches.get(`logic/${session.scene}`), player.features.programs), news.state);
+    carryOn(session, logic.readCompiled(patches.get(`logic/${session.scene}`), programs), news.state);
     const { steps } = game.stage;
     game.stage.restart();
     game.stage.steps = steps;

@@ -10,6 +10,7 @@ from magicengine.compiler.logic import logic_bytes
 from magicengine.engine.pack.package import open_package
 from magicengine.engine.renderer.content import load_content
 from magicengine.engine.runtime.game import Director
+from magicengine.engine.runtime.loading import content_of
 from magicengine.engine.runtime.logic.session import Session
 from magicengine.engine.runtime.stage import Stage
 from magicengine.report.diagnostic import InputError
