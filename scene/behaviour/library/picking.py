@@ -83,3 +83,10 @@ def pointer_on_ground(height: float = 0) -> Vec3:
     meets = drop * sign(ray.direction.y) > 0 and abs(drop) < abs(ray.direction.y) * 1000
     point = ray.start + ray.direction * (drop / ray.direction.y if meets else 1000)
     return Vec3(point.x, height, point.z)
+
+
+@public
+def pointed(what: Actor, reach: float = 200) -> Hit:
+    """What the pointer is on: the nearest solid, or a character or trigger within `what` that is nearer."""
+    ray = screen_ray(pointer())
+    return pick(ray.start, ray.start + ray.direction * reach, what)

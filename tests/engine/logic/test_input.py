@@ -224,3 +224,26 @@ def step(self: Actor) -> None:
     built(studio, box("hero"), *nodes, logic("rules", "script", 'file="scripts/hero.py", node=hero'))
     lines = [line(axis="move", value=[0, 0.5]), {"reply": "advert", "after": 2}]
     assert played(studio, lines, 3)[0].saved["best"] == 10.5
+
+
+def test_the_pointer_picks_a_trigger_unless_a_solid_is_in_front_of_it(studio):
+    chests = node("chests", "group", "") + "".join(
+        box(f"c{x}", f"parent=chests, position=[{x - 2}, 0, 0]") for x in (0, 4)
+    )
+    colliders = logic("a", "collider", "node=[c0, c4], kind=trigger") + logic("b", "collider", "node=wall")
+    rule = (
+        "let hit = pointed(chests); found = hit.found; far = hit.distance; x = hit.point.x; is_chest = hit.actor == c4"
+    )
+    nodes = (
+        node("eye", "camera", "position=[0, 0.5, 9], height=8"),
+        box("wall", "position=[-2, 0, 3]"),
+        chests,
+        colliders,
+    )
+    built(studio, *nodes, kept(found="bool", far="fixed", x="fixed", is_chest="bool"), logic("m", "machine", step=rule))
+    cases = [
+        ([SQUARE, line(hover=[0.75, 0.5])], {"found": True, "is_chest": True, "far": 8.5, "x": 2}),
+        ([SQUARE, line(hover=[0.25, 0.5])], {"found": True, "is_chest": False, "far": 5.5, "x": -2}),
+        ([SQUARE, line(hover=[0.5, 0.5])], {"found": False}),
+    ]
+    hold_to(studio, cases, 1)
