@@ -1,0 +1,462 @@
+# Written by `python -m magicengine.scene.behaviour.reference`.
+from dataclasses import dataclass
+from enum import IntEnum as _IntEnum
+from collections.abc import Iterator
+from typing import Any, TypeVar, overload
+_Number = TypeVar('_Number', int, float)
+
+class _Scene:
+
+    def __getattr__(self, id: str) -> Any:
+        ...
+
+    def __setattr__(self, id: str, value: Any) -> None:
+        ...
+scene: _Scene
+'`scene.ID` is the node of that id.'
+dt: float
+'The seconds of a step.'
+steps: int
+'The steps since this scene started.'
+time: float
+'The seconds since this scene started.'
+state_time: float
+'The seconds since the machine that runs this code entered its state.'
+other: Actor
+'The actor that the last `touching` or `entered` found.'
+
+class Actor:
+    """A scene node that behaviour names, or a copy of one. A subclass declares fields that every actor has."""
+
+    def __iter__(self) -> Iterator[Actor]:
+        ...
+
+    def __getattr__(self, name: str) -> Any:
+        ...
+    x: float
+    y: float
+    z: float
+    vx: float
+    vy: float
+    gravity: float
+    roll: float
+    yaw: float
+    vz: float
+    pitch: float
+    scale: float
+    scale_x: float
+    scale_y: float
+    scale_z: float
+    alpha: float
+    frame: int
+    shown: bool
+
+    @property
+    def world_x(self) -> float:
+        ...
+
+    @property
+    def world_y(self) -> float:
+        ...
+
+    @property
+    def world_z(self) -> float:
+        ...
+
+    @property
+    def hit_vx(self) -> float:
+        ...
+
+    @property
+    def hit_vy(self) -> float:
+        ...
+
+    @property
+    def alive(self) -> bool:
+        ...
+
+    @property
+    def grounded(self) -> bool:
+        ...
+
+    @property
+    def ceiling(self) -> bool:
+        ...
+
+    @property
+    def crushed(self) -> bool:
+        ...
+
+    @property
+    def wall(self) -> int:
+        ...
+
+    @property
+    def ground(self) -> Actor | None:
+        ...
+
+    @property
+    def position(self) -> Vec3:
+        """`x`, `y` and `z`."""
+
+    @position.setter
+    def position(self, to: Vec3) -> None:
+        ...
+
+    @property
+    def world_position(self) -> Vec3:
+        """`world_x`, `world_y` and `world_z`."""
+
+    @property
+    def velocity(self) -> Vec3:
+        """`vx`, `vy` and `vz`."""
+
+    @velocity.setter
+    def velocity(self, to: Vec3) -> None:
+        ...
+
+    @property
+    def forward(self) -> Vec3:
+        """Where `yaw` turns +Z, which a glTF model faces."""
+
+def sign(a: float) -> int:
+    """-1, 0 or 1."""
+
+def clamp(a: _Number, low: _Number, high: _Number) -> _Number:
+    """The nearest to `a` from `low` to `high`."""
+
+def approach(a: _Number, target: _Number, by: _Number) -> _Number:
+    """Nearer to `target` by at most `by`. It does not overshoot."""
+
+def lerp(a: float, b: float, t: float) -> float:
+    """Goes from `a` to `b` as `t` goes from 0 to 1."""
+
+def sin(degrees: float) -> float:
+    """The sine, within 0.0001."""
+
+def cos(degrees: float) -> float:
+    """The cosine, within 0.0001."""
+
+def sqrt(a: float) -> float:
+    """The square root. That of a negative number is 0."""
+
+def floor(a: float) -> int:
+    """Rounded down."""
+
+def ceil(a: float) -> int:
+    """Rounded up."""
+
+def fixed(a: float) -> float:
+    """The same as `float(a)`."""
+
+@overload
+def random() -> float:
+    """From 0 to just under 1. A replay draws the same numbers."""
+
+@overload
+def random(low: _Number, high: _Number) -> _Number:
+    """From `low` to just under `high`. With two `int`s, `high` is included."""
+
+def held(input: Any) -> bool:
+    """Whether a `logic.input` is down."""
+
+def pressed(input: Any) -> bool:
+    """Whether it went down in this step."""
+
+def released(input: Any) -> bool:
+    """Whether it went up in this step."""
+
+def start(timer: Any, seconds: float=...) -> None:
+    """Starts a `logic.timer`. In a file with its own `start`, write `scene.ID.start()`."""
+
+def stop(what: Any) -> None:
+    """Stops a timer or a sound."""
+
+def fired(timer: Any) -> bool:
+    """Whether it ran out in this step."""
+
+def running(timer: Any) -> bool:
+    """Whether it is counting."""
+
+def play(sound: Any, where: Actor | None=None, volume: float=1, pitch: float=1, /) -> None:
+    """Plays a sound, an emitter or a soundscape."""
+
+@overload
+def in_state(state: Any, /) -> bool:
+    """Whether that state's machine is in it."""
+
+@overload
+def in_state(actor: Actor, state: Any, /) -> bool:
+    """The same, for the machine of one actor."""
+
+@overload
+def touching(what: Actor, /) -> bool:
+    """Whether `self` overlaps `what`, a copy of it, or a descendant of either. If so, that is `other`."""
+
+@overload
+def touching(actor: Actor, what: Actor, /) -> bool:
+    """The same, for any actor."""
+
+@overload
+def entered(what: Actor, /) -> bool:
+    """As `touching`, for an overlap that was not there a step ago."""
+
+@overload
+def entered(actor: Actor, what: Actor, /) -> bool:
+    """The same, for any actor."""
+
+def within(actor: Actor | None, what: Actor, /) -> bool:
+    """Whether `actor` is `what`, a copy of it, or a descendant of either."""
+
+def count(what: Actor, /) -> int:
+    """A template's living copies, or any other node's living children."""
+
+@overload
+def spawn(template: Actor, /) -> Actor | None:
+    """A new copy, or `None` if all its `copies` are alive."""
+
+@overload
+def spawn(template: Actor, position: Vec3, /) -> Actor | None:
+    """The same, at a position in its parent."""
+
+@overload
+def spawn(template: Actor, x: float, y: float, /) -> Actor | None:
+    """The same, at the original's `z`."""
+
+def despawn(actor: Actor | None, /) -> None:
+    """Removes an actor and its descendants, until the scene starts again."""
+
+def go(link: Any, /) -> None:
+    """Enters the scene of a `scene.link`, at the next step."""
+
+def restart() -> None:
+    """Enters this scene again, at the next step."""
+
+def end() -> None:
+    """Ends the game."""
+
+def axis(stick: Axis) -> Vec2:
+    """How a `logic.axis` is tilted, with up as +y. Its length is at most 1, unless a drag's `motion` is faster."""
+
+class Axis:
+    ...
+
+def pointer(finger: int=-1) -> Vec2:
+    """Where a finger or the mouse is, from (0, 0) at the top left of the screen to (1, 1) at its bottom right."""
+
+def pointer_held(finger: int=-1) -> bool:
+    """Whether a finger or the mouse's main button is down, and not on a control of the interface."""
+
+def pointer_pressed(finger: int=-1) -> bool:
+    """Whether that pointer has just gone down."""
+
+def pointer_released(finger: int=-1) -> bool:
+    """Whether that pointer has just come up."""
+
+def screen_aspect() -> float:
+    """The screen's width over its height."""
+
+def is_touch_screen() -> bool:
+    """Whether the player uses fingers, and not a mouse."""
+
+def atan2(y: float, x: float) -> float:
+    """Degrees from +X to the point, from -180 to 180. At the origin it is 0."""
+
+def atan(a: float) -> float:
+    """The degrees whose tangent is `a`, from -90 to 90."""
+
+def asin(a: float) -> float:
+    """The degrees whose sine is `a`, from -90 to 90. `a` is clamped to lie from -1 to 1."""
+
+def acos(a: float) -> float:
+    """The degrees whose cosine is `a`, from 0 to 180. `a` is clamped to lie from -1 to 1."""
+
+def tan(degrees: float) -> float:
+    """`sin` over `cos`. It is 0 where `cos` is."""
+
+def hypot(x: float, y: float, z: float=0) -> float:
+    """The distance from the origin. Its square need not fit a `float`."""
+
+def log(a: float) -> float:
+    """The natural logarithm. For 0 or less it is -32768."""
+
+def exp(a: float) -> float:
+    """e to the power of `a`. It stops at the largest `float`."""
+
+def pow(a: float, b: float) -> float:
+    """`a` to the power of `b`. It stops at the largest `float`, and is 0 for a root of a negative number."""
+
+def move_toward(a: float, target: float, by: float) -> float:
+    """Nearer to `target` by at most `by`. It does not overshoot."""
+
+def angle_between(start: float, end: float) -> float:
+    """The shorter turn from one angle to another, from -180 to just under 180."""
+
+def turn_toward(angle: float, target: float, by: float) -> float:
+    """`angle`, turned the shorter way to `target` by at most `by` degrees. It lies from -180 to just under 180."""
+
+def lerp_angle(angle: float, target: float, t: float) -> float:
+    """Goes the shorter way to `target` as `t` goes from 0 to 1. It lies from -180 to just under 180."""
+
+def smoothstep(low: float, high: float, a: float) -> float:
+    """Eases from 0 to 1 as `a` goes from `low` to `high`."""
+
+def screen_ray(point: Vec2) -> Ray:
+    """The ray from the camera through a point of the screen, such as `pointer()`."""
+
+def pointer_on_ground(height: float=0) -> Vec3:
+    """Where the pointer is on a level plane. Above the horizon, it is a point 1,000 m away."""
+
+@dataclass(frozen=True)
+class Ray:
+    """A line from `start`. Its `direction` is a metre long."""
+    start: Vec3
+    direction: Vec3
+
+def saved_version() -> int:
+    """The `version` of the save. An older one keeps its own until the scene with the `logic.save` has started."""
+
+def request(service: Service, value: int=0) -> None:
+    """Asks the host. It does nothing while a sign-in, a share or an advert is still `awaiting` its reply."""
+
+def awaiting(service: Service) -> bool:
+    """Whether it has been asked, and has neither succeeded nor failed."""
+
+def succeeded(service: Service) -> bool:
+    """Whether a request has succeeded, or a message has arrived. Once that is seen, it is true for only that step."""
+
+def failed(service: Service) -> bool:
+    """Whether a request has failed, or run out of time. Once that is seen, it is true for only that step."""
+
+def reply(service: Service) -> int:
+    """The number that came with its last reply or message."""
+
+class Service:
+    ...
+
+def clicked(button: Button) -> bool:
+    """Whether a press of it has just ended, with the pointer still on it."""
+
+class Button(int):
+    ...
+
+def current_language() -> int:
+    """The language that the interface is in, counted from 1 in the `languages` of its texts."""
+
+@dataclass(frozen=True)
+class Vec3:
+    """A point or a direction. `+`, `-`, `*`, `/` and `==` work on it, and `Vec3()` is zero."""
+    x: float = 0
+    y: float = 0
+    z: float = 0
+
+    def dot(self, other: Vec3) -> float:
+        """The dot product, which must fit a `float`."""
+
+    def cross(self, other: Vec3) -> Vec3:
+        """The cross product, which is at right angles to both."""
+
+    def length(self) -> float:
+        """How long it is. Its square need not fit a `float`."""
+
+    def distance_to(self, other: Vec3) -> float:
+        """How far apart two points are."""
+
+    def normalized(self) -> Vec3:
+        """The same direction with a length of 1. Zero stays zero."""
+
+    def limited(self, most: float) -> Vec3:
+        """The same, shortened if it is longer than `most`."""
+
+    def lerp(self, other: Vec3, t: float) -> Vec3:
+        """Goes to `other` as `t` goes from 0 to 1."""
+
+    def move_toward(self, target: Vec3, by: float) -> Vec3:
+        """Nearer to `target` by at most `by`. It does not overshoot."""
+
+    def flat(self) -> Vec3:
+        """The same, with a `y` of 0."""
+
+    def turned(self, degrees: float) -> Vec3:
+        """Turned about +Y, as `yaw` turns an actor."""
+
+    def yaw(self) -> float:
+        """The `yaw` that turns +Z, which a glTF model faces, to this direction."""
+
+    def __add__(self, other: Vec3) -> Vec3:
+        ...
+
+    def __sub__(self, other: Vec3) -> Vec3:
+        ...
+
+    def __mul__(self, by: float | Vec3) -> Vec3:
+        ...
+
+    def __rmul__(self, by: float) -> Vec3:
+        ...
+
+    def __truediv__(self, by: float) -> Vec3:
+        ...
+
+    def __neg__(self) -> Vec3:
+        ...
+
+    def __iter__(self) -> Iterator[float]:
+        ...
+
+@dataclass(frozen=True)
+class Vec2:
+    """A point or a direction in a plane, with the same operators as a `Vec3`."""
+    x: float = 0
+    y: float = 0
+
+    def dot(self, other: Vec2) -> float:
+        """The dot product, which must fit a `float`."""
+
+    def cross(self, other: Vec2) -> float:
+        """Above 0 if `other` lies anticlockwise from it."""
+
+    def length(self) -> float:
+        """How long it is."""
+
+    def distance_to(self, other: Vec2) -> float:
+        """How far apart two points are."""
+
+    def normalized(self) -> Vec2:
+        """The same direction with a length of 1. Zero stays zero."""
+
+    def limited(self, most: float) -> Vec2:
+        """The same, shortened if it is longer than `most`."""
+
+    def lerp(self, other: Vec2, t: float) -> Vec2:
+        """Goes to `other` as `t` goes from 0 to 1."""
+
+    def move_toward(self, target: Vec2, by: float) -> Vec2:
+        """Nearer to `target` by at most `by`. It does not overshoot."""
+
+    def turned(self, degrees: float) -> Vec2:
+        """Turned anticlockwise, as `roll` turns an actor."""
+
+    def angle(self) -> float:
+        """Degrees anticlockwise from +X, from -180 to 180."""
+
+    def __add__(self, other: Vec2) -> Vec2:
+        ...
+
+    def __sub__(self, other: Vec2) -> Vec2:
+        ...
+
+    def __mul__(self, by: float | Vec2) -> Vec2:
+        ...
+
+    def __rmul__(self, by: float) -> Vec2:
+        ...
+
+    def __truediv__(self, by: float) -> Vec2:
+        ...
+
+    def __neg__(self) -> Vec2:
+        ...
+
+    def __iter__(self) -> Iterator[float]:
+        ...
