@@ -12,7 +12,7 @@ from ..report.findings import Findings
 from ..report.model import Report
 from ..specs.catalog import is_spec_file
 from .advice.advise import advised
-from .content.files import named_files
+from .content.files import named_files, scenes_with_script
 from .content.unmeasured import covered_in
 from .plot import plans, suffix_faults, write_plot
 from .rules import NO_LAYOUT, NOTHING_TO_CHECK
@@ -125,6 +125,8 @@ def _check_named_specs(run: Run, paths: Sequence[Path]) -> tuple[_Named, Finding
                 findings += check_spec(run, spec)
             elif run.source.is_folder(path) and SPECS in Path(run.source.name(path)).parts and not settings.contract:
                 findings += _check_spec_folder(run, path)
+            elif path.suffix == ".py" and not settings.contract:
+                named.content += scenes_with_script(run, path) or [path]
             else:
                 named.content.append(path)
     return named, findings

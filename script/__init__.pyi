@@ -119,6 +119,58 @@ class Actor:
     def forward(self) -> Vec3:
         """Where `yaw` turns +Z, which a glTF model faces."""
 
+    @property
+    def color(self) -> Vec3:
+        """Of a light, a sprite or a text: linear red, green and blue."""
+
+    @color.setter
+    def color(self, color: Vec3) -> None:
+        ...
+
+    @property
+    def intensity(self) -> float:
+        """Of a light."""
+
+    @intensity.setter
+    def intensity(self, intensity: float) -> None:
+        ...
+
+    @property
+    def range(self) -> float:
+        """Of a point or spot light, in metres. 0 is no limit."""
+
+    @range.setter
+    def range(self, metres: float) -> None:
+        ...
+
+    @property
+    def tint(self) -> Vec3:
+        """Multiplies the colour of a model, a part or a shape that states a `tint`."""
+
+    @tint.setter
+    def tint(self, color: Vec3) -> None:
+        ...
+
+    @property
+    def glow(self) -> Vec3:
+        """Adds to the light that is given off by a model, a part or a shape that states a `glow`."""
+
+    @glow.setter
+    def glow(self, color: Vec3) -> None:
+        ...
+
+    @property
+    def holder(self) -> Actor:
+        """What it is attached to, if anything."""
+
+    @property
+    def blocked(self) -> bool:
+        """Whether a wall stopped or turned a character in this step."""
+
+    @property
+    def ground_speed(self) -> float:
+        """A character's metres a second in plan, for choosing between idling, walking and running."""
+
 def sign(a: float) -> int:
     """-1, 0 or 1."""
 
@@ -235,11 +287,71 @@ def restart() -> None:
 def end() -> None:
     """Ends the game."""
 
+def animate(actor: Actor, pose: Pose, fade: float=-1) -> None:
+    """Crossfades to a pose, unless it is already the one chosen. `fade` is in seconds, and defaults to its player's."""
+
+def restart_animation(actor: Actor, pose: Pose, fade: float=-1) -> None:
+    """As `animate`, and the pose goes back to its start even if it is playing."""
+
+def stop_animation(actor: Actor, pose: Pose, fade: float=-1) -> None:
+    """Fades out a layer, or the pose that it plays. A player, or the pose that it plays, stands still until `animate`."""
+
+def playing(actor: Actor, pose: Pose) -> bool:
+    """Whether its players and layers have chosen this pose, and it has neither finished nor been stopped."""
+
+def finished(actor: Actor, pose: Pose) -> bool:
+    """Whether a clip that does not loop has reached its end. It stays so until the clip is played again."""
+
+def happened(actor: Actor, event: Event) -> bool:
+    """Whether a clip passed a moment of this `anim.event` in this step. Of clips that are mixed, only the main one counts."""
+
+def animation_time(actor: Actor, pose: Pose) -> float:
+    """The seconds into a clip, or into the main clip of another pose."""
+
+def seek_animation(actor: Actor, pose: Pose, seconds: float) -> None:
+    """Goes to so many seconds into a clip, or into the main clip of another pose. The events between do not happen."""
+
+def set_animation_speed(actor: Actor, pose: Pose, speed: float) -> None:
+    """Multiplies the `speed` that a pose states. 0 holds it, and a negative speed plays it backwards."""
+
+def set_blend(actor: Actor, pose: Pose, value: float) -> None:
+    """Sets the `by` of a blend space, or the `weight` of a blend or a layer."""
+
+class Pose(int):
+    ...
+
+class Event(int):
+    ...
+
+def set_parameter(parameter: Parameter, value: float) -> None:
+    """Sets a `material.parameter` to a number, which is a grey."""
+
+def set_parameter_color(parameter: Parameter, color: Vec3) -> None:
+    """Sets a `material.parameter` to a colour."""
+
+def attach(actor: Actor, to: Actor) -> None:
+    """Draws an actor at another, such as a `part` that is a hand. To behaviour, it stays where it was."""
+
+def detach(actor: Actor) -> None:
+    """Draws an actor in its own place again."""
+
+class Parameter:
+    ...
+
 def axis(stick: Axis) -> Vec2:
     """How a `logic.axis` is tilted, with up as +y. Its length is at most 1, unless a drag's `motion` is faster."""
 
 class Axis:
     ...
+
+def walk(character: Actor, x: float, z: float, pace: float=1) -> None:
+    """Walks for one step. A direction of length 1 or more is at the character's `speed`, times `pace`."""
+
+def jump(character: Actor, share: float=1) -> None:
+    """Rises by that share of its agent's `jump`. It need not be `grounded`, so test that first."""
+
+def jump_to(character: Actor, target: Vec3, rise: float) -> None:
+    """Leaps on the arc that rises so far and comes down on `target`, whatever the agent's `jump`."""
 
 def pointer(finger: int=-1) -> Vec2:
     """Where a finger or the mouse is, from (0, 0) at the top left of the screen to (1, 1) at its bottom right."""
@@ -258,6 +370,9 @@ def screen_aspect() -> float:
 
 def is_touch_screen() -> bool:
     """Whether the player uses fingers, and not a mouse."""
+
+def near_moving(centre: Vec3, reach: float) -> bool:
+    """Whether the box around any moving solid comes within `reach` of a point, along each axis."""
 
 def atan2(y: float, x: float) -> float:
     """Degrees from +X to the point, from -180 to 180. At the origin it is 0."""
@@ -333,6 +448,30 @@ def reply(service: Service) -> int:
 
 class Service:
     ...
+
+def raycast(start: Vec3, end: Vec3) -> Hit:
+    """The first solid on the line from `start` to `end`. Characters and triggers do not stop it."""
+
+def spherecast(start: Vec3, end: Vec3, radius: float) -> Hit:
+    """The first solid that a ball meets on its way. `distance` is how far its centre gets."""
+
+def nearest_solid(centre: Vec3, radius: float) -> Hit:
+    """The nearest point of any solid's surface, if it is within `radius`."""
+
+@dataclass(frozen=True)
+class Hit:
+    """What a ray or an overlap has `found`. If it found nothing, `point` is where the ray ends."""
+    found: bool
+    point: Vec3
+    normal: Vec3
+    distance: float
+    actor: Actor
+
+def pick(start: Vec3, end: Vec3, what: Actor) -> Hit:
+    """As `raycast`, but the characters and triggers within `what` stop it too."""
+
+def overlapping(centre: Vec3, radius: float, what: Actor) -> Actor:
+    """The nearest character, trigger or rigid body within `what` that a ball overlaps, or none."""
 
 def clicked(button: Button) -> bool:
     """Whether a press of it has just ended, with the pointer still on it."""

@@ -11,12 +11,12 @@ from ...assets.formats import is_content
 from ...assets.library import Library
 from ...assets.model import Asset
 from ...project.globs import Finder, Glob
-from ...project.root import SPECS
+from ...project.root import SPECS, project_around
 from ...project.source import Source
 from ...report.diagnostic import InputError, Place
 from ...report.findings import Findings
 from ...report.words import nearest
-from ...scene.formats import is_scene
+from ...scene.formats import SCENE_SUFFIXES, is_scene
 from ..rules import NO_CONTENT, NOTHING_TO_CHECK
 from ..run import Run
 from .engines import is_editor_only
@@ -184,3 +184,11 @@ def distinct(source: Source, paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         first.setdefault(source.identity(path), path)
     return list(first.values())
+
+
+def scenes_with_script(run: Run, script: Path) -> list[Path]:
+    """Those that name it or import it. A script means nothing without a scene, so it is checked through them."""
+    root, identity = project_around(run.source, script.parent) or run.source.cwd, run.source.identity(script)
+    scenes = (path for suffix in SCENE_SUFFIXES for path in content_under(run, Glob(root, f"**/*{suffix}")))
+    scripted = (path for path in scenes if b"logic.script" in run.source.read(path))
+    return [path for path in scripted if identity in map(run.source.identity, run.library.files_behind(path))]

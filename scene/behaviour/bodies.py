@@ -113,6 +113,7 @@ class Body(Statements):
         scope.reduce = self._reduced
         self.types: dict[str, Type] = {}  # Of the locals that state theirs, or have been widened.
         self._variables: dict[str, Typed] = dict(scope.locals)
+        self._at_breaks: list[list[dict[str, Typed]]] = []  # For each loop, the locals at each of its `break`s.
         self._edited = {_root(each) for each in assigned_in(body) if each.kind == "field"}
 
     def one(self, syntax: Syntax) -> None:
@@ -126,6 +127,15 @@ class Body(Statements):
                 self._branch([(partial(condition, scope, parts[0]), parts[1])], parts[2] if parts[2:] else None)
             case "match":
                 self._match(scope.settled(checked(scope, parts[0])), parts[1:])
+            case "while":
+                self._at_breaks.append([])
+                super().one(syntax)
+                first, *others = self._at_breaks.pop() or [scope.locals]
+                if parts[0].token.text == "True":  # It is left only by `break`.
+                    scope.locals = {k: each for k, each in first.items() if all(o.get(k) is each for o in others)}
+            case "break" if self._at_breaks:
+                self._at_breaks[-1].append(dict(scope.locals))
+                super().one(syntax)
             case "each":
                 self._each(token, *parts)
             case "declare":
@@ -246,7 +256,13 @@ class Body(Statements):
         self._branch(arms, default and default.parts[0])
 
     def _each(self, token: Token, target: Syntax, source: Syntax, body: Syntax) -> None:
+        """A name that only loops use may have another type in each."""
+        own = {each.token.text for each in _unpacked(target)} - self.scope.locals.keys()
+        earlier = {name: self._variables.pop(name) for name in own & self._variables.keys()}
+        self._at_breaks.append([])
         self.each(target, source, lambda: self.loop(token, body), names_assigned_in(body))
+        self._at_breaks.pop()
+        self._variables = {name: each for name, each in self._variables.items() if name not in own} | earlier
 
     def each(self, target: Syntax, source: Syntax, make_body: Callable[[], list[Tree]], changed: set[str]) -> None:
         """A loop. `changed` has the names that its body assigns to."""
@@ -267,7 +283,7 @@ class Body(Statements):
             count, at, value = self._in_step(source)
             self.emit(("for", at, const(0), count, 1, turn(value)))
         elif scope.place(source) or (items := checked(scope, source)).type == ACTOR:
-            what, at = scope.kept(family(scope, source, is_listed=True), token), scope.temporary(token)
+            what, at = scope.kept(family(scope, source, is_listed=True), token), scope.fresh(token)
             self.emit(each_actor(at, what, turn(lambda: Typed(("get", at), ACTOR, token))))
         else:
             items = as_list(scope, items)

@@ -1,10 +1,10 @@
 """Checks a scene's behaviour as a whole, and finds which scene nodes it knows of and may change."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ...engine.pack.bytecode import Function
-from ...mir.ops import OPS, attr
+from ...mir.ops import attr
 from ...mir.ops.behaviour import MOST_ACTORS
 from ...mir.parser import capped
 from ...report.diagnostic import Diagnostic, InputError, Place
@@ -46,12 +46,7 @@ def cast_of(graph: Graph, findings: ScriptSummary) -> set[str]:
 def _reachable(graph: Graph, findings: ScriptSummary) -> set[str]:
     running = (id for machine in graph.machines.values() for id in machine.actors)
     needed = (id for id, _ in system_actors(graph))
-    return {*findings.named, *graph.templates, *graph.bodies, *running, *needed, *_children(graph, findings.listed)}
-
-
-def _children(graph: Graph, parents: Container[object]) -> Iterator[str]:
-    nodes = graph.module.nodes.values()
-    return (node.id for node in nodes if OPS[node.op].gives == "place" and node.attrs.get("parent") in parents)
+    return {*findings.named, *graph.templates, *graph.bodies, *running, *needed, *graph.children(findings.listed)}
 
 
 @dataclass(frozen=True)
@@ -105,7 +100,7 @@ def _borrowing_faults(graph: Graph, findings: ScriptSummary, cast: set[str]) -> 
     faults = (
         diagnostic()
         for id, is_listed, diagnostic in findings.borrowed
-        if not cast.issuperset(_children(graph, {id}) if is_listed else [id])
+        if not cast.issuperset(graph.children({id}) if is_listed else [id])
     )
     return dict.fromkeys(faults)
 

@@ -7,7 +7,7 @@ from functools import partial
 from ...report.words import suggestion
 from .functions import Home, Parameter, Routine, bound
 from .lists import start_of
-from .rules import INVALID, TYPE, UNKNOWN_NAME
+from .rules import INVALID, TOO_LARGE, TYPE, UNKNOWN_NAME
 from .scope import Scope, Words
 from .subset import is_inert, refusal
 from .syntax import ScriptError, Syntax, Token
@@ -36,6 +36,7 @@ from .types import (
 )
 from .values import FIELDS, converted
 
+WIDEST = 256
 _KINDS = "Write `@dataclass`, `@dataclass(frozen=True)`, or a subclass of `Actor`, `IntEnum` or `NamedTuple`."
 
 
@@ -96,7 +97,8 @@ class Definition(Compound):
             base = self.home.type_of(self.home.converter.value(self.node.bases[0]))
             if base != "actor":
                 raise refusal(self._token, "a subclass of this", "Give it a field of that class, or repeat the fields.")
-            role = Role(kind)
+            role = Role(name, kind)
+            role.is_library = self._token.is_library
             role.members |= base.members if isinstance(base, Role) else {}
             return role
         if kind:
@@ -185,6 +187,9 @@ class Definition(Compound):
         self._parameters.append(Parameter(token, type, make))
         if isinstance(self.type, Class):
             self.type.fields[token.text] = type
+            if sum(map(width, self.type.fields.values())) > WIDEST:
+                message = f"`{self.node.name}` holds over {WIDEST} numbers"
+                raise ScriptError(TOO_LARGE, token, message, "Keep them in a list.")
         elif isinstance(self.type, Role):
             self.type.members[token.text] = self._actor_field(token, type, make and make())
 

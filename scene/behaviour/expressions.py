@@ -299,7 +299,7 @@ def _count(scope: Scope, _: Syntax, what: Syntax) -> Made:
     return ("call", "count", family(scope, what, is_listed=True)), INT
 
 
-@_builtin("spawn", "template", "template, x, y")
+@_builtin("spawn", "template", "template, position", "template, x, y")
 def _spawn(scope: Scope, _: Syntax, original: Syntax, *position: Syntax) -> Made:
     typed(scope, original, ACTOR)
     if (id := scope.place(original)) not in scope.graph.templates:
@@ -308,10 +308,11 @@ def _spawn(scope: Scope, _: Syntax, original: Syntax, *position: Syntax) -> Made
     copy = ("call", "spawn", const(f"@{id}"))
     if not position:
         return copy, ACTOR
-    made, *place = scope.in_order(
-        [lambda: Typed(copy, ACTOR, original.token), *(partial(checked, scope, each) for each in position)]
-    )
-    return ("call", "placed", made.tree, *(converted(each, FIXED) for each in place)), ACTOR
+    makers = (partial(checked, scope, each) for each in position)
+    made, *place = scope.in_order([partial(Typed, copy, ACTOR, original.token), *makers])
+    if place[1:]:
+        return ("call", "placed", made.tree, *(converted(each, FIXED) for each in place)), ACTOR
+    return ("call", "actors.placed", made.tree, *converted(place[0], scope.library.vector)), ACTOR
 
 
 @_builtin("despawn", "actor")

@@ -12,6 +12,7 @@ from ...report.words import suggestion
 from .bodies import RESULT, Body, WidenedError, ends, names_assigned_in, walk
 from .expressions import checked
 from .graph import Machine
+from .moves import moved_parameters
 from .rules import INVALID, TOO_LARGE, TYPE, UNKNOWN_NAME
 from .scope import Context, File, Scope, Use
 from .subset import Converter, refusal
@@ -185,13 +186,13 @@ class Routine(Callee):
             return self._returned(scope, token, (name, *trees) if name in VALUES else ("call", name, *trees))
         if self.token.is_library:
             name = self.linked(None, token)
-            for at in self._moved[name]:
-                scope.changes(trees[at])
         elif self.takes_self:
             is_same = trees[0] == SELF and scope.machine is not None and bool(scope.machine.actors)
             name = self.linked(scope.machine if is_same else None, token, scope.context)
         else:
             name, trees = self.linked(scope.machine, token, scope.context), [SELF, *trees]
+        for at in self._moved.get(name, ()):
+            scope.changes(trees[at])
         return self._returned(scope, token, ("call", name, *trees))
 
     def _returned(self, scope: Scope, token: Token, call: Tree) -> Typed:
@@ -253,6 +254,7 @@ class Routine(Callee):
                 del context.findings.calls[calls:]
 
     def _attempt(self, scope: Scope, widened: Mapping[str, Type]) -> Function:
+        scope.is_function = True
         scope.count = 0 if self.token.is_library or self.takes_self else 1
         scope.locals = {each.token.text: scope.variable(each.token, each.type) for each in self.parameters}
         count, assigned = scope.count, names_assigned_in(self.body)
@@ -270,7 +272,7 @@ class Routine(Callee):
             message = f"`{self.node.name}` can end without returning {noun(self.result, is_python=True)}"
             raise ScriptError(TYPE, self.token, message, "End it with a `return`.")
         scope.settle_borrowing()
-        self._moved[scope.name] = [at for at in range(count) if ("get", at) in scope.moved]
+        self._moved[scope.name] = moved_parameters(scope, count)
         return Function(count, scope.count, scope.emitted)
 
     def _globals(self) -> set[str]:

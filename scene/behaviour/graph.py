@@ -1,11 +1,11 @@
 """The nodes of a behaviour, gathered."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from ...mir.model import Module, Node
-from ...mir.ops import attr, ids_in
+from ...mir.ops import OPS, attr, ids_in
 from ...mir.ops.animation import needs_behaviour
 
 
@@ -57,6 +57,10 @@ class Graph:
         while id is not None:
             yield id
             id = self.module.nodes[id].attrs.get("parent")
+
+    def children(self, parents: Container[object]) -> Iterator[str]:
+        nodes = self.module.nodes.values()
+        return (node.id for node in nodes if OPS[node.op].gives == "place" and node.attrs.get("parent") in parents)
 
     def template_over(self, id: str | None) -> str | None:
         """The original that a node is, or stands in."""

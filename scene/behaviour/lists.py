@@ -9,7 +9,7 @@ from .scope import Scope, Words
 from .subset import refusal
 from .syntax import ScriptError, Token
 from .trees import const, folded, number_in
-from .types import INT, List, Tuple, Type, Typed, kinds, noun, part, stored_at, width, words
+from .types import INT, List, Tuple, Type, Typed, kinds, noun, part, parts, stored_at, width, words
 from .values import common_type, converted, fits, recast
 
 LONGEST = 1 << 16
@@ -41,6 +41,8 @@ def start_of(value: Typed) -> Words:
 
 
 def tuple_of(scope: Scope, values: list[Typed], token: Token) -> Typed:
+    if sum(len(words(value)) for value in values) > LONGEST:
+        raise ScriptError(TOO_LARGE, token, f"a tuple holds at most {LONGEST:,} numbers", "Split it up.")
     trees = (word for value in values for word in words(scope.pure(check_storable(value))))
     return Typed(tuple(trees), Tuple(tuple(value.type for value in values)), token)
 
@@ -89,7 +91,7 @@ def as_list(scope: Scope, value: Typed) -> Typed:
     if not isinstance(value.type, Tuple):
         what = noun(value.type, is_python=True)
         raise ScriptError(TYPE, value.token, f"this gives {what}, where a list or a tuple is needed")
-    items = [part(value, str(at), value.token) for at in range(len(value.type.items))]
+    items = parts(value)
     check_length(len(items), value.token)
     type = common_type(*items)
     if all(word[0] == "const" for word in value.tree):

@@ -302,12 +302,11 @@ class Module(Compound):
                 yield value.type
 
     def actor_members(self) -> dict[str, ActorField | Callee]:
-        """Of the classes that it can name. An actor of no stated class has these, unless two share a name."""
+        """Of the classes that it can name. An actor of no stated class has these."""
         members: dict[str, ActorField | Callee] = {}
-        shared = set()
         for role in (each.type for each in self.definitions(self.classes) if isinstance(each.type, Role)):
-            shared |= {name for name, each in role.members.items() if members.setdefault(name, each) != each}
-        return {name: each for name, each in members.items() if name not in shared or self.file.is_library}
+            members = role.members | members
+        return members
 
     def actor_member(self, name: str) -> ActorField | Callee | None:
         return self.actor_members().get(name)
@@ -316,6 +315,10 @@ class Module(Compound):
         """For each thing in it, what raises its fault."""
         yield from self._checks
         yield from (partial(self.exported, token) for token in self._tokens.values())
+
+    def declared(self) -> Iterator[Definition]:
+        """The classes among the names that have been worked out."""
+        return (each.type for each in self._found.values() if each and isinstance(each.type, Definition))
 
     def routines(self) -> Iterator[Routine]:
         """Its own, among the names that have been worked out."""

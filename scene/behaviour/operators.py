@@ -23,7 +23,7 @@ from .types import (
     from_words,
     is_vector,
     noun,
-    part,
+    parts,
     parts_of,
     stored_at,
     width,
@@ -155,10 +155,10 @@ def _of_compounds(scope: Scope, sign: str, token: Token, left: Typed, right: Typ
         equal = _equal(token, left, right)
         return Typed(equal if sign == "==" else ("not", equal), BOOL, token)
     if is_vector(left.type) and (sign in ("+", "-") or (sign == "*" and right.type == left.type)):
-        type, pairs = left.type, zip(_parts(left), _parts(recast(right, left.type)), strict=True)
+        type, pairs = left.type, zip(parts(left), parts(recast(right, left.type)), strict=True)
     elif is_vector(left.type) and sign in ("*", "/") and right.type in (INT, FIXED):
         by = scope.settled(_divisor(scope, right, token) if sign == "/" else right)
-        type, pairs = left.type, ((each, by) for each in _parts(left))
+        type, pairs = left.type, ((each, by) for each in parts(left))
     elif is_vector(right.type) and sign == "*" and left.type in (INT, FIXED):
         return _of_compounds(scope, sign, token, right, left)
     else:
@@ -170,10 +170,6 @@ def _of_compounds(scope: Scope, sign: str, token: Token, left: Typed, right: Typ
             advice = "A list keeps its length. Make it as long as it may need to be, as in `[0] * 16`."
         raise ScriptError(TYPE, token, f"`{sign}` does not join {nouns}", advice)
     return Typed(tuple(simplified(operated(sign, token, *pair)).tree for pair in pairs), type, token)
-
-
-def _parts(value: Typed) -> list[Typed]:
-    return [part(value, name, value.token) for name in parts_of(value.type)]
 
 
 def _equal(token: Token, left: Typed, right: Typed) -> Tree:
@@ -194,7 +190,7 @@ def _is_plain(type: object) -> bool:
 
 def _contained(scope: Scope, token: Token, value: Typed, among: Typed) -> Tree:
     if isinstance(among.type, Tuple):
-        return joined("or", [combined(scope, "==", token, value, each).tree for each in _parts(among)] or [const(0)])
+        return joined("or", [combined(scope, "==", token, value, each).tree for each in parts(among)] or [const(0)])
     if not isinstance(among.type, List):
         advice = "Write `a in (1, 2, 3)`, or `low <= a < high`."
         raise ScriptError(TYPE, among.token, "`in` looks in a tuple or a list", advice)

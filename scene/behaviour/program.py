@@ -104,6 +104,21 @@ class Program:
             context = next(iter(module.contexts.values()), module.context)
             report = partial(self._report_unused, is_imported=not module.contexts)
             routine.linked(None, routine.token, context._replace(findings=findings, report=report))
+        self._check_classless(self._context.findings, findings)
+
+    def _check_classless(self, *summaries: ScriptSummary) -> None:
+        """Python would find the member of the actor's own class, which is not known here."""
+        owners: dict[str, dict[object, str]] = {}
+        for module in self._modules.values():
+            for each in module.declared():
+                for name, member in each.type.members.items() if isinstance(each.type, Role) else ():
+                    owners.setdefault(name, {}).setdefault(member, each.node.name)
+        for name, tokens in (pair for summary in summaries for pair in summary.classless.items()):
+            classes = list(owners.get(name, {}).values())
+            for token in tokens if classes[1:] else ():
+                message = f"`{classes[0]}` and `{classes[1]}` each have their own `{name}`, and this does not say which"
+                advice = f"Write `it: {classes[0]} = …` first, or declare `{name}` once, in a class that both extend."
+                self._context.report(ScriptError(TYPE, token, message, advice))
 
     def _is_unattached(self, module: Module) -> bool:
         nodes = self._context.graph.module.nodes

@@ -15,7 +15,7 @@ from .modules import Module
 from .scope import Context, Scope, ScriptSummary
 from .syntax import ScriptError, Token
 from .trees import instructions
-from .types import ActorField, Callee, Role, Typed, node_kind
+from .types import ActorField, Callee, Role, Type, Typed, node_kind
 
 FOLDER = Path(__file__).with_name("library")
 # Of compiler/logic/library.py, the functions that only read.
@@ -55,7 +55,7 @@ class Library:
 
     def actor_members(self, *words: str) -> dict[str, ActorField | Callee]:
         members = {}
-        for module in self.modules("@public", "(Actor)", *words):
+        for module in self.modules("@public", "class ", *words):
             for definition in module.definitions(module.classes):
                 if isinstance(definition.type, Role):
                     members |= {
@@ -74,6 +74,11 @@ class Library:
                 if (kind := node_kind(definition.type)) and node.op in kind.ops:
                     return node_value(scope, node.id, definition.type, kind, token)
         return None
+
+    @property
+    def vector(self) -> Type:
+        [definition] = self.module("vectors").definitions(["Vec3"])
+        return definition.type
 
     def function(self, name: str) -> Routine:
         file, _, inner = name.partition(".")

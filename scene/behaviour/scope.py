@@ -90,6 +90,9 @@ class File(Names, Protocol):
 
 
 class Library(Names, Protocol):
+    @property
+    def vector(self) -> Type: ...
+
     def module(self, name: str) -> Any: ...
 
     def node_value(self, scope: "Scope", node: Node, token: Token) -> Typed | None: ...
@@ -129,6 +132,7 @@ class ScriptSummary:
     tables: dict[str, Words] = field(default_factory=dict)
     scratch: dict[str, int] = field(default_factory=dict)  # So many words, which are written before they are read.
     kinds: dict[str, str] = field(default_factory=dict)  # Of the words at a symbol, as `types.kinds` spells them.
+    classless: dict[str, dict[Token, None]] = field(default_factory=dict)  # Members named on a plain `Actor`.
     calls: list[Use] = field(default_factory=list)
     faults: dict[Diagnostic, None] = field(default_factory=dict)
 
@@ -164,6 +168,7 @@ class Scope:
         self.moved: set[Tree] = set()  # The actors whose pose it changes.
         self.diagnose: Callable[[ScriptError], Diagnostic] = ScriptError.diagnostic
         self.reduce: Callable[[Token, Syntax], Typed] | None = None  # Makes a loop of a generator, in a function.
+        self.is_function = False
         self.is_top_level = False  # No code runs there, so a list is a part of what memory starts as.
         self._temporaries: list[int] = []
         self._taken = self._lists = 0
@@ -227,15 +232,19 @@ class Scope:
     def in_order(self, makers: Iterable[Callable[[], Typed]]) -> list[Typed]:
         """Operands, from left to right. A value is set aside if the statements of a later one could change it."""
         values: list[Typed] = []
+        has_compound, settled = False, 0
         for make in makers:
             with self.block() as statements:
                 value = make()
-                if any(isinstance(each.type, Compound) for each in values):  # Their words are read late.
+                if has_compound:  # Its words are read late.
                     value = self.pure(value)
-            if statements:
-                values = [self.settled(each) if has_call([statements, each.tree]) else each for each in values]
-                self.emitted += statements
+            if has_call(statements):
+                values[settled:], settled = map(self.settled, values[settled:]), len(values)
+            elif statements:
+                values[settled:] = map(self.pure, values[settled:])
+            self.emitted += statements
             values.append(value)
+            has_compound |= isinstance(value.type, Compound)
         return values
 
     def allocate(self, start: Words, kinds: str) -> Tree:
@@ -279,9 +288,8 @@ class Scope:
         if not POINT.fits(value):
             advice = "Behaviour can read a number, three numbers, `true` or `false`, and a parameter that is a node."
             raise ScriptError(TYPE, token, f"the parameter `{name}` is for attributes alone", advice)
-        vector: Any = self.library.find(Token("Vec3", token.item, token.offset))
         parts = [constant(fixed(exact(part)), FIXED, token).tree for part in value]
-        return from_words(parts, vector.type.type, token)
+        return from_words(parts, self.library.vector, token)
 
     def defined(self, token: Token) -> Typed | None:
         """A local, or a name from the top of the file."""
@@ -404,7 +412,9 @@ class Scope:
             return type.members[name]
         if name in FIELDS or self.own_variable(token):
             return None
-        return (self.file and self.file.actor_member(name)) or self.library.actor_member(name)
+        if found := self.file and self.file.actor_member(name):
+            self.findings.classless.setdefault(name, {})[token] = None
+        return found or self.library.actor_member(name)
 
     def declared_field(self, actor: Tree, member: ActorField, token: Token) -> Typed:
         actor = self.kept(actor, token) if isinstance(member.type, Compound) else actor
@@ -456,10 +466,17 @@ class Scope:
         return (node.id,) if (node := self.resolve(value.token)) and node.op != "logic.var" else ()
 
     def changes(self, actor: Tree) -> None:
-        self.moved.add(actor)
+        if self.is_function:  # Each is followed back when the function has all been read.
+            self.moved.add(actor)
+        else:
+            self.record_change(actor)
+
+    def record_change(self, actor: Tree) -> None:
+        if actor[0] == "add" and actor[1][0] == "const":  # The same node, in the machine's own copy.
+            actor = actor[1]
         if actor[0] == "const" and isinstance(actor[1], str):
             self.findings.changed.add(actor[1][1:])
-        elif actor == SELF and (self.machine or not self.file):
+        elif actor == SELF:
             self.findings.changed.update(self.machine.actors if self.machine else ())
         else:
             self.findings.changes_any = True

@@ -61,6 +61,16 @@ def script_name(node: Node, key: str, machine: Machine | None) -> str:
 
 def read_scripts(graph: Graph, scene: Scene) -> tuple[ScriptSummary, list[Diagnostic]]:
     reader = _Reader(graph, scene.path)
+    try:
+        _read_all(reader, graph, scene)
+    except RecursionError:
+        name = graph.module.name
+        message, advice = f"the scripts of {name} nest too deep", "Shorten chains of constants, imports or `elif`."
+        reader.findings.faults[TOO_LARGE.at(Place(name), message, help=advice)] = None
+    return reader.findings, list(reader.findings.faults)
+
+
+def _read_all(reader: "_Reader", graph: Graph, scene: Scene) -> None:
     program = scene.scripts and Program(reader.context, scene.scripts)
     for machine in graph.machines.values():
         if program and machine.node.op == "logic.script":
@@ -74,7 +84,6 @@ def read_scripts(graph: Graph, scene: Scene) -> tuple[ScriptSummary, list[Diagno
             reader.read(action, "do", None, ())
     if program:
         program.check_the_rest()
-    return reader.findings, list(reader.findings.faults)
 
 
 class _Reader:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..script_files import ScriptFile
 from .rules import SYNTAX, UNSUPPORTED
-from .syntax import SCENE_PREFIX, ScriptError, Syntax, Token, made
+from .syntax import DEEPEST, SCENE_PREFIX, ScriptError, Syntax, Token, made, too_deep
 
 _SIGNS: dict[type[ast.AST], str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"},
@@ -60,7 +60,7 @@ def is_inert(statement: ast.stmt) -> bool:
 
 class Converter:
     def __init__(self, file: ScriptFile) -> None:
-        self._file = file
+        self._file, self._depth = file, 0
 
     def token(self, node: ast.AST, text: str = "") -> Token:
         line, offset = getattr(node, "lineno", 1), getattr(node, "col_offset", 0)
@@ -161,6 +161,15 @@ class Converter:
         return _SIGNS[type(operator)]
 
     def value(self, node: ast.expr) -> Syntax:
+        if self._depth > DEEPEST:
+            raise too_deep(self.token(node))
+        self._depth += 1
+        try:
+            return self._value(node)
+        finally:
+            self._depth -= 1
+
+    def _value(self, node: ast.expr) -> Syntax:
         value, token = self.value, self.token(node)
         match node:
             case ast.Constant():

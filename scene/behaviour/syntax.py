@@ -104,11 +104,11 @@ def parse_condition(text: str) -> Syntax:
 
 def made(kind: str, token: Token, *parts: Syntax) -> Syntax:
     if (depth := 1 + max((part.depth for part in parts), default=0)) > DEEPEST:
-        raise _too_deep(token)
+        raise too_deep(token)
     return Syntax(kind, token, parts, depth)
 
 
-def _too_deep(token: Token) -> ScriptError:
+def too_deep(token: Token) -> ScriptError:
     advice = "Split it up, with locals or functions." if token.file else "Split it up, with `let` or an action."
     return ScriptError(TOO_LARGE, token, f"this nests over {DEEPEST} deep", advice)
 
@@ -159,7 +159,7 @@ class _Parser:
     def _descend(self) -> None:
         self._open += 1
         if self._open > 2 * DEEPEST:
-            raise _too_deep(self._next)
+            raise too_deep(self._next)
 
     def statements(self, closer: str) -> Syntax:
         first, found = self._next, []

@@ -2,25 +2,16 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from fractions import Fraction
-from math import isqrt
 
+from ...engine.pack.arithmetic import OPERATIONS, quotient
 from ...engine.pack.bytecode import ONE, Tree
 
-
-def _quotient(a: int, b: int) -> int:
-    return b and int(Fraction(a, b))
-
-
 _FOLDS: dict[str, Callable[..., int]] = {
-    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "xor", "eq", "ne", "lt", "le", "gt", "ge")},
-    **{"band": operator.and_, "bor": operator.or_, "not": operator.not_, "min": min, "max": max, "div": _quotient},
-    "mod": lambda a, b: a % (b or 1),
-    "fmul": lambda a, b: _quotient(a * b, ONE),
-    "fdiv": lambda a, b: _quotient(a * ONE, b),
+    **OPERATIONS,
+    **{"add": operator.add, "sub": operator.sub, "mul": operator.mul},
+    "fmul": lambda a, b: quotient(a * b, ONE),
+    "fdiv": lambda a, b: quotient(a * ONE, b),
     "shl": lambda a, b: a << (b & 31),
-    "shr": lambda a, b: a >> (b & 31),
-    "sqrt": lambda a: isqrt(max(a, 0) << 16),
     "and": lambda a, b: a and b,
     "or": lambda a, b: a or b,
     "pick": lambda condition, a, b: a if condition else b,

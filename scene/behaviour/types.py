@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ...engine.pack.bytecode import ADDRESS, Tree
@@ -132,11 +133,18 @@ class Role(str):
 
     members: dict[str, ActorField | Callee]
     kind: NodeKind | None
+    name: str
+    is_library = False
 
-    def __new__(cls, kind: NodeKind | None) -> "Role":
+    def __new__(cls, name: str, kind: NodeKind | None) -> "Role":
         role = super().__new__(cls, ACTOR)
-        role.members, role.kind = {}, kind
+        role.name, role.members, role.kind = name, {}, kind
         return role
+
+    def is_related_to(self, other: "Role") -> bool:
+        """Whether one extends the other. Any class fits one of the library's."""
+        mine, theirs = set(self.members.values()), set(other.members.values())
+        return mine <= theirs or theirs <= mine or self.is_library or other.is_library
 
 
 def node_kind(type: Type) -> NodeKind | None:
@@ -195,6 +203,12 @@ def span(fields: Mapping[str, Type], name: str) -> slice:
 def part(value: Typed, name: str, token: Token) -> Typed:
     fields = parts_of(value.type)
     return from_words(words(value)[span(fields, name)], fields[name], token)
+
+
+def parts(value: Typed) -> list[Typed]:
+    remaining = iter(words(value))
+    types = parts_of(value.type).values()
+    return [from_words(list(islice(remaining, width(type))), type, value.token) for type in types]
 
 
 def stored_at(address: Tree, type: Type, token: Token, offset: int = 0) -> Typed:

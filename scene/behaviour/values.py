@@ -10,7 +10,7 @@ from ...engine.pack.bytecode import ONE, Tree, wrapped
 from .rules import TYPE
 from .syntax import COMPARISONS, ScriptError, Token
 from .trees import const, folded, number_in
-from .types import ACTOR, BOOL, FIXED, INT, Compound, List, Pointer, Tuple, Type, Typed, noun, part, words
+from .types import ACTOR, BOOL, FIXED, INT, Compound, List, Pointer, Role, Tuple, Type, Typed, noun, parts, words
 
 SELF: Tree = ("get", 0)
 SIGNS = {
@@ -100,6 +100,9 @@ def converted(value: Typed, wanted: Type) -> Tree:
     type, token = value.type, value.token
     if isinstance(type, List) and isinstance(wanted, List) and type.is_table > wanted.is_table and token.is_users:
         raise ScriptError(TYPE, token, "this list can only be read", "Go through it here, with `for`.")
+    if isinstance(type, Role) and isinstance(wanted, Role) and token.is_users and not type.is_related_to(wanted):
+        advice = "Declare what they share in a class that both extend, and ask for that."
+        raise ScriptError(TYPE, token, f"this gives a `{type.name}`, where a `{wanted.name}` is needed", advice)
     if type == wanted or (token.is_python and (type, wanted) == (BOOL, INT)):
         return value.tree
     if wanted == FIXED and (type == INT or (type == BOOL and token.is_python)):
@@ -108,7 +111,7 @@ def converted(value: Typed, wanted: Type) -> Tree:
     if isinstance(wanted, Pointer) and is_none(value):
         return (value.tree,)
     if isinstance(type, Tuple) and isinstance(wanted, Tuple) and len(type.items) == len(wanted.items):
-        items = (recast(part(value, str(at), token), item) for at, item in enumerate(wanted.items))
+        items = map(recast, parts(value), wanted.items)
         return tuple(word for item in items for word in words(item))
     has, needs = (noun(each, is_python=token.is_python) for each in (type, wanted))
     advice = (_PYTHON_MENDS if token.is_python else _MENDS).get((type, wanted))
@@ -136,10 +139,12 @@ def common_type(*values: Typed) -> Type:
     if all(each.type is type for each in values):  # Two poses make a pose, and not just an `int`.
         return type
     if isinstance(type, Tuple) and all(_is_tuple_like(each.type, type) for each in values):
-        columns = ([part(each, str(at), each.token) for each in values] for at in range(len(type.items)))
+        columns = zip(*map(parts, values), strict=True)
         return Tuple(tuple(common_type(*column) for column in columns))
     if type in (INT, FIXED) or (type == BOOL and first.token.is_python and any(v.type != BOOL for v in values)):
         return alike(*values)[0]
+    if isinstance(type, Role) and any(each.type is not type and not is_none(each) for each in values):
+        return ACTOR
     return type
 
 

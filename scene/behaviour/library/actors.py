@@ -32,3 +32,9 @@ class Placed(Actor):
     def forward(self) -> Vec3:
         """Where `yaw` turns +Z, which a glTF model faces."""
         return Vec3(sin(self.yaw), 0, cos(self.yaw))
+
+
+def placed(copy: Actor, position: Vec3) -> Actor:
+    """For `spawn`."""
+    copy.position = position
+    return copy

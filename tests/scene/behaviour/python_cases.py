@@ -188,6 +188,21 @@ def case_ranges() -> int:
     return total * 100 + at * 10 + stop
 
 
+def case_what_every_break_has_given_a_value_lasts() -> float:
+    n = 0
+    while True:
+        square = n * n
+        if square > 30:
+            break
+        n += 1
+    total = 0
+    for x in range(2):
+        total += log[x] * 0 + CORNERS[x][1]
+    for x in STEPS:
+        total += x
+    return square + total
+
+
 def case_loops_over_lists() -> int:
     items, total = [0] * SIZE, 0
     fill(items, 3)

@@ -79,10 +79,10 @@ def step(self: Bat):
     scene.wing.x = self.age
 
 def hatch():
-    spawn(scene.bat)
+    spawn(scene.bat, Vec3(0, 0, steps))
 
 def ages() -> float:
-    return sum(bat.age for bat in scene.bat)
+    return sum(bat.age + bat.z * 100 for bat in scene.bat)
 
 def look(self):
     scene.reach = max(scene.reach, scene.wing.x) + scene.wing.x * 100
@@ -96,7 +96,7 @@ def look(self):
         logic("n", "machine", "order=2, node=bat", step="ai.look()"),
     )
     told = after(session, 4)
-    assert (told["total"], told["reach"]) == (13 + 12, 13 + 1300 + 1200)
+    assert (told["total"], told["reach"]) == (13 + 12 + 300, 13 + 1300 + 1200)
 
 
 def test_each_placement_has_its_own_scene(studio):
@@ -108,10 +108,15 @@ def test_each_placement_has_its_own_scene(studio):
 
 
 def test_what_a_script_moves_is_kept_from_batching_and_what_nothing_calls_is_not(studio):
-    text = "def step():\n    scene.a.position += Vec3(scene.b.x)\n\ndef spare():\n    scene.c.x = 1"
-    studio.write({"s.py": text})
-    scene = studio.scene(box("a"), box("b"), box("c"), logic("s", "script", file="s.py")).resolved()
-    assert actor_ids(scene) == {"a"}
+    def moved(*lines):
+        helpers = "def push(it: Actor):\n    it.position += Vec3(scene.b.x)\ndef spare():\n    scene.c.x = 1\n"
+        studio.write({"s.py": helpers + "\n    ".join(("def step():", *lines))})
+        nodes = box("a") + box("b") + box("c") + node("g", "group") + box("in_g", "parent=g")
+        return actor_ids(studio.scene(nodes, logic("s", "script", file="s.py")).resolved())
+
+    assert moved("it = scene.a", "push(it)") == {"a"}
+    assert moved("for each in scene.g:", "    push(each if steps > 1 else scene.a)") == {"a", "in_g"}
+    assert moved("push(other)") == {"b"}  # Any that can be reached.
 
 
 @pytest.mark.parametrize(
@@ -149,6 +154,12 @@ def test_a_check_sees_an_edit_of_an_imported_file(studio):
     assert studio.scene(box("a"), logic("s", "script", file="s.py")).check().status == 0
     studio.write({"more.py": "def tock():\n    pass"})
     assert [each["code"] for each in studio.check().diagnostics] == ["logic/unknown-name"]
+
+
+def test_a_script_that_is_named_alone_is_checked_through_its_scenes(studio):
+    studio.write({"scripts/s.py": "import more", "scripts/more.py": "def tick():\n    oops()"})
+    said = studio.scene(box("a"), logic("s", "script", file="scripts/s.py")).me("check", "scripts/more.py")
+    assert said.status == 2 and (said.diagnostics[0]["file"], said.diagnostics[0]["line"]) == ("scripts/more.py", 2)
 
 
 def test_a_check_never_runs_a_script(studio):
