@@ -1,4 +1,4 @@
-"""Scenes with an interface, and what is seen of it. A node's `tag` is in the red of its colour, by which it is found."""
+"""Scenes with an interface, and what is seen of it. A node is found by its `tag`, which is the red of its colour."""
 
 import numpy as np
 

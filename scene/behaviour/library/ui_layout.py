@@ -1,7 +1,7 @@
 """Lays an interface out for the screen.
 
-Widths are measured from the leaves up and given out from the roots down. Text is then wrapped, and heights follow in the
-same way. An element is never smaller than its content needs. If its parent has less room, it is scaled down as a whole.
+Widths are measured from the leaves up and given out from the roots down. Text is then wrapped, and heights follow
+likewise. An element is never smaller than its content needs. If its parent has less room, it is scaled down as a whole.
 """
 
 from magicengine.script import *
@@ -175,7 +175,7 @@ def settle(at: int, around: Room) -> None:
 
 
 def flow(parent: int, count: int, room: Room) -> None:
-    """Places `kin` one after another. Those that fill share what is spare, and if nothing is, all give what they can."""
+    """Places `kin` one after another. Those that fill share what is spare. If nothing is, all give what they can."""
     axis = parent & 1
     gap = spans[parent].gap
     spare = room.length + gap

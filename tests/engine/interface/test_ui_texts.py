@@ -25,7 +25,8 @@ NUMBERS = [
     ("fixed", 65.25, ":time", "1:05.25"),
     ("fixed", 59.999, ":time", "1:00.00"),
 ]
-TABLE = "kind: texts\nlanguages: [en, pt-BR, zh-Hant, zh-Hans]\ntexts:\n  hi: {en: a, pt-BR: bb, zh-Hant: ccc, zh-Hans: dddd}\n"
+TABLE = "kind: texts\nlanguages: [en, pt-BR, zh-Hant, zh-Hans]\n"
+TABLE += "texts:\n  hi: {en: a, pt-BR: bb, zh-Hant: ccc, zh-Hans: dddd}\n"
 TEXTS = node("words", "ui.texts", 'table="words.yaml"')
 
 
