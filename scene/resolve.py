@@ -71,7 +71,7 @@ def resolved(reading: Reading, module: Module, apart: Container[str] = ()) -> Sc
     if any(GRAPH_OF[node.op] == "interface" for node in module.nodes.values()):
         from .interface.elements import interface_of
 
-        resolver.interface = interface_of(reading, module, sources)
+        resolver.interface = interface_of(reading, module, sources, lives_of(module))
     mix = None
     if any(GRAPH_OF[node.op] == "sound" for node in module.nodes.values()):
         from .sound.nodes import mix_of

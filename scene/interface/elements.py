@@ -1,24 +1,23 @@
 """Resolves the `ui.…` nodes of a module: their order, styles, images and texts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from ...assets.arrays import Picture
 from ...assets.reading import Reading
 from ...engine.pack.sprites import CENTER
 from ...mir.model import Module, Node
 from ...mir.ops import OPS, attr
 from ...mir.ops.interface import STYLED
-from ...report.diagnostic import Diagnostic, InputError, Rule
+from ...report.diagnostic import Diagnostic, InputError, Place, Rule
 from ...report.words import suggestion
 from ...specs.catalog import Catalog
 from ...specs.texts import Texts, read_texts
 from ..fonts import Font, Glyph
-from ..growth import lives_of
-from ..references import Sources
 from ..rules import INVALID, NO_TEXT, TOO_LARGE
 from ..sprites import Drawing, Frame, Sheet, Sprite, sheet_of
 from .wording import Wording, wording_of
@@ -30,6 +29,15 @@ _RECOLORED |= dict.fromkeys(("ui.panel", "ui.row", "ui.column", "ui.image"), "co
 _CONTAINERS = ("ui.panel", "ui.row", "ui.column", "ui.button")
 # Besides a background, a border and a text: a knob, a filled part, and the line that marks the focus.
 _OWN_QUADS = {"ui.button": 1, "ui.slider": 4, "ui.bar": 2, "ui.joystick": 3}
+
+
+class Sources(Protocol):
+    """What reads the files that a scene names."""
+
+    def path(self, spelling: str) -> Path: ...
+    def picture(self, node: Node) -> Picture: ...
+    def font(self, node: Node) -> Font: ...
+    def font_beside(self, file: Path, spelling: str, place: Place) -> Font: ...
 
 
 class Element(NamedTuple):
@@ -80,9 +88,9 @@ class Interface:
         ]
 
 
-def interface_of(reading: Reading, module: Module, sources: Sources) -> Interface:
+def interface_of(reading: Reading, module: Module, sources: Sources, copied: Container[str]) -> Interface:
     """Raises `InputError` with the faults of every node."""
-    resolver = _Resolver(reading, module, sources)
+    resolver = _Resolver(reading, module, sources, copied)
     elements: list[Element] = []
     faults: dict[Diagnostic, None] = {}
     for node in resolver.in_order():
@@ -107,8 +115,8 @@ def is_element(node: Node) -> bool:
 
 
 class _Resolver:
-    def __init__(self, reading: Reading, module: Module, sources: Sources) -> None:
-        self._module, self._sources, self._lives = module, sources, lives_of(module)
+    def __init__(self, reading: Reading, module: Module, sources: Sources, copied: Container[str]) -> None:
+        self._module, self._sources, self._copied = module, sources, copied
         self.setting = next((node for node in module.nodes.values() if node.op == "ui.texts"), Node("", "ui.texts"))
         self.letters = 0  # So far, with each text in its longest language.
         self.texts: Texts | None = None
@@ -163,7 +171,7 @@ class _Resolver:
         node = own._replace(attrs={key: style[key] for key in style if key in OPS[own.op].attrs} | dict(own.attrs))
         if self._parent_of(node) is None:
             node = node._replace(attrs={key: value for key, value in node.attrs.items() if key != "parent"})
-        if node.id in self._lives:
+        if node.id in self._copied:
             advice = "Write each one, and show it with `while` or `shown`."
             raise self._fault(INVALID, node, None, "is in a template, and an interface has no copies", advice)
         for key in ("while", "unless"):

@@ -1,7 +1,7 @@
 """Shows the quads that a scene's own code paints for its interface. It mirrors engine/web/systems/interface.js."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +9,11 @@ from ...pack.bytecode import ONE
 from ...pack.sprites import CELL, CENTER, PAINTED_WORDS, QUAD, ROUNDED_CELL
 from ..validation import require, table
 
-if TYPE_CHECKING:
-    from ..game import Director
-
 
 class Presenter:
     """It paints when a frame is drawn, so a step that nobody sees lays nothing out."""
 
-    def __init__(self, director: "Director", meta: Mapping[str, Any]) -> None:
+    def __init__(self, director: Any, meta: Mapping[str, Any]) -> None:
         self._session, self._meta, self._compiled = director.session, meta, director.session.compiled
         self._scene = director.stage.content.stored
         self._cells = table(self._scene, "cells", CELL)
