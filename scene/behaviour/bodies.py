@@ -1,5 +1,6 @@
 """The statements of a Python function. Its locals last to its end, and each must have a value wherever it is read."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
@@ -114,6 +115,7 @@ class Body(Statements):
         self.types: dict[str, Type] = {}  # Of the locals that state theirs, or have been widened.
         self._variables: dict[str, Typed] = dict(scope.locals)
         self._at_breaks: list[list[dict[str, Typed]]] = []  # For each loop, the locals at each of its `break`s.
+        self._bindings = Counter(each.token.text for each in assigned_in(body) if each.kind == "name")
         self._edited = {_root(each) for each in assigned_in(body) if each.kind == "field"}
 
     def one(self, syntax: Syntax) -> None:
@@ -205,6 +207,10 @@ class Body(Statements):
                 value = Typed((value.tree[0][1],), _row_type(value.type), token)
         if name in scope.locals and holds_list(value.type) and not token.is_library:
             raise refusal(token, "a list that is put in the place of another", "Give the new list a new name.")
+        if self._bindings[name] == 1 and old is None and isinstance(value.type, List) and name not in scope.locals:
+            if all(word[0] == "const" for word in value.tree):  # Its length stays known, so an index can be checked.
+                scope.locals[name] = recast(value, self.types[name]) if name in self.types else value
+                return
         if old is None or not self._takes(old, value, token):
             type = value.type if isinstance(value.type, Row) else self.types.get(name, value.type)
             old = self._variables[name] = scope.variable(token, type)._replace(token=value.token)

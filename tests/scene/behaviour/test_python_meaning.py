@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.logic import after, kept, logic, session_of
+from support.logic import after, in_javascript, kept, logic, session_of
 from support.scenes import box
 
 CASES = Path(__file__).with_name("python_cases.py")
@@ -18,5 +18,7 @@ def test_each_case_gives_what_python_gives(studio):
     calls = logic("m", "machine", start=[f"{name} = cases.case_{name}()" for name in cases])
     session = session_of(studio, box("n_a"), kept(**types), logic("cases", "script", file="scripts/cases.py"), calls)
     told = after(session, 0)
-    assert len(cases) > 20
+    packs = list(map(str, (studio.root / "out").rglob("*.pack")))
+    [theirs] = in_javascript("play", [{"packs": packs, "seed": 0, "presses": [], "steps": 1}])
+    assert len(cases) > 20 and (theirs["snapshot"], theirs["digests"]) == (after(session, 1), [session.digest()])
     assert {name: told[name] for name in cases} == pytest.approx({n: each() for n, each in cases.items()}, abs=0.001)

@@ -111,7 +111,7 @@ def test_each_fault_has_its_place_and_its_advice(studio):
         told = [(each.code, (each.line, each.column), (advice or "") in (each.help or "")) for each in found[:1]]
         if told != [(f"logic/{code}", place, True)]:
             wrong.append((text.removeprefix(PRELUDE)[:70], [(e.code, e.line, e.column, e.message, e.help) for e in found]))
-    assert wrong == []
+    assert not wrong, wrong
 
 
 def test_each_function_tells_its_own_fault(studio):
