@@ -19,9 +19,7 @@ def radians(x: float) -> float:
 
 def _within_a_turn(x: float) -> float:
     """In degrees, which would not fit a `float` for a large `x`."""
-    turns = (
-        muldiv(bits(x), 170891319, 1 << 23) if abs(x) < 1024 else muldiv(bits(x), 170891319, 1 << 30) << 7
-    )
+    turns = muldiv(bits(x), 170891319, 1 << 23) if abs(x) < 1024 else muldiv(bits(x), 170891319, 1 << 30) << 7
     return from_bits(muldiv(turns & 0x7FFFFF, 360, 128))
 
 

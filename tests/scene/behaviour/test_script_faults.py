@@ -110,7 +110,9 @@ def test_each_fault_has_its_place_and_its_advice(studio):
         place = (len(before), len(before[-1]) + 1) if "§" in text else found and (found[0].line, found[0].column)
         told = [(each.code, (each.line, each.column), (advice or "") in (each.help or "")) for each in found[:1]]
         if told != [(f"logic/{code}", place, True)]:
-            wrong.append((text.removeprefix(PRELUDE)[:70], [(e.code, e.line, e.column, e.message, e.help) for e in found]))
+            wrong.append(
+                (text.removeprefix(PRELUDE)[:70], [(e.code, e.line, e.column, e.message, e.help) for e in found])
+            )
     assert not wrong, wrong
 
 
@@ -130,7 +132,9 @@ def test_two_classes_with_a_step_need_a_choice(studio):
     assert 'class="A"' in found.help and not faults_of(studio, text, 'node=hero, class="B"')
 
 
-@pytest.mark.parametrize(("name", "data"), [("s.py", None), ("s.txt", b""), ("s.py", b"# \xff\n"), ("s.py", b"a = 1\n\0")])
+@pytest.mark.parametrize(
+    ("name", "data"), [("s.py", None), ("s.txt", b""), ("s.py", b"# \xff\n"), ("s.py", b"a = 1\n\0")]
+)
 def test_a_file_that_is_no_script_is_refused(studio, name, data):
     studio.write({} if data is None else {name: data})
     said = studio.scene(WORLD, logic("s", "script", file=name)).check()
@@ -140,7 +144,21 @@ def test_a_file_that_is_no_script_is_refused(studio, name, data):
 def test_a_mangled_script_is_refused_or_compiles(studio):
     head, *cases = Path(__file__).with_name("python_cases.py").read_text().split("def case_")
     rng, compiled = random.Random(1), 0
-    spare = ["None", "self", "scene.hero", "scene.rest", "Vec3", "Vec3()", "boss", "log", "Mode", "math", "bump", "()", "1.5"]
+    spare = [
+        "None",
+        "self",
+        "scene.hero",
+        "scene.rest",
+        "Vec3",
+        "Vec3()",
+        "boss",
+        "log",
+        "Mode",
+        "math",
+        "bump",
+        "()",
+        "1.5",
+    ]
     for _ in range(ROUNDS):
         name, body = rng.choice(cases).split("\n", 1)
         spot = rng.choice(list(re.finditer(r"\b[\w.]+\b", body)))

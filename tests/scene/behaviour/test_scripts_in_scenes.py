@@ -59,7 +59,9 @@ def test_scripts_run_by_themselves_and_share_their_modules(studio):
         kept(hits="int", health="int", depth="fixed", cheers="int", by_string="int"),
         logic("hero", "script", "node=[a, b]", file="scripts/hero.py"),
         logic("level", "script", "order=1", file="scripts/level.py"),
-        logic("rest", "timer", "seconds=9, scope=actor") + logic("jump", "input") + logic("cheer", "action", do="cheers += 1"),
+        logic("rest", "timer", "seconds=9, scope=actor")
+        + logic("jump", "input")
+        + logic("cheer", "action", do="cheers += 1"),
         logic("m", "machine", "node=a, order=2", step="by_string = hero.health_of(self, 100)"),
     )
     told = after(session, 2)
@@ -90,7 +92,10 @@ def look(self):
     studio.write({"bat.py": text})
     session = session_of(
         studio,
-        box("bat") + box("wing", "parent=bat") + kept(total="fixed", reach="fixed") + logic("t", "template", "node=bat"),
+        box("bat")
+        + box("wing", "parent=bat")
+        + kept(total="fixed", reach="fixed")
+        + logic("t", "template", "node=bat"),
         logic("ai", "script", "node=bat", file="bat.py"),
         logic("m", "machine", "order=1", step="if steps < 3 { ai.hatch() }; total = ai.ages(); reach = 0"),
         logic("n", "machine", "order=2, node=bat", step="ai.look()"),
