@@ -77,10 +77,12 @@ class Namespace(NamedTuple):
     values: Mapping[str, Any] = _NONE  # Of its parameters, except those that stand for nodes.
     whole: frozenset[str] = frozenset()  # The parameters that are `int`s.
     placement: str = ""  # The outermost that it is placed through.
+    aliases: Mapping[str, str] = _NONE  # For `PLACEMENT__ID`, of each root, stand-in and shared node in the whole.
 
     def id_of(self, name: str) -> Name:
         """Any name that the file lacks gets the prefix, so a placed file reaches no node by accident."""
-        return Name(self.ids.get(name) or self.prefix + name)
+        id = self.ids.get(name) or self.prefix + name
+        return Name(self.aliases.get(id, id))
 
 
 class Origin(NamedTuple):

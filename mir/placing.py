@@ -31,6 +31,7 @@ def joined(module: Module, path: Path, load: Loader) -> Module:
     pending = [_Placing((path,), module, "", None)]
     for each in pending:
         pending += joiner.add(each)
+    joiner.follow_aliases()
     if faults := check(whole):
         raise InputError(*faults)
     return whole
@@ -56,6 +57,7 @@ class _Joiner:
         self._counts: dict[Path, int] = {}
         self._rebased: dict[Path, Module] = {}
         self._settings: set[str] = set()
+        self._aliases: dict[str, str] = {}
         self._placements: dict[str, Origin] = {}  # Of the outermost that each node has become.
         self._chosen_at: dict[tuple[str, str, str], Origin] = {}  # The placement that gave an attribute its value.
         self._choosers: dict[str, dict[str, Origin]] = {}  # By prefix and parameter.
@@ -115,6 +117,17 @@ class _Joiner:
         self._settings |= settings
         return inner
 
+    def follow_aliases(self) -> None:
+        """A node may have named a placed one before it was known which id that would get."""
+        for id in self._aliases:
+            seen = {id}
+            while (other := self._aliases[id]) in self._aliases and other not in seen:
+                seen.add(other)
+                self._aliases[id] = self._aliases[other]
+        for id, node in self.nodes.items():
+            if found := {each: Name(self._aliases[each]) for each in references(node) if each in self._aliases}:
+                self.nodes[id] = _referring(node, found)
+
     def _namespace(self, placing: _Placing, nodes: Mapping[str, Node], root: str | None) -> tuple[Namespace, set[str]]:
         """And the stand-ins that chosen nodes have replaced."""
         parameters, placement = parameters_of(nodes), placing.placement
@@ -126,6 +139,7 @@ class _Joiner:
         replaced = {stand_ins[id]: str(chosen[id]) for id in stand_ins if id in chosen}
         ids |= replaced
         ids |= {id: ids.get(stand_in, placing.prefix + stand_in) for id, stand_in in stand_ins.items()}
+        self._aliases |= {placing.prefix + id: other for id, other in ids.items() if placing.prefix + id != other}
         values = {
             id: chosen.get(id, node.attrs.get("value", node.attrs.get("path")))
             for id, node in parameters.items()
@@ -134,7 +148,7 @@ class _Joiner:
         whole = frozenset(id for id in values if attr(parameters[id], "whole"))
         outer = self._choosers[placing.prefix][""] if placement else None
         outermost = (outer.names.placement or outer.id) if outer else ""
-        return Namespace(placing.prefix, ids, values, whole, outermost), set(replaced)
+        return Namespace(placing.prefix, ids, values, whole, outermost, self._aliases), set(replaced)
 
     def _choices(self, placing: _Placing, parameters: Mapping[str, Node]) -> dict[str, Value]:
         assert placing.placement
@@ -217,11 +231,16 @@ def _renamed(node: Node, names: Namespace) -> Node:
     """With the ids of the whole, and its parameters' values. A placement's choices are read where they are used."""
     mentioned = {id: names.id_of(id) for id in references(node)}
     choices = {key: node.attrs[key] for key in ("with", "files") if node.op == "scene.instance" and key in node.attrs}
+    made = _referring(substituted(node, names.values) if names.values else node, mentioned)
+    return made._replace(id=names.ids[node.id], attrs={**made.attrs, **choices})
+
+
+def _referring(node: Node, ids: Mapping[str, Name]) -> Node:
+    """With these other ids, in its inputs and in the attributes that name nodes."""
     known = declared(node.op, "attrs")
     referring = {key: value for key, value in node.attrs.items() if known[key].kind.refers_to}
-    made = substituted(node._replace(attrs=referring), {**mentioned, **names.values})
-    others = substituted(node._replace(inputs=()), names.values).attrs if names.values else node.attrs
-    return made._replace(id=names.ids[node.id], attrs={**others, **made.attrs, **choices})
+    made = substituted(node._replace(attrs=referring), ids)
+    return made._replace(attrs={**node.attrs, **made.attrs})
 
 
 def _standing(placement: Node) -> dict[str, Any]:

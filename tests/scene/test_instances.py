@@ -232,3 +232,13 @@ def test_memory_grows_no_faster_than_the_placements_and_each_keeps_its_state(stu
         assert after(session, 4)["done"] == 4
         sizes.append(len(session.memory))
     assert sizes[1] <= 16 * sizes[0]
+
+
+def test_a_root_and_a_shared_node_answer_to_their_placed_ids_too(studio):
+    studio.scene(logic("fire", "input"), box("pad"), node("root", "scene.root", "node=pad"), name="pad.mir")
+    gun = parameter("trigger", "node=unwired") + logic("unwired", "input") + kept(shots="int")
+    studio.scene(gun, logic("m", "machine", step="if held(trigger) { shots += 1 }"), name="gun.mir")
+    wired = instance("a_gun", "../gun.mir", "with={ trigger=pad__fire }"), instance("pad", "../pad.mir")
+    room = instance("all", "parts/part.mir"), box("lamp", "parent=all__pad__pad")
+    assert played(studio, wired, *room, steps=3, held={"fire"})["shots"] == 3
+    assert studio.resolved().module.nodes["lamp"].attrs["parent"] == "all__pad"
