@@ -294,7 +294,7 @@ def restart_animation(actor: Actor, pose: Pose, fade: float=-1) -> None:
     """As `animate`, and the pose goes back to its start even if it is playing."""
 
 def stop_animation(actor: Actor, pose: Pose, fade: float=-1) -> None:
-    """Fades out a layer, or the pose that it plays. A player, or the pose that it plays, stands still until `animate`."""
+    """Fades out a layer or its pose. A player or its pose stands still until `animate`."""
 
 def playing(actor: Actor, pose: Pose) -> bool:
     """Whether its players and layers have chosen this pose, and it has neither finished nor been stopped."""
@@ -302,8 +302,8 @@ def playing(actor: Actor, pose: Pose) -> bool:
 def finished(actor: Actor, pose: Pose) -> bool:
     """Whether a clip that does not loop has reached its end. It stays so until the clip is played again."""
 
-def happened(actor: Actor, event: Event) -> bool:
-    """Whether a clip passed a moment of this `anim.event` in this step. Of clips that are mixed, only the main one counts."""
+def happened(actor: Actor, event: AnimationEvent) -> bool:
+    """Whether a clip passed a moment of this `anim.event` in this step. In a mix, only the main clip counts."""
 
 def animation_time(actor: Actor, pose: Pose) -> float:
     """The seconds into a clip, or into the main clip of another pose."""
@@ -318,10 +318,10 @@ def set_blend(actor: Actor, pose: Pose, value: float) -> None:
     """Sets the `by` of a blend space, or the `weight` of a blend or a layer."""
 
 class Pose(int):
-    ...
+    """A clip, a blend, a blend space, a player or a layer."""
 
-class Event(int):
-    ...
+class AnimationEvent(int):
+    """An `anim.event`."""
 
 def set_parameter(parameter: Parameter, value: float) -> None:
     """Sets a `material.parameter` to a number, which is a grey."""
@@ -421,6 +421,9 @@ def screen_ray(point: Vec2) -> Ray:
 
 def pointer_on_ground(height: float=0) -> Vec3:
     """Where the pointer is on a level plane. Above the horizon, it is a point 1,000 m away."""
+
+def pointed(what: Actor, reach: float=200) -> Hit:
+    """What the pointer is on: the nearest solid, or a character or trigger within `what` that is nearer."""
 
 @dataclass(frozen=True)
 class Ray:
