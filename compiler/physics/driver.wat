@@ -48,6 +48,7 @@
   (import "rapier" "rawnarrowphase_new" (func $narrowphase_new (result i32)))
   (import "rapier" "__wbg_rawphysicspipeline_free" (func $physicspipeline_free (param i32 i32)))
   (import "rapier" "rawphysicspipeline_new" (func $physicspipeline_new (result i32)))
+  (import "rapier" "rawphysicspipeline_set_profiler_enabled" (func $physicspipeline_set_profiler_enabled (param i32 i32)))
   (import "rapier" "rawphysicspipeline_step" (func $physicspipeline_step (param i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32)))
   (import "rapier" "rawrigidbodyset_createRigidBody" (func $rigidbodyset_createRigidBody (param i32 i32 i32 i32 f32 f32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 f32 f32 i32 i32 i32 f32 i32 i32 i32 i32) (result f64)))
   (import "rapier" "__wbg_rawrigidbodyset_free" (func $rigidbodyset_free (param i32 i32)))
@@ -169,6 +170,7 @@
   ;; Builds the world that was written, and returns where the table is.
   (func (export "open") (result i32) (local $number i32)
     (global.set $pipeline (call $physicspipeline_new))
+    (call $physicspipeline_set_profiler_enabled (global.get $pipeline) (i32.const 0))
     (global.set $parameters (call $integrationparameters_new))
     (global.set $islands (call $islandmanager_new))
     (global.set $broad_phase (call $broadphase_new))
@@ -425,17 +427,19 @@
   (func (export "__wbindgen_object_drop_ref") (param i32))
   (func (export "__wbindgen_object_clone_ref") (param i32) (result i32) (local.get 0))
 
-  ;; A panic stops the game. The rest serve Rapier's profiler and hooks, which are off.
+  ;; Rapier times its steps, by a clock that here stands still.
+  (func (export "__wbg_now_e7c6795a7f81e10f") (param i32) (result f64) (f64.const 0))
+  (func (export "__wbg_performance_3fcf6e32a7e1ed0a") (param i32) (result i32) (i32.const 1))
+  (func (export "__wbg___wbindgen_is_undefined_8865fb403f8fe9d8") (param i32) (result i32) (i32.const 0))
+  (func (export "__wbg_static_accessor_WINDOW_d7f903d1508cbdc4") (result i32) (i32.const 1))
+  (func (export "__wbg_static_accessor_GLOBAL_266715b9d96ba635") (result i32) (i32.const 1))
+  (func (export "__wbg_static_accessor_SELF_0b583911f537483a") (result i32) (i32.const 1))
+  (func (export "__wbg_static_accessor_GLOBAL_THIS_10fb7dc1ae063179") (result i32) (i32.const 1))
+
+  ;; A panic stops the game. The rest serve hooks, which are off.
   (func (export "__wbg___wbindgen_throw_41e9ee4f547fc59a") (param i32 i32) (unreachable))
   (func (export "__wbg_call_1875a20c43a36133") (param i32 i32 i32 i32) (result i32) (unreachable))
   (func (export "__wbg_bind_e7f12e49a3040c89") (param i32 i32 i32 i32) (result i32) (unreachable))
-  (func (export "__wbg_now_e7c6795a7f81e10f") (param i32) (result f64) (unreachable))
-  (func (export "__wbg_performance_3fcf6e32a7e1ed0a") (param i32) (result i32) (unreachable))
-  (func (export "__wbg___wbindgen_is_undefined_8865fb403f8fe9d8") (param i32) (result i32) (unreachable))
   (func (export "__wbg___wbindgen_boolean_get_5b446f51afd21013") (param i32) (result i32) (unreachable))
   (func (export "__wbg___wbindgen_number_get_2e0e7dee9f701a71") (param i32 i32) (unreachable))
-  (func (export "__wbg_static_accessor_WINDOW_d7f903d1508cbdc4") (result i32) (unreachable))
-  (func (export "__wbg_static_accessor_GLOBAL_266715b9d96ba635") (result i32) (unreachable))
-  (func (export "__wbg_static_accessor_SELF_0b583911f537483a") (result i32) (unreachable))
-  (func (export "__wbg_static_accessor_GLOBAL_THIS_10fb7dc1ae063179") (result i32) (unreachable))
 )
