@@ -60,6 +60,7 @@
   (import "rapier" "rawrigidbodyset_rbRecomputeMassPropertiesFromColliders" (func $rigidbodyset_rbRecomputeMassPropertiesFromColliders (param i32 f64 i32)))
   (import "rapier" "rawrigidbodyset_rbRotation" (func $rigidbodyset_rbRotation (param i32 f64 i32)))
   (import "rapier" "rawrigidbodyset_rbSetAngvel" (func $rigidbodyset_rbSetAngvel (param i32 f64 i32 i32)))
+  (import "rapier" "rawrigidbodyset_rbSetBodyType" (func $rigidbodyset_rbSetBodyType (param i32 f64 i32 i32)))
   (import "rapier" "rawrigidbodyset_rbSetEnabled" (func $rigidbodyset_rbSetEnabled (param i32 f64 i32)))
   (import "rapier" "rawrigidbodyset_rbSetGravityScale" (func $rigidbodyset_rbSetGravityScale (param i32 f64 f32 i32)))
   (import "rapier" "rawrigidbodyset_rbSetLinvel" (func $rigidbodyset_rbSetLinvel (param i32 f64 i32 i32)))
@@ -91,6 +92,7 @@
   (global $world (mut i32) (i32.const 0))
   (global $size (mut i32) (i32.const 0))
   (global $table (mut i32) (i32.const 0))
+  (global $is_new (mut i32) (i32.const 0))
   ;; Rapier's objects.
   (global $pipeline (mut i32) (i32.const 0))
   (global $parameters (mut i32) (i32.const 0))
@@ -169,6 +171,7 @@
 
   ;; Builds the world that was written, and returns where the table is.
   (func (export "open") (result i32) (local $number i32)
+    (global.set $is_new (i32.const 1))
     (global.set $pipeline (call $physicspipeline_new))
     (call $physicspipeline_set_profiler_enabled (global.get $pipeline) (i32.const 0))
     (global.set $parameters (call $integrationparameters_new))
@@ -215,30 +218,29 @@
       (i32.const 1) (i32.const 0) ;; may sleep, and is awake
       (f32.const 0) (call $is_dynamic (local.get $number)) ;; continuous collision detection
       (i32.const 0) (i32.const 0) (i32.const 0))) ;; no dominance, and no further iterations
-    (if (i32.load offset=4 (local.get $body))
-      (then
-        (local.set $shape (call $new_shape (local.get $body)))
-        (local.set $turn (call $new_rotation (i32.add (local.get $body) (i32.const 32))))
-        (call $colliderset_createCollider (global.get $before) ;; room for the result
-          (global.get $colliders) (i32.const 1) (local.get $shape)
-          (call $as_vector (call $floats (i32.add (local.get $body) (i32.const 20)))) (local.get $turn)
-          (i32.const 1) (f32.load offset=48 (local.get $body)) ;; by mass
-          (global.get $zero) (global.get $zero) (local.get $unturned) (f32.const 0) ;; unused ways to give a mass
-          (f32.load offset=52 (local.get $body)) (f32.load offset=56 (local.get $body)) ;; friction and bounce
-          (i32.const 1) (i32.const 3) ;; a contact has the lesser friction and the greater bounce
-          (i32.const 0) (i32.const -1) (i32.const -1) ;; no sensor, and in every group
-          (i32.const 15) ;; only pairs with a dynamic body collide
-          (i32.const 0) (i32.const 0) (f32.const 0) (f32.const 0) ;; no hooks, events or skin
-          (i32.const 1) (call $handle (local.get $number)) (global.get $bodies))
-        (call $shape_free (local.get $shape) (i32.const 0))
-        (call $rotation_free (local.get $turn) (i32.const 0))))
+    (local.set $shape (call $new_shape (local.get $body)))
+    (local.set $turn (call $new_rotation (i32.add (local.get $body) (i32.const 32))))
+    (call $colliderset_createCollider (global.get $before) ;; room for the result
+      (global.get $colliders) (i32.ne (i32.load offset=4 (local.get $body)) (i32.const 0)) ;; enabled
+      (local.get $shape)
+      (call $as_vector (call $floats (i32.add (local.get $body) (i32.const 20)))) (local.get $turn)
+      (i32.const 1) (f32.load offset=48 (local.get $body)) ;; by mass
+      (global.get $zero) (global.get $zero) (local.get $unturned) (f32.const 0) ;; unused ways to give a mass
+      (f32.load offset=52 (local.get $body)) (f32.load offset=56 (local.get $body)) ;; friction and bounce
+      (i32.const 1) (i32.const 3) ;; a contact has the lesser friction and the greater bounce
+      (i32.const 0) (i32.const -1) (i32.const -1) ;; no sensor, and in every group
+      (i32.const 15) ;; only pairs with a dynamic body collide
+      (i32.const 0) (i32.const 0) (f32.const 0) (f32.const 0) ;; no hooks, events or skin
+      (i32.const 1) (call $handle (local.get $number)) (global.get $bodies))
+    (call $shape_free (local.get $shape) (i32.const 0))
+    (call $rotation_free (local.get $turn) (i32.const 0))
     (call $rotation_free (local.get $unturned) (i32.const 0)))
 
   (func $new_shape (param $body i32) (result i32) (local $kind i32)
     (local.set $kind (i32.load offset=4 (local.get $body)))
     (if (i32.eq (local.get $kind) (i32.const 1))
       (then (return (call $shape_cuboid (call $floats (i32.add (local.get $body) (i32.const 8)))))))
-    (if (i32.eq (local.get $kind) (i32.const 2))
+    (if (i32.le_u (local.get $kind) (i32.const 2)) ;; Nothing is a sphere that is switched off.
       (then (return (call $shape_ball (f32.load offset=8 (local.get $body))))))
     (if (i32.eq (local.get $kind) (i32.const 3))
       (then (return (call $shape_capsule (f32.load offset=12 (local.get $body)) (f32.load offset=8 (local.get $body))))))
@@ -256,6 +258,10 @@
   (func (export "step") (local $rows i32) (local $number i32)
     (local.set $rows (i32.load offset=4 (global.get $world)))
     (loop $each
+      (if (global.get $is_new) ;; After a reload, the table is that of a game in play: all that is on is put in its place.
+        (then (i32.store (call $row_at (local.get $number))
+          (select (i32.or (i32.load (call $row_at (local.get $number))) (i32.const 11)) (i32.const 0)
+            (i32.load offset=4 (call $row_at (local.get $number)))))))
       (if (i32.load (call $row_at (local.get $number)))
         (then
           (if (i32.lt_u (local.get $number) (local.get $rows))
@@ -265,6 +271,7 @@
       (br_if $each (i32.lt_u
         (local.tee $number (i32.add (local.get $number) (i32.const 1)))
         (i32.add (local.get $rows) (i32.load offset=8 (global.get $world))))))
+    (global.set $is_new (i32.const 0))
     ;; Gravity is 1, so that a body's `gravity scale` is its own gravity.
     (call $physicspipeline_step (global.get $pipeline) (call $as_vector (f32.const 0) (f32.const -1) (f32.const 0))
       (global.get $parameters) (global.get $islands) (global.get $broad_phase) (global.get $narrow_phase)
@@ -292,6 +299,8 @@
           (call $reals (local.get $rotation)) (call $real (i32.add (local.get $row) (i32.const 40))) (i32.const 1))))
     (if (call $asks (local.get $row) (i32.const 4))
       (then
+        ;; It is fixed until it first moves, since all that rests on one kinematic body must fall asleep together.
+        (call $rigidbodyset_rbSetBodyType (global.get $bodies) (local.get $body) (i32.const 2) (i32.const 1))
         (call $rigidbodyset_rbSetNextKinematicTranslation (global.get $bodies) (local.get $body) (call $reals (local.get $position)))
         (call $rigidbodyset_rbSetNextKinematicRotation (global.get $bodies) (local.get $body)
           (call $reals (local.get $rotation)) (call $real (i32.add (local.get $row) (i32.const 40))))))

@@ -58,7 +58,7 @@ class Collider:
     """In the space of its body. A round one has its radius and half its straight height in `half`."""
 
     form: Form
-    half: Sequence[float] = (0, 0, 0)
+    half: Sequence[float] = (0.01, 0.01, 0.01)
     centre: Sequence[float] = (0, 0, 0)
     turn: Quaternion = UNTURNED
     vertices: Array = field(default_factory=lambda: np.zeros((0, 3)))
@@ -95,7 +95,7 @@ class Joint:
 
 
 def world_words(bodies: Sequence[Body], rows: int, joints: Sequence[Joint]) -> Array:
-    """The first `rows` bodies have a row each in the table. Any with no collider must come last."""
+    """The first `rows` bodies have a row each in the table."""
     geometry = bytearray()
     start = _HEAD.itemsize + len(bodies) * _BODY.itemsize + len(joints) * _JOINT.itemsize
     places: dict[Collider, tuple[object, ...]] = {}  # The copies of a template share theirs.

@@ -89,6 +89,7 @@ def behaviour_of(scene: Scene) -> Behaviour | None:
         *use_faults(scene, graph, findings.calls),
         *_cast_faults(graph, cast),
         *_steering_faults(scene, graph, findings),
+        *_physics_faults(graph, findings),
         *_borrowing_faults(graph, findings, set(cast)),
         *_picking_faults(graph, findings),
     ]:
@@ -110,6 +111,14 @@ def _picking_faults(graph: Graph, findings: ScriptSummary) -> Iterable[Diagnosti
     if not rays or any(node.op == "camera" for node in graph.module.nodes.values()):
         return ()
     return [rays[0].fault("this casts a ray from the camera, and the scene has none", "Add a `camera` node.")]
+
+
+def _physics_faults(graph: Graph, findings: ScriptSummary) -> Iterable[Diagnostic]:
+    if not (uses := [use for use in findings.calls if use.function.startswith("physics.")]):
+        return ()
+    from .physics import call_faults
+
+    return dict.fromkeys(call_faults(graph, uses))
 
 
 def _steering_faults(scene: Scene, graph: Graph, findings: ScriptSummary) -> Iterator[Diagnostic]:

@@ -17,6 +17,8 @@ CHECKERS: dict[str, str] = {
     "logic.character": "characters",
     "logic.collider": "characters",
     **{f"anim.{name}": "animation" for name in ("clip", "blend", "blend_space", "player", "layer", "event")},
+    "logic.rigid_body": "physics",
+    "logic.joint": "physics",
     "logic.save": "host",
     "logic.service": "host",
 }

@@ -20,5 +20,7 @@ SYSTEMS = (
     "devices",
     "animation",
     "appearance",
+    "physics",
+    "turns",
     "space",  # Last, since it is used by whatever names one of its fields.
 )

@@ -9,16 +9,11 @@ def system_of(build: Build) -> System | None:
     if "solid branches" not in build.reached and "body actors" not in build.reached:
         return None
     from ....scene.growth import lives_of
-    from ..baked_solids import BODY_WORDS, FACE_WORDS, FRAME_WORDS, SHAPE_WORDS, baked_solids, stated_turn
+    from ..baked_solids import BODY_WORDS, FACE_WORDS, FRAME_WORDS, SHAPE_WORDS, baked_solids
 
     scene, graph = build.scene, build.behaviour.graph
     baked, lives = baked_solids(scene, build.behaviour), lives_of(scene.module)
     starts = {id: {"shape": [row]} for row, id in enumerate(baked.shapes, 1)}
-    turns = [0] * 9
-    for id in dict.fromkeys(above for id in baked.shapes for above in graph.upward(id)):
-        if turn := stated_turn(scene, id):
-            starts.setdefault(id, {})["stated_turn"] = [len(turns) // 9]
-            turns += turn
     sensors = [id for id in baked.shapes if id not in baked.moving]
     for id in baked.owners:
         if id and not (scene.collision and id in scene.collision.loose):
@@ -37,7 +32,7 @@ def system_of(build: Build) -> System | None:
         Call("after motion", "frames.place_solids"),
     ]
     return System(
-        fields={"shape": [0], "stated_turn": [0], "holds_solid": [0]},
+        fields={"shape": [0], "holds_solid": [0]},
         starts=starts,
         # The second list follows the first in memory, so they are also one.
         lists={"body actors": baked.moving, "sensing actors": sensors},
@@ -47,7 +42,6 @@ def system_of(build: Build) -> System | None:
             "solid branches": baked.branches,
             "solid owners": [f"@{id}" if id else 0 for id in baked.owners],
             "body shapes": [0] * SHAPE_WORDS + [word for row in baked.shapes.values() for word in row],
-            "stated turns": turns,
         },
         scratch={"near faces": FACE_WORDS * min(faces, _MOST_NEAR), "near count": 1, "near moving count": 1},
         symbols={

@@ -7,7 +7,7 @@ const LANGUAGE = new Set(
   Uint8Array Uint8ClampedArray WeakMap WeakSet decodeURIComponent isFinite isNaN parseFloat parseInt undefined`.split(/\s+/),
 );
 const EVENTS = ["AudioInterruptionEnd", "Hide", "KeyDown", "KeyUp", "Show", "TouchCancel", "TouchEnd", "TouchMove", "TouchStart", "WindowResize"];
-const UPLOADED = /\.(bin|js|json)$/;
+const UPLOADED = /\.(bin|br|js|json)$/;
 
 const VENDORS = {
   wechat: { api: "wx", subpackages: "subpackages", fastMode: "iOSHighPerformance", lacks: ["getAudioContext", "getMenuButtonLayout", "setImRankData"] },
@@ -141,6 +141,14 @@ async function launch(query, name = "wechat") {
 
   const given = { [vendor.api]: wx, console, GameGlobal: {} };
   for (const name of ["clearTimeout", "setTimeout"]) given[name] = window[name].bind(window);
+  // A page cannot expand Brotli, so a test serves each module expanded as well.
+  given[`${vendor.api.toUpperCase()}WebAssembly`] = {
+    async instantiate(path, imports) {
+      if (typeof path !== "string" || !path.endsWith(".wasm.br")) throw new Error("a module is loaded by its path");
+      await readFile(path);
+      return WebAssembly.instantiate(await (await fetch(`${path}.expanded`)).arrayBuffer(), imports);
+    },
+  };
   given.requestAnimationFrame = (callback) => host.nextFrame(() => callback()); // No timestamp is documented.
   const scope = new Proxy(given, {
     has: () => true,
