@@ -171,6 +171,38 @@ class Actor:
     def ground_speed(self) -> float:
         """A character's metres a second in plan, for choosing between idling, walking and running."""
 
+    @property
+    def mass(self) -> float:
+        """A rigid body's kilograms."""
+
+    @property
+    def asleep(self) -> bool:
+        """Whether a rigid body has come to rest. Anything that touches or changes it wakes it."""
+
+    @property
+    def impact(self) -> float:
+        """Metres a second by which contacts changed a rigid body's velocity in this step."""
+
+    @property
+    def up(self) -> Vec3:
+        """Where a rigid body's own +Y points, in its parent. `crate.up.y < 0.5` says that it has tipped over."""
+
+    @property
+    def spin(self) -> Vec3:
+        """A rigid body's degrees a second, about each axis of the world."""
+
+    @spin.setter
+    def spin(self, value: Vec3) -> None:
+        ...
+
+    @property
+    def strength(self) -> float:
+        """The newtons with which a character pushes rigid bodies. It starts as 600."""
+
+    @strength.setter
+    def strength(self, value: float) -> None:
+        ...
+
 def sign(a: float) -> int:
     """-1, 0 or 1."""
 
@@ -416,6 +448,30 @@ def lerp_angle(angle: float, target: float, t: float) -> float:
 def smoothstep(low: float, high: float, a: float) -> float:
     """Eases from 0 to 1 as `a` goes from `low` to `high`."""
 
+def push(body: Actor, impulse: Vec3) -> None:
+    """Changes a rigid body's velocity at once, by newton-seconds over its mass. For a force, push by `force * dt`."""
+
+def push_at(body: Actor, impulse: Vec3, point: Vec3) -> None:
+    """As `push`, at a point in the world, so that the body also turns."""
+
+def put_down(body: Actor, position: Vec3, yaw: float=0) -> None:
+    """Stands a rigid body upright and at rest, at a position in its parent."""
+
+def in_contact(actor: Actor, what: Actor=None) -> bool:
+    """Whether `actor` rests or presses on `what`, or on anything. One must be a rigid body. It sets `other`."""
+
+def struck(actor: Actor, what: Actor=None) -> bool:
+    """The same, for a contact that began in this step."""
+
+def cut(joint: Joint, actor: Actor=None) -> None:
+    """Removes a joint. For one in a template, `actor` is the copy: without it, every copy loses its own."""
+
+def drive(joint: Joint, speed: float, actor: Actor=None) -> None:
+    """Sets the degrees or metres a second that a joint's motor aims at. `actor` is as for `cut`."""
+
+class Joint(int):
+    ...
+
 def screen_ray(point: Vec2) -> Ray:
     """The ray from the camera through a point of the screen, such as `pointer()`."""
 
@@ -430,6 +486,17 @@ class Ray:
     """A line from `start`. Its `direction` is a metre long."""
     start: Vec3
     direction: Vec3
+
+@dataclass(frozen=True)
+class Pose:
+    position: Vec3
+    rotation: Quaternion
+    scale: float
+
+@dataclass(frozen=True)
+class Quaternion:
+    v: Vec3
+    w: float
 
 def saved_version() -> int:
     """The `version` of the save. An older one keeps its own until the scene with the `logic.save` has started."""
