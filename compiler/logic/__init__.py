@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...engine.pack.bytecode import VERSION, BytecodeError, decode, wrapped
+from ...engine.pack.bytecode import MOST_WORDS, VERSION, BytecodeError, decode, wrapped
 from ...engine.pack.entry import Entry
 from ...engine.pack.format import stored_size
 from ...engine.pack.validation import MAX_LENGTH
@@ -66,10 +66,16 @@ def behaviour_entry(
     symbols = memory.symbols | _sound_symbols(scene, behaviour, memory) | _peeked_symbols(behaviour, memory)
     code, numbers, sites = assemble(functions, roots_of(systems), symbols)
     size = 1 << (len(memory.words) - 1).bit_length()
+    file = scene.module.name
+    if size > MOST_WORDS:
+        parts = {"the actors' records": symbols["END"], **{f"`{key}`": words for key, words in memory.parts.items()}}
+        largest = max(parts, key=parts.__getitem__)
+        message = f"the behaviour of {file} needs {len(memory.words):,} words of memory, and the most is {MOST_WORDS:,}"
+        advice = f"The largest part is {largest}, with {parts[largest]:,}. Make it smaller, or split the scene."
+        raise TOO_LARGE.error(Place(file), message, help=advice)
     try:
         decode(code, size)
     except BytecodeError as error:
-        file = scene.module.name
         raise TOO_LARGE.error(Place(file), f"the behaviour of {file} has {error}", help="Split the scene.") from None
     shown = (node for node in graph.all("var") if attr(node, "scope") != "actor" and node.attrs["type"] != "actor")
     variables = [[node.id, node.attrs["type"], symbols[f"${node.id}"], attr(node, "scope")] for node in shown]

@@ -21,7 +21,8 @@ export class Director {
     this.entities = new Map();
     /** For each actor of a copy, that copy's entities by their rows. @type {Map<number, Map<number, number>>} */
     this.twins = new Map();
-    this.applied = session.compiled ? session.compiled.memory.slice() : new Int32Array(0);
+    const { compiled } = session;
+    this.applied = compiled ? compiled.memory.slice(0, compiled.stored.meta.state) : new Int32Array(0);
     this.matrix = new Float32Array(12);
     for (const { address, row, isCopy } of session.compiled ? session.compiled.actors : []) {
       if (isCopy) continue;

@@ -212,3 +212,11 @@ def test_depth_and_pitch_follow_a_parent_and_are_drawn_alike(studio):
     wanted = [0, 1, 0, 0, 0, 0, -1, 0, -1, 0, 0, 4]  # Pitch tips its Z down, and then yaw turns it about Y.
     assert stage.world_matrices([stage.node("load")]).ravel().tolist() == pytest.approx(wanted, abs=0.001)
     assert played_in_javascript(studio, (0, [], 10))[0]["worlds"] == [pytest.approx(wanted, abs=0.001)]
+
+
+def test_too_much_memory_is_refused_with_its_largest_part(studio):
+    lists = "small = [0] * 400_000\nlarge = [0] * 500_000\nmore = [0] * 200_000\n"
+    studio.write({"scripts/big.py": lists + "def step() -> None:\n    small[0] = large[1] + more[2]\n"})
+    found = studio.scene(logic("s", "script", 'file="scripts/big.py"')).build().diagnostics
+    [fault] = (each for each in found if each["severity"] == "error")
+    assert fault["code"] == "logic/too-large" and "big.py large" in fault["help"]
