@@ -78,6 +78,15 @@ def names_assigned_in(body: Syntax) -> set[str]:
     return {name for name in names if not name.startswith(SCENE_PREFIX)}
 
 
+def _binds_rows(target: Syntax, source: Syntax) -> bool:
+    """Whether it is like `a, b = xs[i], ys[j]`, and means the same as one assignment after another."""
+    if not (target.kind == source.kind == "tuple" and len(target.parts) == len(source.parts)):
+        return False
+    read = {each.token.text for each in walk(source) if each.kind == "name"}
+    is_apart = all(each.kind == "name" and each.token.text not in read for each in target.parts)
+    return is_apart and any(each.kind == "index" for each in source.parts)
+
+
 def _root(target: Syntax) -> str:
     return _root(target.parts[0]) if target.kind == "field" else target.token.text
 
@@ -170,6 +179,10 @@ class Body(Statements):
 
     def _assign_one(self, target: Syntax, source: Syntax) -> None:
         scope = self.scope
+        if target.token.is_library and _binds_rows(target, source):
+            for name, value in zip(target.parts, source.parts, strict=True):
+                self._assign_one(name, value)
+            return
         if source.kind == "index" and target.kind == "name" and target.token.is_library:
             items, index = operands(scope, source.parts)
             self.put(target, item(scope, items, index, source.token), items.type)
