@@ -59,6 +59,7 @@ _SOURCES["take"] = (
     *(f"engine/sound/{name}.py" for name in ("chance", "controls", "grains", "spectrum", "synth")),
     "assets/sound/*.py",
 )
+_SOURCES["navmesh"] = ("compiler/navigation/*.py", "scene/level/**/*.py", "specs/layout_rules.py")
 _LIBRARIES = {
     "texture": (
         "numpy",
@@ -75,6 +76,7 @@ _LIBRARIES = {
     "take": ("numpy", "scipy", "soundfile"),
 }
 _LIBRARIES["sound"] = ("numpy", "scipy", "soundfile")
+_LIBRARIES["navmesh"] = ("numpy", "scipy", "shapely")
 _LIBRARIES["sky"] = _LIBRARIES["mesh"]
 _LIBRARIES["atlas"] = _LIBRARIES["images"] = _LIBRARIES["texture"]
 _LIBRARIES["fit"] = (*_LIBRARIES["texture"], "alktx2", "dracopy", "meshopt", "soundfile")

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..kinds import BUDGET, PROVENANCE, Attr, Input, Op
 from ..model import Node
-from . import animation, behaviour, collision, host, interface, material, physics, placing, scene, sound
+from . import animation, behaviour, collision, host, interface, material, navigation, physics, placing, scene, sound
 
 __all__ = ["BUDGET", "GRAPHS", "GRAPH_OF", "OPS", "PROVENANCE", "Attr", "Input", "Op", "attr", "ids_in"]
 
@@ -12,7 +12,7 @@ GRAPHS = {
     "scene": scene.OPS + placing.OPS,
     "material": material.OPS,
     "animation": animation.OPS,
-    "behaviour": (*behaviour.OPS, *collision.OPS, *physics.OPS, *host.OPS),
+    "behaviour": (*behaviour.OPS, *collision.OPS, *navigation.OPS, *physics.OPS, *host.OPS),
     "interface": interface.OPS,
     "sound": sound.OPS,
 }

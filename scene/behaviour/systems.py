@@ -19,12 +19,14 @@ CHECKERS: dict[str, str] = {
     **{f"anim.{name}": "animation" for name in ("clip", "blend", "blend_space", "player", "layer", "event")},
     "logic.rigid_body": "physics",
     "logic.joint": "physics",
+    "logic.walker": "walkers",
+    "logic.camera": "cameras",
     "logic.save": "host",
     "logic.service": "host",
 }
 # The files of the library whose uses are checked by the module of the same name here. It has
 #   use_fault(scene, graph, use), which gives a message and its help, or None.
-_CHECKED_USES = ("animation", "appearance")
+_CHECKED_USES = ("animation", "appearance", "cameras", "walkers")
 
 
 def system_actors(graph: Graph) -> Iterator[tuple[str, bool]]:

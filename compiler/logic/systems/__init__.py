@@ -11,6 +11,8 @@ __all__ = ["SYSTEMS", "Build", "Call", "System", "Word", "Words"]
 SYSTEMS = (
     "solids",  # These three move after all that is in the phase `motion`, and before all that watches them.
     "characters",
+    "walkers",
+    "cameras",
     "triggers",
     "interface",
     "axes",  # After the interface, whose joysticks push them.
