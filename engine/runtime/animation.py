@@ -14,14 +14,13 @@ import numpy as np
 from ...geometry.matrices import arcs, lerp, matrices_of, slerp, unit_columns
 from ..kernel.loop import RATE
 from ..pack.bytecode import ONE
-from ..pack.content import CHANNEL, INTERPOLATIONS, PATHS, POSE, TRS
+from ..pack.content import BONE, CHANNEL, INTERPOLATIONS, PATHS, POSE, TRS
 from ..pack.entry import Stored
 from ..renderer.content import Content
 from .validation import reading, require, table
 
 _FLOAT = np.dtype("<f4")
 _TURN = TRS["rotation"]
-_MOST_WORDS = 512  # Of one rig.
 _CHEAP_CELLS = 256  # So many take little longer than one, which is nearly all the cost of calling NumPy.
 
 
@@ -81,9 +80,11 @@ class Sampler:
         self._keys = np.repeat(np.arange(len(counts)), counts) * (len(self._moments) + 1) + ranks + 1
         self._bases = which * (len(self._moments) + 1)
 
-    def sample(self, clocks: np.ndarray, clock_of: np.ndarray, among: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """`clocks` has a row for each moment. Before its first key and after its last, a channel holds still."""
-        clock_of = clock_of[among]
+    def sample(self, clocks: np.ndarray, clock_of: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """Of the channels that `among` numbers, each by its column of `clocks`, which has a row for each moment.
+
+        Before its first key and after its last, a channel holds still.
+        """
         ranks = self._moments.searchsorted(clocks, "right").take(clock_of, axis=1)
         before = np.maximum(self._keys.searchsorted(self._bases[among] + ranks, "right") - 1, self._first[among])
         segments = self._segments.take(before, axis=-1)
@@ -139,53 +140,73 @@ class Animator:
         self._words = (
             table(scene, "pose_words", np.dtype("<i4")) if scene.has("pose_words") else np.full(len(poses), -1)
         )
-        require(scene, len(self._words) == len(poses) and self._words < _MOST_WORDS, "poses that lack words")
-        self._given: dict[int, np.ndarray] = {}  # The words of each steered rig, by its slot.
-        self._word_count = int(self._words.max(initial=-1)) + 1
+        require(scene, len(self._words) == len(poses), "poses that lack words")
+        self._given: dict[int, np.ndarray] = {}  # By the slot of each steered rig, its word for each pose.
+        self._kinds = np.unique(_kinds_of(bones))
+        self._plan()
         self.bind(bones)
 
     def steer(self, rig: int, words: Sequence[int]) -> None:
-        self._given[rig] = row = np.zeros(self._word_count)
-        row[: len(words)] = words[: len(row)]
+        self._given[rig] = np.take(words, self._words, mode="clip") / ONE
         self._steps = range(0)
 
     def bind(self, bones: np.ndarray) -> None:
-        """Lays out the cells for these rows of `RIGGED_BONE`."""
+        """Lays out the cells for these rows of `RIGGED_BONE`: the scene's own, or copies of them."""
+        kinds = self._kinds.searchsorted(_kinds_of(bones))
+        sizes = self._sizes[kinds]
+        starts, order, counts = (
+            np.cumsum(sizes) - sizes,
+            kinds.argsort(),
+            np.bincount(kinds, minlength=len(self._kinds)),
+        )
+        self._rigs = np.unique(bones["rig"][bones["rig"] >= 0])
+        first_lanes = self._rigs.searchsorted(bones["rig"], "right") * len(self.poses)
+
+        def for_each_bone(uses: np.ndarray) -> tuple[np.ndarray, ...]:
+            """Each use again for every bone of its kind: its number, its lane, and its cells."""
+            kind = uses[0]
+            numbers = np.repeat(np.arange(len(kind)), counts[kind])
+            bone = order[_runs((np.cumsum(counts) - counts)[kind], counts[kind])]
+            return numbers, first_lanes[bone] + uses[1, numbers], *(uses[2:, numbers] + starts[bone])
+
+        self._samplers = [(rows, sampler, *for_each_bone(uses)) for rows, sampler, uses in self._sampled]
+        self._blends = [for_each_bone(uses)[1:] for uses in self._blended]
+        self._results = starts + sizes - 1
+        constants = self._constants[:, _runs((np.cumsum(self._sizes) - self._sizes)[kinds], sizes)]
+        cells = np.where(np.isnan(constants), np.repeat(bones["rest"], sizes, axis=0).T, constants)
+        moments = 1 if len(self._rigs) else max(1, _CHEAP_CELLS // max(1, sizes.sum()))
+        self._cells = cells[:, None].repeat(moments, axis=1)
+        self._steps, self._weights = range(0), b""  # Those that `_matrices` are for.
+
+    def _plan(self) -> None:
+        """What fills the cells of each kind of bone. It is worked out once, so that a new copy costs little."""
         clips, inputs = self.poses["clip"].tolist(), self.poses["inputs"].tolist()
         heights: list[int] = []
         for clip, pair in zip(clips, inputs, strict=True):
             heights.append(0 if clip >= 0 else 1 + max(heights[pose] for pose in pair))
-        plans = {pose: self._leading_to(pose) for pose in np.unique(bones["pose"]).tolist()}
-        sampled: dict[tuple[str, str], list[tuple[Channel, int, int]]] = defaultdict(list)
+        kinds = [divmod(kind, 1 << 32) for kind in self._kinds.tolist()]
+        plans = {pose: self._leading_to(pose) for pose in {pose for pose, _ in kinds}}
+        self._sizes = np.array([len(plans[pose]) for pose, _ in kinds], np.intp)
+        self._constants = np.full((BONE["rest"].shape[0], self._sizes.sum()), np.nan, np.float32)  # NaN is its rest.
+        sampled: dict[tuple[str, str], list[tuple[Channel, int, int, int]]] = defaultdict(list)
         blended: dict[int, list[tuple[int, ...]]] = defaultdict(list)
-        sizes = np.array([len(plans[pose]) for pose in bones["pose"].tolist()], np.intp)
-        self._cells = np.repeat(bones["rest"], sizes, axis=0).T.copy()
-        self._results = np.cumsum(sizes) - 1
-        lanes = {(-1, pose): pose for pose in range(len(clips))}
-        for (pose, part, rig), start in zip(
-            bones[["pose", "part", "rig"]].tolist(), (self._results + 1 - sizes).tolist(), strict=True
-        ):
+        start = 0
+        for kind, (pose, part) in enumerate(kinds):
             for step, place in (plan := plans[pose]).items():
-                lane = lanes.setdefault((rig, step), len(lanes))
                 if clips[step] < 0:
-                    blended[heights[step]].append((start + place, lane, *(start + plan[each] for each in inputs[step])))
+                    blended[heights[step]].append((kind, step, place, *(plan[each] for each in inputs[step])))
                     continue
                 for channel in self._clips[clips[step]].channels.get(part, ()):
                     if len(channel.values) == 1:
-                        self._cells[TRS[channel.path], start + place] = channel.values[0]
+                        self._constants[TRS[channel.path], start + place] = channel.values[0]
                     else:
-                        sampled[channel.path, channel.interpolation].append((channel, start + place, lane))
-        self._samplers = [
-            (TRS[path], Sampler([use[0] for use in uses]), *np.array([use[1:] for use in uses]).T.copy())
+                        sampled[channel.path, channel.interpolation].append((channel, kind, step, place))
+            start += len(plan)
+        self._sampled = [
+            (TRS[path], Sampler([use[0] for use in uses]), np.array([use[1:] for use in uses]).T)
             for (path, _), uses in sampled.items()
         ]
-        self._blends = [np.array(blended[height]).T.copy() for height in sorted(blended)]
-        rigs, poses = np.array(list(lanes)[len(clips) :], np.intp).reshape(-1, 2).T
-        self._rigs, owners = np.unique(rigs, return_inverse=True)
-        self._steered = owners * self._word_count + self._words[poses].clip(0)  # Where each such lane's word is.
-        moments = 1 if len(rigs) else max(1, _CHEAP_CELLS // max(1, sizes.sum()))
-        self._cells = self._cells[:, None].repeat(moments, axis=1)
-        self._steps, self._weights = range(0), b""  # Those that `_matrices` are for.
+        self._blended = [np.array(blended[height]).T for height in sorted(blended)]
 
     def matrices(self, step: int) -> np.ndarray:
         """Of each bone, in its parent's space."""
@@ -202,16 +223,16 @@ class Animator:
         np.mod(clocks, self._durations, out=clocks, where=self._loops)
         all_weights, shows = self.poses["weight"], None
         if len(self._rigs):
-            blank = np.zeros(self._word_count)
-            given = np.concatenate([self._given.get(rig, blank) for rig in self._rigs.tolist()])[self._steered] / ONE
+            blank = np.zeros(len(self.poses))
+            given = np.concatenate([self._given.get(rig, blank) for rig in self._rigs.tolist()])
             shows = np.concatenate([np.ones(len(all_weights), bool), given >= 0])
             clocks = np.append(clocks, given / RATE)[None]
             all_weights = np.append(all_weights, given.astype(np.float32))
         clocks = clocks.clip(-1e30, 1e30).astype(np.float32).astype(float)  # Rounded as keys are, to land on them.
-        for rows, sampler, targets, lanes in self._samplers:
-            among = slice(None) if shows is None else np.flatnonzero(shows[lanes])
-            cells[rows, :, targets[among]] = sampler.sample(clocks, lanes, among)
-        for targets, lanes, first, second in self._blends:
+        for rows, sampler, channels, lanes, targets in self._samplers:
+            kept = slice(None) if shows is None else np.flatnonzero(shows[lanes])
+            cells[rows, :, targets[kept]] = sampler.sample(clocks, lanes[kept], channels[kept])
+        for lanes, targets, first, second in self._blends:
             weights = all_weights[lanes]
             cells[:, :, targets] = cells.take(np.where(weights < 1, first, second), axis=2)
             if len(between := np.flatnonzero((weights > 0) & (weights < 1))):
@@ -230,3 +251,13 @@ class Animator:
                 found |= fresh
                 pending += fresh
         return {step: place for place, step in enumerate(sorted(found))}
+
+
+def _kinds_of(bones: np.ndarray) -> np.ndarray:
+    """Equal for bones that have one pose and one part."""
+    return bones["pose"].astype(np.int64) << 32 | bones["part"]
+
+
+def _runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """So many numbers up from each start."""
+    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())

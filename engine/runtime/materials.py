@@ -45,7 +45,7 @@ class Parameters:
         for own_name, material, row in self._rows.get(owner, ()):
             if own_name == name:
                 rows = self._values[material] = self._values[material].copy()
-                rows[row, :3] = np.maximum(color, 0)
+                rows[row, :3] = color
 
     def copied(self, twins: Mapping[int, int]) -> dict[int, int]:
         """Gives these slots' copies materials of their own while any are spare, and says which replaces which."""

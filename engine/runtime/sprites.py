@@ -73,7 +73,7 @@ class Quilt:
         if alpha is not None:
             rows["alpha"][found[kept]] = np.broadcast_to(alpha, found.shape)[kept].clip(0, 1)
         if color is not None:
-            rows["color"][found[kept], :3] = np.maximum(color, 0)
+            rows["color"][found[kept], :3] = color
         self._is_painted = True
 
     def quads(

@@ -129,7 +129,7 @@ class Stage:
         """Of the light on a node. `color` is times its intensity, and a `range` of 0 is no limit."""
         lights = self._fixtures.lights
         own = lights["node"] == self.world.entities.checked(entity)
-        lights["color"][own], lights["range"][own] = np.maximum(color, 0), max(range, 0)
+        lights["color"][own], lights["range"][own] = color, range
         if self._showing:
             self._showing.relight(lights)
 

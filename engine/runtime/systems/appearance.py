@@ -24,12 +24,13 @@ class Presenter:
             words = memory[start : start + len(last)]
             if words == last:
                 continue
+            numbers = [max(word, 0) / ONE for word in words]
             if not actor:
-                director.stage.set_parameter(kind, [word / ONE for word in words])
+                director.stage.set_parameter(kind, numbers)
             elif (entity := director.entity_of(actor)) is None:
                 continue
             else:
-                self._show(kind, entity, [word / ONE for word in words])
+                self._show(kind, entity, numbers)
             each[3] = words
         if self._holder_field:
             self._attach()

@@ -50,9 +50,11 @@ export class Batches {
     /** @type {Table[]} */
     const tables = graph.tables;
     /** The table of each material, and its row there. @type {{ table: number, row: number }[]} */
-    const places = (this.places = []);
+    const places = [];
+    this.places = places;
     tables.forEach((each, table) => each.materials.forEach((number, row) => (places[number] = { table, row })));
-    const copies = new Map((scene.has("parameters") ? scene.rows("parameters") : []).map((p) => [p.material, p.copies]));
+    const parameters = scene.has("parameters") ? scene.rows("parameters") : [];
+    const copies = new Map(parameters.map((each) => [each.material, each.copies]));
     /** Each mesh and table that are drawn together, as `pairOf` numbers them. @type {Set<number>} */
     this.pairs = new Set();
     this.tables = tables;

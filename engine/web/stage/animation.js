@@ -62,7 +62,7 @@ export class Animator {
     }
   }
 
-  /** The steered rigs whose words have changed: once a frame, not once a step. @param {import("./nodes.js").Nodes} nodes */
+  /** Those whose words have changed: once a frame, not once a step. @param {import("./nodes.js").Nodes} nodes */
   poseSteered(nodes) {
     for (const rig of this.rigs.values()) {
       if (rig.isStale) this.move(rig.bones, rig.words, nodes);

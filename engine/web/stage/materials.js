@@ -39,7 +39,7 @@ export class Parameters {
     for (const each of this.rows.get(owner) || []) {
       const value = each.name === name && this.values.get(each.material);
       if (!value) continue;
-      for (let part = 0; part < 3; part++) value.numbers[4 * each.row + part] = Math.max(color[part], 0);
+      value.numbers.set(color, 4 * each.row);
       value.version = ++this.version;
     }
   }

@@ -105,8 +105,8 @@ export class Stage {
   light(entity, color, range) {
     for (const light of this.lights) {
       if (light.node !== entity) continue;
-      light.color = Float32Array.from(color, (part) => Math.max(part, 0));
-      light.range = Math.max(range, 0);
+      light.color = Float32Array.from(color);
+      light.range = range;
       // A renderer writes a light anew when its node has moved.
       this.nodes.touch(entity);
       this.nodes.moved.add(entity);

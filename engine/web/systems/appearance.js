@@ -39,9 +39,9 @@ export class Presenter {
   show(kind, actor, words) {
     const { stage } = this.director;
     const entity = this.entityOf(actor);
-    const [red, green, blue, intensity, range] = words.map((word) => word / ONE);
+    const [red, green, blue, intensity, range] = words.map((word) => Math.max(word, 0) / ONE);
     if (actor && kind === "light") stage.light(entity, [red * intensity, green * intensity, blue * intensity], range);
-    else if (actor && kind === "sprite") stage.colors.set(entity, [Math.max(red, 0), Math.max(green, 0), Math.max(blue, 0)]);
+    else if (actor && kind === "sprite") stage.colors.set(entity, [red, green, blue]);
     else if (stage.parameters) stage.parameters.set(entity, kind, [red, green, blue]);
   }
 
@@ -67,7 +67,8 @@ export class Presenter {
   place(actor, scale) {
     const { stage, session } = this.director;
     const entity = this.entityOf(actor);
-    for (let axis = 0; axis < 3; axis++) stage.nodes.locals[12 * entity + 4 * axis + 3] = session.memory[actor + axis] * scale;
+    const { locals } = stage.nodes;
+    for (let axis = 0; axis < 3; axis++) locals[12 * entity + 4 * axis + 3] = session.memory[actor + axis] * scale;
     stage.nodes.touch(entity);
   }
 
