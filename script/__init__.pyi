@@ -376,6 +376,24 @@ def axis(stick: Axis) -> Vec2:
 class Axis:
     ...
 
+def camera_relative(stick: Vec2) -> Vec3:
+    """A stick's tilt as a direction on the ground: up is away from the camera, and right is to its right."""
+
+def camera_follow(actor: Actor) -> None:
+    """Makes the camera glide to another target. With `None`, it stops, and logic may move it."""
+
+def camera_cut() -> None:
+    """Makes the camera jump to its target at the end of this step, with no glide."""
+
+def camera_turn(to_yaw: float, to_tilt: float) -> None:
+    """Sets the camera's `yaw` and `tilt`, in degrees."""
+
+def camera_zoom(to_distance: float) -> None:
+    """Sets the camera's `distance`. It comes in at once, and eases out."""
+
+def camera_boom() -> float:
+    """How far the camera is from the point that it looks at. A wall makes this less than its `distance`."""
+
 def walk(character: Actor, x: float, z: float, pace: float=1) -> None:
     """Walks for one step. A direction of length 1 or more is at the character's `speed`, times `pace`."""
 
@@ -669,3 +687,30 @@ class Vec2:
 
     def __iter__(self) -> Iterator[float]:
         ...
+
+def go_to(walker: Actor, point: Vec3, within: float=0.1) -> None:
+    """Sends a walker to a point in the world. It stops `within` so many metres, or as near as it can get."""
+
+def chase(walker: Actor, quarry: Actor, within: float=0.8) -> None:
+    """Sends a walker after an actor, wherever that goes. It waits while it is `within` so many metres."""
+
+def halt(walker: Actor) -> None:
+    """Ends a `go_to` or a `chase`. The walker is a plain character again, so it falls if it was in the air."""
+
+def arrived(walker: Actor) -> bool:
+    """Whether a walker has come to the point of its `go_to`, or is now near the actor of its `chase`."""
+
+def no_way(walker: Actor) -> bool:
+    """Whether a walker has found no way to its goal. It then goes as near as it can."""
+
+def next_corner(walker: Actor) -> Vec3:
+    """Where a walker is heading in a straight line, at the height of its feet. With no order, where it is."""
+
+def nearest_floor(walker: Actor, point: Vec3) -> Vec3:
+    """The nearest place to a point where a walker could stand, whether or not it can get there."""
+
+def nearest_reachable(walker: Actor, point: Vec3) -> Vec3:
+    """The nearest place to a point that a walker can get to now."""
+
+def can_reach(walker: Actor, point: Vec3) -> bool:
+    """Whether a walker has a way to a point, with the gates as they are now."""
