@@ -33,7 +33,7 @@ def differences(run: Run, course: Course, agents: Sequence[Rules]) -> Iterator[D
             if ids := sorted(course.scenery.nodes_of(model, glob) & set(scene.collision.solids.names)):
                 yield NOT_THE_GAME.at(
                     glob.place,
-                    f"{listed([f'`{id}`' for id in ids], most=3)} would stop a character, and the level leaves that out",
+                    f"{listed([f'`{id}`' for id in ids], most=3)} would stop a character, and is no solid here",
                     subjects=ids,
                     help=f"In {model.name}, add a `logic.collider` with `kind=none` or `kind=trigger`.",
                 )

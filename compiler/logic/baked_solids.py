@@ -128,9 +128,7 @@ def _shape_row(scene: Scene, id: str, shape: Shape | None, corners: Array, branc
 
 def _too_many(scene: Scene, counts: Counter[str]) -> Exception:
     largest = counts.most_common(3)
-    message = (
-        f"the solids of {scene.module.name} have at least {counts.total():,} triangles, and may have {MOST_FACES:,}"
-    )
+    message = f"{scene.module.name} has at least {counts.total():,} solid triangles, and may have {MOST_FACES:,}"
     names = listed([f"`{id}` ({count:,})" for id, count in largest])
     advice = f"Give the largest a collider with a `shape`, or with `kind=none`: {names}."
     return TOO_LARGE.error(scene.module.place(largest[0][0]), message, subjects=[largest[0][0]], help=advice)

@@ -12,6 +12,8 @@ from ...specs.layout_rules import Agent
 from ..model import Scene
 from .graph import Graph
 from .rules import INVALID, TYPE
+from .scope import Use
+from .solids import MAKE_SOLID
 from .structure import fault, is_turned, scale_of
 
 FURTHEST = 10_000  # Metres from the origin, so that the way from any solid to any other is a `fixed`.
@@ -40,9 +42,8 @@ def faults(scene: Scene, graph: Graph) -> Iterator[Diagnostic]:
     for id, node in collision.characters.items():
         yield from _character_faults(graph, id, node, collision.agents[id])
     if collision.characters and not collision.has_solid_colliders:
-        advice = "Add `node solids : logic.collider {}`, which makes the whole scene solid."
         first = next(iter(collision.characters.values()))
-        yield fault(graph, INVALID, first, None, "has nothing to stand on, since no node is solid", advice)
+        yield fault(graph, INVALID, first, None, "has nothing to stand on, since no node is solid", MAKE_SOLID)
     for id in sorted(graph.bodies.keys() & collision.shapes.keys()):
         if id in collision.characters or id in collision.triggers:
             advice = "A body is flat, and touches only other bodies. Remove it."
@@ -52,6 +53,16 @@ def faults(scene: Scene, graph: Graph) -> Iterator[Diagnostic]:
         predicate = f"is solid, and reaches more than {FURTHEST:,} m from the origin"
         advice = "Make it smaller, or give it a collider with `kind=none`."
         yield fault(graph, TYPE, nodes[solids.names[owner]], None, predicate, advice)
+
+
+def use_fault(scene: Scene, _: Graph, use: Use) -> tuple[str, str] | None:
+    agents = scene.collision.agents if scene.collision else {}
+    for id in use.arguments[0]:
+        if id not in agents:
+            return f"`{id}` is no character", f"Add a `logic.character` with `node={id}`."
+        if use.function == "characters.jump" and not agents[id].jump_height:
+            return f"the agent of `{id}` has no `jump`", "Give it one, with a `height` and a `distance`."
+    return None
 
 
 def _character_faults(graph: Graph, id: str, node: Node, agent: Agent) -> Iterator[Diagnostic]:

@@ -18,7 +18,6 @@ _STEP = [
     "let to = Vec3(to_x, to_y, to_z)",
     "if is_put { self.position = to; self.velocity = Vec3() }",
     "if rise > 0 { jump_to(self, to, rise) } else if dx != 0 or dz != 0 { walk(self, dx, dz) }",
-    "if hop > 0 { jump(self, hop) }",
     "is_put = false; rise = 0; hop = 0; dx = 0; dz = 0",
 ]
 
@@ -34,12 +33,13 @@ class Puppet:
 
     def __init__(self, studio, agent, *nodes, attrs="", speed=4):
         numbers = [*ORDERS, *(f"at_{name}" for name in READINGS)]
+        hop = ["if hop > 0 { jump(self, hop) }"] if "jump" in agent else []
         self.speed = speed
         self.session = session_of(
             studio,
             node("hero", "group"),
             logic("hero_body", "character", f"node=hero, agent={as_mir(agent)}, speed={speed}{attrs}"),
-            logic("hero_control", "machine", "node=hero, order=9", step=_STEP),
+            logic("hero_control", "machine", "node=hero, order=9", step=[*hop, *_STEP]),
             *(logic(id, "var", "type=fixed") for id in numbers),
             *(logic(f"is_{name}", "var", "type=bool") for name in (*FLAGS, "put")),
             *nodes,

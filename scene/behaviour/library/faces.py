@@ -42,7 +42,7 @@ moving_count: int = cell("near moving count")
 def near_moving(centre: Vec3, reach: float) -> bool:
     """Whether the box around any moving solid comes within `reach` of a point, along each axis."""
     half = Vec3(reach, reach, reach)
-    for slot in range(1, SOLID_COUNT + 1):
+    for slot in range(1, SOLID_COUNT + 1):  # noqa: SIM110 - the subset has no generators.
         if is_solid_in(slot, centre - half, centre + half):
             return True
     return False
