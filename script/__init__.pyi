@@ -289,6 +289,14 @@ def entered(what: Actor, /) -> bool:
 def entered(actor: Actor, what: Actor, /) -> bool:
     """The same, for any actor."""
 
+@overload
+def exited(what: Actor, /) -> bool:
+    """As `entered`, for an overlap that has just ended."""
+
+@overload
+def exited(actor: Actor, what: Actor, /) -> bool:
+    """The same, for any actor."""
+
 def within(actor: Actor | None, what: Actor, /) -> bool:
     """Whether `actor` is `what`, a copy of it, or a descendant of either."""
 

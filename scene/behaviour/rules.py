@@ -41,8 +41,8 @@ FAR_IN_Z = Rule(
     "logic/far-in-z",
     "A flat body will meet something that is far away in z",
     "A `logic.body` is a box in x and y, so it stops or touches every other body at any depth. These two are drawn "
-    "more than 2 m apart in z. In a 3D game, use `logic.collider` and `logic.character`. In a side view, take the body off "
-    "the background.",
+    "more than 2 m apart in z. In a 3D game, use `logic.collider` and `logic.character`. In a side view, take the "
+    "body off the background.",
     severity="warning",
 )
 DISAGREE = Rule(

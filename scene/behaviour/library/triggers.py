@@ -102,9 +102,10 @@ def solid_at(slot: int, when: int, what: Actor) -> Actor:
     low = centre.y - half.y
     high = centre.y + half.y
     for i in range(gather(centre, half, Vec3())):
-        if near[i].slot != slot and near[i].c.y > low and near[i].a.y < high and within(actor_of(i), what):
-            if from_face(i, centre.x, centre.z, low, high, radius).length() < radius:
-                return actor_of(i)
+        if near[i].slot == slot or near[i].c.y <= low or near[i].a.y >= high or not within(actor_of(i), what):
+            continue
+        if from_face(i, centre.x, centre.z, low, high, radius).length() < radius:
+            return actor_of(i)
     return None
 
 

@@ -1,4 +1,4 @@
-"""Characters, triggers and rays, as a game meets them. Courses stand side by side in z, so that one build serves many."""
+"""Characters, triggers and rays, as a game meets them. Courses stand side by side, so one build serves many."""
 
 import math
 import random
@@ -197,7 +197,7 @@ def rider(tmp_path_factory):
         moving("ferry", [0, 1, 0], "self.vx = clock > 0 ? 2 : 0; self.vy = clock > 0 ? 3 * cos(clock * 6) : 0"),
         node("hub", "group", "position=[0, 1, 20]") + logic("hub_m", "machine", "node=hub", step="self.yaw += 1"),
         box("table", "parent=hub, size=[2, 0.25, 2], rotation=[0, 0.6, 0, 0.8], scale=3"),
-        moving("ram", [-2, 0, 40], "self.vx = clock < 0 ? 2 : 0", "[1, 3, 4]"),
+        moving("ram", [-2, 0, 40], "self.velocity = Vec3(clock < 0 ? 2 : 0, 0, 0)", "[1, 3, 4]"),
         box("anvil", "size=[1, 3, 4], position=[2.5, 0, 40]"),
         moving("door", [2, 0, 60], "self.shown = not is_open", "[0.2, 3, 4]"),
         box("slab", "size=[2, 0.25, 2]") + logic("slabs", "template", "node=slab, copies=2"),
