@@ -74,7 +74,7 @@ def behaviour_entry(
         advice = f"The largest part is {largest}, with {parts[largest]:,}. Make it smaller, or split the scene."
         raise TOO_LARGE.error(Place(file), message, help=advice)
     try:
-        decode(code, size)
+        decode(tuple(code), size)
     except BytecodeError as error:
         raise TOO_LARGE.error(Place(file), f"the behaviour of {file} has {error}", help="Split the scene.") from None
     shown = (node for node in graph.all("var") if attr(node, "scope") != "actor" and node.attrs["type"] != "actor")

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from ...engine.pack.arithmetic import OPERATIONS
-from ...engine.pack.bytecode import NAMES, Function, Site, Tree, wrapped
+from ...engine.pack.bytecode import NAMES, Function, Site, Tree, instructions_in, wrapped
 from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.runtime import library
 from ...scene.model import Scene
@@ -53,22 +53,33 @@ def roots_of(systems: Mapping[str, System]) -> list[str]:
 
 def _reached(functions: dict[str, Function], roots: Iterable[str]) -> set[str]:
     """The library's functions are added as they are met."""
-    names: set[str] = set()
-    waiting: list[object] = [("call", root) for root in roots]
+    symbols, called, waiting = set[str](), set[str](), set(roots)
     while waiting:
-        part = waiting.pop()
-        if isinstance(part, str):
-            names.add(part)
-        elif isinstance(part, list):
-            waiting += part
-        elif isinstance(part, tuple):
-            is_new_call = part[0] == "call" and part[1] not in names
-            if is_new_call and (function := functions.get(part[1]) or library().code(part[1])):
-                names.add(part[1])
-                functions[part[1]] = function
-                waiting += function.body
-            waiting += part[1:]
-    return names
+        called.add(name := waiting.pop())
+        if name not in functions and (function := library().code(name)):
+            functions[name] = function
+        if name in functions:
+            uses = _uses(name, functions[name])
+            symbols |= uses.symbols
+            waiting |= uses.calls - called
+    return symbols | called
+
+
+class _Uses(NamedTuple):
+    function: Function
+    symbols: set[str]
+    calls: set[str]
+
+
+_USES: dict[str, _Uses] = {}  # By name. Most functions are the library's, and the same in every scene.
+
+
+def _uses(name: str, function: Function) -> _Uses:
+    if name not in _USES or _USES[name].function is not function:
+        parts = list(instructions_in(function.body))
+        symbols = {operand for part in parts for operand in part[1:] if isinstance(operand, str)}
+        _USES[name] = _Uses(function, symbols, {part[1] for part in parts if part[0] == "call"})
+    return _USES[name]
 
 
 class Assembly(NamedTuple):
@@ -95,6 +106,8 @@ def assemble(functions: Mapping[str, Function], roots: Iterable[str], symbols: M
     def resolved(part: Any) -> Any:
         """With numbers for its symbols and sites, and with arithmetic on constants done."""
         if type(part) is tuple:
+            if part[0] == "get" or (part[0] == "const" and type(part[1]) is int):  # Half of all instructions.
+                return part
             kept = 2 if part[0] == "call" else 1
             return _folded((*part[:kept], *map(resolved, part[kept:])))
         if type(part) is list:
@@ -116,7 +129,10 @@ def assemble(functions: Mapping[str, Function], roots: Iterable[str], symbols: M
             words.append(_NUMBERS[part[0]])
             part = part[1:]
         for inner in part:
-            write(inner, words)
+            if type(inner) is int:
+                words.append(inner)
+            else:
+                write(inner, words)
 
     for root in roots:
         linked(root)

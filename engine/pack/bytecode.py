@@ -6,6 +6,7 @@ that many statements. An instruction is its number and then its operands, which 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 VERSION = 2
@@ -114,7 +115,8 @@ def instructions_in(block: list[Any]) -> Iterator[Tree]:
             waiting += part
 
 
-def decode(code: Sequence[int], size: int) -> list[Function]:
+@lru_cache(maxsize=4)  # The compiler verifies it, and then translates or plays it.
+def decode(code: tuple[int, ...], size: int) -> Sequence[Function]:
     """For a memory of `size` words. What it returns cannot recurse, and names no local or address that is not there.
 
     A function whose call burns fuel starts with `("burn",)`.
@@ -160,11 +162,10 @@ class _Decoder:
         count = self._word(0, MOST_WORDS, "a block of the wrong length")
         return [self._instruction(len(VALUES), len(NAMES), depth, loops) for _ in range(count)]
 
-    def _value(self, depth: int) -> Tree:
-        return self._instruction(0, len(VALUES), depth, 0)
-
     def _instruction(self, low: int, high: int, depth: int, loops: int) -> Tree:
         name = NAMES[self._word(low, high, "an instruction that is unknown or out of place")]
+        if name == "get" and depth < DEEPEST:  # The commonest by far.
+            return name, self._word(0, self._locals, "an operand out of range")
         depth, loops = depth + 1, loops + (name in ("while", "for"))
         if depth > DEEPEST or loops > DEEPEST_LOOP:
             raise BytecodeError("instructions that nest too deep")
@@ -179,10 +180,12 @@ class _Decoder:
         return (name, *[self._operand(kind, depth, loops) for kind in OPERANDS[name]])
 
     def _operand(self, kind: str, depth: int, loops: int) -> object:
-        if kind in "vb":
-            return self._value(depth) if kind == "v" else self._block(depth, loops)
-        low, high = {"i": (-(2**31), 2**31), "s": (1, 2**31), "l": (0, self._locals), "a": (0, self._size)}[kind]
-        return self._word(low, high, "an operand out of range")
+        if kind == "v":
+            return self._instruction(0, len(VALUES), depth, 0)
+        if kind == "b":
+            return self._block(depth, loops)
+        high = self._locals if kind == "l" else self._size if kind == "a" else 2**31
+        return self._word(-high if kind == "i" else int(kind == "s"), high, "an operand out of range")
 
     def _call(self, depth: int) -> Tree:
         callee = self._word(0, len(self.functions), "a call of a function that does not come earlier")
@@ -192,4 +195,4 @@ class _Decoder:
         self._heights[-1] = max(self._heights[-1], self._heights[callee] + 1)
         if self._heights[-1] > DEEPEST_CALL:
             raise BytecodeError("calls that nest too deep")
-        return ("call", callee, *[self._value(depth) for _ in range(self.functions[callee].parameters)])
+        return ("call", callee, *[self._operand("v", depth, 0) for _ in range(self.functions[callee].parameters)])
