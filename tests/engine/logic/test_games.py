@@ -215,8 +215,9 @@ def test_depth_and_pitch_follow_a_parent_and_are_drawn_alike(studio):
 
 
 def test_too_much_memory_is_refused_with_its_largest_part(studio):
-    lists = "small = [0] * 400_000\nlarge = [0] * 500_000\nmore = [0] * 200_000\n"
-    studio.write({"scripts/big.py": lists + "def step() -> None:\n    small[0] = large[1] + more[2]\n"})
+    lists = "".join(f"xs{n} = [0] * {60_000 + 99 * (n == 5)}\n" for n in range(18))
+    uses = "".join(f"    xs{n}[0] = 1\n" for n in range(18))
+    studio.write({"scripts/big.py": f"{lists}def step() -> None:\n{uses}"})
     found = studio.scene(logic("s", "script", 'file="scripts/big.py"')).build().diagnostics
     [fault] = (each for each in found if each["severity"] == "error")
-    assert fault["code"] == "logic/too-large" and "big.py large" in fault["help"]
+    assert fault["code"] == "logic/too-large" and "xs5" in fault["help"]
