@@ -513,17 +513,6 @@ class Ray:
     start: Vec3
     direction: Vec3
 
-@dataclass(frozen=True)
-class Pose:
-    position: Vec3
-    rotation: Quaternion
-    scale: float
-
-@dataclass(frozen=True)
-class Quaternion:
-    v: Vec3
-    w: float
-
 def saved_version() -> int:
     """The `version` of the save. An older one keeps its own until the scene with the `logic.save` has started."""
 

@@ -45,7 +45,8 @@ def checked(scope: Scope, syntax: Syntax, wanted: Type | None = None) -> Typed:
         case "field":
             return member(scope, checked(scope, parts[0]), token)
         case "index":
-            return item(scope, *operands(scope, parts), token)
+            whole, index = operands(scope, parts)
+            return item(scope, whole, index, token)
         case "not":
             return simplified(Typed(("not", condition(scope, parts[0])), BOOL, token))
         case "negate" if parts[0].kind == "number":

@@ -9,8 +9,10 @@ from ...engine.pack.bytecode import STATEMENTS, VALUES, Function, Tree
 from ...mir.ops import OPS
 from ...report.diagnostic import Diagnostic
 from ...report.words import suggestion
-from .bodies import RESULT, Body, WidenedError, ends, names_assigned_in, walk
+from .assignments import WidenedError
+from .bodies import RESULT, Body
 from .expressions import checked
+from .flow import ends, names_assigned_in, walk
 from .graph import Machine
 from .moves import moved_parameters
 from .rules import INVALID, TOO_LARGE, TYPE, UNKNOWN_NAME

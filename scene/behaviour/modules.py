@@ -8,9 +8,9 @@ from ...engine.pack.bytecode import MOST_WORDS
 from ...mir.model import Namespace
 from ...report.words import suggestion
 from ..script_files import Import, ScriptFile
-from .bodies import walk
 from .classes import Definition, decorators, routine_of
 from .expressions import builtin_names, checked
+from .flow import walk
 from .functions import Routine
 from .intrinsics import INTRINSICS, LIBRARY_INTRINSICS, REFUSED
 from .lists import start_of
@@ -114,7 +114,7 @@ class Module(Compound):
                 self._define(token(node, node.name), partial(self._declared, node))
                 if isinstance(node, ast.ClassDef):
                     self.classes.append(node.name)
-                if "public" in decorators(node):
+                if decorators(node).keys() & {"public", "node"}:  # A script may pass a node on to its own functions.
                     self.public[node.name] = node
             case ast.Assign([ast.Name(name) as target]) | ast.AnnAssign(ast.Name(name) as target):
                 stated = self.converter.annotation(node.annotation) if isinstance(node, ast.AnnAssign) else None

@@ -60,9 +60,9 @@ class Program:
     def _chosen(self, node: Node, module: Module, key: str) -> Routine | None:
         """The file's function of this name, or the method of its subclass of `Actor`."""
         token = Token(key, 1, 0, module.file)
-        classes = [each for each in module.definitions(module.classes) if isinstance(each.type, Role)]
+        classes = {each: each.type for each in module.definitions(module.classes) if isinstance(each.type, Role)}
         if "class" in node.attrs:
-            found = [each.type.members.get(key) for each in classes if each.node.name == node.attrs["class"]]
+            found = [role.members.get(key) for each, role in classes.items() if each.node.name == node.attrs["class"]]
             if not found:
                 predicate = f"names a class that is no subclass of `Actor` in {module.file.name}"
                 advice = suggestion(node.attrs["class"], (each.node.name for each in classes))
@@ -70,10 +70,11 @@ class Program:
         elif key in module.names():
             found = [module.exported(token).type]
         else:
-            found = [each.type.members.get(key) for each in classes if each.home is module]
+            found = [role.members.get(key) for each, role in classes.items() if each.home is module]
         routines = list(dict.fromkeys(each for each in found if isinstance(each, Routine)))
         if routines[1:] and "node" in node.attrs:
-            advice = f'Say which, as in `class="{routines[0].link.split()[-1].partition(".")[0]}"`.'
+            example = next(each.node.name for each, role in classes.items() if key in role.members)
+            advice = f'Say which, as in `class="{example}"`.'
             self._fault(node, "file", f"could run the `{key}` of several classes", advice)
         return routines[0] if routines else None
 

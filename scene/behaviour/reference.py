@@ -1,4 +1,4 @@
-"""Writes the stub `magicengine.script` and docs/reference/built-ins.md, from core.pyi and the library's public names."""
+"""Writes the stub `magicengine.script` and docs/reference/built-ins.md, from core.pyi and the library."""
 
 import ast
 import copy
@@ -22,13 +22,13 @@ _INTRODUCTION = f"""# Built-ins
 
 <!-- Written by `{_COMMAND}`. -->
 
-A [script](../guides/scripts.md) imports these from `magicengine.script`. The [strings of a machine](../guides/behaviour.md)
-use them with no import. A `float` is the `fixed` of strings. Angles are in degrees. An argument that is a node is written
-as `scene.ID` in a script, and as the bare id in a string. [Actors](../guides/behaviour.md#actors) lists the fields that are
-single numbers.
+A [script](../guides/scripts.md) imports these from `magicengine.script`. The [strings of a
+machine](../guides/behaviour.md) use them with no import. A `float` is the `fixed` of strings. Angles are in degrees.
+An argument that is a node is written as `scene.ID` in a script, and as the bare id in a string.
+[Actors](../guides/behaviour.md#actors) lists the fields that are single numbers.
 
-A script also has these of Python's own: `abs`, `all`, `any`, `bool`, `divmod`, `float`, `int`, `len`, `max`, `min`, `round`
-and `sum`, and in a `for`, `range`, `enumerate`, `zip` and `reversed`.
+A script also has these of Python's own: `abs`, `all`, `any`, `bool`, `divmod`, `float`, `int`, `len`, `max`, `min`,
+`round` and `sum`, and in a `for`, `range`, `enumerate`, `zip` and `reversed`.
 """
 _OPERATORS = """
 def __add__(self, other: {0}) -> {0}: ...
@@ -57,24 +57,15 @@ class _Public:
         for module in modules:
             functions = (node for node in module.public.values() if isinstance(node, ast.FunctionDef))
             self.by_file[module] += map(self._signature, functions)
-        pending = list(self._classes)
-        while shown := [each for each in pending if self._is_shown(each)]:  # One class may name another.
-            for each in shown:
-                assert isinstance(each.home, Module)
+        for each in self._classes:
+            has_public = any("public" in decorators(function) for function in _functions(each.node))
+            assert isinstance(each.home, Module)
+            if has_public or each.is_public or (each.node.name in each.home.public and not isinstance(each.type, Role)):
                 self.by_file[each.home].append(self._class(each))
-                pending.remove(each)
-
-    def _is_shown(self, definition: Definition) -> bool:
-        if definition.is_public or any("public" in decorators(each) for each in _functions(definition.node)):
-            return True
-        name, nodes = definition.node.name, [node for each in self.by_file.values() for node in each]
-        if any(isinstance(node, ast.ClassDef) and node.name == name for node in nodes):
-            return False
-        return any(isinstance(part, ast.Name) and part.id == name for node in nodes for part in ast.walk(node))
 
     def _class(self, definition: Definition) -> ast.stmt:
         node, type = definition.node, definition.type
-        is_open = definition.is_public or isinstance(type, Record)
+        is_open = definition.is_public
         public = {each.name for each in _functions(node) if is_open or "public" in decorators(each)}
         body = node.body[:1] if ast.get_docstring(node) and not isinstance(type, Role) else []
         for each in node.body:

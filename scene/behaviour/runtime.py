@@ -43,11 +43,11 @@ class Library:
 
     def modules(self, *words: str) -> Iterator[Module]:
         """Those whose text has all these words. A check parses no other."""
-        return (self.module(name) for name, text in _texts().items() if all(word in text for word in words))
+        return map(self.module, _files_with(*words))
 
     def find(self, token: Token) -> Typed | None:
         name = token.text
-        modules = (*self.modules("@public", f"def {name}("), *self.modules("@public", f"class {name}"))
+        modules = (*self.modules("@public", f"def {name}("), *self.modules(f"class {name}"))
         return next((module.exported(token) for module in modules if name in module.public), None)
 
     def names(self) -> list[str]:
@@ -140,6 +140,11 @@ def _raise(error: ScriptError) -> None:
 @cache
 def _texts() -> dict[str, str]:
     return {path.stem: path.read_text("utf-8") for path in sorted(FOLDER.glob("*.py"))}
+
+
+@cache
+def _files_with(*words: str) -> list[str]:
+    return [name for name, text in _texts().items() if all(word in text for word in words)]
 
 
 @cache

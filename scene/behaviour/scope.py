@@ -238,7 +238,7 @@ class Scope:
                 value = make()
                 if has_compound:  # Its words are read late.
                     value = self.pure(value)
-            if has_call(statements):
+            if statements and has_call(statements):
                 values[settled:], settled = map(self.settled, values[settled:]), len(values)
             elif statements:
                 values[settled:] = map(self.pure, values[settled:])
@@ -302,7 +302,7 @@ class Scope:
             if self.file and token.text in self.file.names():
                 advice = f"To change the file's own variable, start the function with `global {token.text}`."
             raise ScriptError(UNKNOWN_NAME, token, f"`{token.text}` may have no value yet", advice)
-        return self.file and self.file.find(token)
+        return self.file.find(token) if self.file else None
 
     def own(self, token: Token) -> Tree:
         if self.machine and not self.machine.actors:
@@ -412,7 +412,7 @@ class Scope:
             return type.members[name]
         if name in FIELDS or self.own_variable(token):
             return None
-        if found := self.file and self.file.actor_member(name):
+        if found := self.file.actor_member(name) if self.file else None:
             self.findings.classless.setdefault(name, {})[token] = None
         return found or self.library.actor_member(name)
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from ...engine.pack.bytecode import Function
 from ...mir.model import Module, Node
@@ -24,6 +25,7 @@ _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//.*')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
 DEEPEST_ACTION = 8
 _KEYS = ("start", "enter", "step", "exit", "when", "do")
+_summaries = WeakKeyDictionary[Scene, ScriptSummary]()  # Checking, pricing and building each ask for one.
 
 
 def token_place(module: Module, path: Path | None, id: str, key: str, token: Token) -> Place | None:
@@ -60,6 +62,12 @@ def script_name(node: Node, key: str, machine: Machine | None) -> str:
 
 
 def read_scripts(graph: Graph, scene: Scene) -> tuple[ScriptSummary, list[Diagnostic]]:
+    if scene not in _summaries:
+        _summaries[scene] = _summary(graph, scene)
+    return _summaries[scene], list(_summaries[scene].faults)
+
+
+def _summary(graph: Graph, scene: Scene) -> ScriptSummary:
     reader = _Reader(graph, scene.path)
     try:
         _read_all(reader, graph, scene)
@@ -67,7 +75,7 @@ def read_scripts(graph: Graph, scene: Scene) -> tuple[ScriptSummary, list[Diagno
         name = graph.module.name
         message, advice = f"the scripts of {name} nest too deep", "Shorten chains of constants, imports or `elif`."
         reader.findings.faults[TOO_LARGE.at(Place(name), message, help=advice)] = None
-    return reader.findings, list(reader.findings.faults)
+    return reader.findings
 
 
 def _read_all(reader: "_Reader", graph: Graph, scene: Scene) -> None:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from ...engine.pack.arithmetic import OPERATIONS, quotient
 from ...engine.pack.bytecode import ONE, Tree
@@ -38,14 +39,13 @@ def folded(tree: Tree) -> Tree:
     return const(int(_FOLDS[tree[0]](*numbers)))
 
 
-def instructions(part: object) -> Iterator[Tree]:
-    """All that are in a tree, a block or a tuple of words."""
-    if isinstance(part, tuple) and part and isinstance(part[0], str):
-        yield part
-    if isinstance(part, (tuple, list)):
-        for inner in part:
-            if isinstance(inner, (tuple, list)):
-                yield from instructions(inner)
+def instructions(part: Any) -> Iterator[Tree]:
+    """All that are in a tree, a block or a tuple of words, in no set order."""
+    for each in (pending := [part]):
+        if type(each) in (tuple, list):
+            if each and type(each[0]) is str:
+                yield each
+            pending += each
 
 
 def has_call(part: object) -> bool:

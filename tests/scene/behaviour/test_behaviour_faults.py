@@ -1,6 +1,7 @@
 """What is wrong with a behaviour, and where."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -91,5 +92,5 @@ def test_a_mangled_script_is_refused_or_compiles(studio):
         words = text.split()
         words[(at := rng.randrange(len(words))) : at + rng.randrange(3)] = rng.sample(spare, rng.randrange(3))
         scene.module.nodes["m"].attrs["step"] = " ".join(words)
-        compiled += not logic_faults(scene) and logic_bytes(scene) > 0
+        compiled += not logic_faults(scene := replace(scene)) and logic_bytes(scene) > 0
     assert 50 < compiled < 1000

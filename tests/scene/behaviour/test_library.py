@@ -7,6 +7,7 @@ import random
 import pytest
 
 from magicengine.scene.behaviour import reference
+from magicengine.scene.behaviour.check import logic_faults
 from magicengine.scene.behaviour.expressions import builtin_names
 from magicengine.scene.behaviour.intrinsics import INTRINSICS
 from magicengine.scene.behaviour.runtime import library
@@ -32,6 +33,12 @@ def test_each_built_in_is_declared_once_and_explained():
     declared = [each for each in ast.parse(reference.stub()).body if isinstance(each, ast.FunctionDef)]
     assert {*builtin_names()} - {*INTRINSICS, "abs"} <= {each.name for each in declared}
     assert [each.name for each in declared if not ast.get_docstring(each)] == []
+
+
+def test_a_script_can_import_each_name_of_the_stub(studio):
+    names = {each.name for each in ast.parse(reference.stub()).body if hasattr(each, "name")}
+    studio.write({"s.py": f"from magicengine.script import {', '.join(sorted(names - {'_Scene'}))}"})
+    assert logic_faults(studio.scene(box("a"), logic("s", "script", file="s.py")).resolved()) == []
 
 
 def degrees_of(function):
@@ -70,8 +77,9 @@ def test_the_mathematics_is_accurate(studio):
         ends = zip(*ranges, strict=True)
         drawn = [[rng.uniform(*each) for each in ranges] for _ in range(60)]
         rows = [[round(value / UNIT) * UNIT for value in row] for row in (*drawn, *ends)]
+        table = tuple((*row, round(exact(*row), 5)) for row in rows)
         lines += [
-            f"    for {', '.join('abc'[: len(ranges)])}, right in {tuple((*row, round(exact(*row), 5)) for row in rows)}:",
+            f"    for {', '.join('abc'[: len(ranges)])}, right in {table}:",
             f"        scene.e{number} = max(scene.e{number}, abs({call} - right))",
         ]
     studio.write({"s.py": "\n".join(("def start():", *lines))})

@@ -27,7 +27,7 @@ IN_A_FUNCTION = [
     ("a = [1]; b = [2]; §a = b", "unsupported", "new name"),
     ("v = Vec3(); v.§y = 1", "type", "replace(v, y="),
     ("self.velocity.§y = 1", "type", "`vy`"),
-    ("v = §Vec3() + 1", "type", "scaled by numbers"),
+    ("v = §1 + Vec3()", "type", "scaled by numbers"),
     ("if §Vec3(): pass", "type", "length()"),
     ("n = §steps or 3", "type", "n != 0"),
     ("n = 1 / §0", "type", None),
