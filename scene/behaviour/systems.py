@@ -42,9 +42,9 @@ def system_faults(scene: Scene, graph: Graph) -> Iterator[Diagnostic]:
 def use_faults(scene: Scene, graph: Graph, uses: Iterable[Use]) -> Iterable[Diagnostic]:
     faults: dict[Diagnostic, None] = {}  # An action is read once for each machine that runs it.
     for use in uses:
-        if (name := use.function.partition(".")[0]) in _CHECKED_USES:
-            if found := import_module(f".{name}", __package__).use_fault(scene, graph, use):
-                faults[use.fault(*found)] = None
+        name = use.function.partition(".")[0]
+        if name in _CHECKED_USES and (found := import_module(f".{name}", __package__).use_fault(scene, graph, use)):
+            faults[use.fault(*found)] = None
     return faults
 
 
