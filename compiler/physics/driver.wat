@@ -92,7 +92,6 @@
   (global $world (mut i32) (i32.const 0))
   (global $size (mut i32) (i32.const 0))
   (global $table (mut i32) (i32.const 0))
-  (global $is_new (mut i32) (i32.const 0))
   ;; Rapier's objects.
   (global $pipeline (mut i32) (i32.const 0))
   (global $parameters (mut i32) (i32.const 0))
@@ -171,7 +170,6 @@
 
   ;; Builds the world that was written, and returns where the table is.
   (func (export "open") (result i32) (local $number i32)
-    (global.set $is_new (i32.const 1))
     (global.set $pipeline (call $physicspipeline_new))
     (call $physicspipeline_set_profiler_enabled (global.get $pipeline) (i32.const 0))
     (global.set $parameters (call $integrationparameters_new))
@@ -258,10 +256,6 @@
   (func (export "step") (local $rows i32) (local $number i32)
     (local.set $rows (i32.load offset=4 (global.get $world)))
     (loop $each
-      (if (global.get $is_new) ;; After a reload, the table is that of a game in play: all that is on is put in its place.
-        (then (i32.store (call $row_at (local.get $number))
-          (select (i32.or (i32.load (call $row_at (local.get $number))) (i32.const 11)) (i32.const 0)
-            (i32.load offset=4 (call $row_at (local.get $number)))))))
       (if (i32.load (call $row_at (local.get $number)))
         (then
           (if (i32.lt_u (local.get $number) (local.get $rows))
@@ -271,7 +265,6 @@
       (br_if $each (i32.lt_u
         (local.tee $number (i32.add (local.get $number) (i32.const 1)))
         (i32.add (local.get $rows) (i32.load offset=8 (global.get $world))))))
-    (global.set $is_new (i32.const 0))
     ;; Gravity is 1, so that a body's `gravity scale` is its own gravity.
     (call $physicspipeline_step (global.get $pipeline) (call $as_vector (f32.const 0) (f32.const -1) (f32.const 0))
       (global.get $parameters) (global.get $islands) (global.get $broad_phase) (global.get $narrow_phase)

@@ -1,5 +1,6 @@
 """Rigid bodies and joints: the tables of library/physics.py, and the world that a player gives the physics module."""
 
+import zlib
 from bisect import bisect_left
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,8 @@ def system_of(build: Build) -> System | None:
     found = bodies_of(scene, behaviour, scene.collision)
     numbers = {node.id: number for number, node in enumerate(graph.all("joint"))}
     words = ROW_WORDS * (len(found.members) + len(found.joints))
+    world = world_words(found.bodies, len(found.members), [each.joint for each in found.joints])
+    mark = zlib.crc32(world.tobytes(), zlib.crc32(repr(found.members).encode())) >> 1
     over = (id and behaviour.actor_over(id) for id in found.still)
     return System(
         fields=_FIELDS,
@@ -45,11 +48,11 @@ def system_of(build: Build) -> System | None:
         },
         cells={"physics rows": [0] * words},
         scratch={"physics parent": _POSE_WORDS, "physics last parent": 1},
-        symbols={f"joint {id}": number for id, number in numbers.items()},
+        symbols={"physics mark": mark} | {f"joint {id}": number for id, number in numbers.items()},
         functions={"simulate": Function(0, 0, [("host", "host physics")])},
-        calls=[Call("motion", "physics.step")],
-        meta=lambda memory: {"table": memory.symbols["physics rows"], "words": words},
-        arrays={"world": world_words(found.bodies, len(found.members), [each.joint for each in found.joints])},
+        calls=[Call("start", "physics.renew"), Call("motion", "physics.step")],
+        meta=lambda memory: {"table": memory.symbols["physics rows"], "words": words, "mark": mark},
+        arrays={"world": world},
         needs=[PHYSICS],
     )
 

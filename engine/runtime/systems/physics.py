@@ -22,13 +22,15 @@ _PURPOSE = "playing a game that has rigid bodies"
 
 class Driver:
     def __init__(self, session: "Session", meta: dict[str, int]) -> None:
-        self._session = session
+        self._session, self._mark = session, meta["mark"]
         self._rows = slice(meta["table"], meta["table"] + meta["words"])
         self._table = Struct(f"<{meta['words']}i")
         self.world: World | None = None  # Made at the first step, so that drawing the start needs no wasmtime.
 
     def continue_from(self, earlier: "Driver") -> None:
-        self.world = earlier.world
+        """A script that moves another solid makes another world, which is then built from the actors as they stand."""
+        if earlier._mark == self._mark:
+            self.world = earlier.world
 
     def run(self) -> None:
         session = self._session

@@ -25,7 +25,7 @@ export function isReady(session) {
 }
 
 export class Driver {
-  /** @param {any} session @param {{ table: number, words: number }} meta */
+  /** @param {any} session @param {{ table: number, words: number, mark: number }} meta */
   constructor(session, meta) {
     this.session = session;
     this.meta = meta;
@@ -35,8 +35,8 @@ export class Driver {
   }
 
   /** @param {Driver} earlier Of the build before this one. */
-  continueFrom({ module, table }) {
-    Object.assign(this, { module, table });
+  continueFrom({ module, table, meta }) {
+    if (meta.mark === this.meta.mark) Object.assign(this, { module, table });
   }
 
   run() {

@@ -147,7 +147,9 @@ joints: list[JointFacts] = table("physics joints")  # Their rows follow those of
 rows: list[Row] = scratch("physics rows")
 shared: list[Row] = table("physics rows")  # The same, to read without a copy.
 parents: list[Pose] = scratch("physics parent")  # That of `last_parent`, which most bodies share with the one before.
+table_mark = 0
 last_parent: int = cell("physics last parent")
+MARK: int = given("physics mark")  # Of the world.
 OTHER_CELL: int = given("OTHER")
 
 
@@ -274,8 +276,20 @@ def lists(number: int, what: Actor, must_be_new: int) -> bool:
     return False
 
 
+def renew() -> None:
+    """After a reload that changed the world, the rows are those of other bodies."""
+    global table_mark
+    if table_mark != MARK:
+        table_mark = MARK
+        for address in range(address_of(rows), address_of(rows) + len(rows) * ROW_WORDS):
+            memory[address] = 0
+        for a in actors:
+            cast(Body, a).physics_row = 0
+
+
 def step() -> None:
     global last_parent
+    renew()
     last_parent = 0
     for i in range(len(actors)):
         if facts[i].kind == CHARACTER and actors[i].alive:

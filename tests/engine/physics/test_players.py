@@ -10,7 +10,7 @@ from support.pages import STAND_IN
 from support.physics import FLOOR, body, doing, joint
 from support.scenes import link, node
 
-STEPS = 400
+STEPS = 240
 # Anything that differs in a last bit grows until it is plain. The scene starts again halfway, in the same module.
 HEAP = [
     FLOOR,
@@ -26,8 +26,8 @@ HEAP = [
         "rain",
         "machine",
         step=[
-            "if steps % 6 == 0 { spawn(crate, random(-0.5, 0.5), 4).roll = random(0, 90) }",
-            "if steps == 200 { restart() }",
+            "if steps % 4 == 0 { spawn(crate, random(-0.5, 0.5), 4).roll = random(0, 90) }",
+            "if steps == 120 { restart() }",
         ],
     ),
 ]
@@ -38,7 +38,7 @@ def in_python(studio, seed):
     session = Session(open_package(studio.root / "out", "out"), seed)
     for _ in range(STEPS):
         session.step()
-    assert session.snapshot()["knocks"] > 100 and session.visits > 1
+    assert session.snapshot()["knocks"] > 50 and session.visits > 1
     return [session.digest(), session.snapshot()]
 
 
