@@ -23,6 +23,7 @@ SYSTEMS = (
     "animation",
     "appearance",
     "physics",
+    "no_physics",
     "turns",
     "space",  # Last, since it is used by whatever names one of its fields.
 )

@@ -14,16 +14,12 @@ if TYPE_CHECKING:
 
 _LOOSE, _CARRIER, _CHARACTER = range(3)
 _POSE_WORDS = 8
-_FIELDS = {"kilograms": [0]}
 
 
 def system_of(build: Build) -> System | None:
     scene, behaviour, graph = build.scene, build.behaviour, build.behaviour.graph
     if not (scene.collision and graph.all("rigid_body")):
-        if "physics actors" not in build.reached and "physics facts" not in build.reached:
-            return None
-        # A script that several scenes share may ask after bodies in one that has none.
-        return System(tables={f"physics {name}": [] for name in ("actors", "still", "facts", "joints", "rows")})
+        return None
     from ...physics.bodies import bodies_of
     from ...physics.world import ROW_WORDS, world_words
 
@@ -34,7 +30,7 @@ def system_of(build: Build) -> System | None:
     mark = zlib.crc32(world.tobytes(), zlib.crc32(repr(found.members).encode())) >> 1
     over = (id and behaviour.actor_over(id) for id in found.still)
     return System(
-        fields=_FIELDS,
+        fields={"kilograms": [0]},
         starts={
             id: {"driven": [1], "kilograms": [_fixed(attr(node, "mass"))], "gravity": [_fixed(attr(node, "gravity"))]}
             for node in graph.all("rigid_body")

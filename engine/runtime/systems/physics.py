@@ -56,17 +56,24 @@ class World:
         from wasmtime import Instance, Store
 
         engine, module = _loaded(package)
-        self.store = store = Store(engine)
-        self.exports: Any = Instance(store, module, []).exports(store)
-        self._memory, self._step = self.exports["memory"], self.exports["step"]
-        world = compiled.stored.array("world", "<i4")
-        self._memory.write(store, world.tobytes(), self.exports["room"](store, len(world), table_bytes // 4))
-        self._table = self.exports["open"](store)
+        self._store = Store(engine)
+        self._exports: Any = Instance(self._store, module, []).exports(self._store)
+        self._memory, self._step = self._exports["memory"], self._exports["step"]
+        self.open(compiled, table_bytes)
+
+    @property
+    def memory_bytes(self) -> int:
+        return self._memory.data_len(self._store)
+
+    def open(self, compiled: "Compiled", table_bytes: int) -> None:
+        store, world = self._store, compiled.stored.array("world", "<i4")
+        self._memory.write(store, world.tobytes(), self._exports["room"](store, len(world), table_bytes // 4))
+        self._table = self._exports["open"](store)
 
     def step(self, table: bytes) -> bytearray:
-        self._memory.write(self.store, table, self._table)
-        self._step(self.store)
-        return self._memory.read(self.store, self._table, self._table + len(table))
+        self._memory.write(self._store, table, self._table)
+        self._step(self._store)
+        return self._memory.read(self._store, self._table, self._table + len(table))
 
 
 def _loaded(package: Package) -> tuple["Engine", "Module"]:
