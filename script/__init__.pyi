@@ -483,16 +483,16 @@ def push_at(body: Actor, impulse: Vec3, point: Vec3) -> None:
 def put_down(body: Actor, position: Vec3, yaw: float=0) -> None:
     """Stands a rigid body upright and at rest, at a position in its parent."""
 
-def in_contact(actor: Actor, what: Actor=None) -> bool:
+def in_contact(actor: Actor, what: Actor | None=None) -> bool:
     """Whether `actor` rests or presses on `what`, or on anything. One must be a rigid body. It sets `other`."""
 
-def struck(actor: Actor, what: Actor=None) -> bool:
+def struck(actor: Actor, what: Actor | None=None) -> bool:
     """The same, for a contact that began in this step."""
 
-def cut(joint: Joint, actor: Actor=None) -> None:
+def cut(joint: Joint, actor: Actor | None=None) -> None:
     """Removes a joint. For one in a template, `actor` is the copy: without it, every copy loses its own."""
 
-def drive(joint: Joint, speed: float, actor: Actor=None) -> None:
+def drive(joint: Joint, speed: float, actor: Actor | None=None) -> None:
     """Sets the degrees or metres a second that a joint's motor aims at. `actor` is as for `cut`."""
 
 class Joint(int):

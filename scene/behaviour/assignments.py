@@ -66,7 +66,7 @@ class Assignments(Statements):
             return
         value = checked(scope, source, self.types.get(target.token.text) if target.kind == "name" else None)
         target_calls = any(each.kind in ("call", "method") for each in walk(target))
-        if target_calls or ((target.depth > 2 or target.kind == "index") and has_call(value.tree)):
+        if target_calls or (target.kind != "name" and has_call(value.tree)):
             value = scope.settled(value)  # Python works the right side out first.
         self.put(target, value)
 

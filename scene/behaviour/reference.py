@@ -94,6 +94,9 @@ class _Public:
         made.args.defaults = [_default(each) or each for each in made.args.defaults]
         for each in (*made.args.args, *made.args.kwonlyargs):
             each.annotation = each.annotation and self._type(each.annotation)
+        for each, default in zip(reversed(made.args.args), reversed(made.args.defaults), strict=False):
+            if ast.unparse(default) == "None" and each.annotation and "None" not in ast.unparse(each.annotation):
+                each.annotation = ast.BinOp(each.annotation, ast.BitOr(), default)
         return made
 
     def _type(self, annotation: ast.expr) -> ast.expr:

@@ -54,6 +54,7 @@ class Enemy:
 enemies = [Enemy(health) for health in range(1, 4)]
 twins = [Enemy()] * 2
 boss = Enemy(9)
+leader, deputy = Enemy(), Enemy()
 spans = [Span(Pair(1))] * 3
 
 
@@ -153,6 +154,20 @@ def case_the_right_side_comes_before_the_index() -> int:
     log[bump()] = bump(2)
     log[bump()] += bump()
     return log[3] * 10 + log[4]
+
+
+def promote() -> int:
+    global leader
+    leader = deputy
+    return 7
+
+
+def case_a_call_changes_what_is_read_after_it() -> int:
+    global counter
+    reset()
+    counter += bump(5) + counter
+    leader.health = promote()
+    return counter * 100 + deputy.health * 10 + (counter - bump() + counter) // bump(-8)
 
 
 def case_a_swap() -> int:

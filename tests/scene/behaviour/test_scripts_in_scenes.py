@@ -104,6 +104,34 @@ def look(self):
     assert (told["total"], told["reach"]) == (13 + 12 + 300, 13 + 1300 + 1200)
 
 
+def test_a_script_has_states_outlasts_a_pause_and_passes_nodes_on(studio):
+    text = """
+from magicengine.script import Axis
+
+def tilt(stick: Axis) -> float:
+    return axis(stick).x
+
+def step():
+    scene.paused = scene.key.held()
+    scene.turns += 1
+    scene.x = tilt(scene.stick)
+
+def is_late() -> bool:
+    return state_time > 0.03
+"""
+    studio.write({"s.py": text})
+    session = session_of(
+        studio,
+        box("a") + kept(paused="bool", turns="int", x="fixed", late="int") + logic("key", "input"),
+        logic("stick", "axis") + logic("s", "script", file="s.py") + logic("p", "pause", "while=paused, except=s"),
+        logic("early", "state", "machine=s, initial=true") + logic("then", "state", "machine=s", enter="late = steps"),
+        logic("t", "transition", "to=then", when="s.is_late()"),
+    )
+    after(session, 3)
+    told = after(session, 5, {"key": (), "stick": (32768, 0)})
+    assert [told[id] for id in ("turns", "steps", "x", "late")] == [8, 8, 0.5, 2] and told["paused"]
+
+
 def test_each_placement_has_its_own_scene(studio):
     studio.write({"door.py": "def step():\n    scene.leaf.x += scene.speed\n    scene.total += scene.leaf.x"})
     parts = box("leaf") + kept(total="fixed") + node("speed", "scene.parameter", "value=1")
