@@ -68,3 +68,9 @@ CYCLE = Rule(
     "the same name: that is not a cycle.",
     unjudged=True,
 )
+NO_ENTRY = Rule(
+    "vault/no-entry",
+    "The vault has no entry of this name",
+    "The vault is the folder that `--vault` or `ME_VAULT` names, or else the project's `vault/`.",
+    unjudged=True,
+)

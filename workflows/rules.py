@@ -9,6 +9,7 @@ _TABLES = (
     "authoring.fit.rules",
     "authoring.rules",
     "authoring.sound.library_rules",
+    "authoring.vault.rules",
     "checkers.budgets.rules",
     "checkers.contracts.rules",
     "checkers.gates.rules",

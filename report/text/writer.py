@@ -34,6 +34,7 @@ _TABLES = {
     "gate": "gates:matrix_lines",
     "sound": "sounds:sound_lines",
     "take": "takes:take_lines",
+    "entry": "vault:entry_lines",
 }
 _BLOCKS = {
     "audit": "ownership:audit_lines",
