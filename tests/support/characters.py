@@ -34,7 +34,7 @@ class Puppet:
     def __init__(self, studio, agent, *nodes, attrs="", speed=4):
         numbers = [*ORDERS, *(f"at_{name}" for name in READINGS)]
         hop = ["if hop > 0 { jump(self, hop) }"] if "jump" in agent else []
-        self.speed = speed
+        self.speed, self.step = speed, agent["step"]
         self.session = session_of(
             studio,
             node("hero", "group"),
@@ -112,7 +112,8 @@ class Puppet:
                         return f"its {kind} to {point.round(3)} stopped at {self.at.round(3)}"
                     self.land()
                 self.wait(12)
-                if abs(self.at[1] - part[-1, 1]) > 0.03:
+                # On the very edge of a step, either floor will do.
+                if abs(self.at[1] - part[-1, 1]) > self.step or not self["is_grounded"]:
                     return f"its {kind} to {part[-1].round(3)} ended at {self.at.round(3)}"
         return None
 
