@@ -88,8 +88,8 @@ def main() -> None:
     path = shutil.which("chromium") or shutil.which("google-chrome") or sys.exit("This benchmark needs Chromium.")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
         folder, launch = Path(scratch), partial(playwright.chromium.launch, executable_path=path, args=SWIFTSHADER)
-        small, large = (in_python(built(folder, 5, cells))[0] for cells in (32, 102))
-        with opened(launch, crowd := built(folder, 200, 32), "magicengine") as page:
+        small, large = (in_python(built(folder, 5, cells))[0] for cells in (30, 95))
+        with opened(launch, crowd := built(folder, 200, 30), "magicengine") as page:
             browser, digest = page.evaluate(IN_CHROMIUM)
         digests = {digest, in_python(crowd, rounds=1)[1]}
     print(f"  5 in Python: {small:.2f} ms a step, and {large:.2f} ms on ten times the triangles")

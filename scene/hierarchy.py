@@ -47,6 +47,12 @@ def matrix_of(module: Module, node: Node) -> Matrix:
     return yawed(position, attrs.get("yaw", 0), scale)
 
 
+def stated_turn(module: Module, node: Node) -> Matrix | None:
+    """What an actor is drawn with that its own fields cannot hold. Its last column means nothing."""
+    attrs = {key: node.attrs[key] for key in ("rotation", "matrix", "look_at") if key in node.attrs}
+    return matrix_of(module, node._replace(attrs=attrs | {"position": attr(node, "position")})) if attrs else None
+
+
 def part_world(parts: Sequence[Part], index: int | None) -> Matrix:
     """Where a part stands in its model."""
     world = IDENTITY

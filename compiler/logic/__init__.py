@@ -18,7 +18,7 @@ from ...scene.behaviour.check import Behaviour, behaviour_of
 from ...scene.behaviour.graph import Graph
 from ...scene.behaviour.rules import TOO_LARGE
 from ...scene.behaviour.structure import actor_start, timer_steps
-from ...scene.hierarchy import matrix_of
+from ...scene.hierarchy import stated_turn
 from ...scene.model import Scene
 from ..naming import fingerprint
 from .kept import MOST_KEPT_BYTES, Kept, kept_variables
@@ -165,8 +165,7 @@ def _turns(scene: Scene, behaviour: Behaviour) -> dict[str, list[float]]:
     """By row, the stated turns that `yaw` cannot hold. They are drawn, and no script reads them."""
     turns = {}
     for node in (scene.module.nodes[id] for id in behaviour.cast):
-        if attrs := {key: node.attrs[key] for key in ("rotation", "matrix", "look_at") if key in node.attrs}:
-            attrs |= {"position": attr(node, "position")}
-            matrix = np.array(matrix_of(scene.module, node._replace(attrs=attrs)), np.float32).reshape(3, 4)
+        if turn := stated_turn(scene.module, node):
+            matrix = np.array(turn, np.float32).reshape(3, 4)
             turns[str(scene.slot_of[node.id])] = (matrix[:, :3] + 0.0).ravel().tolist()
     return turns

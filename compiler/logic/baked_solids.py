@@ -8,17 +8,15 @@ import numpy as np
 from ...assets.arrays import Array
 from ...engine.pack.bytecode import ONE
 from ...geometry.box_tree import box_tree
-from ...mir.ops import attr
 from ...report.words import listed
 from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.colliders import carriers
 from ...scene.behaviour.rules import TOO_LARGE
 from ...scene.colliders import placed, rest_frame
 from ...scene.collision import Shape
-from ...scene.hierarchy import matrix_of
 from ...scene.model import Scene
 
-MOST_FACES = 25_000  # Each takes 30 of memory's million words.
+MOST_FACES = 20_000  # Each takes 44 of memory's million words.
 FACE_WORDS, FRAME_WORDS, BODY_WORDS, SHAPE_WORDS = 14, 27, 8, 21
 _LONGEST_EDGE = 64.0  # So that the product of two is a `fixed`.
 
@@ -71,15 +69,6 @@ def baked_solids(scene: Scene, behaviour: Behaviour) -> Baked:
     }
     faces = np.concatenate(list(groups.values()))
     return Baked(faces, np.concatenate(branches), spans[None][1], list(owners), shapes, moving)
-
-
-def stated_turn(scene: Scene, id: str) -> list[int] | None:
-    """As three axes, a turn that a node states and its `yaw` cannot hold."""
-    node = scene.module.nodes[id]
-    if not (attrs := {key: node.attrs[key] for key in ("rotation", "matrix", "look_at") if key in node.attrs}):
-        return None
-    matrix = matrix_of(scene.module, node._replace(attrs=attrs | {"position": attr(node, "position")}))
-    return words(np.reshape(matrix, (3, 4))[:, :3].T).ravel().tolist()
 
 
 def words(numbers: object) -> Array:

@@ -9,7 +9,6 @@ from ...mir.ops.behaviour import MOST_ACTORS
 from ...mir.parser import capped
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ..model import Scene
-from .depth import depth_warnings
 from .graph import Graph, graph_of
 from .rules import INVALID, TOO_LARGE, TYPE
 from .scope import ScriptSummary, Use
@@ -17,6 +16,7 @@ from .scripts import read_scripts
 from .structure import actor_start, body_start, fault, structure_faults
 from .systems import system_actors, system_faults, use_faults
 from .values import FIXED, RANGES, fits
+from .warnings import collision_warnings
 
 
 def actor_ids(scene: Scene) -> set[str]:
@@ -72,7 +72,7 @@ def logic_faults(scene: Scene) -> list[Diagnostic]:
         behaviour = behaviour_of(scene)
     except InputError as error:
         return list(error.diagnostics)
-    return list(depth_warnings(scene, behaviour.graph)) if behaviour else []
+    return list(collision_warnings(scene, behaviour.graph)) if behaviour else []
 
 
 def behaviour_of(scene: Scene) -> Behaviour | None:

@@ -45,6 +45,20 @@ FAR_IN_Z = Rule(
     "body off the background.",
     severity="warning",
 )
+BURIED = Rule(
+    "logic/buried",
+    "A character starts inside a solid",
+    "A character's origin is at its feet, and it climbs out of no more than its agent's `step`. A `shape.box` stands "
+    "on its position, so the top of a floor is higher than that by its thickness.",
+    severity="warning",
+)
+DENSE_SOLID = Rule(
+    "logic/dense-solid",
+    "A solid has so much detail that a character near it is slow",
+    "A character is tried against every triangle near it, several times in each step. Give a detailed model a collider "
+    "with a `shape`, or with `kind=none` if it is decoration.",
+    severity="warning",
+)
 DISAGREE = Rule(
     "logic/disagree",
     "Two scenes declare the same game-wide variable differently",

@@ -77,6 +77,15 @@ def test_too_many_triangles_name_the_node_that_has_them(studio):
     assert "`hills` (25,538)" in found["help"]
 
 
+def test_a_buried_character_and_a_dense_solid_are_warned_of(studio):
+    assert studio.scene(box("floor", "size=[9, 0.19, 9]"), SOLID, HERO, character()).check().faults == []
+    assert studio.scene(box("floor", "size=[9, 1, 9]"), SOLID, HERO, character()).check().faults == [
+        ("logic/buried", "hero")
+    ]
+    ball = node("ball", "shape.sphere", "radius=0.3, position=[3.5, 0.5, 0.5]")
+    assert studio.scene(FLOOR, SOLID, HERO, character(), ball).check().faults == [("logic/dense-solid", "ball")]
+
+
 def test_a_level_has_exactly_the_solids_of_the_game(studio):
     studio.write({"ball.glb": ball_glb(2)})
     studio.scene(

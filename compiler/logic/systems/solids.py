@@ -2,7 +2,7 @@
 
 from . import Build, Call, System
 
-_MOST_NEAR = 2048  # Faces, around one character or along one stretch of a ray.
+_MOST_COPIED = 2048  # Faces of spawned copies, around one character or along one stretch of a ray.
 
 
 def system_of(build: Build) -> System | None:
@@ -24,7 +24,8 @@ def system_of(build: Build) -> System | None:
         return 1 + lives.get(id, 0)
 
     slots = 1 + sum(map(records, baked.shapes))
-    faces = len(baked.faces) + sum(count * lives.get(id, 0) for id, count in baked.moving.items())
+    copied = sum(count * lives.get(id, 0) for id, count in baked.moving.items())
+    near = len(baked.faces) + min(copied, _MOST_COPIED)
     moving = [
         Call("start", "frames.place_new"),
         Call("started", "frames.place_new"),
@@ -43,7 +44,7 @@ def system_of(build: Build) -> System | None:
             "solid owners": [f"@{id}" if id else 0 for id in baked.owners],
             "body shapes": [0] * SHAPE_WORDS + [word for row in baked.shapes.values() for word in row],
         },
-        scratch={"near faces": FACE_WORDS * min(faces, _MOST_NEAR), "near count": 1, "near moving count": 1},
+        scratch={"near faces": FACE_WORDS * near, "near count": 1, "near moving count": 1},
         symbols={
             "still branch count": baked.still_branches,
             "moving solid count": sum(map(records, baked.moving)),

@@ -104,6 +104,11 @@ def in_parent(a: Node, v: Vec3) -> Vec3:
     v = Vec3(v.x * a.scale_x, v.y * a.scale_y, v.z * a.scale_z)
     if a.stated_turn != 0:
         v = combined(stated_turns[a.stated_turn], v)
+    return turned(a, v)
+
+
+def turned(a: Node, v: Vec3) -> Vec3:
+    """By its `roll`, `pitch`, `yaw` and `turn`."""
     if a.roll != 0:
         c = cos(a.roll)
         s = sin(a.roll)

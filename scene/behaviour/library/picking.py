@@ -3,6 +3,7 @@
 from magicengine.script import *
 
 from .devices import screen
+from .frames import turned
 
 SPREAD: float = given("lens spread")  # Half the height of the view: at a metre, or at any distance if it is flat.
 IS_FLAT: bool = given("lens is flat")
@@ -39,10 +40,6 @@ class Mount:
 mounts: list[Mount] = table("camera mounts")
 
 
-def _spun(a: float, b: float, degrees: float) -> Vec2:
-    return Vec2(a * cos(degrees) - b * sin(degrees), a * sin(degrees) + b * cos(degrees))
-
-
 def _outward(number: int, way: Vec3) -> Vec3:
     """From a mount's space into its parent's, as a director draws it."""
     mount = mounts[number]
@@ -50,14 +47,7 @@ def _outward(number: int, way: Vec3) -> Vec3:
     if actor is not None:
         way = Vec3(way.x * actor.scale_x, way.y * actor.scale_y, way.z * actor.scale_z)
     way = mount.across * way.x + mount.up * way.y + mount.back * way.z
-    if actor is None:
-        return way
-    rolled = _spun(way.x, way.y, actor.roll)
-    pitched = _spun(rolled.y, way.z, actor.pitch)
-    yawed = _spun(pitched.y, rolled.x, actor.yaw)
-    way = Vec3(yawed.y, pitched.x, yawed.x)
-    pole = Vec3(actor.turn_x, actor.turn_y, actor.turn_z)
-    return way + pole.cross(pole.cross(way) + way * actor.turn_w) * 2
+    return way if actor is None else turned(actor, way)
 
 
 @public

@@ -341,6 +341,23 @@ def test_rays_and_balls_find_what_plain_geometry_does(studio):
     assert 25 < hits < 60
 
 
+def test_a_solid_is_where_it_is_drawn_however_logic_turns_it(studio):
+    pose = "self.roll = 20; self.pitch = -35; self.yaw = 50"
+    session = session_of(
+        studio,
+        node("arm", "group", "position=[1, 2, 3], rotation=[0.6, 0, 0, 0.8], scale=2") + SOLID,
+        box("slab", "parent=arm, position=[0.5, 0, 0], scale=[3, 1, 2]") + kept(reach="fixed"),
+        logic("pose", "machine", "node=[arm, slab]", start=pose, step="self.scale_y = 1.5"),
+        logic("look", "machine", step="reach = raycast(Vec3(2, 20, 3), Vec3(2, 0, 3)).distance"),
+    )
+    packs = list(map(str, (studio.root / "out").rglob("*.pack")))
+    (played,) = in_javascript("play", [{"packs": packs, "seed": 0, "presses": [], "steps": 2}])
+    world = np.reshape(played["worlds"][0], (3, 4))
+    drawn = levels.box(-0.5, 0.5, 0, 1, -0.5, 0.5) @ world[:, :3].T + world[:, 3]
+    share = crossings(drawn, np.array([[2, 20, 3.0]]), np.array([[2, 0, 3.0]])).min()
+    assert after(session, 2)["reach"] == pytest.approx(20 * share, abs=0.003)
+
+
 def test_pick_and_overlapping_find_triggers_that_no_solid_hides(studio):
     answers = {
         "pick(Vec3(0, 1, 0), Vec3(9, 1, 0), coin).actor == coin": True,
