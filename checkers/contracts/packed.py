@@ -12,7 +12,7 @@ from ...compiler.joins import fixed_handedness
 from ...compiler.lower import Lowered
 from ...compiler.pack import Packed
 from ...compiler.sprite_tables import sprite_figures
-from ...engine.pack.bindings import IN_MEMORY, sound_bytes
+from ...engine.pack.bindings import IN_MEMORY, physics_bytes, sound_bytes
 from ...engine.pack.entry import Stored
 from ...engine.pack.format import Pack
 from ...engine.pack.manifest import MAIN
@@ -140,10 +140,11 @@ def _figures(entries: list[Stored], stored: Mapping[str, Stored]) -> dict[str, i
     calls = [*draws["node"][draws["node"] < named].tolist(), *first_copies.values()]
     tex = sum(entry.nbytes for entry in entries if entry.kind == "texture")
     sound = sum(sound_bytes(entry.kind, entry.meta) for entry in entries)
+    physics = sum(physics_bytes(entry.kind, entry.meta) for entry in entries)
     return {
         "tri": int(np.array(triangles, int)[draws["mesh"]] @ lives[draws["node"]]) + sprites["tri"],
         "draw": int(lives[calls].sum()) + sprites["draw"],
         "tex": tex,
-        "mem": tex + sound + sum(entry.nbytes for entry in entries if entry.kind in IN_MEMORY),
+        "mem": tex + sound + physics + sum(entry.nbytes for entry in entries if entry.kind in IN_MEMORY),
         "size": sum(entry.size for entry in entries),
     }

@@ -24,7 +24,7 @@ from ..jobs.runner import Jobs
 from ..legalize import Legal
 from ..legalize.textures import atlas_within
 from ..naming import PACKED, fingerprint
-from ..physics.sizes import physics_bytes
+from ..physics.sizes import physics_bytes, physics_memory
 from ..web.features import behaviour_scripts, player_bytes
 from .accounts import Charge, Offer, SceneBudget, budget_of_scene, problem_of, with_menus
 from .charges import (
@@ -111,6 +111,7 @@ def fit(
         *sound_charges(sounds.values(), packed),
         Charge(0, [], "tables", (Offer("", {"size": tables}),)),
         Charge(0, [], "player", (Offer("", {"size": player}),)),
+        *([Charge(0, [], "physics", (Offer("", {"mem": mem}),))] if (mem := physics_memory(scene)) else []),
     ]
     budget, menus = with_menus(budget, charges)
     stated = {name: limit.number for name, limit in constraints.limits.items() if name in RESOURCES}
@@ -204,6 +205,8 @@ def as_shipped(fitted: Fit, drawn: Asset) -> Asset:
     }
     sounds = {PACKED / "sounds" / digest: each for digest, each in fitted.sounds.items()}
     decoded = {key: each.mem for key, each in sounds.items()}
+    if simulation := physics_memory(scene):
+        decoded[PACKED / "physics" / home] = simulation
     images = tuple(plan.need.shipped(plan.halvings) for plan in fitted.textures.values())
     asset = replace(
         drawn,

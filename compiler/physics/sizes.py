@@ -1,4 +1,4 @@
-"""What the physics module adds to a package. A check counts these figures, since it may not fetch the module."""
+"""What the physics module adds to a package, and to memory. A check counts these figures, and never fetches it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 # A little over the true sizes, as tests/engine/physics/test_module.py holds them.
 DEFLATED_BYTES = 880_000
 BROTLI_BYTES = 650_000
+_EMPTY_MEMORY, _BODY_MEMORY, _TRIANGLE_MEMORY = 3_400_000, 12_000, 320  # Measured, in bytes.
 
 
 def module_size(target: Target) -> int:
@@ -18,5 +19,20 @@ def module_size(target: Target) -> int:
 
 
 def physics_bytes(scene: Scene, target: Target | None) -> int:
-    is_used = scene.has_behaviour and any(node.op == "logic.rigid_body" for node in scene.module.nodes.values())
-    return module_size(target) if target and is_used else 0
+    return module_size(target) if target and scene.collision and scene.collision.loose else 0
+
+
+def physics_memory(scene: Scene) -> int:
+    """The module, and what it holds of a world whose bodies lie in loose heaps."""
+    if not (scene.collision and scene.collision.loose):
+        return 0
+    from ...scene.growth import lives_of
+
+    collision, lives = scene.collision, lives_of(scene.module)
+    bodies = sum(1 + lives.get(id, 0) for id in (*collision.loose, *collision.characters))
+    triangles = sum(
+        len(each) * (1 + lives.get(id, 0))
+        for id, each in collision.triangles_by_node().items()
+        if id not in collision.loose
+    )
+    return _EMPTY_MEMORY + _BODY_MEMORY * bodies + _TRIANGLE_MEMORY * triangles

@@ -29,6 +29,11 @@ class Sampling(NamedTuple):
 EXACT = Sampling(magnify="nearest", minify="nearest")  # Integers, depths and full floats may not be filtered.
 
 
+def physics_bytes(kind: str, meta: Mapping[str, Any]) -> int:
+    """What the rigid bodies of a `logic` entry count as `mem`."""
+    return int(dict(meta["systems"]).get("physics", {}).get("mem", 0)) if kind == "logic" else 0
+
+
 def sound_bytes(kind: str, meta: Mapping[str, Any]) -> int:
     """The `mem` of an entry that is a sound: its samples as floats, or an allowance for a synthesiser's state."""
     if kind == "sound":

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..pack.bindings import IN_MEMORY
+from ..pack.bindings import IN_MEMORY, physics_bytes
 from ..renderer.content import Content
 from ..renderer.renderer import Renderer
 from ..renderer.snapshot import Snapshot
@@ -61,4 +61,6 @@ def memory_of(content: Content) -> dict[str, int]:
     tex = sum(texture.blocks.nbytes for texture in {*textures, *content.pages})
     entries = [entry for entry in map(content.get, content.stored.deps) if entry.kind in IN_MEMORY]
     sound = int(content.get(mix).meta["mem"]) if (mix := content.stored.meta.get("mix")) else 0
-    return {"tex": tex, "mem": tex + sound + sum(entry.array(name).nbytes for entry in entries for name in entry.names)}
+    physics = physics_bytes("logic", content.get(logic).meta) if (logic := content.stored.meta.get("logic")) else 0
+    arrays = sum(entry.array(name).nbytes for entry in entries for name in entry.names)
+    return {"tex": tex, "mem": tex + sound + physics + arrays}

@@ -21,6 +21,7 @@ def system_of(build: Build) -> System | None:
     if not (scene.collision and graph.all("rigid_body")):
         return None
     from ...physics.bodies import bodies_of
+    from ...physics.sizes import physics_memory
     from ...physics.world import ROW_WORDS, world_words
 
     found = bodies_of(scene, behaviour, scene.collision)
@@ -28,6 +29,7 @@ def system_of(build: Build) -> System | None:
     words = ROW_WORDS * (len(found.members) + len(found.joints))
     world = world_words(found.bodies, len(found.members), [each.joint for each in found.joints])
     mark = zlib.crc32(world.tobytes(), zlib.crc32(repr(found.members).encode())) >> 1
+    mem = physics_memory(scene)
     over = (id and behaviour.actor_over(id) for id in found.still)
     return System(
         fields={"kilograms": [0]},
@@ -47,7 +49,7 @@ def system_of(build: Build) -> System | None:
         symbols={"physics mark": mark} | {f"joint {id}": number for id, number in numbers.items()},
         functions={"simulate": Function(0, 0, [("host", "host physics")])},
         calls=[Call("start", "physics.renew"), Call("motion", "physics.step")],
-        meta=lambda memory: {"table": memory.symbols["physics rows"], "words": words, "mark": mark},
+        meta=lambda memory: {"table": memory.symbols["physics rows"], "words": words, "mark": mark, "mem": mem},
         arrays={"world": world},
         needs=[PHYSICS],
     )

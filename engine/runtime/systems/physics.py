@@ -1,7 +1,9 @@
 """Steps a scene's rigid bodies, by copying its table through the physics module, which wasmtime runs."""
 
+import atexit
+import weakref
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache
 from struct import Struct
 from typing import TYPE_CHECKING, Any
 
@@ -57,6 +59,7 @@ class World:
 
         engine, module = _loaded(package)
         self._store = Store(engine)
+        weakref.finalize(self, self._store.close)
         self._exports: Any = Instance(self._store, module, []).exports(self._store)
         self._memory, self._step = self._exports["memory"], self._exports["step"]
         self.open(compiled, table_bytes)
@@ -83,7 +86,7 @@ def _loaded(package: Package) -> tuple["Engine", "Module"]:
     return _compiled(stored.array("module").tobytes(), is_brotli=False)
 
 
-@lru_cache(maxsize=2)
+@cache
 def _compiled(data: bytes, is_brotli: bool) -> tuple["Engine", "Module"]:
     from wasmtime import Config, Engine, Module, WasmtimeError
 
@@ -95,4 +98,7 @@ def _compiled(data: bytes, is_brotli: bool) -> tuple["Engine", "Module"]:
     config = Config()
     with suppress(WasmtimeError):  # Compiling takes seconds, but a home folder that cannot be written is no fault.
         config.cache = True
-    return (engine := Engine(config)), Module(engine, data)
+    module = Module(engine := Engine(config), data)
+    for each in (engine, module):  # wasmtime complains if they are still open once Python has begun to shut down.
+        atexit.register(each.close)
+    return engine, module

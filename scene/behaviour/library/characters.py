@@ -46,7 +46,6 @@ class Character(Node):
     turn_rate: float
     wanted: Vec2  # Metres a second in plan, for the next step.
     is_steered: bool
-    pushing: Vec2  # What it wanted in this one.
     guided: bool  # Another system has moved it in this step.
     blocker: Actor
     blocker_normal: Vec3
@@ -128,7 +127,6 @@ def move_characters() -> None:
         a = cast(Character, each)
         if not a.awake:
             continue
-        a.pushing = a.wanted
         if a.guided:
             a.guided = False
             a.is_at_rest = False

@@ -14,6 +14,8 @@ RATE = 60
 DEGREES = 57.29578  # In a radian.
 EDGE = 30000  # Metres from the origin. A little further, and a position would not fit.
 PERSON = 70  # A character's kilograms.
+GRIP = 0.75  # The cosine of the widest angle to a face at which a character pushes its own way, and not the face's.
+CREEP = 0.03  # Metres a second.
 ROW_WORDS = 38
 FIRST_CONTACT = 22  # Its word in a row.
 
@@ -303,26 +305,35 @@ def step() -> None:
 
 
 def lean(character: Character) -> None:
-    """It pushes through the centre of mass, so that a crate slides straight, and then keeps pace with it."""
     if not character.on:
         return
     body = body_around(character.blocker)
     if body.kilograms > 0:
-        way = Vec3() - character.blocker_normal
-        wanted = way.dot(Vec3(character.pushing.x, 0, character.pushing.y)) * (PERSON / (PERSON + body.kilograms))
-        speed = way.dot(Vec3(body.vx, 0, body.vz))
-        if wanted > 0:
-            gain = clamp(wanted - speed, 0, cast(Body, character).push_force / RATE / body.kilograms)
-            body.vx += way.x * gain
-            body.vz += way.z * gain
-            lag = max(min(speed + gain, wanted) - way.dot(Vec3(character.vx, 0, character.vz)), 0)
-            character.vx += way.x * lag
-            character.vz += way.z * lag
+        shove(character, body)
     body = body_around(character.ground)
     if body.physics_row != 0 and facts[body.physics_row - 1].bears:
         # Much more than the body's own weight would shake its joints apart.
         weight = min(PERSON / 4, body.kilograms) * 4 * (abs(body.gravity) / RATE)
         push_at(body, Vec3(0, -weight, 0), character.world_position)
+
+
+def shove(character: Character, body: Body) -> None:
+    """It pushes through the centre of mass, so that a crate does not swerve, and then keeps pace with it."""
+    wanted = Vec3(character.wanted.x, 0, character.wanted.y)
+    has_grip = wanted.normalized().dot(character.blocker_normal) < -GRIP
+    way = wanted.normalized() if has_grip else Vec3() - character.blocker_normal
+    goal = way.dot(wanted) * (PERSON / (PERSON + body.kilograms))
+    if goal <= 0:
+        return
+    speed = way.dot(body.velocity)
+    gain = clamp(goal - speed, 0, cast(Body, character).push_force / RATE / body.kilograms)
+    body.velocity = body.velocity + way * gain
+    pace = min(speed + gain, goal)
+    if has_grip and speed > CREEP:  # Any faster, and it would slide off a face that it meets at an angle.
+        character.wanted = character.wanted.limited(pace + CREEP)
+        character.velocity = way * pace + Vec3(0, character.vy, 0)
+    else:
+        character.velocity = character.velocity + way * max(pace - way.dot(character.velocity), 0)
 
 
 def body_around(a: Actor) -> Body:

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from magicengine.compiler.physics.module import module_bytes
 from magicengine.engine.pack.package import open_package
+from magicengine.engine.runtime.logic.session import Session
 from support.logic import after, kept, logic, session_of
 from support.physics import FLOOR, Film, body, doing, joint
 from support.scenes import ball_glb, box, mesh, node
@@ -54,7 +56,7 @@ def test_a_pause_changes_nothing(studio):
         "die", "far = self.x", start="self.spin = Vec3(90, 200, 300)"
     )
     plain = session_of(studio, FLOOR, pause, menu, die, kept(far="fixed"))
-    paused = type(plain)(plain.package)
+    paused = Session(plain.package)
     after(paused, 40), after(paused, 25, ["key"])
     assert after(paused, 80)["far"] == after(plain, 120)["far"] != 0
 
@@ -92,3 +94,14 @@ def test_a_hundred_worlds_leave_the_module_no_larger(studio):
         assert world.step(rows.tobytes()) != rows.tobytes()
         sizes.append(world.memory_bytes)
     assert sizes[-1] == sizes[1]
+
+
+def test_a_check_and_a_build_count_about_the_memory_that_a_heap_takes(studio):
+    heap = (body(f"c{n}", f"position=[{n % 5 * 1.1:.1f}, {n // 25}, {n // 5 % 5 * 1.1:.1f}]") for n in range(100))
+    studio.write({"specs/c.yaml": "kind: contract\ntargets: [tier0]\ncontent: [room.mir]\ntotal: {mem: 10MB}\n"})
+    (built,) = studio.scene(FLOOR, *heap).build().one("build")["scenes"]
+    (checked,) = (row["use"] for row in studio.me("check").one("contract")["usage"] if row["resource"] == "mem")
+    session = Session(open_package(studio.root / "out", "out"))
+    after(session, 30)
+    used = session.drivers["physics"].world.memory_bytes + len(module_bytes())
+    assert used <= built["mem"] == checked <= 1.25 * used

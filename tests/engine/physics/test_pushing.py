@@ -18,6 +18,7 @@ def walker(id, x, y=0, step="walk(self, 0, 1)"):
 SCENE = [
     FLOOR,
     walker("porter", 0) + body("crate", "position=[0.2, 0, 2]", "mass=30"),
+    walker("mover", -10) + body("askew", "yaw=25, position=[-10, 0, 2]", "mass=30"),
     walker("weakling", 10) + body("safe", "position=[10, 0, 2]", "mass=200"),
     walker("giant", 20, step="self.strength = 3000; walk(self, 0, 1)")
     + body("vault", "position=[20, 0, 2]", "mass=200"),
@@ -46,6 +47,10 @@ def test_a_character_pushes_a_crate_straight_and_at_an_even_pace(film):
     assert (crate - porter)[90:, 2] == approx(0.8, abs=0.05)
     assert crate[-1, :2] == approx([0.2, 0], abs=0.05)
     assert film.turns("crate")[-1].magnitude() < 0.05
+
+
+def test_a_crate_that_stands_at_an_angle_goes_the_way_that_the_character_does(film):
+    assert film.path("askew")[-1] == approx(film.path("crate")[-1] - [10.2, 0, 0], abs=0.35)
 
 
 def test_strength_decides_what_can_be_moved(film):
