@@ -4,6 +4,7 @@ Each edit adds a variable and a function that uses it. The game steps sixty time
 """
 
 import contextlib
+import gc
 import shutil
 import statistics
 import sys
@@ -23,7 +24,7 @@ from magicengine.workflows.play.reload import Patch, Rebuilder
 from magicengine.workflows.play.requests import PlayRequest, opened
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "courier"
-SCENE, SCRIPT = sys.argv[1:] or ("market", "scripts/hero.py")
+SCENE, SCRIPT = sys.argv[1:] or ("scenes/market", "scripts/courier.py")
 EDITS, SIZE = 7, (320, 180)
 
 
@@ -45,6 +46,7 @@ def play(player: Player, rebuilder: Rebuilder, seconds: float) -> bool:
 
 
 def main() -> None:
+    gc.set_threshold(2_000_000, 50, 50)  # As the command line does.
     settings, times = Settings(targets=("tier0",)), list[float]()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(shutil.copytree(EXAMPLE, f"{scratch}/game")):
         time.sleep(0.1)  # A file that has only just been written counts as changed.

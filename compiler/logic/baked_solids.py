@@ -2,6 +2,7 @@
 
 from collections import Counter
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.colliders import carriers
 from ...scene.behaviour.rules import TOO_LARGE
 from ...scene.colliders import placed, rest_frame
-from ...scene.collision import Shape
+from ...scene.collision import Collision, Shape
 from ...scene.model import Scene
 
 MOST_FACES = 20_000  # Each takes 44 of memory's million words.
@@ -30,8 +31,20 @@ class Baked(NamedTuple):
     moving: dict[str, int]  # Those, with how many faces each has.
 
 
+# The last of each, with the actors that it was for. An edit to a script rarely changes those.
+_BAKED = WeakKeyDictionary[Collision, tuple[tuple[str, ...], Baked]]()
+
+
 def baked_solids(scene: Scene, behaviour: Behaviour) -> Baked:
     """Raises `InputError` if there are too many triangles."""
+    if scene.collision is None:
+        return _baked(scene, behaviour)
+    if scene.collision not in _BAKED or _BAKED[scene.collision][0] != behaviour.cast:
+        _BAKED[scene.collision] = behaviour.cast, _baked(scene, behaviour)
+    return _BAKED[scene.collision][1]
+
+
+def _baked(scene: Scene, behaviour: Behaviour) -> Baked:
     collision, carrier_of = scene.collision, carriers(scene)
     owners: dict[str | None, int] = {None: 0}
     parts: dict[str | None, list[Array]] = {None: [np.zeros((0, FACE_WORDS), int)]}
