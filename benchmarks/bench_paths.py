@@ -1,7 +1,8 @@
 """Walkers that go from room to room in Chromium, beside the crowd of `recast-navigation`, which three.js games use.
 
 Both get the same boxes and the same goals, and take turns on one page. Ours is the game's whole step, logic included.
-Theirs is `crowd.update` alone, at its defaults, and again with its avoidance off. Neither draws.
+Theirs is `crowd.update` alone, at its defaults, and again with its avoidance off. Neither draws. Each run is played
+three times, and each step counts at its quickest, so that other work on the machine does not.
 """
 
 import json
@@ -53,13 +54,16 @@ def rooms(side: int) -> list[Box]:
 
 
 def scene_of(side: int, count: int) -> str:
-    """A walker's nth goal is the middle of a room that follows from its number, as in web/paths.js."""
+    """A walker's next goal is the middle of another room, as in web/paths.js."""
     lines = []
     for number, (x0, x1, y0, y1, z0, z1) in enumerate(rooms(side)):
         size, position = [x1 - x0, y1 - y0, z1 - z0], [(x0 + x1) / 2, y0, (z0 + z1) / 2]
         lines.append(f"node b{number} : shape.box {{ attrs: {{ parent=house, size={size}, position={position} }} }}")
     middle = f"Vec3(room % {side} * {ROOM} + 5, 0, room / {side} * {ROOM} + 5)"
-    send = [f"let room = (number * 7919 + trips * (number * 31 + 17)) % {side * side}", f"go_to(self, {middle}, 1.5)"]
+    send = [
+        f"trips += 1; room = (room + 1 + (number * 7919 + trips * 613) % {side**2 - 1}) % {side**2}",
+        f"go_to(self, {middle}, 1.5)",
+    ]
     place = f"w.x = i % {side} * {ROOM} + 4 + i / {side * side} % 3; w.z = i / {side} % {side} * {ROOM} + 4"
     fill = f"for i in 0..{count} {{ let w = spawn(walker); w.number = i; {place} + i / {3 * side * side} % 3 }}"
     return (
@@ -75,11 +79,12 @@ def scene_of(side: int, count: int) -> str:
         node walker_way : logic.walker {{ attrs: {{ node=walker }} }}
         node number : logic.var {{ attrs: {{ type=int, scope=actor }} }}
         node trips : logic.var {{ attrs: {{ type=int, scope=actor }} }}
-        node arrivals : logic.var {{ attrs: {{ type=int }} }}
+        node room : logic.var {{ attrs: {{ type=int, scope=actor }} }}
+        node arrivals : logic.var {{ attrs: {{ type=int, scope=game }} }}
         node send : logic.action {{ attrs: {{ do={json.dumps(send)} }} }}
         node mind : logic.machine {{
           attrs: {{
-            node=walker, start="trips = 1; send()", step="if arrived(self) {{ arrivals += 1; trips += 1; send() }}"
+            node=walker, start="room = number; send()", step="if arrived(self) {{ arrivals += 1; send() }}"
           }}
         }}
         node fill : logic.machine {{ attrs: {{ start="{fill}" }} }}
@@ -107,14 +112,13 @@ def race(launch: Launch, folder: Path, side: int, count: int) -> dict[str, Any]:
     )
     positions = np.concatenate([box(*each) for each in rooms(side)]).ravel().tolist()
     job = {"packs": [pack.relative_to(folder).as_posix() for pack in packs], "positions": positions}
+    play = {"side": side, "count": count, "seconds": 30, "alone": count > 200}
     with opened(launch, folder, "window") as page:
-        results = page.evaluate(
-            "async (job) => (await import('./paths.js')).race(job)", job | {"side": side, "count": count}
-        )
+        results = page.evaluate("async (job) => (await import('./paths.js')).race(job)", job | play)
     for name, result in results.items():
         times = sorted(result["times"])
-        result["mean"], result["slow"] = statistics.mean(times), times[len(times) * 99 // 100]
-        print(f"  {name:<24} {result['mean']:.3f} ms, 99% within {result['slow']:.3f}, {result['arrivals']} arrivals")
+        result["mean"], result["slow"] = statistics.mean(times), times[-1]
+        print(f"  {name:<24} {result['mean']:.3f} ms, at worst {result['slow']:.3f}, {result['arrivals']} arrivals")
     return results
 
 
@@ -132,7 +136,7 @@ def main() -> None:
         launch = partial(playwright.chromium.launch, executable_path=path, args=["--disable-background-networking"])
         small, large = (race(launch, Path(tempfile.mkdtemp(dir=root)), *size) for size in ((6, 200), (19, 2000)))
         ours = small.pop("ours")
-        verdict("200 walkers, as a share of a step, in the slowest of 99%", ours["slow"] / STEP_MS, at_most=0.25)
+        verdict("200 walkers, in their slowest step, as a share of it", ours["slow"] / STEP_MS, at_most=0.25)
         for name, theirs in small.items():
             verdict(f"our time over that of {name}", ours["mean"] / theirs["mean"], at_most=1)
             verdict("  our arrivals over theirs", ours["arrivals"] / theirs["arrivals"], at_least=0.95)

@@ -1,4 +1,4 @@
-// The page of bench_paths.py: our walkers and Recast's crowds take turns, a second of play at a time.
+// The page of bench_paths.py: our walkers and Recast's crowds take turns.
 
 import { Crowd, init } from "recast-navigation";
 import { generateTiledNavMesh } from "recast-navigation/generators";
@@ -6,7 +6,7 @@ import { Session } from "engine/logic/session.js";
 import { readPack } from "engine/pack.js";
 
 const ROOM = 10;
-const [WARMING, SECONDS] = [3, 40];
+const ROUNDS = 3;
 const MESH = { cs: 0.1, ch: 0.1, walkableRadius: 3, walkableHeight: 18, walkableClimb: 3, tileSize: 128 };
 const AGENT = { radius: 0.3, height: 1.8, maxSpeed: 4, maxAcceleration: 20 };
 const SEPARATION = 4;
@@ -22,7 +22,8 @@ function theirs({ side, count }, navMesh, settings) {
   const crowd = new Crowd(navMesh, { maxAgents: count, maxAgentRadius: AGENT.radius });
   let arrivals = 0;
   const send = (walker) => {
-    const room = (walker.number * 7919 + ++walker.trips * (walker.number * 31 + 17)) % side ** 2;
+    const room = (walker.room + 1 + ((walker.number * 7919 + ++walker.trips * 613) % (side ** 2 - 1))) % side ** 2;
+    walker.room = room;
     walker.goal = { x: (room % side) * ROOM + 5, y: 0, z: Math.floor(room / side) * ROOM + 5 };
     walker.agent.requestMoveTarget(walker.goal);
     return walker;
@@ -30,7 +31,7 @@ function theirs({ side, count }, navMesh, settings) {
   const walkers = Array.from({ length: count }, (_, number) => {
     const x = (number % side) * ROOM + 4 + (Math.floor(number / side ** 2) % 3);
     const z = (Math.floor(number / side) % side) * ROOM + 4 + (Math.floor(number / (3 * side ** 2)) % 3);
-    return send({ number, trips: 0, agent: crowd.addAgent({ x, y: 0, z }, { ...AGENT, ...settings }) });
+    return send({ number, room: number, trips: 0, agent: crowd.addAgent({ x, y: 0, z }, { ...AGENT, ...settings }) });
   });
   function direct() {
     for (const walker of walkers) {
@@ -48,20 +49,24 @@ export async function race(job) {
   const indices = Uint32Array.from({ length: job.positions.length / 3 }, (_, index) => index);
   const { success, navMesh } = generateTiledNavMesh(Float32Array.from(job.positions), indices, MESH);
   if (!success) throw new Error("the bake failed");
-  const entrants = Object.entries({
-    ours: await ours(job),
-    Recast: theirs(job, navMesh, {}),
-    "Recast without avoidance": theirs(job, navMesh, { updateFlags: SEPARATION, separationWeight: 2 }),
-  }).map(([name, entrant]) => ({ name, ...entrant, times: [] }));
-  for (let second = -WARMING; second < SECONDS; second++) {
-    for (const { step, direct, times } of entrants) {
-      for (let each = 0; each < 60; each++) {
+  const entrants = {
+    ours: () => ours(job),
+    Recast: () => theirs(job, navMesh, {}),
+    "Recast without avoidance": () => theirs(job, navMesh, { updateFlags: SEPARATION, separationWeight: 2 }),
+  };
+  const results = {};
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [name, begin] of Object.entries(entrants).slice(0, job.alone ? 1 : undefined)) {
+      const { step, direct, arrivals } = await begin();
+      const times = Array.from({ length: 60 * job.seconds }, (_, each) => {
         const start = performance.now();
         step();
-        if (second >= 0) times.push(performance.now() - start);
+        const time = performance.now() - start;
         direct();
-      }
+        return Math.min(time, results[name]?.times[each] ?? Infinity);
+      });
+      results[name] = { times, arrivals: arrivals() };
     }
   }
-  return Object.fromEntries(entrants.map(({ name, times, arrivals }) => [name, { times, arrivals: arrivals() }]));
+  return results;
 }
