@@ -112,7 +112,7 @@ def race(launch: Launch, folder: Path, side: int, count: int) -> dict[str, Any]:
     )
     positions = np.concatenate([box(*each) for each in rooms(side)]).ravel().tolist()
     job = {"packs": [pack.relative_to(folder).as_posix() for pack in packs], "positions": positions}
-    play = {"side": side, "count": count, "seconds": 30, "alone": count > 200}
+    play = {"side": side, "count": count, "seconds": 30, "alone": count != 200}
     with opened(launch, folder, "window") as page:
         results = page.evaluate("async (job) => (await import('./paths.js')).race(job)", job | play)
     for name, result in results.items():
@@ -134,13 +134,16 @@ def main() -> None:
     path = shutil.which("chromium") or shutil.which("google-chrome") or sys.exit("This benchmark needs Chromium.")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as root:
         launch = partial(playwright.chromium.launch, executable_path=path, args=["--disable-background-networking"])
-        small, large = (race(launch, Path(tempfile.mkdtemp(dir=root)), *size) for size in ((6, 200), (19, 2000)))
-        ours = small.pop("ours")
+        sizes = (6, 200), (4, 100), (13, 1000)
+        usual, small, large = (race(launch, Path(tempfile.mkdtemp(dir=root)), *size) for size in sizes)
+        ours = usual.pop("ours")
         verdict("200 walkers, in their slowest step, as a share of it", ours["slow"] / STEP_MS, at_most=0.25)
-        for name, theirs in small.items():
+        for name, theirs in usual.items():
             verdict(f"our time over that of {name}", ours["mean"] / theirs["mean"], at_most=1)
             verdict("  our arrivals over theirs", ours["arrivals"] / theirs["arrivals"], at_least=0.95)
-        verdict("time for ten times the walkers and the rooms", large["ours"]["mean"] / ours["mean"], at_most=15)
+        verdict(
+            "time for ten times the walkers and the rooms", large["ours"]["mean"] / small["ours"]["mean"], at_most=15
+        )
         in_python(Path(tempfile.mkdtemp(dir=root)), 10)
 
 

@@ -13,7 +13,7 @@ from ...project.root import project_around
 from ...project.source import Source
 from ...report.words import bare
 from ...scene.formats import scene_name
-from ...scene.model import Drawn
+from ...scene.model import Drawn, Scene
 from ...solver import DEFAULT_EFFORT
 from ...solver.problem import Problem
 from ...solver.solve import Solution, solve
@@ -98,6 +98,7 @@ def fit(
 
     largest, labels = _largest_side(legal, constraints), mesh_labels(scene)
     legal = replace(legal, atlas=atlas_within(legal.atlas, scene, legal.target, largest))
+    _bake_navmeshes(jobs, scene)
     tables = table_bytes(scene) + sprite_bytes(legal) if packed else 0
     player = player_bytes(legal.target.platform, scene.mix is not None) if legal.target else 0
     player += sum(behaviour_scripts(legal.target.platform, scene).values()) if legal.target else 0
@@ -143,6 +144,16 @@ def fit(
         table_bytes=tables,
         sounds=sounds,
     )
+
+
+def _bake_navmeshes(jobs: Jobs, scene: Scene) -> None:
+    """Here, where the cache is at hand. Whatever links the behaviour then finds them in memory."""
+    if scene.collision and any(node.op == "logic.walker" for node in scene.module.nodes.values()):
+        from ...scene.behaviour.check import behaviour_of
+        from ..navigation.bake import navmeshes_of
+
+        behaviour_of(scene)  # Its faults come first.
+        navmeshes_of(jobs, scene)
 
 
 def _baked_sounds(jobs: Jobs, legal: Legal) -> dict[str, Baked]:

@@ -3,7 +3,7 @@
 from magicengine.script import *
 
 from .axes import Axis, axis
-from .solids import spherecast
+from .solids import sweep
 
 CAMERA: Actor = given("camera")
 ORBIT: Axis = given("camera orbit")
@@ -32,7 +32,7 @@ rest = 0  # Steps until it may swing again.
 
 
 def room_between(start: Vec3, end: Vec3) -> float:
-    return spherecast(start, end, RADIUS).distance
+    return sweep(start, end, RADIUS, None, target).distance
 
 
 def open_room(start: Vec3, end: Vec3) -> float:
@@ -58,7 +58,7 @@ def step() -> None:
     way = behind * cos(tilt) + Vec3(0, sin(tilt), 0)
     room = room_between(pivot, pivot + way * distance)
     boom = room if is_cut else min(room, boom + (room - boom) * _EASING_OUT + 0.002)
-    CAMERA.position = pivot + way * boom
+    CAMERA.position += pivot + way * boom - CAMERA.world_position
     CAMERA.yaw = yaw
     CAMERA.pitch = -tilt
 

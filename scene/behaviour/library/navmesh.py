@@ -101,6 +101,7 @@ flooded: list[int] = scratch("navmesh flooded")  # By area: the last flood that 
 pending: list[int] = scratch("navmesh pending")
 floods = 0
 flood_start = -1
+looked_at = 0
 
 
 def plan(point: Vec3) -> Vec2:
@@ -147,6 +148,8 @@ def nearest_in(triangle: int, at: Vec2) -> Vec2:
 
 def nearest(mesh: int, point: Vec3, only_flooded: bool) -> Place:
     """It looks in ever wider rings of cells, until the next can hold nothing nearer."""
+    global looked_at
+    looked_at = 0
     grid, at = navmeshes[mesh], plan(point)
     extent = Vec2(grid.cell * grid.columns, grid.cell * grid.rows)
     inside = Vec2(clamp(at.x - grid.origin.x, 0, extent.x), clamp(at.y - grid.origin.y, 0, extent.y))
@@ -159,6 +162,7 @@ def nearest(mesh: int, point: Vec3, only_flooded: bool) -> Place:
             while x <= column + ring:
                 if 0 <= x < grid.columns:
                     cell = grid.first_cell + z * grid.columns + x
+                    looked_at += 1 + cells[cell + 1] - cells[cell]
                     for entry in range(cells[cell], cells[cell + 1]):
                         triangle = listed[entry]
                         if only_flooded and not is_flooded(triangle):
@@ -175,6 +179,11 @@ def nearest(mesh: int, point: Vec3, only_flooded: bool) -> Place:
         if least <= Vec2(searched, outside).length():
             break
     return best
+
+
+def effort_of_nearest() -> int:
+    """The cells and triangles that it last looked at."""
+    return looked_at
 
 
 def may_enter(start: int, end: int) -> bool:

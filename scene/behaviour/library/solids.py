@@ -47,8 +47,8 @@ def nearest_solid(centre: Vec3, radius: float) -> Hit:
     return hit
 
 
-def sweep(start: Vec3, end: Vec3, radius: float, what: Actor) -> Hit:
-    """Against the solids within `what`, or with none, against all."""
+def sweep(start: Vec3, end: Vec3, radius: float, what: Actor, besides: Actor = None) -> Hit:
+    """Against the solids within `what`, or with none, against all. Those within `besides` are left out."""
     whole = end - start
     length = whole.length()
     done = 0.0
@@ -64,7 +64,7 @@ def sweep(start: Vec3, end: Vec3, radius: float, what: Actor) -> Hit:
         best = until - done
         first = -1
         for i in range(gather(origin + way / 2, Vec3(reach, reach, reach), way / 2)):
-            if what is None or within(actor_of(i), what):
+            if (what is None or within(actor_of(i), what)) and (besides is None or not within(actor_of(i), besides)):
                 gone = meeting(i, origin, heading, radius, best)
                 if gone >= 0:
                     best = gone

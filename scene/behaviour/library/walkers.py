@@ -8,6 +8,7 @@ from .crowd import begin_crowd, crowd_push, join_crowd
 from .faces import near_moving
 from .navmesh import (
     Place,
+    effort_of_nearest,
     flood,
     height_at,
     holds,
@@ -189,7 +190,7 @@ def _search() -> None:
             is_ready = journeys[next_turn].is_placed and journeys[next_turn].link == 0 and walkers[next_turn].awake
             if journeys[next_turn].wants_way and is_ready:
                 _begin_search(next_turn)
-                work -= _BEGINNING
+                work -= _BEGINNING + effort_of_nearest() // 4
             next_turn = (next_turn + 1) % len(walkers)
             passed += 1
             continue
@@ -205,10 +206,18 @@ def _begin_search(number: int) -> None:
     walker, journey, way = walkers[number], journeys[number], corridors[number]
     searcher, search_start = number, way.triangle
     searched = _nearest_reached(walker, way.triangle, walker.destination)
-    walker.has_no_way = not _touches(walker, searched.point, walker.destination, walker.near_enough)
+    walker.has_no_way = _falls_short(walker, searched.point)
     journey.goal = walker.destination
     journey.wants_way = False
     begin(way.triangle, way.at, searched)
+
+
+def _falls_short(walker: Walker, end: Vec3) -> bool:
+    """To get near is enough only for a goal with no floor of its own, as in a table. Any other is behind something."""
+    goal = walker.destination
+    if _touches(walker, end, goal, 0):
+        return False
+    return not _touches(walker, end, goal, walker.near_enough) or _touches(walker, nearest_floor(walker, goal), goal, 0)
 
 
 def _nearest_reached(walker: Walker, triangle: int, point: Vec3) -> Place:
@@ -228,7 +237,7 @@ def _walk(number: int) -> None:
     mesh, feet, start = navmeshes[walker.navmesh - 1], walker.world_position, corridors[number].at
     is_there = _is_there(number)
     if is_there and not journey.wants_way and searcher != number:
-        walker.has_arrived = _touches(walker, feet, walker.destination, walker.near_enough)
+        walker.has_arrived = not walker.has_no_way and _touches(walker, feet, walker.destination, walker.near_enough)
     elif walker.quarry is not None and not is_there:
         walker.has_arrived = False
     if is_there or walker.has_arrived:
@@ -354,13 +363,16 @@ def _put(number: int, feet: Vec3, is_grounded: bool) -> None:
 
 def _aim_at(walker: Walker, point: Vec3, quarry: Actor, within: float) -> None:
     """It may be called in every step, with the same goal or one that moves."""
+    if walker is None:
+        return
+    assert walker.navmesh > 0, "this actor is no walker: give it a `logic.walker`"
     if not walker.is_going or quarry != walker.quarry or (point - walker.destination).length() > 1:
         walker.has_no_way = False
         if walker.number > 0:
             journeys[walker.number - 1].wants_way = True
     if not walker.is_going or point != walker.destination or within != walker.near_enough:
         walker.has_arrived = walker.has_arrived and plan(point - walker.world_position).length() <= within
-    walker.is_going = walker.navmesh > 0
+    walker.is_going = True
     walker.destination = point
     walker.quarry = quarry
     walker.near_enough = within

@@ -92,12 +92,20 @@ def test_logic_gives_it_another_target_or_takes_it_over(studio):
     assert 0 < trail[3, 0] < 10 and trail[-1] == pytest.approx([20, 9, 2], abs=0.01)
 
 
+def test_it_may_stand_in_a_group_and_is_not_stopped_by_its_own_target(studio):
+    view = node("stand", "group", "position=[5, 5, 5]") + node("view", "camera", "parent=stand")
+    ball = solid("ball", -1, 1, 0, 2, -1, 1) + logic("rolls", "machine", step="ball.x += dt")
+    game = Game(studio, view, ball, logic("rig", "camera", "target=ball, tilt=0, smoothing=0"))
+    game.play(60)
+    assert game.at("view") + 5 == pytest.approx([1, 1.2, 6], abs=0.01)
+
+
 @pytest.mark.parametrize(
     "nodes, message",
     [
         (HERO + logic("rig", "camera", "target=hero"), "`rig` has no camera to move"),
         (rig().replace(VIEW, node("view", "camera", "look_at=[0, 0, -1]")), "cannot have a `look_at`"),
-        (rig().replace(VIEW, node("view", "camera", "parent=hero")), "cannot have a `parent`"),
+        (rig().replace(VIEW, node("view", "camera", "parent=hero")), "is in `hero`, which would turn it as well"),
         (rig() + logic("two", "camera", "target=hero"), "`two` is a second `logic.camera`"),
         (rig() + logic("copies", "template", "node=hero, copies=2"), "only ever copied"),
         (rig("tilt_range=[10, 0]"), "has an empty `tilt_range`"),

@@ -155,6 +155,13 @@ def test_a_chaser_follows_round_walls_and_is_never_near_through_one(studio):
     assert np.linalg.norm(walks - flees, axis=1).max() < 2.2 and game["w_arrived"]
 
 
+def test_a_chaser_has_no_way_to_one_that_is_near_but_walled_off(studio):
+    shut = solid("wall", -0.1, 0.1, 0, 3, -6, 6) + node("quarry", "group", "position=[0.6, 0, 0]")
+    game = Game(studio, FLOOR, shut, walker("w", (-3, 0, 0), step="chase(self, quarry, 2)"))
+    game.play(60)
+    assert game["w_no_way"] and not game["w_arrived"] and game.at("w")[0] == pytest.approx(-0.5, abs=0.02)
+
+
 def test_a_walker_that_is_dropped_or_moved_finds_its_way_again_and_halts_when_told(studio):
     step = "if steps == 60 { self.position = Vec3(-6, 0, -5) }; "
     step += "if steps == 260 { go_to(self, Vec3(-6, 0, 0)) }; if steps == 280 { halt(self) }"
