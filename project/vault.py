@@ -56,3 +56,7 @@ def file_name(name: str) -> str:
     if plain == name and not _RESERVED.fullmatch(name.lower()):
         return name
     return f"{plain}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}".lstrip("-")
+
+
+def provenance_of(path: Path) -> Path:
+    return path.with_name(path.name + PROVENANCE)
