@@ -31,6 +31,7 @@ def add_commands(commands: Any) -> None:
     models.add_argument("--unit", choices=["m", "cm", "mm", "in", "ft"], default="", help="what one unit of it is")
     models.add_argument("--up", choices=["x", "y", "z"], default="", help="the axis that points up; the default is y")
     models.add_argument("--pivot", choices=["base", "keep"], default="", help="the default is the middle of its base")
+    models.add_argument("--winding", choices=["mend", "keep"], default="", help="keep faces that point inward")
 
     vault_command(vault, "list", "vault:list_entries", "list the entries")
 
@@ -49,7 +50,7 @@ def add(args: argparse.Namespace) -> int:
     from ..authoring.vault.details import Details
     from .judge import given_paths
 
-    keys = ("licence", "source", "author", "name", "prefix", "description", "unit", "up", "pivot")
+    keys = ("licence", "source", "author", "name", "prefix", "description", "unit", "up", "pivot", "winding")
     details = Details(**{key: getattr(args, key) for key in keys}, tags=tuple(args.tags))
     return _emit(args, lambda run, vault: add(run, vault, given_paths(args.paths), details, args.replace))
 

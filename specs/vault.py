@@ -42,6 +42,7 @@ class Entry:
     bounds: tuple[Point, Point] | None = None
     cost: Mapping[str, int] = field(default_factory=dict)  # By measure, as `me inspect` counts with no target.
     lods: tuple[Lod, ...] = ()
+    collider: str = ""  # Its shape: `box`, `hull` or `mesh`.
     clips: tuple[str, ...] = ()
     settings: Mapping[str, str] = field(default_factory=dict)
     changes: tuple[str, ...] = ()
@@ -109,6 +110,7 @@ def parsed_entry(text: Text) -> Entry:
         bounds=(tuple(low), tuple(high)) if low and high else None,
         cost=keys.get("cost", {}),
         lods=tuple(Lod(**lod) for lod in keys.get("lods", ())),
+        collider=keys.get("collider", ""),
         clips=texts(table, "clips"),
         settings=keys.get("settings", {}),
         changes=texts(table, "changes"),

@@ -15,7 +15,7 @@ from ...specs.licences import LicenceError, canonical
 from ...specs.vault import plain, texts
 from .rules import NO_PROVENANCE, REFUSED
 
-_TEXTS = ("name", "description", "licence", "source", "author", "unit", "up", "pivot")
+_TEXTS = ("name", "description", "licence", "source", "author", "unit", "up", "pivot", "winding")
 _LONGEST = {"name": 200, "description": 2000, "source": 2000, "author": 500, "tag": 200}
 
 
@@ -33,12 +33,13 @@ class Details:
     unit: str = ""
     up: str = ""
     pivot: str = ""
+    winding: str = ""
     properties: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def settings(self) -> dict[str, str]:
         """Those that change what a model becomes."""
-        return {key: value for key in ("unit", "up", "pivot") if (value := getattr(self, key))}
+        return {key: value for key in ("unit", "up", "pivot", "winding") if (value := getattr(self, key))}
 
 
 def details_of(source: Source, path: Path, flags: Details) -> Details:

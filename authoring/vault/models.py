@@ -22,9 +22,11 @@ from ...reduction.render.previews import previews
 from ...reduction.tidy import tidy
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.words import decimal
-from ...specs.vault import Point
+from ...specs.vault import Lod, Point
 from .details import Details
+from .mending import drop_degenerates, mend_winding, unpack_draco, unwrap
 from .rules import REFUSED, UNIT
+from .stand_ins import FAITHFUL, collider, lods
 from .store import Normalised
 
 THUMBNAIL = 192  # Pixels along a side.
@@ -47,26 +49,56 @@ def _normalised(reading: Reading, details: Details) -> Normalised:
     gltf, warnings = converted(model)
     if flaws := [each for each in warnings if each.severity == "error"]:
         raise InputError(*flaws)
-    if not cost(model).tri:
-        raise Fault(REFUSED, "draws no triangle", "Export the model with its surfaces.")
+    suffix = model.path.suffix.lower()
+    _require_triangles(gltf, "draws no triangle")
     gltf.embed()
-    made, changes = Normalised("model", warnings=list(warnings)), list[str]()
-    if model.path.suffix.lower() != ".glb":
-        changes.append(f"converted from {model.path.suffix.lower()} to .glb")
-    changes += [detail for _, detail in tidy(gltf)]
+    made = Normalised("model", warnings=list(warnings))
+    changes = [] if suffix == ".glb" else [f"converted from {suffix} to .glb"]
+    changes += _mend(gltf, details)
     changes += _place(gltf, details)
     low, high = bounds = _bounds(gltf)
     if not details.unit:
-        made.warnings += _doubts(model.name, model.path.suffix.lower(), [b - a for a, b in zip(low, high, strict=True)])
-    flat, glb = flattened(gltf), standalone(gltf, is_binary=True)
+        made.warnings += _doubts(model.name, suffix, [b - a for a, b in zip(low, high, strict=True)])
+    flat, levels, faithful = flattened(gltf), list[Lod](), gltf
+    picture = thumbnail(flat)
+    # Seams hold the simplifier back, so a model is unwrapped after it.
+    for lighter, error in lods(gltf, flat, cost(model_of(gltf)).tri):
+        unwrap(lighter)
+        faithful = lighter if error <= FAITHFUL else faithful
+        glb = standalone(lighter, is_binary=True)
+        levels.append(Lod(made.keep(glb, ".glb"), error, cost_of(glb, ".glb")))
+    changes += filter(None, [unwrap(gltf)])
+    shape, solid = collider(triangles(model_of(faithful)))
+    glb = standalone(gltf, is_binary=True)
     made.fields = {
         "bounds": bounds,
         "cost": cost_of(glb, ".glb"),
+        "lods": tuple(levels),
+        "collider": shape,
         "clips": tuple(printable(clip.name) for clip in flat.clips if clip.name),
         "changes": tuple(changes),
-        "files": {"main": made.keep(glb, ".glb"), "thumbnail": made.keep(thumbnail(flat), ".png")},
+        "files": {
+            "main": made.keep(glb, ".glb"),
+            "thumbnail": made.keep(picture, ".png"),
+            "collider": made.keep(standalone(solid, is_binary=True), ".glb"),
+        },
     }
     return made
+
+
+def _require_triangles(gltf: Gltf, otherwise: str) -> None:
+    if not cost(model := model_of(gltf)).tri:
+        raise Fault(REFUSED, otherwise, "Export the model with its surfaces.")
+    triangles(model)  # It refuses positions that are no numbers.
+
+
+def _mend(gltf: Gltf, details: Details) -> list[str]:
+    changes = [unpack_draco(gltf), drop_degenerates(gltf)]
+    _require_triangles(gltf, "has no triangle with any area")
+    if details.winding != "keep":
+        changes.append(mend_winding(gltf))
+    gltf.drop_unused()
+    return [*filter(None, changes), *(detail for _, detail in tidy(gltf))]
 
 
 def cost_of(data: bytes, suffix: str) -> dict[str, int]:

@@ -25,6 +25,7 @@ properties:
         file: {$ref: "#/definitions/stored"}
         error: {type: number, minimum: 0, maximum: 1}
         cost: {$ref: "#/definitions/cost"}
+  collider: {enum: [box, hull, mesh], description: The shape of its collider.}
   clips: {$ref: "#/definitions/texts"}
   properties: {type: object, description: "What else its maker says of it, such as which way it faces."}
   settings: {type: object, additionalProperties: {type: string}, description: How it was normalised.}

@@ -9,4 +9,5 @@ properties:
   unit: {enum: [m, cm, mm, in, ft], description: What one unit of a model is.}
   up: {enum: [x, y, z], description: The axis that points up in a model.}
   pivot: {enum: [base, keep], description: "Where a model's origin goes. The default is `base`."}
+  winding: {enum: [mend, keep], description: "Whether faces that point inward are turned over. The default is `mend`."}
   properties: {type: object, description: "Anything else, such as which way it faces. It is stored as it is."}
