@@ -3,7 +3,7 @@
 A bound that is too high only costs time, because the passes then have the last word.
 """
 
-from collections import ChainMap, Counter
+from collections import Counter
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 
@@ -39,13 +39,13 @@ class SizeBounds:
         names = 2 * mentions * (max(len(ascii(name)) for name in fits) + 32)
         # Whatever else the game's spec says may be written into the page or the mini game's settings.
         player = player_bytes(target.platform, any(fit.legal.scene.mix for fit in fits.values()))
-        scripts = (behaviour_scripts(target.platform, fit.legal.scene) for fit in fits.values())
-        player += sum(ChainMap(*scripts).values())
+        scripts = {name: behaviour_scripts(target.platform, fit.legal.scene) for name, fit in fits.items()}
+        player += sum(sum(each.values()) for each in scripts.values())
         shell = player + names + 8 * len(ascii(replace(game, contract=None)))
         self.scenes = {name: fixed[name] + sum(movable[name].values()) for name in fits}
         self.total = shell + sum(fixed.values()) + sum(entries.values())
         self.main = shell + fixed[next(iter(fits))] + len(entries) * ENTRY_BYTES  # Once all that can has left it.
-        self.largest_entry = max([*fixed.values(), *entries.values()])
+        self.largest_entry = max([*(fixed[name] + sum(scripts[name].values()) for name in fits), *entries.values()])
         self.index = sum(fixed.values()) + len(entries) * _ROW_BYTES
 
 

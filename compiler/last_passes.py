@@ -15,7 +15,7 @@ from .compress import compressed
 from .jobs.runner import Jobs
 from .naming import Origins
 from .physics.entry import module_entry
-from .web.files import SUBPACKAGE_SCRIPT
+from .web.files import SUBPACKAGE_SCRIPT, part_script
 
 
 def lowered_game(
@@ -53,8 +53,9 @@ def packed_game(
     room, room_in_others = limits.get(MAIN), limits.get("subpackage")
     if room_in_others and target.platform == "wechat":
         room_in_others -= len(SUBPACKAGE_SCRIPT)
+    scripts = {id: len(part_script(target, [entry])) for id, entry in lowered.entries.items()}
     while True:  # The manifest and the player are in the main package, and grow with each part that leaves it.
-        linked = link.link(lowered, list(fits), room, room_in_others)
+        linked = link.link(lowered, list(fits), room, room_in_others, scripts)
         packed = pack.pack(lowered, linked, links, target, game)
         sizes = packed.sizes_in(MAIN)
         left = limits.get(MAIN, 0) - sum(size for path, size in sizes.items() if path != packed.manifest.packs[MAIN])

@@ -21,8 +21,13 @@ class Linked:
     sizes: Mapping[str, int]  # Of each entry.
 
 
-def link(lowered: Lowered, scenes: Sequence[str], main: int | None, subpackage: int | None) -> Linked:
-    """The first scene is the entry. `main` and `subpackage` are the bytes that a pack may have."""
+def link(
+    lowered: Lowered, scenes: Sequence[str], main: int | None, subpackage: int | None, scripts: Mapping[str, int]
+) -> Linked:
+    """The first scene is the entry. `main` and `subpackage` are the bytes that a pack may have.
+
+    `scripts` gives the bytes that go beside an entry, if it is in a subpackage.
+    """
     sizes = {id: stored_size(entry) for id, entry in lowered.entries.items()}
     reach = {scene: lowered.needed_by(f"scene/{scene}") for scene in scenes}
     users: dict[str, list[str]] = {id: [] for id in sorted(lowered.entries)}
@@ -37,7 +42,7 @@ def link(lowered: Lowered, scenes: Sequence[str], main: int | None, subpackage: 
         groups.setdefault(tuple(users[id]), []).append(id)
     parts = {MAIN: tuple(sorted(kept))}
     for sharers, ids in groups.items():
-        for chunk in _chunks(ids, sizes, subpackage):
+        for chunk in _chunks(ids, {id: sizes[id] + scripts.get(id, 0) for id in ids}, subpackage):
             stem = name = sharers[0] if len(sharers) == 1 else f"shared-{fingerprint(sharers)[:8]}"
             count = 1
             while name in parts:

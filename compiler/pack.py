@@ -43,7 +43,8 @@ def pack(lowered: Lowered, linked: Linked, links: Mapping[str, tuple[str, ...]],
     paths = {part: pack_path(part, data, suffix) for part, data in packs.items()}
     scenes = {name: SceneRecord(parts, links[name]) for name, parts in linked.needs.items()}
     lengths = {part: len(data) for part, data in packs.items()}
-    player = player_files(target, game, lowered.entries.values(), scenes, paths, lengths)
+    held = {part: [lowered.entries[id] for id in ids] for part, ids in linked.parts.items()}
+    player = player_files(target, game, held, scenes, paths, lengths)
     files = {paths[part]: data for part, data in packs.items()} | player
     for part in (part for part, ids in linked.parts.items() if PHYSICS in ids):
         files |= {join(dirname(paths[part]), name): data for name, data in beside.items()}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...engine import pack
+from ..naming import fingerprint
 
 if TYPE_CHECKING:
     from ...engine.pack.entry import Entry
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 SOURCES = Path(pack.__file__).parent.with_name("web")
 SHELLS = {"web": "shell/browser.js", "wechat": "shell/wechat.js", "douyin": "shell/douyin.js"}  # By platform or host.
+_ROOM_FOR_A_SCRIPT = 512  # In a subpackage: what stands round a program, and its rows in the tables of files.
 _ROOM_FOR_NAMES = 8 << 10  # The page or game.json, and the table of scenes and parts: enough for some thirty scenes.
 
 
@@ -49,7 +51,7 @@ def player_bytes(platform: str, has_sound: bool = False) -> int:
 
 
 def behaviour_scripts(platform: str, scene: Scene) -> dict[str, int]:
-    """By name, the bytes that a scene adds to the player: its program, and each system. Scenes may share any."""
+    """By name, the bytes that a scene adds to the player: its program, and each system. Scenes share those."""
     if platform not in SHELLS or not scene.has_behaviour:
         return {}
     from ..logic import lone_entry
@@ -58,7 +60,7 @@ def behaviour_scripts(platform: str, scene: Scene) -> dict[str, int]:
     if (entry := lone_entry(scene)) is None:
         return {}
     systems = {feature: _system_bytes(platform, feature) for feature in _needed_by(entry)}
-    return {entry.meta["program"]: len(programs_of([entry])), **systems}
+    return {f"behaviour {fingerprint(str(scene.path))}": len(programs_of([entry])) + _ROOM_FOR_A_SCRIPT, **systems}
 
 
 @cache

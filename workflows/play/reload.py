@@ -95,7 +95,9 @@ class Rebuilder:
                 if (entries := patcher.entries_of(name, source)) is None:
                     return False
                 self._done.put(Patch(name, entries))
-                self._closed.wait(_PAUSE)  # The player takes it meanwhile, with the interpreter to itself.
+                self._closed.wait(
+                    0.2 * (name == self.scene)
+                )  # The player takes it meanwhile, with the interpreter to itself.
             self._unbuilt.clear()
         except InputError as error:
             self._done.put(Rebuilt(None, Findings(list(error.diagnostics))))

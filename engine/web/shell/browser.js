@@ -68,7 +68,7 @@ function screenOf(canvas, heedsNotch) {
 }
 
 /** @param {import("./platform.js").File} file @param {boolean} isRetry @param {(share: number) => void} progress */
-function download({ path, size }, isRetry, progress) {
+function download({ path, size, script }, isRetry, progress) {
   // Unlike fetch, it reports progress and still hands over one buffer, with no copy.
   const request = new XMLHttpRequest();
   /** @type {Promise<ArrayBuffer>} */
@@ -84,7 +84,26 @@ function download({ path, size }, isRetry, progress) {
     };
     request.send();
   });
-  return { bytes, cancel: () => request.abort() };
+  const whole = Promise.all([bytes, script && run(script, isRetry)]).then(([buffer]) => buffer);
+  return { bytes: whole, cancel: () => request.abort() };
+}
+
+/** By its path, each script that has run or is on its way. @type {Map<string, Promise<unknown>>} */
+const scripts = new Map();
+
+/** @param {string} path @param {boolean} isRetry If so, the last try may have stalled, or left a bad copy in a cache. */
+function run(path, isRetry) {
+  if (isRetry || !scripts.has(path)) {
+    const element = document.createElement("script");
+    const loading = new Promise((resolve, reject) => {
+      element.onload = resolve;
+      element.onerror = () => reject(new Error(`the connection failed while loading ${path}`));
+    });
+    element.src = isRetry ? `${path}?${Date.now()}` : path;
+    document.head.append(element);
+    scripts.set(path, loading.finally(() => element.remove()));
+  }
+  return scripts.get(path);
 }
 
 /** @param {HTMLCanvasElement} canvas @param {import("./platform.js").Listener} listener */

@@ -11,11 +11,12 @@ export class Part {
    * @param {import("./platform.js").Platform} platform @param {any} features @param {import("./platform.js").File} file
    * @param {() => void} changed Called when it arrives or fails. @param {() => void} progressed
    */
-  constructor(platform, features, { path, size }, changed, progressed) {
+  constructor(platform, features, { path, size, script }, changed, progressed) {
     this.platform = platform;
     this.images = features.images;
     this.physics = features.system_physics;
     this.path = path;
+    this.script = script;
     this.changed = changed;
     this.progressed = progressed;
     /** @type {Map<string, import("../pack.js").Stored> | null} */

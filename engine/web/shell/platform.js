@@ -26,7 +26,8 @@
  * @property {(key: string, text: string) => void} write
  */
 
-/** @typedef {{ path: string, size: number }} File */
+/** A part's pack, and on the web, the script of its scenes' behaviour. */
+/** @typedef {{ path: string, size: number, script?: string }} File */
 /** @typedef {{ bytes: Promise<ArrayBuffer>, cancel: () => void }} Download */
 
 /**

@@ -205,7 +205,7 @@ export function play(platform, contents, features, obstacle) {
     return (last = watched(last.then(() => player.advance(steps, script, tape))));
   };
   return {
-    player, // For watch.js alone.
+    player, // For a subpackage's script, and for watch.js.
     ready,
     get stats() {
       const { library, screen } = player.started();
