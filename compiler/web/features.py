@@ -73,7 +73,7 @@ def _system_bytes(platform: str, feature: str) -> int:
 def _modules(platform: str) -> dict[str, list[str]]:
     """A feature is all that its modules export."""
     drawing = json.loads((SOURCES / "render" / "features.json").read_bytes())
-    logic = sorted(f"logic/{path.name}" for path in (SOURCES / "logic").glob("*.js")) + ["host/host.js"]
+    logic = [*sorted(f"logic/{path.name}" for path in (SOURCES / "logic").glob("*.js")), "host/host.js"]
     sound = ["sound/audio.js", f"sound/hosts/{platform}.js"]
     systems = {f"system_{name}": [f"systems/{name}.js"] for name in _systems()}
     systems["system_services"] += ["host/services.js", f"host/{platform}.js"]

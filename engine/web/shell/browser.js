@@ -28,7 +28,7 @@ export function start(contents, features) {
     pads() {
       try {
         return navigator.getGamepads();
-      } catch {
+      } catch (_) {
         return []; // A page that is not secure has none, and a frame may be denied them.
       }
     },
@@ -91,7 +91,7 @@ function download({ path, size, script }, isRetry, progress) {
 /** By its path, each script that has run or is on its way. @type {Map<string, Promise<unknown>>} */
 const scripts = new Map();
 
-/** @param {string} path @param {boolean} isRetry If so, the last try may have stalled, or left a bad copy in a cache. */
+/** @param {string} path @param {boolean} isRetry The last try may have stalled, or left a bad copy. */
 function run(path, isRetry) {
   if (isRetry || !scripts.has(path)) {
     const element = document.createElement("script");
