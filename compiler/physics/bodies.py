@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -48,10 +49,20 @@ class Bodies:
     joints: list[Held]  # In the order of the rows of their `node`.
 
 
+_made = WeakKeyDictionary[Collision, tuple[set[str], Bodies]]()
+
+
 def bodies_of(scene: Scene, behaviour: Behaviour, collision: Collision) -> Bodies:
-    graph = behaviour.graph
-    ends = {id for joint in graph.all("joint") for id in ids_in(joint, "to")}
+    """A build asks several times, and so does each edit of a script, which seldom changes what moves."""
+    ends = {id for joint in behaviour.graph.all("joint") for id in ids_in(joint, "to")}
     movers = {*ends, *filter(None, carriers(scene).values())}
+    if collision not in _made or _made[collision][0] != movers:
+        _made[collision] = movers, _bodies(scene, behaviour, collision, ends, movers)
+    return _made[collision][1]
+
+
+def _bodies(scene: Scene, behaviour: Behaviour, collision: Collision, ends: set[str], movers: set[str]) -> Bodies:
+    graph = behaviour.graph
     carried: dict[str, list[Array]] = {id: [] for id in ends}
     still: list[tuple[str | None, Collider]] = []
     for id, triangles in _pieces(collision):
