@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ..logic.vm import Compiled
 
 _PURPOSE = "playing a game that has rigid bodies"
+_worlds: "weakref.WeakKeyDictionary[Session, World]" = weakref.WeakKeyDictionary()  # One serves all its scenes.
 
 
 class Driver:
@@ -42,7 +43,9 @@ class Driver:
         from wasmtime import Trap, WasmtimeError
 
         try:
-            self.world = self.world or World(session.package, session.compiled, self._table.size)
+            if self.world is None:
+                self.world = _worlds[session] = _worlds.get(session) or World(session.package)
+                self.world.open(session.compiled, self._table.size)
             table = self.world.step(self._table.pack(*session.memory[self._rows]))
         except (Trap, WasmtimeError) as error:
             stored, when = session.compiled.stored, f"in step {session.steps:,} of {session.scene}"
@@ -52,9 +55,9 @@ class Driver:
 
 
 class World:
-    """An instance of the module, with one scene's bodies in it."""
+    """An instance of the module, which holds the bodies of one scene at a time."""
 
-    def __init__(self, package: Package, compiled: "Compiled", table_bytes: int) -> None:
+    def __init__(self, package: Package) -> None:
         from wasmtime import Instance, Store
 
         engine, module = _loaded(package)
@@ -62,7 +65,7 @@ class World:
         weakref.finalize(self, self._store.close)
         self._exports: Any = Instance(self._store, module, []).exports(self._store)
         self._memory, self._step = self._exports["memory"], self._exports["step"]
-        self.open(compiled, table_bytes)
+        self._table = 0
 
     @property
     def memory_bytes(self) -> int:

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from magicengine.compiler.physics import bodies
 from magicengine.compiler.physics.module import module_bytes
+from magicengine.compiler.physics.world import Collider, Form
 from magicengine.engine.pack.package import open_package
 from magicengine.engine.runtime.logic.session import Session
+from magicengine.report.diagnostic import InputError
 from support.logic import after, kept, logic, session_of
 from support.physics import FLOOR, Film, body, doing, joint
 from support.scenes import ball_glb, box, mesh, node
@@ -81,19 +84,31 @@ def test_a_script_may_ask_after_bodies_in_a_scene_that_has_none(studio):
     assert after(session, 1)["hit"] and "physics" not in session.package.vfs
 
 
-def test_a_hundred_worlds_leave_the_module_no_larger(studio):
-    heap = (body(f"crate_{n}", f"position=[0, {n}, 0]", op="shape.sphere") for n in range(20))
-    session = session_of(studio, FLOOR, *heap, joint("tie", "ball", "node=crate_0"))
-    session.step()
-    world, meta = session.drivers["physics"].world, session.compiled.systems["physics"]
-    rows = np.array(session.memory[meta["table"] : meta["table"] + meta["words"]], "<i4").reshape(-1, 38)
-    rows[:, 0] = 11
-    sizes = []
-    for _ in range(100):
-        world.open(session.compiled, rows.nbytes)
-        assert world.step(rows.tobytes()) != rows.tobytes()
-        sizes.append(world.memory_bytes)
-    assert sizes[-1] == sizes[1]
+def test_a_hundred_restarts_take_one_course_and_leave_the_module_no_larger(studio):
+    heap = (body(f"ball_{n}", f"position=[{n / 50}, {n * 0.9}, 0]", op="shape.sphere") for n in range(10))
+    again = kept(far="fixed") + logic("again", "machine", step="far = ball_9.x; if steps == 5 { restart() }")
+    session = session_of(studio, FLOOR, *heap, joint("tie", "ball", "node=ball_0"), again)
+    seen = [(after(session, 5)["far"], session.drivers["physics"].world) for _ in range(100)]
+    size = session.drivers["physics"].world.memory_bytes
+    assert len(set(seen)) == 1 and seen[0][0] != approx(0.18, abs=1e-4)
+    after(session, 500)
+    assert session.visits == 200 and session.drivers["physics"].world.memory_bytes == size
+
+
+def test_a_failure_in_the_module_stops_the_game_cleanly(studio, monkeypatch):
+    monkeypatch.setattr(bodies, "solid", lambda _: Collider(Form.HULL))  # Of no points.
+    session = session_of(studio, FLOOR, body("crate"))
+    with pytest.raises(InputError, match="could not be simulated, in step 1 of room"):
+        session.step()
+
+
+def test_a_gate_plays_it(studio):
+    rules = "if steps == 1 { self.spin = Vec3(random(-900.0, 900.0), 0, 500) }; far = self.x; if self.asleep { end() }"
+    studio.scene(FLOOR, body("die", "position=[0, 2, 0]"), kept(far="fixed"), doing("die", rules))
+    variant = "{package: room.mir, axis: {seeds: 3}, fields: [far, ended], invariants: far < 9, terminal: ended}"
+    studio.write({"specs/dice.yaml": f"kind: gate\nvariants:\n  die: {variant}\n"})
+    said = studio.me("gate")
+    assert (said.status, said.faults) == (0, [])
 
 
 def test_a_check_and_a_build_count_about_the_memory_that_a_heap_takes(studio):
