@@ -52,7 +52,7 @@ def faults(scene: Scene, graph: Graph) -> Iterator[Diagnostic]:
     for owner in np.unique(solids.owners[np.abs(solids.triangles).max(axis=(1, 2), initial=0) > FURTHEST])[:1]:
         predicate = f"is solid, and reaches more than {FURTHEST:,} m from the origin"
         advice = "Make it smaller, or give it a collider with `kind=none`."
-        yield fault(graph, TYPE, nodes[solids.names[owner]], None, predicate, advice)
+        yield fault(graph, TYPE, nodes[solids.names[int(owner)]], None, predicate, advice)
 
 
 def use_fault(scene: Scene, _: Graph, use: Use) -> tuple[str, str] | None:

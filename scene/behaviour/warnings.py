@@ -38,7 +38,7 @@ def _buried(scene: Scene, graph: Graph, collision: "Collision") -> Iterator[Diag
         feet = np.array(scene.slots[scene.slot_of[id]].world[3::4], float)
         hits = columns.hits(feet[None], below=-agent.step - 0.002, above=agent.height - 0.002)
         if len(hits.heights) and not graph.template_over(id):
-            solid, depth = solids.names[solids.owners[hits.triangles[-1]]], hits.heights[-1] - feet[1]
+            solid, depth = solids.names[int(solids.owners[hits.triangles[-1]])], hits.heights[-1] - feet[1]
             predicate = f"starts inside `{solid}`, which passes through it {decimal(depth, 2)} m above its feet"
             yield fault(graph, BURIED, graph.module.nodes[id], None, predicate, "Put its origin on the floor.")
 
@@ -48,7 +48,7 @@ def _dense(graph: Graph, collision: "Collision") -> Iterator[Diagnostic]:
     cubes = np.column_stack([solids.owners, np.floor(solids.triangles.mean(axis=1)).astype(int)])
     cubes, counts = np.unique(cubes, axis=0, return_counts=True)
     if counts.max() > _DENSE:
-        id, others = solids.names[cubes[counts.argmax(), 0]], len(set(cubes[counts > _DENSE, 0])) - 1
+        id, others = solids.names[int(cubes[counts.argmax(), 0])], len(set(cubes[counts > _DENSE, 0])) - 1
         predicate = f"is solid, and has {counts.max():,} triangles in one cubic metre"
         predicate += f", and {counted(others, 'other')} over {_DENSE}" if others else ""
         advice = f"Add a `logic.collider` with `node={id}` and a `shape` such as `box`."

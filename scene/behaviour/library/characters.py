@@ -38,6 +38,8 @@ class Clearing:
     is_free: bool
     face: int  # The last that pushed, or -1.
     normal: Vec2
+    knee: float
+    feet: float
 
 
 class Character(Node):
@@ -56,6 +58,8 @@ class Character(Node):
     drift: Vec2  # Metres a step that this carries it, which it keeps in the air.
     rested: Vec3  # Where its last move ended.
     is_at_rest: bool
+    free_knee: float  # The heights at which it last found room.
+    free_feet: float
 
     @public
     @property
@@ -119,6 +123,7 @@ def settle_characters() -> None:
             a.grounded = True
             a.rested = a.world_position
             a.sole = a.world_y
+            forget_room(a)
             move(a, Vec3())
 
 
@@ -155,6 +160,7 @@ def step(a: Character) -> None:
     at = a.world_position
     if at != a.rested:  # Logic or another system has put it there.
         a.sole += at.y - a.rested.y
+        forget_room(a)
         if (at - a.rested).length() > LEAP:
             a.sole = at.y
             a.floor = 0
@@ -187,6 +193,8 @@ def ride(a: Character) -> None:
         a.drift = Vec2(way.x, way.z)
         shift(a, 0, way.y)
         a.sole += way.y
+        a.free_knee += way.y
+        a.free_feet += way.y
         now = placed[2 * a.floor].axes
         before = placed[2 * a.floor + 1].axes
         if now.x != before.x and a.turn_rate > 0:
@@ -248,12 +256,12 @@ def slide(a: Character, way: Vec2) -> None:
         a.blocker = actor_of(clearing.face)
         a.blocker_normal = Vec3(clearing.normal.x, 0, clearing.normal.y)
         if not clearing.is_free:
-            clearing = cleared(a, start, start, knee, a.rested.y)
-            a.crushed = not clearing.is_free
+            clearing = held_back(a, start, at, knee)
         at = clearing.at if clearing.is_free else start
         if a.grounded:
             floor = floor_on_axis(a, at, knee)
             lose_speed(a, at - start, way)
+    note_room(a, clearing)
     a.rested = Vec3(at.x, a.rested.y, at.y)
     if not a.grounded:
         a.sole = max(a.sole, support(a, a.sole + MARGIN, knee)) if knee > a.sole + MARGIN else a.sole
@@ -269,6 +277,32 @@ def slide(a: Character, way: Vec2) -> None:
     # Easing turns stairs into a ramp, for the eye and for the camera. It keeps up with any slope.
     ease = way.length() * (agent.step / agent.stride) + 0.03
     a.rested.y = clamp(approach(a.rested.y, floor, ease), sole - agent.lift, sole + agent.step)
+
+
+def held_back(a: Character, start: Vec2, at: Vec2, knee: float) -> Clearing:
+    """Where it is when there is no room `at` the place that it wants.
+
+    A floor may have lowered its knee or raised its head into a tight spot. It then goes on at the heights that let it
+    in, so that it can always get out again.
+    """
+    clearing = cleared(a, start, start, knee, a.rested.y)
+    if not clearing.is_free:
+        clearing = cleared(a, start, at, a.free_knee, a.free_feet)
+    if not clearing.is_free:
+        clearing = cleared(a, start, start, a.free_knee, a.free_feet)
+    a.crushed = not clearing.is_free and (a.grounded or faces.moving_count > 0)
+    return clearing
+
+
+def note_room(a: Character, clearing: Clearing) -> None:
+    if clearing.is_free:
+        a.free_knee = clearing.knee
+        a.free_feet = clearing.feet
+
+
+def forget_room(a: Character) -> None:
+    a.free_knee = a.world_y + agents[a.agent].step
+    a.free_feet = a.world_y
 
 
 def lose_speed(a: Character, gone: Vec2, way: Vec2) -> None:
@@ -296,10 +330,14 @@ def fly(a: Character, rise: float) -> bool:
             a.hit_vy = a.vy
             return False
     sole = a.sole
-    a.sole = sole + rise if rise < 0 else max(sole, a.rested.y + rise)
-    clearing = cleared(a, at, at, knee_of(a), a.rested.y + rise)
+    feet = a.rested.y + rise
+    if rise < 0 and sole > a.rested.y:  # Its feet have sunk below its sole, and would get to the floor first.
+        feet = min(max(feet, floor_on_axis(a, at, a.rested.y + MARGIN)), sole + rise)
+    a.sole = sole + rise if rise < 0 else max(sole, feet)
+    clearing = cleared(a, at, at, knee_of(a), feet)
     if clearing.is_free and (rise < 0 or (clearing.at - at).length() <= agents[a.agent].stride):
-        a.rested = Vec3(clearing.at.x, a.rested.y + rise, clearing.at.y)
+        note_room(a, clearing)
+        a.rested = Vec3(clearing.at.x, feet, clearing.at.y)
         return True
     a.sole = sole
     a.hit_vy = a.vy
@@ -350,7 +388,7 @@ def cleared(a: Character, start: Vec2, at: Vec2, knee: float, feet: float) -> Cl
     It never ends more than its radius from `start`, and getting through a face would take twice that.
     """
     agent = agents[a.agent]
-    result = Clearing(at, False, -1, Vec2())
+    result = Clearing(at, False, -1, Vec2(), knee, feet)
     for _ in range(MOST_PUSHES + 1):
         least = agent.radius - (SQUEEZE if result.face >= 0 else MARGIN / 2)
         deepest = -1

@@ -143,24 +143,28 @@ def test_no_speed_takes_it_through_a_sheet(hero):
     assert hero.land()[1] == 3
 
 
-def test_a_random_walk_never_crosses_a_triangle(studio):
-    rng = random.Random(1)
+def test_a_random_walk_among_rubble_never_sticks_or_crosses_a_triangle(studio):
+    rng = random.Random(13)
     parts = [levels.box(-3, 3, -1, 0), levels.walls(-3, 3, 0, 6), levels.box(-4, 4, 5, 6, -4, 4)]
-    for _ in range(9):
+    parts.append(terrain(-1.5, 3, -3, 3, np.random.default_rng(13).uniform(-0.2, 0.9, (7, 9))))
+    for _ in range(7):
         top = rng.uniform(0.1, 2.5)
         block = ramp(-rng.uniform(0, 0.8), 0.3, top - rng.uniform(0, 2), top, top + rng.uniform(0, 1.5), -0.7, 0.7)
-        parts.append(levels.turned(block, rng.uniform(0, 360)) + np.array([rng.uniform(-1, 3), 0, rng.uniform(-3, 3)]))
+        if rng.random() < 0.4:
+            block = block[..., [1, 0, 2]] + np.array([0, rng.uniform(0, 3), 0])
+        parts.append(levels.turned(block, rng.uniform(0, 360)) + np.array([rng.uniform(0, 3), 0, rng.uniform(-3, 3)]))
     level = Level(parts)
     studio.write({"level.obj": level.obj()})
     hero = Puppet(studio, JUMPER, WORLD, speed=6)
     trail = [hero.put((-2.5, 0, -2.5))]
     for _ in range(50):
         hero["hop"] = hero["is_grounded"] * rng.choice([0, 1])
-        trail += list(hero.walk(rng.uniform(-1, 1), rng.uniform(-1, 1), 20))
+        trail += list(hero.walk(rng.uniform(-0.8, 1), rng.uniform(-1, 1), 20))
         assert not hero["is_crushed"]
     chests = np.array(trail) + np.array([0, 1.2, 0])
     assert np.isinf(crossings(level.solids.triangles, chests[:-1], chests[1:])).all()
-    assert (np.ptp(chests, axis=0) > [2, 0.9, 2]).all()
+    assert chests[:, 1].min() > 1.199
+    assert (np.ptp(chests, axis=0) > [4, 1.5, 1.5]).all()  # It got around.
 
 
 def test_it_arrives_by_the_routes_that_the_level_checker_reports(studio):
