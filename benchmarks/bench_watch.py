@@ -47,7 +47,7 @@ def play(player: Player, rebuilder: Rebuilder, seconds: float) -> bool:
 
 def main() -> None:
     gc.set_threshold(2_000_000, 50, 50)  # As the command line does.
-    settings, times = Settings(targets=("tier0",)), list[float]()
+    settings, times, cpu_times = Settings(targets=("tier0",)), list[float](), list[float]()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(shutil.copytree(EXAMPLE, f"{scratch}/game")):
         time.sleep(0.1)  # A file that has only just been written counts as changed.
         run, since, root = start(settings), Stamps(Path.cwd()), Path.cwd()
@@ -58,12 +58,14 @@ def main() -> None:
             rebuilder.scene = SCENE
             for edit in range(EDITS):
                 play(player, rebuilder, 3)
-                steps, saved = player.game.session.steps, time.monotonic()
+                steps, saved, used = player.game.session.steps, time.monotonic(), time.process_time()
                 with open(SCRIPT, "a") as script:
                     script.write(f"\nadded_{edit} = {edit}\n\ndef read_{edit}() -> int:\n    return added_{edit}\n")
                 assert play(player, rebuilder, 60) and player.game.session.steps > steps
                 times.append(time.monotonic() - saved)
+                cpu_times.append(time.process_time() - used)
     print("  seconds:", *(f"{each:.2f}" for each in times))
+    print(f"  of which CPU time, the game's steps included: {statistics.median(cpu_times):.2f}")
     verdict("seconds from saving a script to running it", statistics.median(times), at_most=0.5)
 
 

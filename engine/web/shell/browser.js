@@ -28,6 +28,7 @@ export function start(contents, features) {
     pads() {
       try {
         return navigator.getGamepads();
+        // oxlint-disable-next-line no-unused-vars -- A `catch` with no name is newer than the oldest host.
       } catch (_) {
         return []; // A page that is not secure has none, and a frame may be denied them.
       }
