@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.pack.entry import Stored
+from ..engine.pack.particles import EMITTER, LOOK
 from ..engine.pack.sprites import CELL, IN_WORLD, SPRITE, Ink
 from ..engine.runtime.sprites import lettered
+from ..mir.ops import attr
 from ..scene.atlas import Atlas, Piece, key_of, size_of
 from ..scene.fonts import EM, Glyph, extent_of
-from ..scene.sprites import Drawing, Letter, Sheet, Sprite, Text, Variable, interface_cells, pieces_of
+from ..scene.sprites import Drawing, Letter, Sheet, Sprite, Text, Variable, interface_cells, looks_of, pieces_of
 
 _UNIT_SQUARE = (0, 0, 1, 1)
 
@@ -48,7 +50,7 @@ def sprite_tables(sprites: Sequence[Sprite], atlas: Atlas) -> SpriteTables:
     rows, texts = [], []
     for each in sprites:
         shows, content = each.shows, (-1, 0, 1)
-        if isinstance(shows, Drawing):
+        if isinstance(shows, Drawing) or each.emitter:
             continue
         if isinstance(shows, Sheet):
             content = -1, first(shows), shows.grid[0] * shows.grid[1]
@@ -59,7 +61,27 @@ def sprite_tables(sprites: Sequence[Sprite], atlas: Atlas) -> SpriteTables:
             metrics = {"align": shows.align, "baseline": shows.baseline, "leading": shows.leading}
             texts.append({"lines": lines, "alphabet": alphabet, **metrics})
         rows.append((each.slot, each.anchor, *content, each.frame, each.offset, each.size, each.color, 1))
-    return SpriteTables({"sprites": np.array(rows, SPRITE), "cells": np.array(cells, CELL)}, meta | {"texts": texts})
+    arrays = {"sprites": np.array(rows, SPRITE), "cells": np.array(cells, CELL), **_particle_arrays(sprites, atlas)}
+    return SpriteTables(arrays, meta | {"texts": texts})
+
+
+def _particle_arrays(sprites: Sequence[Sprite], atlas: Atlas) -> dict[str, np.ndarray]:
+    if not (firsts := looks_of(sprites)):
+        return {}
+    looks = np.frombuffer(b"".join(look for look, _ in firsts), LOOK).copy()
+    for look, first in zip(looks, firsts.values(), strict=True):
+        for piece in pieces_of(first.shows):
+            look["rect"], _, look["page"], look["ink"] = _cell(piece, atlas)
+            look["rect"][2:] /= look["grid"]
+            look["aspect"] = look["rect"][2] / look["rect"][3]
+    numbers, rows = {key: number for number, key in enumerate(firsts)}, []
+    for each in sprites:
+        if emitter := each.emitter:
+            number, node = numbers[emitter.look, each.shows], emitter.node
+            amounts = emitter.most, attr(node, "burst") or 0, attr(node, "rate"), looks["life"][number, 1]
+            flags = (attr(node, name) for name in ("emitting", "prewarm", "follow"))
+            rows.append((each.slot, number, *amounts, *flags, emitter.adds))
+    return {"looks": looks, "emitters": np.array(rows, EMITTER)}
 
 
 def _cell(piece: Piece, atlas: Atlas) -> tuple[object, ...]:
@@ -72,13 +94,14 @@ def _cell(piece: Piece, atlas: Atlas) -> tuple[object, ...]:
 
 
 def sprite_figures(scene: Stored, lives: np.ndarray, variables: Mapping[str, str]) -> dict[str, int]:
-    """The `tri` and `draw` of a packed scene's sprites. `lives` has the copies of each node."""
+    """The `tri` and `draw` of a packed scene's sprites and particles. `lives` has the copies of each node."""
     if not scene.has("sprites"):
         return {"tri": 0, "draw": 0}
     rows = scene.array("sprites", SPRITE)
     quads = np.array([*(len(lettered(text, variables)) for text in scene.meta["sprites"]["texts"]), 1])[rows["text"]]
     spaces, interface = (rows["anchor"][quads > 0] == IN_WORLD).tolist(), scene.meta["sprites"].get("interface", 0)
+    emitters = scene.array("emitters", EMITTER) if scene.has("emitters") else np.zeros(0, EMITTER)
     return {
-        "tri": 2 * (int(quads @ lives[rows["node"]]) + interface),
-        "draw": len({*spaces, False} if interface else set(spaces)),
+        "tri": 2 * (int(quads @ lives[rows["node"]]) + interface + int(emitters["most"] @ lives[emitters["node"]])),
+        "draw": len({*spaces, False} if interface else set(spaces)) + len(set(emitters["adds"].tolist())),
     }

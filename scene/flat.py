@@ -20,6 +20,7 @@ _LEFT_OUT = {
     "sound": "sound",
     "sprite": "sprites or text",
     "text": "sprites or text",
+    "particles": "particles",
     "ui": "an interface",
     "scene": "links to other scenes",
     "environment": "a sky, ambient light or fog",

@@ -237,7 +237,9 @@ def bounds_of(drawn: list[Drawn], sprites: list[Sprite], slots: list[Slot]) -> B
     for group in (group for group in groups.values() if group[0].copies):
         moved = np.reshape([slots[each.slot].world for each in group], (-1, 3, 4)) @ corners_of(group[0])
         points += [moved.min(axis=(0, 2)), moved.max(axis=(0, 2))]
-    if flat := [each for each in sprites if each.in_world]:
+    flat = [each for each in sprites if each.in_world]
+    lasting = [each for each in flat if not each.emitter]  # Particles count only where there is nothing else.
+    if flat := lasting if points or lasting else flat:
         moved = np.reshape([slots[each.slot].world for each in flat], (-1, 3, 4)) @ np.array(list(map(quad_of, flat)))
         points += [moved.min(axis=(0, 2)), moved.max(axis=(0, 2))]
     return (tuple(np.min(points, axis=0).tolist()), tuple(np.max(points, axis=0).tolist())) if points else None

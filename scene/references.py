@@ -157,7 +157,9 @@ def variant_advice(names: list[str]) -> str:
 def left_behind(model: Model, placer: str, place: Place) -> Iterator[Diagnostic]:
     """Of a MIR scene, only the meshes, shapes and lights are placed."""
     scene: Scene = model.source
-    has = {"behaviour": scene.has_behaviour, "animation": scene.motions, "sprites": scene.sprites}
+    has = {"behaviour": scene.has_behaviour, "animation": scene.motions}
+    has["sprites"] = any(not each.emitter for each in scene.sprites)
+    has["particles"] = any(each.emitter for each in scene.sprites)
     has["stated times"] = any("ms" in scene.module.nodes[id].attrs for id in scene.slot_of)
     has["models' tints"] = any(one.owner for each in scene.drawn if each.file for one in each.surface.parameters)
     has |= {"reflection probes": scene.reflections, "sound": scene.mix}

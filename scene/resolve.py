@@ -11,6 +11,7 @@ import numpy as np
 
 from ..assets.arrays import Camera, FlatModel, Light, Material, Part, Primitive
 from ..assets.reading import Reading
+from ..engine.pack.particles import MOST_LOOKS
 from ..engine.pack.sprites import IN_WORLD
 from ..geometry.transforms import IDENTITY, Matrix, multiply, scaling
 from ..mir.model import Module, Node
@@ -29,7 +30,7 @@ from .references import Sources
 from .rigs import Rig, Rigging
 from .rules import INVALID, NO_PART, TOO_LARGE
 from .shapes import shape_of
-from .sprites import Sprite, Text, sprite_of, text_of
+from .sprites import Sprite, Text, looks_of, sprite_of, text_of
 from .surface import Surface
 from .surroundings import MOST_REFLECTIONS, ReflectionProbe, Sky, reflection_of, sky_of
 
@@ -154,6 +155,7 @@ class _Resolver:
         surroundings = self._settings.get("environment") or Node("", "environment")
         models = self._sources.models
         self._rigging.check()
+        self._check_looks()
         drawn = tuple(map(self._rigging.bound, self._drawn))
         poses = {bone.pose for bone in self._rigging.bones} | {each.morphing.pose for each in drawn if each.morphing}
         return Scene(
@@ -256,6 +258,18 @@ class _Resolver:
     def _sprite(self, node: Node, slot: int) -> None:
         picture = self._sources.picture(node) if "image" in node.attrs else None
         self._sprites.append(sprite_of(self._module, node, slot, self._anchors[node.id], picture))
+
+    def _particles(self, node: Node, slot: int) -> None:
+        from .particles import particles_of
+
+        picture = self._sources.picture(node) if "image" in node.attrs else None
+        self._sprites.append(particles_of(self._module, node, slot, picture))
+
+    def _check_looks(self) -> None:
+        for extra in list(looks_of(self._sprites).values())[MOST_LOOKS:]:
+            message = f"with `{extra.node}`, the scene has over {MOST_LOOKS} kinds of particles"
+            advice = "Nodes that differ only in where they stand, their `rate` and their `burst` are of one kind."
+            raise TOO_LARGE.error(self._module.place(extra.node), message, subjects=[extra.node], help=advice)
 
     def _text(self, node: Node, slot: int) -> None:
         self._sprites.append(text_of(self._module, node, slot, self._anchors[node.id], self._sources.font(node)))

@@ -20,6 +20,7 @@ _TOKEN = re.compile(r"\{\{|\}\}|\{([^\s{}]+)\}|[^{}]+|[{}]")
 _JOINING = re.compile("[\u0900-\u109f\u1780-\u18af]")  # The scripts of India and South-East Asia, and Mongolian.
 _DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 MOST_CHARACTERS = 10_000
+_BATCHES = ("world", "screen", "particles", "glowing_particles")
 _NUMERALS = "-.0123456789"
 _PARTS = {"left": 0.0, "center": 0.5, "right": 1.0, "top": 0.0, "middle": 0.5, "bottom": 1.0}
 
@@ -148,8 +149,17 @@ class Drawing:
     quads: int  # At most.
 
 
+class Emitter(NamedTuple):
+    """What a `particles` node adds to its sprite."""
+
+    look: bytes  # A row of `LOOK`.
+    most: int  # Alive at once, of each copy.
+    adds: bool
+    node: Node
+
+
 class Sprite(NamedTuple):
-    """A `sprite`, a `text`, or a node of the interface."""
+    """A `sprite`, a `text`, all that a `particles` node gives off, or a node of the interface."""
 
     node: str
     slot: int
@@ -161,14 +171,24 @@ class Sprite(NamedTuple):
     frame: int = 0
     lives: int = 1  # In a template, the copies that can live at once.
     growth: int = 0  # The glyphs that its variables can add.
+    emitter: Emitter | None = None
 
     @property
     def in_world(self) -> bool:
         return self.anchor == IN_WORLD
 
     @property
+    def batch(self) -> str:
+        """All of one batch are one draw."""
+        if self.emitter:
+            return "glowing_particles" if self.emitter.adds else "particles"
+        return "world" if self.in_world else "screen"
+
+    @property
     def tri(self) -> int:
         """The most that it can come to."""
+        if self.emitter:
+            return 2 * self.emitter.most * self.lives
         if isinstance(self.shows, Drawing):
             return 2 * self.shows.quads
         quads = sum(bool(each.glyph) for each in self.shows.at_rest) if isinstance(self.shows, Text) else 1
@@ -176,9 +196,18 @@ class Sprite(NamedTuple):
 
 
 def batches_of(sprites: Sequence[Sprite]) -> list[list[Sprite]]:
-    """Each is one draw: those in the world, and those on the screen."""
-    spaces = ([each for each in sprites if each.in_world == in_world and each.tri] for in_world in (True, False))
-    return list(filter(None, spaces))
+    """Each is one draw."""
+    batches = ([each for each in sprites if each.batch == batch and each.tri] for batch in _BATCHES)
+    return list(filter(None, batches))
+
+
+def looks_of(sprites: Sequence[Sprite]) -> dict[tuple[bytes, object], Sprite]:
+    """The first emitter of each look. Those that look alike share a row of the shader's table."""
+    looks: dict[tuple[bytes, object], Sprite] = {}
+    for each in sprites:
+        if each.emitter:
+            looks.setdefault((each.emitter.look, each.shows), each)
+    return looks
 
 
 def pieces_of(shows: Sheet | Text | Drawing | None) -> list[Frame | Glyph]:
@@ -197,7 +226,7 @@ def interface_cells(sprites: Sequence[Sprite]) -> dict[Frame | Glyph, int]:
 
 
 def sheet_of(module: Module, node: Node, picture: Picture) -> Sheet:
-    (columns, rows), frame = attr(node, "frames"), attr(node, "frame")
+    (columns, rows), frame = attr(node, "frames"), node.attrs.get("frame", 0)
     width, height = picture.header.width, picture.header.height
     if width % columns or height % rows:
         predicate = f"cannot cut {width:,} by {height:,} pixels into {columns} by {rows} equal frames"

@@ -225,7 +225,7 @@ class _Builder:
             node.draws = [Draw(quads, instances=Instances(1, batches=int(each.node in firsts)), is_2d=True)]
             node.textures = [page for page, nodes in zip(pages, users, strict=True) if each.node in nodes]
             node.copies = 1  # Its triangles are already those of all its copies.
-            if each.in_world:
+            if each.in_world and not each.emitter:
                 node.bounds = _around(np.array([quad_of(each)]))
 
     def _add_skeletons(self) -> None:

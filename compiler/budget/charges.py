@@ -27,6 +27,7 @@ _VARIANT_BYTES, _STEP_BYTES = 16 << 10, 256  # All the shaders of one sort of ma
 _EXTENSION_BYTES, _GLASS_BYTES = 20 << 10, 12 << 10  # What extensions add to a variant, and glass to a frame.
 _MORPH_BYTES = 4 << 10  # What morph targets add to those. Their mesh may be drawn without them too.
 _SPRITE_SHADER_BYTES = 16 << 10  # For the programs of both passes, on both of a browser's paths.
+_PARTICLE_SHADER_BYTES = 16 << 10  # The same, of particles.
 _LOSS_OF_ALL = 10_000  # So an error of 1% loses 100.
 
 
@@ -220,7 +221,8 @@ def _rising(errors: Sequence[float]) -> list[int]:
 def sprite_charges(legal: Legal, budget: SceneBudget) -> Iterator[Charge]:
     sprites, packed = legal.scene.sprites, legal.target is not None
     for each in sprites:
-        yield Charge(budget.account_of[each.node], [each.node], "quads", (Offer("", {"tri": each.tri}),))
+        label = "particles" if each.emitter else "quads"
+        yield Charge(budget.account_of[each.node], [each.node], label, (Offer("", {"tri": each.tri}),))
     for nodes in ([each.node for each in batch] for batch in batches_of(sprites)):
         yield Charge(budget.common_account(nodes), nodes, "sprites", (Offer("", {"draw": 1}),))
     for page, users in zip(legal.atlas.pages, legal.atlas.users, strict=True):
@@ -234,4 +236,7 @@ def sprite_bytes(legal: Legal) -> int:
         return 0
     from ..sprite_tables import sprite_tables
 
-    return sprite_tables(legal.scene.sprites, legal.atlas).bytes + _SPRITE_SHADER_BYTES
+    tables = sprite_tables(legal.scene.sprites, legal.atlas)
+    # Each of a browser's two frame graphs has the looks again.
+    particles = _PARTICLE_SHADER_BYTES + 2 * tables.arrays["looks"].nbytes if "looks" in tables.arrays else 0
+    return tables.bytes + _SPRITE_SHADER_BYTES + particles

@@ -9,6 +9,7 @@ from typing import Literal
 from ...engine.pack.uniforms import FRAME, MATERIAL, MOST_SUNS
 from ...scene.grading import Grading
 from ...scene.model import Environment, Scene
+from ...scene.sprites import looks_of
 from ...scene.surroundings import Sky
 from ...specs.target import Target
 from ..legalize import shadow_tiles, tiles_of
@@ -43,7 +44,8 @@ class Features:
     grading: Grading | None
     transform_bits: int  # A row of the texture of transforms has 2 to this power of them.
     pages: int = 0  # Of its atlas.
-    sprites: Mapping[str, int] = field(default_factory=dict)  # Their triangles, in each space that has any.
+    sprites: Mapping[str, int] = field(default_factory=dict)  # Their triangles, in each batch that has any.
+    looks: int = 0  # Of its particles.
 
     @property
     def version(self) -> str:
@@ -67,7 +69,7 @@ class Features:
     @property
     def encodes_early(self) -> bool:
         """Where nothing must blend in linear light, fragments are encoded as sRGB before their samples resolve."""
-        blends = self.has_sorted_draws or "world" in self.sprites
+        blends = self.has_sorted_draws or "world" in self.sprites or self.looks
         return self.samples > 1 and not (self.float_targets or blends or self.grading)
 
     @property
@@ -153,7 +155,7 @@ def features_of(scene: Scene, target: Target, has_sorted_draws: bool, pages: int
     glass = {each.surface for each in scene.drawn if each.surface.is_glass and each.geometry.tri and each.copies}
     sprites = Counter[str]()
     for each in scene.sprites:
-        sprites["world" if each.in_world else "screen"] += each.tri
+        sprites[each.batch] += each.tri
     return Features(
         pipeline=pipeline,
         float_targets="float_targets" in target.capabilities,
@@ -177,6 +179,7 @@ def features_of(scene: Scene, target: Target, has_sorted_draws: bool, pages: int
         transform_bits=transform_bits(target),
         pages=pages,
         sprites=+sprites,
+        looks=len(looks_of(scene.sprites)),
     )
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from ...engine.pack.content import is_sorted, surface_key, vertex_format
 from ...engine.pack.entry import Entry
 from ...geometry.color import to_srgb, tone_mapped
-from ..shaders.programs import Variant, compute_program, screen_program, sprite_program
+from ..shaders.programs import Variant, compute_program, particle_program, screen_program, sprite_program
 from .backdrop import with_backdrop
 from .features import Features
 from .glass import with_glass
@@ -56,6 +56,10 @@ def graph_of(features: Features) -> Graph:
     if "world" in features.sprites:
         updates, (scene, depth) = {"color": scene, "depth": depth}, ("with_sprites", "tested_again")
         sprites.append(_sprites(features, "sprites", "world", {"color": scene, "depth": depth}, updates))
+    for name in ("particles", "glowing_particles"):
+        if name in features.sprites:
+            updates, (scene, depth) = {"color": scene, "depth": depth}, (f"with_{name}", f"tested_by_{name}")
+            sprites.append(_particles(features, name, {"color": scene, "depth": depth}, updates))
     if "screen" in features.sprites:
         sprites.append(_sprites(features, "overlay", "screen", {"color": "overlaid"}, {"color": "frame"}))
     passes = (*_preparing(features), *_occlusion(features), *opaque, blend, *_finishing(features, scene, depth))
@@ -75,6 +79,20 @@ def _sprites(features: Features, name: str, space: str, writes: dict[str, str], 
         program=sprite_program(features.version, features.flags, features.pages, space == "screen"),
         settings={"space": space},
         triangles=features.sprites[space],
+    )
+
+
+def _particles(features: Features, name: str, writes: dict[str, str], updates: dict[str, str]) -> Pass:
+    adds = name == "glowing_particles"
+    return Pass(
+        name,
+        "draw_particles",
+        share=6,
+        writes=writes,
+        updates=updates,
+        program=particle_program(features.version, features.flags, features.pages, features.looks, adds),
+        settings={"adds": adds},
+        triangles=features.sprites[name],
     )
 
 

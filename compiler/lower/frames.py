@@ -10,6 +10,7 @@ import numpy as np
 from ...engine.pack.bindings import EXACT, Sampling
 from ...engine.pack.entry import Entry
 from ...engine.pack.manifest import PROFILE, Profile
+from ...engine.pack.particles import NEAREST, PARTICLE
 from ...engine.pack.uniforms import MOST_GROUPS, ROWS
 from ...report.diagnostic import Diagnostic, Place
 from ...report.words import bare
@@ -23,11 +24,11 @@ from ..graph.pipelines import DrawGroup, drawn_by, graph_of, missing_variants, p
 from ..graph.schedule import DEFAULT_FRAME, Pass, Schedule, Timing, balanced, schedule
 from ..naming import entry_id, fingerprint
 from ..rules import UNSUPPORTED
-from ..shaders.inputs import Inputs, bound_textures, constant_blocks
+from ..shaders.inputs import Constants, Inputs, bound_textures, constant_blocks
 from ..shaders.interface import Interface, interface_of
 from ..shaders.programs import Family, Program, mesh_program
 from ..shaders.rules import MISSING_VARIANT, PASS_BUDGET, TOO_MANY_VARIANTS
-from ..shaders.streams import streams
+from ..shaders.streams import particle_stream, streams
 
 _SETTLING_FRAMES = 8
 _FILTERABLE = ("rgba8", "rgba16f")
@@ -69,7 +70,6 @@ class Frames:
     ) -> Entry:
         plan = schedule(graph := graph_of(features))
         timing = self._timing(fit, plan)
-        self.diagnostics += self._device_faults(fit, surfaces, len(scene.arrays["draws"]))
         programs: dict[tuple[tuple[str, str], ...], int] = {}
 
         def number(program: Program) -> int:
@@ -90,7 +90,9 @@ class Frames:
             sampling = _sampling(each, plan, [each.program] if each.program else map(made, sorts))
             passes.append(_pass(each, plan) | own | figures | {"sampling": sampling})
         shaders = {id: self._interfaces[id] for stages in programs for _, id in stages}
-        constants = constant_blocks({**features.constants, **inputs.constants}, shaders.values())
+        values = {**features.constants, **inputs.constants, **_particle_constants(scene)}
+        constants = constant_blocks(values, shaders.values())
+        self.diagnostics += self._device_faults(fit, surfaces, len(scene.arrays["draws"]), constants)
         textures = bound_textures(inputs.textures, shaders.values())
         for key in missing_variants(scene, entries, tables, passes):
             name = fit.legal.scene.module.name
@@ -103,11 +105,12 @@ class Frames:
             "output": plan.target_of[graph.output],
             "dropped": [each.name for each in plan.dropped],
             "loans": timing.loans,
-            "streams": streams(),
+            "streams": streams() | ({"particles": particle_stream()} if features.looks else {}),
             "constants": list(constants),
             "textures": textures,
         }
-        arrays = {name: np.zeros(0, rows) for name, rows in ROWS.items()} | constants
+        layouts = ROWS | ({"Particle": PARTICLE} if features.looks else {})
+        arrays = {name: np.zeros(0, rows) for name, rows in layouts.items()} | constants
         mark = fingerprint(meta, {name: [str(array.dtype), array.tobytes().hex()] for name, array in arrays.items()})
         deps = PROFILE, *shaders, *dict.fromkeys(each["entry"] for each in textures.values())
         return Entry(entry_id("graph", mark), "graph", meta, arrays, deps, mark, scene.source)
@@ -161,10 +164,14 @@ class Frames:
             )
         return timing
 
-    def _device_faults(self, fit: Fit, surfaces: Sequence[DrawGroup], draws: int) -> Iterator[Diagnostic]:
+    def _device_faults(
+        self, fit: Fit, surfaces: Sequence[DrawGroup], draws: int, constants: Mapping[str, np.ndarray]
+    ) -> Iterator[Diagnostic]:
         name, limits = fit.legal.scene.module.name, self.target.limits
         parameters = max((surface.variant.family.parameters for surface in surfaces), default=None)
-        for resource, use in device_needs(self.target, parameters, draws).items():
+        needs = device_needs(self.target, parameters, draws)
+        needs["uniform_block"] = max([needs["uniform_block"], *(block.nbytes for block in constants.values())])
+        for resource, use in needs.items():
             if use > limits.get(resource, use):
                 message = f"drawing {name} takes a `{resource}` of {use:,}, and the device has {limits[resource]:,}"
                 data = {"resource": resource, "use": use, "limit": limits[resource], "target": self.target.name}
@@ -173,6 +180,14 @@ class Frames:
             yield UNSUPPORTED.at(
                 Place(name), f"{name} has {len(surfaces):,} materials, and at most {MOST_GROUPS - 1:,} can be drawn"
             )
+
+
+def _particle_constants(scene: Entry) -> Constants:
+    if "looks" not in scene.arrays:
+        return {}
+    lens = scene.meta["camera"]
+    seen = lens.get("near") or NEAREST, lens.get("far") or np.finfo(np.float32).max
+    return {"Particles": {"seen": seen, "looks": scene.arrays["looks"].view("<f4")}}
 
 
 def _pass(each: Pass, plan: Schedule) -> dict[str, Any]:

@@ -64,8 +64,12 @@ def interface_of(source: str) -> Interface:
     return Interface(
         {name: tuple(member(*each) for each in _MEMBER.findall(body)) for name, body in _BLOCK.findall(source)},
         {name: type for type, name in _SAMPLER.findall(source)},
-        {name: int(location) for location, name in _ATTRIBUTE.findall(source)},
+        attributes_of(source),
     )
+
+
+def attributes_of(source: str) -> dict[str, int]:
+    return {name: int(location) for location, name in _ATTRIBUTE.findall(source)}
 
 
 def std140(block: Block) -> np.dtype:

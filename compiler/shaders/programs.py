@@ -15,6 +15,7 @@ import numpy as np
 from ...engine.pack.content import OFFSET_TEXELS, is_sorted
 from ...engine.pack.entry import Entry
 from ...engine.pack.opcodes import EXTENSIONS, OUTPUTS, Shade
+from ...engine.pack.particles import LOOK
 from ...engine.pack.sprites import GLYPH_SPREAD, PAGE_LEVELS, Ink
 from ...engine.pack.uniforms import CLUSTERS, FRAME, MATERIAL, MOST_GROUPS, ROW_TEXELS, VIEW
 from ...geometry.ggx import ALBEDO_FIT, FRESNEL_FIT
@@ -250,9 +251,21 @@ def compute_program(version: str, flags: Flags, *pieces: str) -> Program:
 def sprite_program(version: str, scene: Flags, pages: int, on_screen: bool) -> Program:
     """Each quad picks its own page and filter, so none breaks a batch."""
     flags = {**({"ON_SCREEN": True} if on_screen else scene), **_SPRITE_CONSTANTS}
-    tone = piece("srgb") if on_screen else "" if scene["FLOAT_TARGETS"] else piece("tone")
+    return _quad_program(version, flags, pages, "sprite.vert")
+
+
+def particle_program(version: str, scene: Flags, pages: int, looks: int, adds: bool) -> Program:
+    """The shader names each row of a look by the field that starts it."""
+    rows = {f"LOOK_{name.upper()}": field[1] // 16 for name, field in (LOOK.fields or {}).items()}
+    rows |= {"LOOK_SIZE": LOOK.itemsize // 16, "LOOK_ROWS": looks * LOOK.itemsize // 16}
+    flags = {**scene, **_SPRITE_CONSTANTS, **rows, "PARTICLES": True, "ADDS": adds}
+    return _quad_program(version, flags, pages, "particle.vert")
+
+
+def _quad_program(version: str, flags: Flags, pages: int, vertex: str) -> Program:
+    tone = piece("srgb") if flags.get("ON_SCREEN") else "" if flags["FLOAT_TARGETS"] else piece("tone")
     return {
-        "vertex": assembled(version, flags, piece("sprite.vert")),
+        "vertex": assembled(version, flags, piece(vertex)),
         "fragment": assembled(version, flags, tone, *_air(flags, is_lit=False), _paged(pages), piece("sprite.frag")),
     }
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from ...engine.pack.content import EXTRA, MORPH, SKIN, VERTEX
+from ...engine.pack.particles import PARTICLE
 from ...engine.pack.sprites import QUAD
 from ...engine.pack.uniforms import INSTANCE
-from .interface import interface_of
+from .interface import attributes_of
 from .programs import piece
 
 
@@ -37,9 +38,16 @@ def streams() -> dict[str, dict[str, Any]]:
     }
 
 
+@cache
+def particle_stream() -> dict[str, Any]:
+    rows = np.dtype([(name, "<f4", 4) for name in ("to_x", "to_y", "to_z", "birth")])
+    assert rows.itemsize == PARTICLE.itemsize
+    return _stream("particle.vert", rows, per_instance=True, **{name: (name, "f32x4") for name in rows.names or ()})
+
+
 def _stream(shader: str, rows: np.dtype, per_instance: bool = False, **read: tuple[str, str]) -> dict[str, Any]:
     """Each attribute starts at a field of a row, and has a format of the RHI's."""
-    locations = interface_of(piece(shader)).attributes
+    locations = attributes_of(piece(shader))
     offsets: dict[str, int] = {name: field[1] for name, field in (rows.fields or {}).items()}
     attributes = [[locations[name], format, offsets[start]] for name, (start, format) in read.items()]
     return {"stride": rows.itemsize, "attributes": attributes, "per_instance": per_instance}

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SOURCES = Path(pack.__file__).parent.with_name("web")
 SHELLS = {"web": "shell/browser.js", "wechat": "shell/wechat.js", "douyin": "shell/douyin.js"}  # By platform or host.
+_PARTICLES = ("emitters", "particles")
 _ROOM_FOR_A_SCRIPT = 512  # In a subpackage: what stands round a program, and its rows in the tables of files.
 _ROOM_FOR_NAMES = 8 << 10  # The page or game.json, and the table of scenes and parts: enough for some thirty scenes.
 
@@ -43,17 +44,27 @@ def bundled(platform: str, features: Collection[str], contents: object, programs
 
 @cache
 def player_bytes(platform: str, has_sound: bool = False) -> int:
-    """What the player adds to a package that uses every feature but systems. Nothing, on a platform with no player."""
+    """What the player adds to a package that uses all but systems and particles, if the platform has a player."""
     if platform not in SHELLS:
         return 0
     features = [key for key in _modules(platform) if not key.startswith("system_") and (has_sound or key != "sound")]
-    return len(bundled(platform, features, None)) + _ROOM_FOR_NAMES
+    return len(bundled(platform, set(features).difference(_PARTICLES), None)) + _ROOM_FOR_NAMES
 
 
 def behaviour_scripts(platform: str, scene: Scene) -> dict[str, int]:
-    """By name, the bytes that a scene adds to the player: its program, and each system. Scenes share those."""
-    if platform not in SHELLS or not scene.has_behaviour:
+    """By name, the bytes that a scene adds to the player: its program, systems and particles. Scenes share those."""
+    if platform not in SHELLS:
         return {}
+    particles = {"particles": _particle_bytes(platform)} if any(each.emitter for each in scene.sprites) else {}
+    return particles | _logic_scripts(platform, scene) if scene.has_behaviour else particles
+
+
+@cache
+def _particle_bytes(platform: str) -> int:
+    return len(bundled(platform, ["sprites", *_PARTICLES], None)) - len(bundled(platform, ["sprites"], None)) + 64
+
+
+def _logic_scripts(platform: str, scene: Scene) -> dict[str, int]:
     from ..logic import lone_entry
     from .programs import programs_of
 
@@ -88,7 +99,10 @@ def _systems() -> list[str]:
 
 def _needed_by(entry: Entry) -> Iterator[str]:
     if entry.kind == "scene":
-        yield from (key for key in ("logic", "sprites") if key in entry.meta)
+        if "logic" in entry.meta:
+            yield "logic"
+        if "emitters" in entry.arrays:
+            yield from _PARTICLES
         if "bones" in entry.arrays:
             yield "animation"
         if "parameters" in entry.arrays:
@@ -99,6 +113,8 @@ def _needed_by(entry: Entry) -> Iterator[str]:
         yield "sound"
     elif entry.kind == "graph":
         yield from (each["name"] for each in entry.meta["passes"] if each["name"] in ("clusters", "shadows", "taa"))
+        if any(each["op"] == "draw_sprites" for each in entry.meta["passes"]):
+            yield "sprites"
     elif entry.kind == "texture" and entry.meta["format"].startswith("etc2"):
         yield "etc2"
     if any(each.coding["codec"] == "images" for each in entry.compressed.values()):

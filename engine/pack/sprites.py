@@ -22,6 +22,8 @@ class Ink(IntEnum):
     NEAREST = 2
     GLYPH = 3  # In its page's red. The next three numbers are for its green, blue and alpha.
     ROUNDED = 7  # A quad's `rect` is then the radius of its corners, the width of its ring or 0, its width and height.
+    SOFT = 8  # These two are for particles alone.
+    STAR = 9
 
 
 # `rect` is left, top, width and height in its page's texels. `box` is left, bottom, width and height: in ems from the

@@ -99,6 +99,7 @@ def _has_moved(frame: Frame, last: Frame) -> bool:
 def _shows_the_same(frame: Frame, last: Frame) -> bool:
     is_seen_alike = last.steady is frame.steady and last.lights is frame.lights
     is_seen_alike = is_seen_alike and last.snapshot.parameters is frame.snapshot.parameters
+    is_seen_alike = is_seen_alike and last.snapshot.particles is frame.snapshot.particles
     return is_seen_alike and last.snapshot.quads is frame.snapshot.quads and not _has_moved(frame, last)
 
 

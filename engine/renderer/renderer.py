@@ -14,7 +14,7 @@ from .frame import Frame, next_frame
 from .gpu_objects import Holding, Targets
 from .passes.clusters import ComputeClusters, CpuClusters
 from .passes.culling import ComputeCulling, CpuCulling, triangles_kept
-from .passes.drawing import Drawing, Resolving, Screen, Shading, SortedDrawing, SpriteDrawing
+from .passes.drawing import Drawing, ParticleDrawing, Resolving, Screen, Shading, SortedDrawing, SpriteDrawing
 from .passes.op import Op
 from .snapshot import Snapshot
 
@@ -28,6 +28,7 @@ OPS: dict[str, type[Op]] = {
     "draw": Drawing,
     "draw_sorted": SortedDrawing,
     "draw_sprites": SpriteDrawing,
+    "draw_particles": ParticleDrawing,
     "shade": Shading,
     "screen": Screen,
     "resolve": Resolving,

@@ -151,6 +151,21 @@ class Quads:
         return self.rows.take(self.first_on_screen + self.origins[2, self.first_on_screen :].argsort(kind="stable"))
 
 
+@dataclass(frozen=True, eq=False)
+class Particles:
+    """Those that live. It is the same object for as long as they look the same."""
+
+    rows: np.ndarray  # Of `PARTICLE`, as they were made.
+
+    def in_order(self, view: View, adds: bool) -> np.ndarray:
+        """Those that add light, or else those that cover: from far to near, by where they were born."""
+        rows = self.rows.compress(self.rows["adds"] == adds)
+        if adds:
+            return rows
+        (a, b, c), (x, y, z) = view.view[2, :3], rows["matrix"][:, :, 3].T.astype(float)
+        return rows.take((a * x + b * y + c * z).argsort(kind="stable"))
+
+
 class Motion(NamedTuple):
     """How a snapshot's matrices differ from those before them."""
 
@@ -175,3 +190,4 @@ class Snapshot(NamedTuple):
     motion: Motion | None = None  # None if `draws` is new.
     # By material, those of each that behaviour can change. It is another object when any has changed, as is that one.
     parameters: Mapping[int, np.ndarray] | None = None
+    particles: Particles | None = None

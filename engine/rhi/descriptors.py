@@ -111,6 +111,7 @@ class PipelineDesc:
     depth_test: Literal["less", "less_equal", "equal", "always"] | None = None
     depth_write: bool = False
     blend: bool = False  # Source over destination, by the source's straight alpha.
+    additive: bool = False  # With `blend`: the destination's colour is kept whole.
 
 
 @dataclass(frozen=True, slots=True)

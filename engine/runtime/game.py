@@ -137,6 +137,7 @@ class Director:
         stage.variables = {id: as_text(type, memory[address]) for id, type, address, _ in compiled.variables}
         for presenter in self.presenters.values():
             presenter.apply()
+        stage.emit()
 
 
 def _shown(compiled: Compiled, memory: Sequence[int], address: int) -> list[int]:

@@ -39,7 +39,7 @@ def metered(
         draws, _, triangles = device.replay(recordings, count)
         device.finish()
         us, start = (time.perf_counter_ns() - start) // 1000, time.perf_counter_ns()
-        is_drawing = each["op"] in ("draw", "draw_sorted", "draw_sprites")
+        is_drawing = each["op"] in ("draw", "draw_sorted", "draw_sprites", "draw_particles")
         is_view = is_drawing and "color" in each["writes"] and each["name"] != "motion"
         passes.append(each)
         costs.append(PassCost(str(each["name"]), us, int(each["us"]), draws, triangles or 0, int(each["tri"]), is_view))

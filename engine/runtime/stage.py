@@ -17,6 +17,7 @@ from ..world.scheduler import Scheduler
 from .animation import Animator
 from .fixtures import Fixtures, fixtures_of
 from .materials import SCENE, Parameters
+from .particles import Emitters
 from .showing import Showing
 from .sprites import Quilt, with_quads
 from .validation import check_scene, reading, require
@@ -48,6 +49,7 @@ class Stage:
         self._quilt = Quilt(content) if "sprites" in content.stored.meta else None
         self.interface: Callable[[], np.ndarray] | None = None  # Gives quads that cover all the others.
         self._parameters = Parameters(content) if content.stored.has("parameters") else None
+        self._emitters = Emitters(content, self._places) if content.stored.has("emitters") else None
         self._showing: Showing | None = None
         self._moved: Moved | None = None  # Since the last snapshot.
         if len(self._bones):
@@ -60,13 +62,37 @@ class Stage:
         return self.steps / RATE
 
     def step(self) -> None:
+        self.emit()
         self.steps += 1
         self.scheduler.step()
+        self.emit()
 
     def seek(self, seconds: float) -> None:
-        """Goes to the nearest step, and poses the rigs for it. No other system runs."""
-        self.steps = round(seconds * RATE)
-        self._animate()
+        """Goes to the nearest step, and poses the rigs and streams the particles for it. No other system runs."""
+        wanted = round(seconds * RATE)
+        first = wanted
+        if self._emitters:
+            self._emitters.rewind()
+            if len(self._bones):  # They may carry an emitter, which leaves a trail.
+                first = max(wanted - self._emitters.longest_life, min(wanted, 0))
+        for step in range(first, wanted + 1):
+            self.steps = step
+            self._animate()
+            self.emit()
+
+    def emit(self) -> None:
+        """Gives off the particles that are due. The first call makes up those of streams that ran before the start."""
+        if self._emitters:
+            self._emitters.stream(self.steps)
+
+    def burst(self, entity: int, count: int | None = None, point: Sequence[float] | None = None) -> None:
+        """Of a `particles` node, even a hidden one: from where it stands, or from a point in the world."""
+        if self._emitters:
+            self._emitters.burst(self.world.entities.checked(entity).item(), self.steps, count, point)
+
+    def set_emitting(self, entity: int, emitting: bool) -> None:
+        if self._emitters:
+            self._emitters.switch(self.world.entities.checked(entity).item(), emitting)
 
     def node(self, id: str) -> int:
         if id not in self._named:
@@ -165,6 +191,8 @@ class Stage:
         pairs = zip(slots.tolist(), twins[slots].tolist(), strict=True)
         materials = self._parameters.copied(dict(pairs)) if self._parameters else {}
         self._refit(self._fixtures.with_copies(twins, materials))
+        if self._emitters:
+            self._emitters.copy(twins)
         return dict(zip(originals.tolist(), copies.tolist(), strict=True))
 
     def despawn(self, entities: ArrayLike) -> None:
@@ -177,6 +205,8 @@ class Stage:
         self.world.despawn(self.world.entities.ids[slots])
         self._hierarchy.attach(slots, ROOT)
         self._refit(self._fixtures.without(gone))
+        if self._emitters:
+            self._emitters.forget(gone)
         if self._parameters:
             self._parameters.forget(slots.tolist())
 
@@ -190,10 +220,15 @@ class Stage:
         snapshot = shown.snapshot(camera or self._camera, worlds, moved)
         if self._parameters:
             snapshot = snapshot._replace(parameters=self._parameters.snapshot())
+        if self._emitters:
+            snapshot = snapshot._replace(particles=self._emitters.snapshot(self.steps))
         if self._quilt is None:
             return snapshot
         quads = self._quilt.quads(self._fixtures.sprites, shown.hidden, self.variables, worlds, shown.sprites_moved)
         return with_quads(snapshot, self._quilt.under(quads, self.interface()) if self.interface else quads)
+
+    def _places(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._worlds(), self._shown().hidden
 
     def _animate(self) -> None:
         if not self._is_bound:

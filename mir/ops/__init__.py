@@ -4,12 +4,25 @@ from typing import Any
 
 from ..kinds import BUDGET, PROVENANCE, Attr, Input, Op
 from ..model import Node
-from . import animation, behaviour, collision, host, interface, material, navigation, physics, placing, scene, sound
+from . import (
+    animation,
+    behaviour,
+    collision,
+    host,
+    interface,
+    material,
+    navigation,
+    particles,
+    physics,
+    placing,
+    scene,
+    sound,
+)
 
 __all__ = ["BUDGET", "GRAPHS", "GRAPH_OF", "OPS", "PROVENANCE", "Attr", "Input", "Op", "attr", "ids_in"]
 
 GRAPHS = {
-    "scene": scene.OPS + placing.OPS,
+    "scene": scene.OPS + particles.OPS + placing.OPS,
     "material": material.OPS,
     "animation": animation.OPS,
     "behaviour": (*behaviour.OPS, *collision.OPS, *navigation.OPS, *physics.OPS, *host.OPS),

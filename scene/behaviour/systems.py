@@ -26,7 +26,7 @@ CHECKERS: dict[str, str] = {
 }
 # The files of the library whose uses are checked by the module of the same name here. It has
 #   use_fault(scene, graph, use), which gives a message and its help, or None.
-_CHECKED_USES = ("characters", "solids", "animation", "appearance", "cameras", "walkers")
+_CHECKED_USES = ("particles", "characters", "solids", "animation", "appearance", "cameras", "walkers")
 
 
 def system_actors(graph: Graph) -> Iterator[tuple[str, bool]]:

@@ -49,6 +49,7 @@ def random_node(rng, id):
         painted(id, image, "reduce=textures, max_error=50%"),
         sprite(id, f'image="{image}"'),
         text(id, "Hello"),
+        node(id, "particles", f'rate=40, image="{image}", blend={"add" if "large" in image else "alpha"}'),
         node(id, "ui.button", f'text="Go on", image="{image}", slice=2, border=1'),
         node(id, "light.point", f"shadows={rng.choice(['true', 'false'])}"),
         node(f"{id}_m", "material.pbr", "alpha=blend") + box(id, f"material={id}_m"),

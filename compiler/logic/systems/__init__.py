@@ -22,6 +22,7 @@ SYSTEMS = (
     "devices",
     "animation",
     "appearance",
+    "particles",  # After `appearance`, so that a burst comes from where a thing is attached.
     "physics",
     "no_physics",
     "turns",

@@ -19,6 +19,11 @@ vec4 inked(int ink) {
     float reach = max(max(length(dFdx(v_texel)), length(dFdy(v_texel))), 1e-6);
     if (ink == INK_PLAIN) return vec4(1.0);
     if (ink == INK_ROUNDED) return vec4(1.0, 1.0, 1.0, rounded(reach));
+#if PARTICLES
+    vec2 out_by = abs(2.0 * v_texel - 1.0);
+    if (ink == INK_SOFT) return vec4(1.0, 1.0, 1.0, 1.0 - smoothstep(0.0, 1.0, length(out_by)));
+    if (ink == INK_STAR) return vec4(1.0, 1.0, 1.0, clamp(4.0 * (1.0 - sqrt(out_by.x) - sqrt(out_by.y)), 0.0, 1.0));
+#endif
     // A little sharper than a mesh's textures, and more so for a glyph, whose thin strokes a mip would lose.
     float level = clamp(log2(reach) - (ink >= INK_GLYPH ? 1.5 : 0.5), 0.0, float(PAGE_LEVELS - 1));
     vec2 texel = ink == INK_NEAREST && level == 0.0 ? floor(v_texel) + 0.5 : v_texel;
@@ -35,7 +40,11 @@ void main() {
     color.rgb = encoded(min(color.rgb, 1.0));  // As the frame already is.
 #else
 #if FOG
+#if ADDS
+    color.rgb *= exp(-environment.fog * v_depth);  // What is behind it has the fog's own light already.
+#else
     color.rgb = fogged(color.rgb, v_depth);
+#endif
 #endif
 #if FLOAT_TARGETS
     color.rgb = min(color.rgb, 6e4);

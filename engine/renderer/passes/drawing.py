@@ -1,4 +1,4 @@
-"""The passes that draw: meshes, from culling's lists or from far to near; sprites; and the whole screen."""
+"""The passes that draw: meshes, from culling's lists or from far to near; sprites; particles; and the whole screen."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -27,6 +27,8 @@ from ..resident_scene import INSTANCE_SLOT, Surface, streams_of
 from ..shadows import tile_at
 from .culling import sight_of
 from .op import WHOLE, Op
+
+_LONG_DEAD = 1000  # Seconds, which no particle lives.
 
 
 def begun(context: Context, each: Pass) -> list[Command]:
@@ -183,6 +185,39 @@ class SpriteDrawing(Op):
             self._written = made_from
             self._instances.write(quads.on_screen() if is_on_screen else quads.in_world(frame.steady))
         return (len(quads.rows) - quads.first_on_screen if is_on_screen else quads.first_on_screen,)
+
+    def commands(self, frame: Frame, part: int) -> list[Command]:
+        state = [SetPipeline(self._pipeline), SetStream(0, self._instances.handle), *self.context.pages]
+        return [*begun(self.context, self.each), *state, Draw(6, part)]
+
+
+class ParticleDrawing(Op):
+    """Their number changes on every frame, so it draws a round number, and the rest are long dead."""
+
+    def __init__(self, context: Context, each: Pass) -> None:
+        super().__init__(context, each)
+        self._most = each["tri"] // 2
+        self._instances = GrowingBuffer(context.holding, each["name"], "vertex")
+        streams = (context.content.streams["particles"],)
+        self._pipeline = context.pipeline(
+            each["program"], streams=streams, depth_test="less_equal", blend=True, additive=each["adds"]
+        )
+        self._written: tuple[object, ...] = ()  # What the instances were made from.
+        self._parts: tuple[int, ...] = ()
+
+    def update(self, frame: Frame) -> Iterable[int]:
+        """Its part is how many it draws."""
+        particles = frame.snapshot.particles
+        assert particles
+        if (made_from := (particles, frame.steady)) != self._written:
+            rows = particles.in_order(frame.steady, self.each["adds"])
+            self._written, self._parts = made_from, ()
+            if count := len(rows):
+                padded = np.zeros(max(count, min(1 << (count - 1).bit_length(), self._most)), rows.dtype)
+                padded[:count], padded["age"][count:] = rows, _LONG_DEAD
+                self._instances.write(padded)
+                self._parts = (len(padded),)
+        return self._parts
 
     def commands(self, frame: Frame, part: int) -> list[Command]:
         state = [SetPipeline(self._pipeline), SetStream(0, self._instances.handle), *self.context.pages]

@@ -12,6 +12,7 @@ from .arrays import PIECE, groups, mix, runs, transformed
 from .geometry import Fragments, Shot, rasterise
 from .glass import Behind
 from .grading import graded
+from .particles import blend_particles
 from .shading import Samples, blend_in_world, blend_on_screen
 from .textures import Textures
 
@@ -40,7 +41,10 @@ def render_reference(content: Content, snapshot: Snapshot, width: int, height: i
         colors = _shaded(shot, nearest, early)
         _blend(shot, np.flatnonzero(blended), nearest, colors, early)
         if snapshot.quads:
-            blend_in_world(shot, ((nearest >> _NUMBER_BITS) + 0.5) / _FURTHEST, colors, early)
+            depths = ((nearest >> _NUMBER_BITS) + 0.5) / _FURTHEST
+            blend_in_world(shot, depths, colors, early)
+            if snapshot.particles:
+                blend_particles(shot, depths, colors, early)
         for first in range(0, len(frame), PIECE):
             frame[first : first + PIECE] = np.rint(255 * graded(content, late(colors[first : first + PIECE])))
         blend_on_screen(shot, frame)

@@ -151,8 +151,8 @@ def blend_in_world(
     if not shot.snapshot.quads:
         return
     for quad in shot.snapshot.quads.in_world(shot.view):
-        corners = _corners(quad)
-        for pixels, own, places, values in _covered(shot, quad, corners @ shot.to_window.T):
+        corners = corners_of(quad)
+        for pixels, own, places, values in covered(shot, quad, corners @ shot.to_window.T):
             kept = own <= depths[pixels]
             positions = quad["corner"] + places @ np.array([quad["across"], quad["up"]])
             over = curve(shot.fogged(values[:, :3], pixels, positions))
@@ -172,16 +172,16 @@ def blend_on_screen(shot: Shot, frame: np.ndarray) -> None:
             [0, 0, 0, 0.5],
             np.eye(4)[3],
         ]
-        for pixels, _, _, values in _covered(shot, quad, _corners(quad) @ np.array(rows).T):
+        for pixels, _, _, values in covered(shot, quad, corners_of(quad) @ np.array(rows).T):
             frame[pixels] = np.rint(mix(frame[pixels], 255 * to_srgb(values[:, :3].clip(0, 1)), values[:, 3:]))
 
 
-def _corners(quad: np.ndarray) -> np.ndarray:
+def corners_of(quad: np.ndarray) -> np.ndarray:
     points = quad["corner"] + _PARTS @ np.array([quad["across"], quad["up"]])
     return np.concatenate([points, np.ones((2, 3, 1))], axis=2)
 
 
-def _covered(shot: Shot, quad: np.ndarray, window: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+def covered(shot: Shot, quad: np.ndarray, window: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
     """Pixels, their depths, how far across and up the quad they are, and their colours."""
     planes = weight_planes(window[:1])[0]  # One triangle's serve for both, which lie in one plane.
     for _, pixels, depths in rasterise(window, shot.width, shot.height):
@@ -199,6 +199,11 @@ def _inked(shot: Shot, quad: np.ndarray, texels: np.ndarray, reach: np.ndarray) 
     ink, (corner, size) = quad["ink"], quad["rect"].reshape(2, 2)
     if ink == Ink.PLAIN:
         return np.ones((len(texels), 4))
+    if ink in (Ink.SOFT, Ink.STAR):
+        out_by = abs(2 * texels - 1)
+        radii = np.linalg.norm(out_by, axis=1).clip(0, 1)
+        alphas = 1 - radii**2 * (3 - 2 * radii) if ink == Ink.SOFT else 4 * (1 - np.sqrt(out_by).sum(axis=1))
+        return np.column_stack((np.ones((len(texels), 3)), alphas.clip(0, 1)))
     if ink == Ink.ROUNDED:
         (radius, ring), beyond = corner, abs(texels - size / 2) - size / 2 + corner[0]
         inside = radius - np.linalg.norm(beyond.clip(0), axis=1) - np.minimum(beyond.max(axis=1), 0)

@@ -58,7 +58,6 @@ class GlBackend:
         ):
             gl.Enable(capability)
         gl.Disable(api.DITHER)
-        gl.BlendFuncSeparate(api.SRC_ALPHA, api.ONE_MINUS_SRC_ALPHA, api.ONE, api.ONE_MINUS_SRC_ALPHA)
 
     def create_buffer(self, handle: Handle, desc: BufferDesc, data: Bytes) -> None:
         self.context.make_current()

@@ -94,13 +94,18 @@ class Pipeline:
 
 def _state(gl: Gl, program: int, desc: PipelineDesc | ComputeDesc) -> list[tuple[object, tuple[Call]]]:
     """Each piece of OpenGL's state that it needs, and the call that sets it."""
-    values, switches = {"UseProgram": program}, {}
+    values, switches, blending = {"UseProgram": program}, {}, []
     if isinstance(desc, PipelineDesc):
         front = api.CW if desc.clockwise else api.CCW
         values |= {"FrontFace": front, "DepthFunc": _TESTS[desc.depth_test], "DepthMask": desc.depth_write}
         tests_depth = desc.depth_test is not None or desc.depth_write  # Off, it writes nothing.
         switches = {api.CULL_FACE: desc.cull, api.DEPTH_TEST: tests_depth, api.BLEND: desc.blend}
+        if desc.blend:
+            kept = api.ONE if desc.additive else api.ONE_MINUS_SRC_ALPHA
+            call = gl.call("BlendFuncSeparate", api.SRC_ALPHA, kept, api.ONE, api.ONE_MINUS_SRC_ALPHA)
+            blending = [("BlendFuncSeparate", (call,))]
     return [
+        *blending,
         *((function, (gl.call(function, value),)) for function, value in values.items()),
         *((switch, (gl.call("Enable" if is_on else "Disable", switch),)) for switch, is_on in switches.items()),
     ]

@@ -64,6 +64,7 @@ export class Director {
     }
     for (const { id, type, address } of compiled.variables) stage.variables[id] = asText(type, memory[address]);
     for (const presenter of this.presenters.values()) presenter.apply();
+    stage.emit();
   }
 
   /**

@@ -29,6 +29,8 @@ export class Frame {
     this.hasNewLights = true;
     /** The nodes', when they were last placed. */
     this.stamp = -1;
+    /** The emitters', when they were last drawn. */
+    this.emitted = -1;
     /** The stage's, when its draws were last listed. */
     this.version = -1;
     this.block = new Float32Array(this.layouts.Frame.size);
@@ -47,7 +49,9 @@ export class Frame {
   update(width, height, batches) {
     const { stage, placement } = this;
     const gl = this.gpu.gl;
+    stage.emit();
     stage.update();
+    if (stage.emitters && stage.emitters.stamp !== this.emitted) [this.stamp, this.emitted] = [-1, stage.emitters.stamp];
     const repainted = stage.parameters && batches.follow(stage.parameters);
     if (repainted) this.stamp = -1;
     // Listing the draws anew has every shadow drawn again.

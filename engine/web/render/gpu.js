@@ -1,7 +1,7 @@
 // A WebGL2 context, the objects that one renderer has made on it, and the state that it last set.
 
-/** Bits of `setState`. Blending is source over destination, by the source's straight alpha. */
-export const STATE = { cull: 1, clockwise: 2, depthTest: 4, depthWrite: 8, orEqual: 16, blend: 32 };
+/** Bits of `setState`. Blending is source over destination, by the source's straight alpha, unless it is `additive`. */
+export const STATE = { cull: 1, clockwise: 2, depthTest: 4, depthWrite: 8, orEqual: 16, blend: 32, additive: 64 };
 
 /**
  * @typedef {"Buffer" | "Texture" | "Renderbuffer" | "Framebuffer" | "Sampler" | "Shader" | "Program"
@@ -48,7 +48,6 @@ export class Gpu {
     const provoking = gl.getExtension("WEBGL_provoking_vertex");
     if (provoking) provoking.provokingVertexWEBGL(provoking.FIRST_VERTEX_CONVENTION_WEBGL);
     gl.disable(gl.DITHER);
-    gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   }
 
   /** @param {Kind} kind @param {number} [type] Of a shader. @returns {any} */
@@ -213,6 +212,10 @@ export class Gpu {
     if (changed & STATE.cull) this.turn(gl.CULL_FACE, state & STATE.cull);
     if (changed & STATE.depthTest) this.turn(gl.DEPTH_TEST, state & STATE.depthTest);
     if (changed & STATE.blend) this.turn(gl.BLEND, state & STATE.blend);
+    if (changed & STATE.additive) {
+      const kept = state & STATE.additive ? gl.ONE : gl.ONE_MINUS_SRC_ALPHA;
+      gl.blendFuncSeparate(gl.SRC_ALPHA, kept, gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    }
     if (changed & STATE.clockwise) gl.frontFace(state & STATE.clockwise ? gl.CW : gl.CCW);
     if (changed & STATE.depthWrite) gl.depthMask((state & STATE.depthWrite) > 0);
     if (changed & STATE.orEqual) gl.depthFunc(state & STATE.orEqual ? gl.LEQUAL : gl.LESS);

@@ -1,14 +1,12 @@
 // Draws all the sprites of the world, or all those of the screen, as instances of one quad.
 
 import { STATE } from "./gpu.js";
-import { GrowingBuffer } from "./growing.js";
-import { Attributes } from "./inputs.js";
+import { Instances, farToNear } from "./quads.js";
 
 // As in engine/pack/sprites.py.
 const IN_WORLD = -1;
 const UNSET = "0";
 const SPACE = [-1, 0.25]; // For a character that the atlas lacks.
-const CLEAR = [0, 0, 0, 0]; // Until a page arrives. A grey one would show each sprite as a box.
 
 /** @typedef {{ cell: number, x: number, y: number }} Letter A cell, and the pen in ems. */
 /** @typedef {{ entity: number, sprite: any, rank: number, depth: number }} Shown */
@@ -19,33 +17,15 @@ const ALONE = [{ cell: 0, x: 0, y: 0 }];
 /** @type {Record<string, import("./context.js").Op>} */
 export const ops = {
   draw_sprites(context, pass) {
-    const { gl, gpu, frame, stage } = context;
+    const { frame, stage } = context;
     const inWorld = pass.space === "world";
-    const quilt = new Quilt(stage, new GrowingBuffer(gpu), inWorld, frame.layouts.Quad);
-    const pages = stage.scene.meta.sprites.pages.map((/** @type {string} */ texture, /** @type {number} */ number) =>
-      context.textures.binding(`page${number}`, { texture, wrap: ["clamp", "clamp"], nearest: false }, CLEAR),
-    );
-    const begin = context.beginning(pass);
-    const array = gpu.make("VertexArray");
-    const attributes = new Attributes(gl, context.graph.streams.quads);
-    gl.bindVertexArray(array);
-    attributes.enable();
-    gl.bindVertexArray(null);
-    /** @type {WebGLBuffer | null} */
-    let pointed = null;
+    const instances = new Instances(context, pass, context.graph.streams.quads);
+    const quilt = new Quilt(stage, instances.rows, inWorld, frame.layouts.Quad);
     if (inWorld) frame.placement.occupants.push(quilt);
     return () => {
       if (!inWorld) quilt.list();
       quilt.fill(frame.views[0].view, frame.hasChanged);
-      if (!quilt.count) return;
-      begin();
-      gpu.use(context.programs[pass.program]);
-      gpu.setState(STATE.blend | (inWorld ? STATE.depthTest | STATE.orEqual : 0));
-      gpu.bind(pages);
-      gl.bindVertexArray(array);
-      if (pointed !== quilt.instances.buffer) attributes.point((pointed = quilt.instances.buffer));
-      gl.drawArraysInstanced(gl.TRIANGLES, 0, 6, quilt.count);
-      gpu.count(2 * quilt.count);
+      instances.draw(quilt.count, STATE.blend | (inWorld ? STATE.depthTest | STATE.orEqual : 0));
     };
   },
 };
@@ -53,7 +33,8 @@ export const ops = {
 /** The sprites and texts of one space, and their quads. */
 class Quilt {
   /**
-   * @param {import("../stage/stage.js").Stage} stage @param {GrowingBuffer} instances @param {boolean} inWorld
+   * @param {import("../stage/stage.js").Stage} stage @param {import("./growing.js").GrowingBuffer} instances
+   * @param {boolean} inWorld
    * @param {import("./inputs.js").Offsets} row A quad's.
    */
   constructor(stage, instances, inWorld, row) {
@@ -159,11 +140,6 @@ class Quilt {
     out[at + this.row.page] = page;
     out[at + this.row.ink] = ink;
   }
-}
-
-/** Not every engine's sort is stable. @param {Shown} a @param {Shown} b */
-function farToNear(a, b) {
-  return a.depth - b.depth || a.rank - b.rank;
 }
 
 /** Where each glyph of a text stands. It is worked out again only when a variable changes. */

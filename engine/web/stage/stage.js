@@ -62,6 +62,8 @@ export class Stage {
     /** @type {import("./materials.js").Parameters | null} */
     this.parameters = scene.has("parameters") ? new (feature(features, "materials").Parameters)(get, scene) : null;
     this.animator = scene.has("bones") ? new (feature(features, "animation").Animator)(get, scene) : null;
+    /** @type {import("./emitters.js").Emitters | null} */
+    this.emitters = scene.has("emitters") ? new (feature(features, "emitters").Emitters)(scene) : null;
     this.animate();
   }
 
@@ -71,8 +73,15 @@ export class Stage {
   }
 
   step() {
+    this.emit();
     this.steps++;
     this.animate();
+    this.emit();
+  }
+
+  /** Gives off the particles that are due. The first call makes up those of streams that ran before the start. */
+  emit() {
+    if (this.emitters) this.emitters.stream(this);
   }
 
   /** @param {number} entity @param {ArrayLike<number>} matrix Three rows of four, in its parent's space. */
@@ -142,6 +151,7 @@ export class Stage {
     }
     nodes.hidden[twin(original)] = 0;
     if (this.animator) this.animator.copy(twins, nodes);
+    if (this.emitters) this.emitters.copy(twins);
     const materials = this.parameters ? this.parameters.copied(twins) : new Map();
     const rigs = new Map();
     for (const draw of this.draws.filter((each) => twins.has(each.node))) {

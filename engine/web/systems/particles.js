@@ -1,0 +1,40 @@
+// Sets off the bursts that a step has asked for, and switches streams. It mirrors engine/runtime/systems/particles.py.
+
+import { ONE } from "../logic/vm.js";
+
+const BURST_WORDS = 6;
+
+export class Presenter {
+  /**
+   * @param {import("../logic/directing.js").Director} director
+   * @param {{ tally: number, bursts: number, switches: number[][] }} meta
+   */
+  constructor(director, meta) {
+    this.director = director;
+    this.meta = meta;
+    /** By actor, as the stage has them. @type {Map<number, number>} */
+    this.switches = new Map();
+    /** The step whose bursts were last set off. */
+    this.taken = -1;
+  }
+
+  apply() {
+    const { stage, session, entities } = this.director;
+    const { memory } = session;
+    const { tally, bursts, switches } = this.meta;
+    if (!stage.emitters) return;
+    for (const [actor, at] of switches) {
+      const entity = entities.get(actor);
+      if (entity === undefined || memory[at] === this.switches.get(actor)) continue;
+      this.switches.set(actor, memory[at]);
+      stage.emitters.on(entity).emitting = memory[at];
+    }
+    if (memory[tally] === this.taken) return;
+    this.taken = memory[tally];
+    for (let at = bursts; at < bursts + BURST_WORDS * memory[tally + 1]; at += BURST_WORDS) {
+      const entity = entities.get(memory[at]);
+      const point = memory[at + 2] ? [3, 4, 5].map((word) => memory[at + word] / ONE) : null;
+      if (entity !== undefined) stage.emitters.burst(stage, entity, memory[at + 1] === -1 ? null : memory[at + 1], point);
+    }
+  }
+}
