@@ -172,6 +172,14 @@ class Actor:
         """A character's metres a second in plan, for choosing between idling, walking and running."""
 
     @property
+    def emitting(self) -> bool:
+        """Whether a `particles` node gives off its `rate`. Those that it has given off live on."""
+
+    @emitting.setter
+    def emitting(self, emitting: bool) -> None:
+        ...
+
+    @property
     def mass(self) -> float:
         """A rigid body's kilograms."""
 
@@ -473,6 +481,12 @@ def lerp_angle(angle: float, target: float, t: float) -> float:
 
 def smoothstep(low: float, high: float, a: float) -> float:
     """Eases from 0 to 1 as `a` goes from `low` to `high`."""
+
+def burst(emitter: Actor, count: int=-1) -> None:
+    """Has a `particles` node give off so many at once, or with -1, as many as its `burst` says."""
+
+def burst_at(emitter: Actor, point: Vec3, count: int=-1) -> None:
+    """As `burst`, from a point in the world. The node stays where it is."""
 
 def push(body: Actor, impulse: Vec3) -> None:
     """Changes a rigid body's velocity at once, by newton-seconds over its mass. For a force, push by `force * dt`."""

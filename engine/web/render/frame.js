@@ -51,7 +51,10 @@ export class Frame {
     const gl = this.gpu.gl;
     stage.emit();
     stage.update();
-    if (stage.emitters && stage.emitters.stamp !== this.emitted) [this.stamp, this.emitted] = [-1, stage.emitters.stamp];
+    if (stage.emitters && stage.emitters.stamp !== this.emitted) {
+      this.emitted = stage.emitters.stamp;
+      this.stamp = -1;
+    }
     const repainted = stage.parameters && batches.follow(stage.parameters);
     if (repainted) this.stamp = -1;
     // Listing the draws anew has every shadow drawn again.

@@ -34,7 +34,8 @@ export class Presenter {
     for (let at = bursts; at < bursts + BURST_WORDS * memory[tally + 1]; at += BURST_WORDS) {
       const entity = entities.get(memory[at]);
       const point = memory[at + 2] ? [3, 4, 5].map((word) => memory[at + word] / ONE) : null;
-      if (entity !== undefined) stage.emitters.burst(stage, entity, memory[at + 1] === -1 ? null : memory[at + 1], point);
+      const count = memory[at + 1] === -1 ? null : memory[at + 1];
+      if (entity !== undefined) stage.emitters.burst(stage, entity, count, point);
     }
   }
 }

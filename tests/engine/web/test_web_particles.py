@@ -3,10 +3,8 @@
 import numpy as np
 import pytest
 
-from magicengine.engine.pack.package import open_package
 from magicengine.engine.renderer.reference.particles import quads_of
 from magicengine.engine.renderer.snapshot import view_of
-from magicengine.engine.runtime.game import Game
 from support.logic import logic, programs_in
 from support.rendering import camera, sharp, shown
 from support.scenes import box, node
@@ -34,7 +32,8 @@ MEDLEY = (
     particles(
         "paper",
         "burst=20, form=square, speed=[3, 7], spread=60, drag=3, gravity=[1, -2, 0], size=0.3, size_variation=0.5, "
-        "angle=[0, 360], spin=[-200, 200], tumble=[100, 400], color=[1, 1, 1], palette=[[1, 0, 0], [0, 1, 0], [0, 0, 1]]",
+        "angle=[0, 360], spin=[-200, 200], tumble=[100, 400], color=[1, 1, 1], "
+        "palette=[[1, 0, 0], [0, 1, 0], [0, 0, 1]]",
     ),
     particles("cards", 'burst=4, image="strip.png", frames=[3, 1], life=0.5, size=0.5, shape=box, extent=[3, 1, 9]'),
     node("gem", "group", "scale=1.5") + logic("gems", "template", "node=gem, copies=2"),
