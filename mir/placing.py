@@ -95,6 +95,7 @@ class _Joiner:
         nodes, root = self._rebased[path].nodes, _root_of(placing.module)
         names, replaced = self._namespace(placing, nodes, root)
         inner, settings = [], set[str]()
+        has_rig = any(node.op == "logic.camera" for node in nodes.values())  # It moves its camera in the world.
         for stated in nodes.values():
             gives = OPS[stated.op].gives
             if stated.id in replaced or gives in ("parameter", "root") or stated.op in self._settings:
@@ -105,7 +106,8 @@ class _Joiner:
             if placing.placement:
                 if stated.id == root:
                     _refuse_overrides(node, placing.placement, self._placements[node.id], placing.module.name)
-                node = _placed(node, placing.placement, root and names.ids[root])
+                is_loose = root is not None or (has_rig and node.op == "camera")
+                node = _placed(node, placing.placement, is_root=stated.id == root, is_loose=is_loose)
             if node.op == "scene.instance":
                 file, module = self._load(placing.paths, placing.module, origin.node)
                 inner.append(_Placing((*placing.paths, file), module, f"{prefix}{stated.id}{SEPARATOR}", node))
@@ -259,19 +261,19 @@ def _refuse_overrides(root: Node, placement: Node, origin: Origin, file: str) ->
             raise EXCLUSIVE.error(origin.place(section, min(keys)), message, subjects=[origin.id], help=advice)
 
 
-def _placed(node: Node, placement: Node, root: str | None) -> Node:
-    """A root stands as the placement says. With no root, all that has no parent stands in the placement.
+def _placed(node: Node, placement: Node, is_root: bool, is_loose: bool) -> Node:
+    """A root stands as the placement says. What has no parent stands in the placement, unless it `is_loose`.
 
     Its provenance stays behind, since that is checked in its own file.
     """
     known = OPS[node.op].attrs
-    if node.id == root:
+    if is_root:
         standing = _standing(placement)
         ousted = {other for key in standing if key in known for other in known[key].excludes}
         ousted |= {key for key in known if not standing.keys().isdisjoint(known[key].excludes)}
         attrs = {key: value for key, value in node.attrs.items() if key not in ousted}
         return Node(node.id, node.op, node.inputs, attrs | standing, {**node.budget, **placement.budget})
-    if root is None and OPS[node.op].gives == "place" and "parent" in known and "parent" not in node.attrs:
+    if not is_loose and OPS[node.op].gives == "place" and "parent" in known and "parent" not in node.attrs:
         return Node(node.id, node.op, node.inputs, {**node.attrs, "parent": Name(placement.id)}, node.budget)
     return Node(node.id, node.op, node.inputs, node.attrs, node.budget)
 

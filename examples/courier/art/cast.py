@@ -24,7 +24,7 @@ def courier() -> Model:
     model.add(box((0, 0.76, -0.28), (0.42, 0.18, 0.23)), "#b06d3c", "chest")
     model.add(box((0.06, 0.9, -0.25), (0.22, 0.13, 0.03)), "#fff8ea", "chest")
     model.add(ball((0, 1.2, 0), (0.26, 0.24, 0.25), 60), "#f5c39c", "head")
-    model.add(ball((0, 1.22, -0.07), (0.27, 0.21, 0.22), 40), "#5a3321", "head")
+    model.add(ball((0, 1.23, -0.1), (0.25, 0.2, 0.2), 40), "#5a3321", "head")
     model.add(drum((0, 1.32, 0), 0.25, 0.16, top=0.28, sides=12), "#2f6fc0", "head")
     model.add(box((0, 1.31, 0.27), (0.34, 0.035, 0.2)), "#1f3d70", "head")
     model.add(box((0, 1.37, 0.26), (0.09, 0.07, 0.03)), "#ffd75e", "head")

@@ -1,0 +1,4 @@
+kind: game
+name: courier
+entry: scenes/title.mir
+contract: courier
