@@ -78,7 +78,9 @@ def script_of(steps):
             if line:
                 lines.append((at, ", ".join(f"{k}: {v}" for k, v in {**line, "at": at, "hold": hold}.items())))
             at += hold
-    return "# Plays all three levels to the end.\n" + "".join(f"- {{{text}}}\n" for _, text in sorted(lines))
+    *texts, last = (text for _, text in sorted(lines))
+    listed = "".join(f"- {{{text}}}\n" for text in (*texts, f"{last}, name: last"))
+    return f"# Plays all three levels to the end. tests/support/courier.py writes it.\n{listed}"
 
 
 if __name__ == "__main__":

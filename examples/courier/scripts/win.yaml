@@ -1,0 +1,190 @@
+# Plays all three levels to the end. tests/support/courier.py writes it.
+- {input: play, at: 29, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 32, hold: 27}
+- {axis: move, value: [0.97, -0.26], at: 59, hold: 2}
+- {axis: move, value: [0.97, 0.26], at: 61, hold: 31}
+- {axis: move, value: [1.0, 0.0], at: 92, hold: 9}
+- {axis: move, value: [0.0, -1.0], at: 101, hold: 115}
+- {axis: move, value: [0.26, -0.97], at: 216, hold: 2}
+- {axis: move, value: [0.97, -0.26], at: 218, hold: 3}
+- {axis: move, value: [1.0, 0.0], at: 221, hold: 3}
+- {axis: move, value: [0.97, 0.26], at: 224, hold: 3}
+- {axis: move, value: [0.87, 0.5], at: 227, hold: 2}
+- {axis: move, value: [0.71, 0.71], at: 229, hold: 2}
+- {axis: move, value: [0.5, 0.87], at: 231, hold: 2}
+- {input: jump, at: 232, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 233, hold: 46}
+- {axis: move, value: [0.97, -0.26], at: 279, hold: 1}
+- {input: jump, at: 279, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 280, hold: 53}
+- {axis: move, value: [0.97, -0.26], at: 333, hold: 2}
+- {input: jump, at: 334, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 335, hold: 36}
+- {axis: move, value: [0.0, 1.0], at: 371, hold: 81}
+- {axis: move, value: [-0.26, 0.97], at: 452, hold: 17}
+- {axis: move, value: [0.71, 0.71], at: 469, hold: 23}
+- {axis: move, value: [0.87, 0.5], at: 492, hold: 24}
+- {axis: move, value: [0.97, 0.26], at: 516, hold: 16}
+- {axis: move, value: [1.0, 0.0], at: 532, hold: 12}
+- {input: jump, at: 543, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 544, hold: 29}
+- {axis: move, value: [1.0, 0.0], at: 573, hold: 18}
+- {input: jump, at: 590, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 591, hold: 35}
+- {axis: move, value: [1.0, 0.0], at: 626, hold: 58}
+- {input: jump, at: 639, hold: 1}
+- {axis: move, value: [0.97, -0.26], at: 684, hold: 32}
+- {axis: move, value: [-0.97, 0.26], at: 716, hold: 45}
+- {input: jump, at: 735, hold: 1}
+- {axis: move, value: [-1.0, 0.0], at: 761, hold: 52}
+- {input: jump, at: 778, hold: 1}
+- {axis: move, value: [-0.97, -0.26], at: 813, hold: 61}
+- {input: jump, at: 825, hold: 1}
+- {axis: move, value: [-0.87, -0.5], at: 874, hold: 1}
+- {input: jump, at: 874, hold: 1}
+- {axis: move, value: [-0.97, -0.26], at: 875, hold: 43}
+- {axis: move, value: [-1.0, 0.0], at: 918, hold: 34}
+- {axis: move, value: [0.0, 1.0], at: 952, hold: 87}
+- {axis: move, value: [0.26, 0.97], at: 1039, hold: 16}
+- {axis: move, value: [-0.97, -0.26], at: 1055, hold: 41}
+- {axis: move, value: [-0.87, -0.5], at: 1096, hold: 37}
+- {axis: move, value: [-1.0, 0.0], at: 1133, hold: 44}
+- {axis: move, value: [-0.97, 0.26], at: 1177, hold: 23}
+- {axis: move, value: [0.0, 1.0], at: 1200, hold: 40}
+- {axis: move, value: [0.26, 0.97], at: 1240, hold: 12}
+- {axis: move, value: [-0.97, -0.26], at: 1252, hold: 75}
+- {axis: move, value: [-0.87, -0.5], at: 1327, hold: 6}
+- {axis: move, value: [-0.71, -0.71], at: 1333, hold: 29}
+- {axis: move, value: [-0.87, -0.5], at: 1362, hold: 14}
+- {axis: move, value: [0.0, 1.0], at: 1376, hold: 47}
+- {axis: move, value: [0.26, 0.97], at: 1423, hold: 16}
+- {axis: move, value: [0.87, 0.5], at: 1439, hold: 8}
+- {axis: move, value: [0.97, 0.26], at: 1447, hold: 24}
+- {axis: move, value: [1.0, 0.0], at: 1615, hold: 74}
+- {axis: move, value: [0.97, 0.26], at: 1689, hold: 44}
+- {axis: move, value: [0.0, 1.0], at: 1733, hold: 64}
+- {axis: move, value: [0.26, 0.97], at: 1797, hold: 9}
+- {axis: move, value: [1.0, 0.0], at: 1806, hold: 10}
+- {axis: move, value: [0.97, -0.26], at: 1816, hold: 12}
+- {input: jump, at: 1827, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 1828, hold: 43}
+- {axis: move, value: [1.0, 0.0], at: 1871, hold: 6}
+- {input: jump, at: 1876, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 1877, hold: 40}
+- {axis: move, value: [0.87, 0.5], at: 1917, hold: 1}
+- {axis: move, value: [-0.87, -0.5], at: 1918, hold: 18}
+- {axis: move, value: [-0.97, -0.26], at: 1936, hold: 50}
+- {input: jump, at: 1937, hold: 1}
+- {input: jump, at: 1943, hold: 1}
+- {axis: move, value: [-0.87, -0.5], at: 1986, hold: 10}
+- {input: jump, at: 1995, hold: 1}
+- {axis: move, value: [-1.0, 0.0], at: 1996, hold: 40}
+- {axis: move, value: [-0.97, -0.26], at: 2036, hold: 17}
+- {axis: move, value: [-0.71, -0.71], at: 2053, hold: 75}
+- {axis: move, value: [-0.5, -0.87], at: 2128, hold: 44}
+- {axis: move, value: [-0.71, -0.71], at: 2172, hold: 1}
+- {axis: move, value: [-1.0, 0.0], at: 2173, hold: 124}
+- {axis: move, value: [-0.97, 0.26], at: 2297, hold: 31}
+- {axis: move, value: [-0.71, 0.71], at: 2328, hold: 20}
+- {axis: move, value: [-0.5, 0.87], at: 2348, hold: 8}
+- {input: jump, at: 2355, hold: 1}
+- {axis: move, value: [-0.97, 0.26], at: 2356, hold: 33}
+- {axis: move, value: [-1.0, 0.0], at: 2389, hold: 19}
+- {input: jump, at: 2407, hold: 1}
+- {axis: move, value: [-0.97, 0.26], at: 2408, hold: 36}
+- {axis: move, value: [-0.87, 0.5], at: 2444, hold: 4}
+- {axis: move, value: [0.97, -0.26], at: 2448, hold: 12}
+- {axis: move, value: [0.87, -0.5], at: 2460, hold: 14}
+- {input: jump, at: 2467, hold: 1}
+- {input: jump, at: 2473, hold: 1}
+- {axis: move, value: [0.97, -0.26], at: 2474, hold: 51}
+- {axis: move, value: [0.87, -0.5], at: 2525, hold: 2}
+- {input: jump, at: 2526, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 2527, hold: 31}
+- {axis: move, value: [0.87, 0.5], at: 2558, hold: 16}
+- {axis: move, value: [0.26, 0.97], at: 2574, hold: 34}
+- {axis: move, value: [0.0, 1.0], at: 2608, hold: 54}
+- {axis: move, value: [0.26, 0.97], at: 2662, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 2663, hold: 52}
+- {axis: move, value: [1.0, 0.0], at: 2715, hold: 29}
+- {axis: move, value: [0.97, -0.26], at: 2744, hold: 84}
+- {input: jump, at: 2762, hold: 1}
+- {axis: move, value: [0.0, 1.0], at: 2828, hold: 115}
+- {axis: move, value: [-0.26, 0.97], at: 2943, hold: 20}
+- {axis: move, value: [0.0, 1.0], at: 2963, hold: 195}
+- {axis: move, value: [-1.0, 0.0], at: 3158, hold: 60}
+- {axis: move, value: [-0.97, -0.26], at: 3218, hold: 16}
+- {axis: move, value: [1.0, 0.0], at: 3234, hold: 170}
+- {axis: move, value: [0.97, -0.26], at: 3404, hold: 49}
+- {axis: move, value: [1.0, 0.0], at: 3453, hold: 49}
+- {axis: move, value: [0.0, 1.0], at: 3502, hold: 35}
+- {axis: move, value: [-0.26, 0.97], at: 3537, hold: 14}
+- {axis: move, value: [-0.97, 0.26], at: 3551, hold: 26}
+- {axis: move, value: [-1.0, 0.0], at: 3577, hold: 26}
+- {axis: move, value: [-0.97, -0.26], at: 3603, hold: 73}
+- {axis: move, value: [0.0, 1.0], at: 3676, hold: 31}
+- {axis: move, value: [0.26, 0.97], at: 3707, hold: 82}
+- {axis: move, value: [0.0, 1.0], at: 3789, hold: 2}
+- {axis: move, value: [0.0, 1.0], at: 3936, hold: 122}
+- {axis: move, value: [0.26, 0.97], at: 4058, hold: 30}
+- {axis: move, value: [0.5, 0.87], at: 4088, hold: 5}
+- {axis: move, value: [1.0, 0.0], at: 4093, hold: 4}
+- {axis: move, value: [0.97, -0.26], at: 4097, hold: 22}
+- {axis: move, value: [0.87, -0.5], at: 4119, hold: 6}
+- {input: jump, at: 4124, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 4125, hold: 49}
+- {axis: move, value: [0.97, 0.26], at: 4174, hold: 2}
+- {axis: move, value: [0.97, -0.26], at: 4176, hold: 22}
+- {axis: move, value: [1.0, 0.0], at: 4198, hold: 2}
+- {input: jump, at: 4199, hold: 1}
+- {axis: move, value: [0.87, -0.5], at: 4200, hold: 54}
+- {axis: move, value: [0.97, -0.26], at: 4254, hold: 3}
+- {axis: move, value: [0.87, -0.5], at: 4257, hold: 40}
+- {axis: move, value: [0.71, -0.71], at: 4297, hold: 2}
+- {input: jump, at: 4298, hold: 1}
+- {axis: move, value: [0.0, -1.0], at: 4299, hold: 42}
+- {axis: move, value: [-0.26, -0.97], at: 4341, hold: 11}
+- {axis: move, value: [1.0, 0.0], at: 4352, hold: 8}
+- {axis: move, value: [0.97, 0.26], at: 4360, hold: 21}
+- {axis: move, value: [0.87, 0.5], at: 4381, hold: 4}
+- {axis: move, value: [0.0, 1.0], at: 4385, hold: 16}
+- {axis: move, value: [-0.26, 0.97], at: 4401, hold: 5}
+- {input: jump, at: 4405, hold: 1}
+- {axis: move, value: [0.5, 0.87], at: 4406, hold: 65}
+- {axis: move, value: [0.71, 0.71], at: 4471, hold: 2}
+- {input: jump, at: 4472, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 4473, hold: 47}
+- {axis: move, value: [0.97, 0.26], at: 4520, hold: 7}
+- {axis: move, value: [-0.97, 0.26], at: 4527, hold: 23}
+- {axis: move, value: [-1.0, 0.0], at: 4550, hold: 13}
+- {input: jump, at: 4562, hold: 1}
+- {axis: move, value: [-0.71, 0.71], at: 4563, hold: 42}
+- {axis: move, value: [-0.5, 0.87], at: 4605, hold: 24}
+- {axis: move, value: [-0.87, 0.5], at: 4629, hold: 22}
+- {axis: move, value: [-0.97, 0.26], at: 4651, hold: 8}
+- {input: jump, at: 4658, hold: 1}
+- {axis: move, value: [-0.26, 0.97], at: 4659, hold: 25}
+- {axis: move, value: [0.0, 1.0], at: 4684, hold: 37}
+- {axis: move, value: [-0.87, 0.5], at: 4721, hold: 7}
+- {axis: move, value: [-0.97, 0.26], at: 4728, hold: 26}
+- {input: jump, at: 4753, hold: 1}
+- {axis: move, value: [-1.0, 0.0], at: 4754, hold: 76}
+- {input: jump, at: 4829, hold: 1}
+- {axis: move, value: [-0.97, -0.26], at: 4830, hold: 46}
+- {axis: move, value: [-1.0, 0.0], at: 4876, hold: 85}
+- {axis: move, value: [-0.97, 0.26], at: 4961, hold: 52}
+- {axis: move, value: [-1.0, 0.0], at: 5013, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 5014, hold: 43}
+- {axis: move, value: [1.0, 0.0], at: 5057, hold: 86}
+- {axis: move, value: [0.97, 0.26], at: 5143, hold: 2}
+- {axis: move, value: [0.0, 1.0], at: 5145, hold: 128}
+- {axis: move, value: [-0.26, 0.97], at: 5273, hold: 12}
+- {axis: move, value: [0.87, 0.5], at: 5285, hold: 25}
+- {axis: move, value: [0.97, 0.26], at: 5310, hold: 10}
+- {input: jump, at: 5319, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 5320, hold: 46}
+- {axis: move, value: [0.97, 0.26], at: 5366, hold: 21}
+- {axis: move, value: [1.0, 0.0], at: 5387, hold: 5}
+- {input: jump, at: 5391, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 5392, hold: 30}
+- {axis: move, value: [1.0, 0.0], at: 5422, hold: 9, name: last}
