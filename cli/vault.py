@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from .arguments import add_repeated, command
+from .arguments import add_repeated, command, whole
 
 if TYPE_CHECKING:
     from ..checkers.run import Run
@@ -33,6 +33,25 @@ def add_commands(commands: Any) -> None:
     models.add_argument("--pivot", choices=["base", "keep"], default="", help="the default is the middle of its base")
     models.add_argument("--winding", choices=["mend", "keep"], default="", help="keep faces that point inward")
 
+    parser = vault_command(vault, "use", "vault:use", "copy entries into the project, fitted, with their provenance")
+    parser.add_argument("names", nargs="+", metavar="NAME", help="the entries")
+    parser.add_argument("-o", "--output", metavar="DIR", help="the default is assets/vault/, or specs/ for a spec")
+    parser.add_argument("--lod", type=whole, default=0, metavar="N", help="start from this level of detail")
+    parser.add_argument("--collider", action="store_true", help="also write its collider")
+    fitting = parser.add_argument_group("fitting")
+    add_repeated(fitting, "--max", "MEASURE=LIMIT", "such as tri=600; may be repeated", type=_limit, dest="limits")
+    fitting.add_argument("--contract", metavar="NAME_OR_FILE", help="fit to this contract instead of the project's")
+    fitting.add_argument(
+        "--max-error", metavar="PART", help="the most that any one change may lose; the default is 4%%"
+    )
+    fitting.add_argument("--as-is", action="store_true", help="neither fit nor check it")
+
+    command(vault, "credits", "vault:credits", "list the attributions that the shipped content needs", reports=True)
+
+    parser = vault_command(vault, "gallery", "vault:gallery", "write a page that shows the entries")
+    parser.add_argument("-o", "--output", default="gallery.html", metavar="FILE", help="the default is gallery.html")
+    add_repeated(parser, "--tag", "TAG", "show only the entries that have it; may be repeated", dest="tags")
+
     vault_command(vault, "list", "vault:list_entries", "list the entries")
 
     parser = vault_command(vault, "remove", "vault:remove", "delete entries, with the files that only they need")
@@ -55,6 +74,46 @@ def add(args: argparse.Namespace) -> int:
     return _emit(args, lambda run, vault: add(run, vault, given_paths(args.paths), details, args.replace))
 
 
+def _limit(text: str) -> tuple[str, str]:
+    from ..specs.measures import MEASURES
+    from ..specs.quantities import QuantityError
+
+    measure, _, amount = text.partition("=")
+    if measure not in MEASURES:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a measure and a limit, such as tri=600 or tex=1MB")
+    try:
+        MEASURES[measure].dimension.limit(amount)
+    except QuantityError as error:
+        raise argparse.ArgumentTypeError(f"in {text!r}, {error}") from None
+    return measure, amount
+
+
+def use(args: argparse.Namespace) -> int:
+    from ..authoring.vault.rules import NOT_TAKEN
+    from ..authoring.vault.take import Wanted, take
+    from ..workflows.fit import error_bound
+    from .judge import given_paths
+
+    if args.as_is and (args.limits or args.contract):
+        raise NOT_TAKEN.error(None, "`--as-is` excludes `--max` and `--contract`")
+    folder = given_paths([args.output])[0] if args.output else None
+    wanted = Wanted(folder, dict(args.limits), error_bound(args.max_error), args.lod, args.collider, args.as_is)
+    return _emit(args, lambda run, vault: take(run, vault, args.names, wanted))
+
+
+def credits(args: argparse.Namespace) -> int:
+    from ..authoring.vault.credits import credits
+
+    return _emit(args, lambda run, vault: credits(run))
+
+
+def gallery(args: argparse.Namespace) -> int:
+    from ..authoring.vault.gallery import gallery
+    from .judge import given_paths
+
+    return _emit(args, lambda run, vault: gallery(run, vault, given_paths([args.output])[0], args.tags))
+
+
 def list_entries(args: argparse.Namespace) -> int:
     from ..authoring.vault.store import listed
 
@@ -73,5 +132,5 @@ def _emit(args: argparse.Namespace, job: "Callable[[Run, Vault], Findings]") -> 
     from .judge import start
     from .output import emit
 
-    run = start(Settings(strict=args.strict, force=args.force))
-    return emit(run.report_of(job(run, vault_of(run.source, args.vault))), args, summary=False)
+    run = start(Settings(vars(args).get("contract"), strict=args.strict, force=args.force))
+    return emit(run.report_of(job(run, vault_of(run.source, vars(args).get("vault")))), args, summary=False)

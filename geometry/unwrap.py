@@ -26,7 +26,7 @@ def unwrapped(triangles: Array) -> Array:
 
 
 def _charts(edges: Edges, labels: Array, flat: Array, depths: Array) -> Array:
-    """A chart that covers itself, as a spiral ramp does, has an outline that crosses. It is halved until it has none."""
+    """A chart that covers itself, like a spiral ramp, has an outline that crosses. It is halved until it has none."""
     links, segments = edges.pairs // 3, np.stack([flat, flat[:, [1, 2, 0]]], axis=2).reshape(-1, 2, 2)
     while True:
         is_joined = edges.is_opposed & (labels[links[0]] == labels[links[1]])

@@ -47,7 +47,7 @@ def crosses(triangles: Array) -> Array:
 
 
 def backward(meshes: Sequence[tuple[Array, Array]]) -> list[Array]:
-    """For each mesh, which triangles to turn over. A mesh is its triangles, and the normal stated for each, or zeros."""
+    """Which triangles of each mesh to turn over. A mesh is triangles, and the normal stated for each, or zeros."""
     shells = [_Shells(*mesh) for mesh in meshes]
     boxes = np.concatenate([each.boxes[each.is_outward] for each in shells])
     for each in shells:

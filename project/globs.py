@@ -18,6 +18,7 @@ T = TypeVar("T")
 # Private-use characters stand for a `*` or `?` that is only itself, which CODEOWNERS can write and our globs cannot.
 LITERAL = {"*": "\uf02a", "?": "\uf03f"}
 _SPECIAL = re.compile("[*?\uf02a\uf03f]")
+VAULT_MARKER = ".me-vault"  # What a vault stores does not ship, so no glob from above it finds any.
 
 
 def is_litter(name: str) -> bool:
@@ -203,6 +204,8 @@ class Finder:
             if depth and is_pruned and is_pruned(folder):
                 continue
             entries = self.entries(folder)
+            if depth and VAULT_MARKER in entries:
+                continue
             for name in self._index(folder).starting_with(stem) if stem and not depth else entries:
                 if is_skipped(name):
                     continue

@@ -138,6 +138,7 @@ REPORTS = {
     "html": Kind("html-report", _in_markup),
 }
 AUDITION = Kind("audition", _in_markup)
+GALLERY = Kind("gallery", _in_markup)
 FLOOR_PLAN = Kind("floor-plan", _in_picture)
 FRAME = Kind("frame", _in_picture)
 SOUNDTRACK = Kind("soundtrack", _in_wav)

@@ -22,7 +22,7 @@ KEYS = {  # Each kind's top-level keys. A test holds these to the schemas.
     "texture_error gpu_formats package",
     "contract": "extends targets content discover exclude size_only levels each total growth fps headroom mipmaps "
     "textures_as imports_for counts_unused counts_disabled merges_identical extensions package budget unchecked "
-    "waivers sounds overrides",
+    "waivers sounds licences overrides",
     "budget": "extends limits headroom defaults use content count options accounts waivers",
     "layout": "rules entry rooms open doors windows stairs ramps points zones groups placements pathways "
     "constraints waivers",

@@ -22,6 +22,34 @@ class EntryResult:
     cost: Mapping[str, int]
     extent: tuple[float, float, float] | None
     lods: tuple[int, ...]  # The triangles of each.
+    collider: str | None
     clips: tuple[str, ...]
     changes: tuple[str, ...]
     thumbnail: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class CopyResult:
+    """An entry as it was written into the project."""
+
+    kind: ClassVar[str] = "copy"
+    name: str
+    file: str
+    licence: str
+    cost: Mapping[str, int]
+    changes: tuple[str, ...]  # What it took to fit.
+    error: float
+
+
+@dataclass(frozen=True, slots=True)
+class CreditResult:
+    """The shipped content that has one source, author and licence."""
+
+    kind: ClassVar[str] = "credit"
+    source: str
+    author: str
+    licence: str
+    required: bool  # False for a licence that is known to ask for none.
+    modified: bool
+    names: tuple[str, ...]
+    files: tuple[str, ...]

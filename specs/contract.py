@@ -76,6 +76,12 @@ class Sounds:
 
 
 @dataclass(frozen=True)
+class Licences:
+    allow: tuple[Word, ...]
+    own: tuple[Word, ...]
+
+
+@dataclass(frozen=True)
 class Contract:
     name: str
     root: Path | None
@@ -97,6 +103,7 @@ class Contract:
     counts_disabled: bool
     extensions: tuple[Word, ...]
     sounds: tuple[Sounds, ...]
+    licences: Licences | None = None
 
     @property
     def all_content(self) -> list[Word]:
@@ -170,7 +177,12 @@ def read_contract(spec: Spec) -> Contract:
         merges_identical=table.get("merges_identical", False),
         extensions=words(table, "extensions"),
         sounds=tuple(Sounds(words(each, "content"), words(each, "role")[0], each) for each in table.get("sounds", ())),
+        licences=_licences(table["licences"]) if "licences" in table else None,
     )
+
+
+def _licences(table: Table) -> Licences:
+    return Licences(words(table, "allow"), words(table, "own"))
 
 
 def _package(table: Table, fields: dict[str, Any]) -> PackageSpec:

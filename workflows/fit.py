@@ -28,14 +28,14 @@ def fit(
     try:
         if output and write:
             raise BAD_REQUEST.error(None, "`output` and `write` exclude each other")
-        request = Request(paths, output, write, _part(max_error), progress)
+        request = Request(paths, output, write, error_bound(max_error), progress)
         with started(cwd, settings) as run:
             return fit_content(Run(run.source, settings, cache=run.cache, lent=Lent(jobs=jobs)), request)
     except InputError as error:
         return Report(error.diagnostics)
 
 
-def _part(given: str | float | None) -> float:
+def error_bound(given: str | float | None) -> float:
     if given is None:
         return DEFAULT_MAX_ERROR
     with suppress(QuantityError, ValueError):

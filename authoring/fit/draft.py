@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +13,13 @@ from ...assets.model import Asset, Model
 from ...checkers.check import findings_of
 from ...checkers.run import Lent, Run
 from ...project.source import Source
+from ...project.vault import provenance_of
+from ...report.diagnostic import InputError
 from ...report.findings import Findings
 from ...scene.library import SceneLibrary
+from ...scene.sound.recordings import sha256_of
+from ...specs.provenance import read_provenance
+from .bundle import sha256
 from .output import RECORD
 
 
@@ -152,8 +158,20 @@ class Checked:
     findings: Findings
 
 
+def _provenances(source: Source, draft: Draft) -> dict[Path, bytes]:
+    """A changed copy from a vault is under the same licence, unless it had already been replaced."""
+    records = {}
+    for path, data in draft.files.items():
+        with suppress(InputError):  # The check reports it.
+            old = read_provenance(source, given := draft.given_name(path))
+            if old and old.sha256 == sha256_of(source, given):
+                new = replace(old, sha256=sha256(data), changes=(*old.changes, "made lighter"))
+                records[provenance_of(path)] = new.text().encode()
+    return records
+
+
 def checked(run: Run, paths: Sequence[Path], draft: Draft) -> Checked:
-    source = DraftSource(run.source, draft)
+    source = DraftSource(run.source, draft.updated(_provenances(run.source, draft)))
     lent = Lent(_DraftLibrary(source, run.cache), catalog=run.catalog, jobs=run.jobs)
     on_draft = _DraftRun(source, replace(run.settings, strict=False), run.progress, run.cache, lent=lent)
     return Checked(draft, on_draft, findings_of(on_draft, paths))

@@ -13,6 +13,7 @@ from ...checkers.outputs import written
 from ...checkers.run import Run
 from ...project.root import project_around
 from ...project.source import relative
+from ...project.vault import provenance_of
 from ...report.diagnostic import Diagnostic, Place
 from ...report.findings import Findings
 from ...report.fits import FitResult
@@ -118,6 +119,7 @@ def _write(search: Search, request: Request, after: Content, findings: Findings)
         root = Path(os.path.commonpath([file.parent for file in files]))
     folders = {folder for file in files for folder in file.parents if root in folder.parents}
     files = sorted({*files, *(sidecar for path in (*files, *folders) for sidecar in after.sidecars(path))})
+    files += list(filter(after.source.is_file, map(provenance_of, files)))
     write_folder(after.source, request.output, {relative(root, file): file for file in files}, run.settings.force)
     note = written(source.name(request.output))
     findings.diagnostics.append(replace(note, message=f"wrote {counted(len(files), 'file')} to {note.subjects[0]}"))

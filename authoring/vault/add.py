@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from ...assets.formats import is_model
+from ...assets.formats import is_model, is_sound
 from ...checkers.content.files import is_private
 from ...checkers.run import Run
 from ...project.globs import Glob
@@ -16,6 +16,7 @@ from ...report.findings import Findings
 from ...report.vault import EntryStatus
 from ...specs.document import Text
 from ...specs.vault import Entry, parsed_entry, read_entry
+from . import others
 from .details import Details, details_of
 from .models import normalised_model
 from .rules import NAME_TAKEN, REFUSED
@@ -35,7 +36,18 @@ def _with_side_files(run: Run, path: Path) -> list[Path]:
     return run.library.files_behind(path)
 
 
-_INTAKES = (Intake(lambda run, path: is_model(path), _with_side_files, normalised_model),)
+def _alone(run: Run, path: Path) -> list[Path]:
+    return [path]
+
+
+_INTAKES = (
+    Intake(lambda run, path: is_model(path), _with_side_files, normalised_model),
+    Intake(lambda run, path: is_sound(path), _alone, others.normalised_sound),
+    Intake(others.is_material, others.material_files, others.normalised_material),
+    Intake(others.is_grammar_or_recipe, _alone, others.normalised_spec),
+)
+# Beside any other content, images are its textures or its previews.
+_IMAGES = Intake(others.is_image, _alone, others.normalised_image)
 
 
 def add(run: Run, vault: Vault, paths: Sequence[Path], flags: Details, may_replace: bool = False) -> Findings:
@@ -69,6 +81,7 @@ def _files(run: Run, vault: Vault, paths: Sequence[Path]) -> tuple[dict[Path, In
             if run.source.is_folder(given):
                 found = run.finder.find(Glob(given, "**"), is_private, lambda folder: folder == vault.folder)
             known = {path: intake for path in found for intake in reversed(_INTAKES) if intake.takes(run, path)}
+            known = known or {path: _IMAGES for path in found if _IMAGES.takes(run, path)}
             if not known:
                 verb = "holds" if run.source.is_folder(given) else "is"
                 message = f"{name} {verb} no model, material, sound, grammar or feature package that can be read"
@@ -87,8 +100,9 @@ class _Adding:
         data = {relative(self._path.parent, each): self._read(each) for each in intake.originals(run, self._path)}
         originals = {name: stored_name(data[name], PurePath(name).suffix) for name in data}
         old = self._namesake(originals)
-        if old and self._is_same(old, originals) and all(is_whole(vault, name) for name in old.stored):
-            made, entry = None, old
+        is_stored = old and self._is_same(old, originals) and all(is_whole(vault, name) for name in old.stored)
+        if old and is_stored and old.kind == "model":  # Only models are slow to make again.
+            made, entry = None, replace(old, author="", description="", tags=(), properties={})
         else:
             made = intake.normalised(run, self._path, details)
             made.data |= {originals[name]: content for name, content in data.items()}

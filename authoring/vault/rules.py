@@ -37,3 +37,24 @@ DAMAGED = Rule(
     "A vault names each file by the hash of its content. Restore it from git, or add the entry again.",
     unjudged=True,
 )
+NOT_TAKEN = Rule(
+    "vault/not-taken",
+    "An entry was not copied into the project",
+    "`me vault use` writes a copy only once it has passed the project's check. The other findings say what stood in "
+    "the way.",
+    unjudged=True,
+)
+NO_CREDITS = Rule(
+    "vault/no-credits",
+    "There is nobody to credit",
+    "Credits come from the `.provenance` beside each file that `me vault use` wrote, and from the records of frozen "
+    "recordings. Files that no contract covers and no game loads are left out.",
+    severity="note",
+)
+BAD_GALLERY = Rule(
+    "vault/bad-gallery",
+    "The gallery cannot be written",
+    "It is one HTML file that holds every thumbnail, so its name ends in `.html`, and it has a limit of size. `--tag` "
+    "makes a page of fewer entries.",
+    unjudged=True,
+)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...project.editing import locked, write_file, writing
+from ...project.globs import VAULT_MARKER
 from ...project.vault import Vault, stored_name
 from ...report.diagnostic import Diagnostic, Place
 from ...report.findings import Findings
@@ -15,7 +16,8 @@ from ...specs.vault import Entry, Kind, entries, entry_named
 from .rules import DAMAGED
 
 _HOUSEKEEPING = {
-    ".gdignore": "",  # Nothing here ships, and this tells both Godot and `me check`.
+    VAULT_MARKER: "This folder is a vault. Change it with `me vault`.\n",
+    ".gdignore": "",  # Or Godot would import every file.
     ".gitattributes": "files/** -text\n",  # Other line ends would be another hash.
 }
 
@@ -124,6 +126,7 @@ def entry_result(vault: Vault, entry: Entry, status: EntryStatus) -> EntryResult
         cost=entry.cost,
         extent=entry.extent,
         lods=tuple(lod.cost["tri"] for lod in entry.lods),
+        collider=entry.collider or None,
         clips=entry.clips,
         changes=entry.changes,
         thumbnail=vault.source.name(vault.path(thumbnail)) if thumbnail else None,

@@ -81,6 +81,11 @@ def check_contract(
     skipped_package = bool(contract.package or scenes) and content.built is None
     review, bad_waivers = review_contract(run, contract, content.budget, named, skipped_package)
     findings += bad_waivers
+    if contract.licences:
+        from .licences import check_licences
+
+        shipped = (asset for path, asset in content.scope.assets.items() if path not in content.scope.unused)
+        findings += check_licences(run, contract, content.scope.root, (file for each in shipped for file in each.files))
     already_failed = findings.fails(run.settings.strict)
     sounds = Findings()
     if contract.sounds:

@@ -77,3 +77,16 @@ NOT_UPLOADED = Rule(
     "`.bin`. If the game does not need it, list it under `packOptions.ignore` in project.config.json. If the "
     "platform now accepts the extension, add it to your target's `extra_suffixes`.",
 )
+LICENCE_UNKNOWN = Rule(
+    "licence/unknown",
+    "Nothing says on what terms a file may ship",
+    "A contract with `licences` needs one for each model, image, sound and font. It is in the `.provenance` that "
+    "`me vault use` writes beside a file, or in the record of a frozen recording, and holds while the file is "
+    "unchanged. The project's own work needs none, once a glob in `own` matches it.",
+)
+LICENCE_NOT_ALLOWED = Rule(
+    "licence/not-allowed",
+    "A file's licence is not one that the contract allows",
+    "Replace the file, or add its licence to `allow`. A licence of the form `A OR B` needs one of the two to be "
+    "allowed, and `A AND B` needs both.",
+)

@@ -1,8 +1,8 @@
-"""A vault's entries."""
+"""A vault's entries, the copies that were taken, and credits."""
 
 from collections.abc import Iterator, Sequence
 
-from ..vault import EntryResult
+from ..vault import CopyResult, CreditResult, EntryResult
 from ..words import counted, decimal, listed
 from .spans import Line, Span, table
 
@@ -24,3 +24,21 @@ def _row(result: EntryResult) -> list[Span | str]:
         result.licence,
         Span(listed(result.tags, most=5), "dim"),
     ]
+
+
+def copy_lines(results: Sequence[CopyResult]) -> Iterator[Line]:
+    for result in results:
+        triangles = f", {counted(result.cost['tri'], 'triangle')}" if result.cost.get("tri") else ""
+        yield [Span("wrote "), Span(result.file, "bold"), Span(f": {result.name}{triangles}, {result.licence}")]
+        yield from ([Span(f"  {change}", "dim")] for change in result.changes)
+
+
+def credit_lines(results: Sequence[CreditResult]) -> Iterator[Line]:
+    """As they could stand in a game, so no list is cut short."""
+    for required, title in ((True, "Credits"), (False, "With thanks, though their licences ask for no credit")):
+        if credits := [result for result in results if result.required == required]:
+            yield [Span(title, "bold")]
+        for credit in credits:
+            by, modified = f" by {credit.author}" if credit.author else "", ", modified" if credit.modified else ""
+            names = listed(credit.names, most=len(credit.names))
+            yield [Span(f"  {names}{by}, from {credit.source} ({credit.licence}{modified})")]

@@ -35,6 +35,8 @@ _TABLES = {
     "sound": "sounds:sound_lines",
     "take": "takes:take_lines",
     "entry": "vault:entry_lines",
+    "copy": "vault:copy_lines",
+    "credit": "vault:credit_lines",
 }
 _BLOCKS = {
     "audit": "ownership:audit_lines",

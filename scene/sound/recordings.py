@@ -15,13 +15,13 @@ from .library_rules import CHANGED
 def verify(source: Source, sound: Path, record: Record) -> None:
     """Raises `InputError` unless the sound, and any original, has the bytes that were frozen."""
     for path, frozen in ((sound, record.sha256), (original_of(sound), record.original)):
-        if frozen and (found := _sha256(source, path)) != frozen:
+        if frozen and (found := sha256_of(source, path)) != frozen:
             name, what = source.name(path), "has changed" if found else "is missing"
             advice = "Restore it from git. Ingest an edited version under another name."
             raise CHANGED.error(Place(name), f"{name} is frozen, and {what}", subjects=[name], help=advice)
 
 
-def _sha256(source: Source, path: Path) -> str | None:
+def sha256_of(source: Source, path: Path) -> str | None:
     """A Git LFS pointer states the hash of what it stands for."""
     if not source.is_file(path):
         return None

@@ -32,6 +32,14 @@ properties:
   budget: {$ref: "#/definitions/text", description: The budget that splits `total` into accounts.}
   unchecked: {$ref: "#/definitions/texts", description: "A vendor's rules that this contract cannot check."}
   waivers: {$ref: "#/definitions/waivers"}
+  licences:
+    description: The terms on which others' work may ship. With this key, content whose licence is unknown fails.
+    type: object
+    additionalProperties: false
+    required: [allow]
+    properties:
+      allow: {$ref: "#/definitions/texts", description: "SPDX identifiers, such as CC0-1.0."}
+      own: {$ref: "#/definitions/globs", description: "The project's own work, which needs no licence."}
   sounds:
     description: The role of each sound, and any limits that differ from the role's. The last entry that matches wins.
     type: array
