@@ -111,7 +111,7 @@ def _pieces(collision: Collision) -> Iterator[tuple[str, Array]]:
     solids = collision.solids.without_degenerates()
     starts = np.flatnonzero(np.diff(solids.bodies, prepend=-1))
     for start, triangles in zip(starts, np.split(solids.triangles, starts[1:]), strict=False):
-        yield solids.names[solids.owners[start]], triangles
+        yield solids.names[int(solids.owners[start])], triangles
 
 
 def _world(scene: Scene, id: str | None) -> Array:

@@ -105,7 +105,8 @@ def test_a_failure_in_the_module_stops_the_game_cleanly(studio, monkeypatch):
 def test_a_gate_plays_it(studio):
     rules = "if steps == 1 { self.spin = Vec3(random(-900.0, 900.0), 0, 500) }; far = self.x; if self.asleep { end() }"
     studio.scene(FLOOR, body("die", "position=[0, 2, 0]"), kept(far="fixed"), doing("die", rules))
-    variant = "{package: room.mir, axis: {seeds: 3}, fields: [far, ended], invariants: far < 9, terminal: ended}"
+    checks = "fields: [scene, steps, far, ended], invariants: far < 9, terminal: ended, outcome: far"
+    variant = f"{{package: room.mir, axis: {{seeds: 3}}, {checks}}}"
     studio.write({"specs/dice.yaml": f"kind: gate\nvariants:\n  die: {variant}\n"})
     said = studio.me("gate")
     assert (said.status, said.faults) == (0, [])
