@@ -17,6 +17,8 @@ class Member:
     feet: Vec3
     radius: float
     rests: bool
+    queues: bool  # It waits at `end`, or behind others who do.
+    end: Vec2
     next: int  # In its cell, from 1.
 
 
@@ -29,6 +31,7 @@ class Cell:
 members: list[Member] = scratch("crowd members")
 grid: list[Cell] = scratch("crowd grid")
 rounds = 0
+met_queue = False
 
 
 def begin_crowd() -> None:
@@ -36,15 +39,17 @@ def begin_crowd() -> None:
     rounds += 1
 
 
-def join_crowd(number: int, feet: Vec3, radius: float, rests: bool) -> None:
+def join_crowd(number: int, feet: Vec3, radius: float, rests: bool, queues: bool, end: Vec2) -> None:
     cell = grid[_cell(floor(feet.x / CELL), floor(feet.z / CELL))]
-    members[number] = Member(feet, radius, rests, cell.first if cell.round == rounds else 0)
+    members[number] = Member(feet, radius, rests or queues, queues, end, cell.first if cell.round == rounds else 0)
     cell.round = rounds
     cell.first = number + 1
 
 
 def crowd_push(number: int, stride: Vec2, height: float) -> Vec2:
     """Away from those that are too near, and round those that are ahead. Whoever rests gives way to whoever walks."""
+    global met_queue
+    met_queue = False
     feet, radius = members[number].feet, members[number].radius
     column, row = floor(feet.x / CELL - 0.5), floor(feet.z / CELL - 0.5)
     push, met = Vec2(), 0
@@ -62,8 +67,19 @@ def crowd_push(number: int, stride: Vec2, height: float) -> Vec2:
     return Vec2() if length < 0.001 else push * (min(length, _FASTEST) / length)
 
 
+def is_behind_queue() -> bool:
+    """Whether the last `crowd_push` met one who waits for the same place, and is nearer to it."""
+    return met_queue
+
+
 def _parting(number: int, other: int, away: Vec2, room: float, stride: Vec2) -> Vec2:
-    distance = away.length()
+    global met_queue
+    distance, end = away.length(), members[number].end
+    if distance < room and members[other].queues and end.distance_to(members[other].end) < 1:
+        lead = end.distance_to(plan(members[number].feet)) - end.distance_to(plan(members[other].feet))
+        met_queue = met_queue or lead > distance / 4
+    if members[number].rests:  # It moves only once it is touched, so that a crowd comes to rest.
+        room /= _ROOM
     if distance >= room:
         return Vec2()
     if distance < 0.001:  # Each pair parts along a line of its own.

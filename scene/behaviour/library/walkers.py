@@ -4,9 +4,10 @@ from magicengine.script import *
 
 from .characters import Character, agents
 from .corridors import advance, aim, clear, corridors, fill, slide, top
-from .crowd import begin_crowd, crowd_push, join_crowd
+from .crowd import begin_crowd, crowd_push, is_behind_queue, join_crowd
 from .faces import near_moving
 from .navmesh import (
+    NOWHERE,
     Place,
     effort_of_nearest,
     flood,
@@ -57,6 +58,8 @@ class Journey:
     next_point: int
     checkpoint: Vec2
     squeezes: bool
+    queues: bool
+    is_held_up: bool  # By a queue.
     detour: float  # The side on which it is going round a moving solid: 1 or -1, fading to 0.
 
 
@@ -89,7 +92,8 @@ def step() -> None:
         if walker.is_going:
             _prepare(number, has_changed)
         if walker.keeps_apart:
-            join_crowd(number, walker.world_position, navmeshes[walker.navmesh - 1].radius, walker.has_arrived)
+            radius, queues = navmeshes[walker.navmesh - 1].radius, journeys[number].queues
+            join_crowd(number, walker.world_position, radius, walker.has_arrived, queues, corridors[number].end)
     _search()
     for number in range(len(walkers)):
         if walkers[number].awake and journeys[number].link > 0:
@@ -103,6 +107,8 @@ def _unplace(number: int) -> None:
     journey = journeys[number]
     journey.is_placed = False
     journey.link = 0
+    journey.queues = False
+    journey.is_held_up = False
     if searcher == number:
         searcher = -1
 
@@ -240,13 +246,21 @@ def _walk(number: int) -> None:
         walker.has_arrived = not walker.has_no_way and _touches(walker, feet, walker.destination, walker.near_enough)
     elif walker.quarry is not None and not is_there:
         walker.has_arrived = False
-    if is_there or walker.has_arrived:
+    may_queue = walker.quarry is not None or walker.has_no_way
+    journey.queues = may_queue and (is_there or journey.is_held_up)
+    # A chaser closes in a little more than it must, to keep pace with a slow quarry without stops and starts.
+    slack = plan(walker.destination - feet).length() - 0.9 * walker.near_enough
+    if is_there and walker.quarry is not None and slack > 0.005:
+        _stride(number, slack)
+    elif is_there or walker.has_arrived or journey.queues:
         journey.pace = 0
         journey.squeezes = False
     else:
-        _stride(number)
+        _stride(number, NOWHERE)
+    journey.is_held_up = False
     if walker.keeps_apart and journey.link == 0 and not journey.squeezes:
         push = crowd_push(number, corridors[number].at - start, mesh.height)
+        journey.is_held_up = is_behind_queue()
         if push != Vec2():
             slide(number, corridors[number].at + push)
     if journey.link == 0 and near_moving(feet + Vec3(0, mesh.height / 2, 0), mesh.height / 2 + mesh.radius):
@@ -258,10 +272,10 @@ def _walk(number: int) -> None:
     _put(number, Vec3(at.x, y, at.y), True)
 
 
-def _stride(number: int) -> None:
+def _stride(number: int, most: float) -> None:
     walker, journey = walkers[number], journeys[number]
     journey.pace = min(journey.pace + agents[walker.agent].acceleration, walker.top_speed)
-    if advance(number, journey.pace * dt) and corridors[number].depth > 0:
+    if advance(number, min(journey.pace * dt, most)) and corridors[number].depth > 0:
         journey.link = -top(number)
         journey.next_point = links[journey.link - 1].first_point + 1
     elif corridors[number].is_cut and corridors[number].depth < 12 and searcher != number:
@@ -289,8 +303,7 @@ def _is_there(number: int) -> bool:
 def _mind_progress(number: int) -> None:
     walker, journey, way = walkers[number], journeys[number], corridors[number]
     is_stalled = (way.at - journey.checkpoint).length() < walker.top_speed * dt * (_PATIENCE / 4)
-    is_queueing = walker.quarry is not None and (way.end - way.at).length() < 4 + walker.near_enough and way.is_straight
-    journey.squeezes = is_stalled and not is_queueing
+    journey.squeezes = is_stalled and not journey.queues
     journey.checkpoint = way.at
     if is_stalled:
         journey.detour = -journey.detour
@@ -350,9 +363,10 @@ def _put(number: int, feet: Vec3, is_grounded: bool) -> None:
     walker = walkers[number]
     moved = feet - walker.world_position
     walker.position += moved
-    walker.vx = moved.x * 60
-    walker.vy = 0 if is_grounded else moved.y * 60
-    walker.vz = moved.z * 60
+    velocity = moved * 60
+    if is_grounded and moved != Vec3():  # Smoothed, since the character faces this way, and others jostle it.
+        velocity = walker.velocity.lerp(velocity, 0.3).flat()
+    walker.velocity = velocity
     walker.grounded = is_grounded
     walker.guided = True
     walker.rested = feet

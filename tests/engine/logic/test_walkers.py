@@ -155,6 +155,18 @@ def test_a_chaser_follows_round_walls_and_is_never_near_through_one(studio):
     assert np.linalg.norm(walks - flees, axis=1).max() < 2.2 and game["w_arrived"]
 
 
+def test_a_chaser_keeps_pace_with_a_slow_quarry_and_a_pack_comes_to_rest_around_it(studio):
+    quarry = node("quarry", "group") + logic("strolls", "machine", step="quarry.x = min(time, 2)")
+    pack = [
+        walker(f"w{n}", (-1 - 6 * (n > 0), 0, n - 3 * (n > 0)), speed=3, step="chase(self, quarry)") for n in range(7)
+    ]
+    game = Game(studio, FLOOR, quarry, *pack)
+    trails = game.play(360, *(f"w{n}" for n in range(7)))
+    assert np.diff(trails[0, 40:110, 0]) == pytest.approx(1 / 60, abs=0.001)
+    assert max(length_of(trail[-30:]) for trail in trails) < 0.02 and pdist(trails[:, -1]).min() > 0.75
+    assert any(game[f"w{n}_arrived"] for n in range(7)) and math.dist(trails[:, -1].mean(axis=0), (2, 0, 0)) < 2
+
+
 def test_a_chaser_has_no_way_to_one_that_is_near_but_walled_off(studio):
     shut = solid("wall", -0.1, 0.1, 0, 3, -6, 6) + node("quarry", "group", "position=[0.6, 0, 0]")
     game = Game(studio, FLOOR, shut, walker("w", (-3, 0, 0), step="chase(self, quarry, 2)"))
