@@ -1,4 +1,4 @@
-"""Walkers' navmeshes, and their room to search. scene/behaviour/library/walkers.py is their code."""
+"""Walkers' navmeshes, and their room to search. scene/behaviour/library/journeys.py is their code."""
 
 from ....engine.pack.bytecode import ONE
 from ....mir.ops import attr
@@ -40,7 +40,7 @@ def system_of(build: Build) -> System | None:
             "search heap": triangles,
             "corridors": size_of("corridors.Corridor") * count,
             "corridor portals": _ROOM * count,
-            "journeys": size_of("walkers.Journey") * count,
+            "journeys": size_of("journeys.Journey") * count,
             "crowd members": size_of("crowd.Member") * count,
             "crowd grid": size_of("crowd.Cell") * _CROWD_CELLS,
         },
@@ -49,5 +49,9 @@ def system_of(build: Build) -> System | None:
             "walkers work": _WORK + _WORK_EACH * count,
             "crowd cell": round(4 * _CROWD_ROOM * max(agent.radius for agent in agents) * ONE),
         },
-        calls=[Call("start", "walkers.start"), Call("started", "walkers.start"), Call("before motion", "walkers.step")],
+        calls=[
+            Call("start", "journeys.start"),
+            Call("started", "journeys.start"),
+            Call("before motion", "journeys.step"),
+        ],
     )
