@@ -2,7 +2,7 @@
 
 Both get the same boxes and the same goals, and take turns on one page. Ours is the game's whole step, logic included.
 Theirs is `crowd.update` alone, at its defaults, and again with its avoidance off. Neither draws. Each run is played
-three times, and each step counts at its quickest, so that other work on the machine does not.
+five times, and each step counts at its quickest, so that other work on the machine does not.
 """
 
 import json
@@ -134,7 +134,7 @@ def main() -> None:
     path = shutil.which("chromium") or shutil.which("google-chrome") or sys.exit("This benchmark needs Chromium.")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as root:
         launch = partial(playwright.chromium.launch, executable_path=path, args=["--disable-background-networking"])
-        sizes = (6, 200), (4, 100), (13, 1000)
+        sizes = (6, 200), (3, 50), (10, 500)
         usual, small, large = (race(launch, Path(tempfile.mkdtemp(dir=root)), *size) for size in sizes)
         ours = usual.pop("ours")
         verdict("200 walkers, in their slowest step, as a share of it", ours["slow"] / STEP_MS, at_most=0.25)
@@ -142,7 +142,7 @@ def main() -> None:
             verdict(f"our time over that of {name}", ours["mean"] / theirs["mean"], at_most=1)
             verdict("  our arrivals over theirs", ours["arrivals"] / theirs["arrivals"], at_least=0.95)
         verdict(
-            "time for ten times the walkers and the rooms", large["ours"]["mean"] / small["ours"]["mean"], at_most=15
+            "time for ten times the walkers and the rooms", large["ours"]["mean"] / small["ours"]["mean"], at_most=12
         )
         in_python(Path(tempfile.mkdtemp(dir=root)), 10)
 

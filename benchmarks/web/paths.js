@@ -6,7 +6,7 @@ import { Session } from "engine/logic/session.js";
 import { readPack } from "engine/pack.js";
 
 const ROOM = 10;
-const ROUNDS = 3;
+const ROUNDS = 5;
 const MESH = { cs: 0.1, ch: 0.1, walkableRadius: 3, walkableHeight: 18, walkableClimb: 3, tileSize: 128 };
 const AGENT = { radius: 0.3, height: 1.8, maxSpeed: 4, maxAcceleration: 20 };
 const SEPARATION = 4;
