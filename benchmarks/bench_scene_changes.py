@@ -70,6 +70,7 @@ def build(folder: Path) -> None:
 
 
 def in_python(folder: Path) -> list[Use]:
+    gc.set_threshold(2_000_000, 50, 50)  # As the command line does.
     tracemalloc.start()
     clock, uses = partial(next, itertools.count(0, 4_000_000)), []
     with open_package(folder, "out") as package, Player(open_device, package, None, (64, 36), clock) as player:
@@ -78,7 +79,6 @@ def in_python(folder: Path) -> list[Use]:
                 player.update(Input())
                 player.draw()
                 assert not player.trouble, player.trouble
-            gc.collect()
             resources = player.scene.device.resources
             heap = tracemalloc.get_traced_memory()[0]
             uses.append({"heap": heap, "GPU bytes": resources.bytes(), "GPU objects": resources.count()})

@@ -1,9 +1,11 @@
 """Plays a package: takes input, steps the game, and draws it. It knows of no window and no compiler."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from weakref import ref
 
 from ...report.diagnostic import InputError
 from ..kernel.handles import Closeable, Handle
@@ -59,6 +61,7 @@ class Player(Closeable):
         self._patches: dict[str, Mount] = {}  # By scene.
         self._bound_for: str | None = None  # A scene that was asked for with a key.
         self._start(self.stream, scene)
+        self._swept = ref(self.scene.stage)
         self.shows_budget = not self.game.session.inputs
 
     def close(self) -> None:
@@ -138,6 +141,9 @@ class Player(Closeable):
                 self._loop.advance()
         except InputError as error:
             self.stopped = error
+        if self._swept() is not self.scene.stage:
+            gc.collect()  # The stage before it is full of cycles, and the command line collects only rarely.
+            self._swept = ref(self.scene.stage)
 
     def draw(self) -> Handle:
         """An `rgba8` texture on `scene.device`, which lasts until the next call."""

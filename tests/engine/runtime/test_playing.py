@@ -1,6 +1,8 @@
 """A player with a game in it, and a package that arrives in parts."""
 
+import gc
 import itertools
+import weakref
 
 import numpy as np
 import pytest
@@ -166,3 +168,16 @@ def test_a_frame_spends_one_slice_on_parts_and_neighbours_wait_their_turn(studio
             stream.advance("room", None)
             mounted.append(stream.mounted)
     assert list(dict.fromkeys(mounted)) == [(), ("room",), ("room", "cave")] and mounted.count(()) > 2
+
+
+def test_a_stage_that_is_left_is_freed_with_no_help_from_the_collector(studio):
+    studio.scene(*WALKER).build()
+    gc.disable()
+    try:
+        with Table(studio) as (table, player):
+            table.frames(3, *tap("r"))  # The overlay holds the stage that the scene began with.
+            second = weakref.ref(player.scene.stage)
+            table.frames(3, *tap("r"))
+            assert player.game.session.visits == 3 and second() is None
+    finally:
+        gc.enable()
