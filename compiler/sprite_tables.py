@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.pack.entry import Stored
-from ..engine.pack.particles import EMITTER, LOOK
+from ..engine.pack.particles import EMITTER, LOOK, PARTICLE
 from ..engine.pack.sprites import CELL, IN_WORLD, SPRITE, Ink
 from ..engine.runtime.sprites import lettered
 from ..mir.ops import attr
@@ -61,6 +61,8 @@ def sprite_tables(sprites: Sequence[Sprite], atlas: Atlas) -> SpriteTables:
             metrics = {"align": shows.align, "baseline": shows.baseline, "leading": shows.leading}
             texts.append({"lines": lines, "alphabet": alphabet, **metrics})
         rows.append((each.slot, each.anchor, *content, each.frame, each.offset, each.size, each.color, 1))
+    if mem := sum(each.mem for each in sprites):
+        meta["mem"] = mem
     arrays = {"sprites": np.array(rows, SPRITE), "cells": np.array(cells, CELL), **_particle_arrays(sprites, atlas)}
     return SpriteTables(arrays, meta | {"texts": texts})
 
@@ -94,14 +96,16 @@ def _cell(piece: Piece, atlas: Atlas) -> tuple[object, ...]:
 
 
 def sprite_figures(scene: Stored, lives: np.ndarray, variables: Mapping[str, str]) -> dict[str, int]:
-    """The `tri` and `draw` of a packed scene's sprites and particles. `lives` has the copies of each node."""
+    """The `tri`, `draw` and `mem` of a packed scene's sprites and particles. `lives` has the copies of each node."""
     if not scene.has("sprites"):
-        return {"tri": 0, "draw": 0}
+        return {"tri": 0, "draw": 0, "mem": 0}
     rows = scene.array("sprites", SPRITE)
     quads = np.array([*(len(lettered(text, variables)) for text in scene.meta["sprites"]["texts"]), 1])[rows["text"]]
     spaces, interface = (rows["anchor"][quads > 0] == IN_WORLD).tolist(), scene.meta["sprites"].get("interface", 0)
     emitters = scene.array("emitters", EMITTER) if scene.has("emitters") else np.zeros(0, EMITTER)
+    particles = int(emitters["most"] @ lives[emitters["node"]])
     return {
-        "tri": 2 * (int(quads @ lives[rows["node"]]) + interface + int(emitters["most"] @ lives[emitters["node"]])),
+        "tri": 2 * (int(quads @ lives[rows["node"]]) + interface + particles),
+        "mem": PARTICLE.itemsize * particles,
         "draw": len({*spaces, False} if interface else set(spaces)) + len(set(emitters["adds"].tolist())),
     }

@@ -21,7 +21,7 @@ _FORMS = {"soft": (Ink.SOFT, 0), "star": (Ink.STAR, 0), "square": (Ink.PLAIN, 0)
 
 
 def particles_of(module: Module, node: Node, slot: int, picture: Picture | None) -> Sprite:
-    """Its image is one piece of the atlas, which the shader cuts into frames. Its rectangle is how far they go."""
+    """Its image is one piece of the atlas, which the shader cuts into frames. Its rectangle is about how far they go."""
     if not (attr(node, "rate") or attr(node, "burst")):
         advice = "Give it a `rate`, to run all the time, or a `burst`, for behaviour to set off."
         raise INVALID.error(module.place(node.id), f"`{node.id}` gives off nothing", subjects=[node.id], help=advice)
@@ -29,7 +29,7 @@ def particles_of(module: Module, node: Node, slot: int, picture: Picture | None)
     life = float(look["life"][1])
     emitter = Emitter(look.tobytes(), _most(module, node, life), attr(node, "blend") == "add", node)
     seconds = min(life, 1 / max(float(look["drag"]), 1e-9))
-    flown = seconds * (float(abs(look["speed"]).max()) + life * float(abs(look["gravity"]).max()) / 2)
+    flown = seconds * max(float(abs(look["speed"]).max()), life * float(abs(look["gravity"]).max()) / 2)
     reach = float(look["extent"].max() + look["sizes"].max()) + flown
     whole = sheet and sheet._replace(grid=(1, 1))
     return Sprite(node.id, slot, IN_WORLD, (-reach, -reach), (2 * reach, 2 * reach), (), whole, emitter=emitter)

@@ -8,6 +8,7 @@ from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from ..assets.arrays import Picture
+from ..engine.pack.particles import PARTICLE
 from ..engine.pack.sprites import IN_WORLD, ROUNDED_CELL, UNSET
 from ..mir.model import Module, Node
 from ..mir.ops import attr
@@ -176,6 +177,11 @@ class Sprite(NamedTuple):
     @property
     def in_world(self) -> bool:
         return self.anchor == IN_WORLD
+
+    @property
+    def mem(self) -> int:
+        """The rows of its particles, at their most."""
+        return PARTICLE.itemsize * self.emitter.most * self.lives if self.emitter else 0
 
     @property
     def batch(self) -> str:

@@ -53,7 +53,7 @@ def read_scene(reading: Reading) -> Model:
         files={reading.file.identity: reading.file.blob.length, **others},
         textures=builder.textures,
         uses=_files_of(reading.library, [*scene.models, *scene.images, *(scene.mix.recordings if scene.mix else ())]),
-        data=_shape_bytes(builder.shapes),
+        data=_shape_bytes(builder.shapes) | {(scene.path, each.node): each.mem for each in scene.sprites if each.mem},
         warnings=scene.warnings,
         line_of=lambda node: None if node is root else _line_of(scene.module, node.name),
         merges_images=True,

@@ -69,12 +69,14 @@ def fitted_costs(root: Branch, fit: "Fit") -> Costs:
     for clip in clip_plans(scene):
         for node in clip.nodes:
             shares[node].data[clip.digest] = clip.bytes
-    sprites = {each.node for each in scene.sprites}
+    sprites = {each.node: each.mem for each in scene.sprites}
     light: dict[Hashable, int] = {label: size for label, (_, size) in baked_bytes(scene).items()}
 
     def share(branch: Branch) -> _Share:
         own = _Share(data=dict(light)) if branch is root else shares[branch.name]
-        return _Share(branch.tri, branch.draw, own.images) if branch.name in sprites else own
+        if branch.name not in sprites:
+            return own
+        return _Share(branch.tri, branch.draw, own.images, {branch.name: sprites[branch.name]})
 
     return _added_up(root, share, with_mem=True)
 

@@ -145,6 +145,10 @@ def _figures(entries: list[Stored], stored: Mapping[str, Stored]) -> dict[str, i
         "tri": int(np.array(triangles, int)[draws["mesh"]] @ lives[draws["node"]]) + sprites["tri"],
         "draw": int(lives[calls].sum()) + sprites["draw"],
         "tex": tex,
-        "mem": tex + sound + physics + sum(entry.nbytes for entry in entries if entry.kind in IN_MEMORY),
+        "mem": tex
+        + sprites["mem"]
+        + sound
+        + physics
+        + sum(entry.nbytes for entry in entries if entry.kind in IN_MEMORY),
         "size": sum(entry.size for entry in entries),
     }

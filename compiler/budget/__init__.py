@@ -218,6 +218,8 @@ def as_shipped(fitted: Fit, drawn: Asset) -> Asset:
     decoded = {key: each.mem for key, each in sounds.items()}
     if simulation := physics_memory(scene):
         decoded[PACKED / "physics" / home] = simulation
+    if particles := sum(each.mem for each in scene.sprites):
+        decoded[PACKED / "particles" / home] = particles
     images = tuple(plan.need.shipped(plan.halvings) for plan in fitted.textures.values())
     asset = replace(
         drawn,

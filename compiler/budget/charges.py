@@ -221,8 +221,8 @@ def _rising(errors: Sequence[float]) -> list[int]:
 def sprite_charges(legal: Legal, budget: SceneBudget) -> Iterator[Charge]:
     sprites, packed = legal.scene.sprites, legal.target is not None
     for each in sprites:
-        label = "particles" if each.emitter else "quads"
-        yield Charge(budget.account_of[each.node], [each.node], label, (Offer("", {"tri": each.tri}),))
+        label, use = ("particles", {"mem": each.mem}) if each.emitter else ("quads", {})
+        yield Charge(budget.account_of[each.node], [each.node], label, (Offer("", {"tri": each.tri, **use}),))
     for nodes in ([each.node for each in batch] for batch in batches_of(sprites)):
         yield Charge(budget.common_account(nodes), nodes, "sprites", (Offer("", {"draw": 1}),))
     for page, users in zip(legal.atlas.pages, legal.atlas.users, strict=True):

@@ -63,4 +63,5 @@ def memory_of(content: Content) -> dict[str, int]:
     sound = int(content.get(mix).meta["mem"]) if (mix := content.stored.meta.get("mix")) else 0
     physics = physics_bytes("logic", content.get(logic).meta) if (logic := content.stored.meta.get("logic")) else 0
     arrays = sum(entry.array(name).nbytes for entry in entries for name in entry.names)
-    return {"tex": tex, "mem": tex + sound + physics + arrays}
+    particles = int(content.stored.meta.get("sprites", {}).get("mem", 0))
+    return {"tex": tex, "mem": tex + particles + sound + physics + arrays}

@@ -55,14 +55,16 @@ class Emitters:
     def switch(self, slot: int, emitting: bool) -> None:
         self._rows["emitting"][self._rows["node"] == slot] = emitting
 
-    def burst(self, slot: int, step: int, count: int | None, point: Sequence[float] | None) -> None:
+    def burst(self, slot: int, step: int, count: int | None, point: Sequence[float], is_offset: bool) -> None:
         for emitter in np.flatnonzero(self._rows["node"] == slot).tolist():
             row = self._rows[emitter]
             made = min(max(int(row["burst"]) if count is None else count, 0), int(row["most"]))
             numbers = SEEDS // 2 + self._fired[emitter] + np.arange(made)
             self._fired[emitter] += made
             births = self._born(np.full(made, emitter), numbers, np.full(made, step), self._places()[0])
-            if point is not None:
+            if is_offset:
+                births["matrix"][:, :, 3] += point
+            else:
                 births["matrix"][:, :, 3], births["follows"] = point, False
             self._keep(births, step)
 

@@ -85,10 +85,12 @@ class Stage:
         if self._emitters:
             self._emitters.stream(self.steps)
 
-    def burst(self, entity: int, count: int | None = None, point: Sequence[float] | None = None) -> None:
-        """Of a `particles` node, even a hidden one: from where it stands, or from a point in the world."""
+    def burst(
+        self, entity: int, count: int | None = None, point: Sequence[float] = (0, 0, 0), is_offset: bool = True
+    ) -> None:
+        """Of a `particles` node, even a hidden one. `point` is an offset from it, or else a place in the world."""
         if self._emitters:
-            self._emitters.burst(self.world.entities.checked(entity).item(), self.steps, count, point)
+            self._emitters.burst(self.world.entities.checked(entity).item(), self.steps, count, point, is_offset)
 
     def set_emitting(self, entity: int, emitting: bool) -> None:
         if self._emitters:

@@ -21,18 +21,23 @@ def system_of(build: Build) -> System | None:
     is_switched = ".is_emitting" in build.reached
 
     def meta(memory: "Memory") -> Any:
-        # A template's original is left as it was built, since its copies come from it.
-        live = (each for each in memory.records if each.id in emitting and each.is_copy == (each.id in lives))
+        # A template's original is never shown, and its copies must come from it as it was built.
+        live = [each.address for each in memory.records if each.id in emitting and each.is_copy == (each.id in lives)]
         return {
             "tally": memory.symbols["burst tally"],
             "bursts": memory.symbols["bursts"],
-            "switches": [[each.address, each.address + memory.symbols[".is_emitting"]] for each in live if is_switched],
+            "emitters": live,
+            "switch": memory.symbols[".is_emitting"] if is_switched else None,
         }
 
     return System(
         fields={"is_emitting": [0]} if is_switched else {},
         starts={id: {"is_emitting": [word]} for id, word in emitting.items() if is_switched},
         scratch={"burst tally": 2, "bursts": _BURST_WORDS * (_SPARE_BURSTS + sum(lives.get(id, 1) for id in emitting))},
-        calls=[Call("input", "particles.clear", while_paused=True)],
+        calls=[
+            Call("input", "particles.clear", while_paused=True),
+            Call("started", "particles.settle"),
+            Call("after machines", "particles.settle", while_paused=True),
+        ],
         meta=meta,
     )

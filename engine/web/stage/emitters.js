@@ -48,15 +48,17 @@ export class Emitters {
 
   /**
    * @param {import("./stage.js").Stage} stage @param {number} entity
-   * @param {number | null} count @param {number[] | null} point In the world.
+   * @param {number | null} count @param {number[]} point @param {boolean} isOffset If not, a place in the world.
    */
-  burst(stage, entity, count, point) {
+  burst(stage, entity, count, point, isOffset) {
     const emitter = this.on(entity);
     if (!emitter) return;
     const made = Math.min(Math.max(count === null ? emitter.burst : count, 0), emitter.most);
     stage.update();
-    const matrix = point || !emitter.follows ? matrixOf(stage, entity) : null;
-    for (let axis = 0; matrix && point && axis < 3; axis++) matrix[4 * axis + 3] = point[axis];
+    const matrix = isOffset && emitter.follows ? null : matrixOf(stage, entity);
+    for (let axis = 0; matrix && axis < 3; axis++) {
+      matrix[4 * axis + 3] = point[axis] + (isOffset ? matrix[4 * axis + 3] : 0);
+    }
     this.give(emitter, SEEDS / 2 + emitter.fired, made, stage.steps, matrix);
     emitter.fired += made;
     this.trim(stage.steps);

@@ -7,11 +7,12 @@ const BURST_WORDS = 6;
 export class Presenter {
   /**
    * @param {import("../logic/directing.js").Director} director
-   * @param {{ tally: number, bursts: number, switches: number[][] }} meta
+   * @param {{ tally: number, bursts: number, emitters: number[], switch: number | null }} meta
    */
   constructor(director, meta) {
     this.director = director;
     this.meta = meta;
+    this.emitters = new Set(meta.emitters);
     /** By actor, as the stage has them. @type {Map<number, number>} */
     this.switches = new Map();
     /** The step whose bursts were last set off. */
@@ -21,9 +22,11 @@ export class Presenter {
   apply() {
     const { stage, session, entities } = this.director;
     const { memory } = session;
-    const { tally, bursts, switches } = this.meta;
+    const { tally, bursts, emitters, switch: field } = this.meta;
     if (!stage.emitters) return;
-    for (const [actor, at] of switches) {
+    for (let index = 0; field && index < emitters.length; index++) {
+      const actor = emitters[index];
+      const at = actor + field;
       const entity = entities.get(actor);
       if (entity === undefined || memory[at] === this.switches.get(actor)) continue;
       this.switches.set(actor, memory[at]);
@@ -33,9 +36,10 @@ export class Presenter {
     this.taken = memory[tally];
     for (let at = bursts; at < bursts + BURST_WORDS * memory[tally + 1]; at += BURST_WORDS) {
       const entity = entities.get(memory[at]);
-      const point = memory[at + 2] ? [3, 4, 5].map((word) => memory[at + word] / ONE) : null;
+      if (entity === undefined || !this.emitters.has(memory[at])) continue;
+      const point = [3, 4, 5].map((word) => memory[at + word] / ONE);
       const count = memory[at + 1] === -1 ? null : memory[at + 1];
-      if (entity !== undefined) stage.emitters.burst(stage, entity, count, point);
+      stage.emitters.burst(stage, entity, count, point, !memory[at + 2]);
     }
   }
 }

@@ -22,7 +22,7 @@ class Burst:
     emitter: Actor
     count: int
     has_point: bool
-    point: Vec3
+    point: Vec3  # With no point, `settle` makes it the way back from where the node ends the step.
 
 
 tally: list[int] = scratch("burst tally")  # Steps, so that the players take no burst twice, and this step's bursts.
@@ -32,7 +32,7 @@ bursts: list[Burst] = scratch("bursts")
 @public
 def burst(emitter: Actor, count: int = -1) -> None:
     """Has a `particles` node give off so many at once, or with -1, as many as its `burst` says."""
-    ask(Burst(emitter, count, False, Vec3()))
+    ask(Burst(emitter, count, False, emitter.world_position))
 
 
 @public
@@ -45,6 +45,14 @@ def ask(wanted: Burst) -> None:
     if tally[1] < len(bursts):
         bursts[tally[1]] = wanted
         tally[1] += 1
+
+
+def settle() -> None:
+    """A coin may burst, and be moved or spawned elsewhere in the same step."""
+    for i in range(tally[1]):
+        asked = bursts[i]
+        if not asked.has_point:
+            asked.point = asked.point - asked.emitter.world_position
 
 
 def clear() -> None:

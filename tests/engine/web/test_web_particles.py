@@ -46,7 +46,7 @@ MEDLEY = (
         {
             1: "burst(paper); spawn(gem, 0, 2); spawn(gem, -3, 2)",
             5: "burst_at(cards, Vec3(0, 1, 0)); fire.x = 3; jet.x = -1.5",
-            9: "jet.emitting = false; burst(paper, 70)",
+            9: "jet.emitting = false; burst(paper, 70); paper.x = 2",
         }
     ),
     at_steps({6: "if self.x < 0 { burst(glint); despawn(self) }"}, "node=gem").replace("cues", "own"),
@@ -152,6 +152,31 @@ def test_no_setting_of_theirs_and_no_count_reaches_the_digest(studio):
     assert digest() == digest(particles("rain", "rate=50"))
     few, many = particles("dust", "burst=2"), particles("dust", "burst=90, speed=7")
     assert digest(few, cue="burst(dust)") == digest(many, cue="burst(dust, 5); burst_at(dust, Vec3(1, 2, 3))")
+
+
+def test_a_burst_stays_where_it_was_asked_for_though_its_copy_is_reused_at_once(studio):
+    game = game_of(
+        studio,
+        *(FLAT, node("coin", "group", "yaw=90"), logic("coins", "template", "node=coin, copies=1")),
+        particles("glint", "parent=coin, burst=2, position=[0, 0, 1]"),
+        logic("world", "machine", start="spawn(coin, 3, 4); burst(glint)"),
+        at_steps({2: "burst(glint); despawn(self); spawn(coin, -5, 0)", 3: "burst(glint, 1)"}, "node=coin"),
+    )
+    assert np.allclose(living(until(game, 3))["matrix"][:, :, 3], [(4, 4, 0), (4, 4, 0), (-4, 0, 0)], atol=1e-4)
+
+
+def test_a_check_and_a_build_count_them_alike_and_other_games_ship_none(studio):
+    def built(*nodes):
+        result = studio.scene(FLAT, box("crate"), *nodes).build(target="web").one("build")
+        (player,) = (data for path, data in studio.package().items() if path.endswith(".js"))
+        return result["scenes"][0], b"draw_particles" in player, b"draw_sprites" in player
+
+    (before, *plain), (after, *shipped) = built(), built(particles("rain", "rate=100, life=2, burst=10"))
+    assert (plain, shipped) == ([False, False], [True, False])
+    assert [after[key] - before[key] for key in ("tri", "draw", "tex", "mem")] == [2 * 240, 1, 0, 64 * 240]
+    for limit, status in ((64 * 240, 0), (64 * 240 - 1, 1)):
+        scene = studio.scene(particles("rain", "rate=100, life=2, burst=10", f"mem={limit}"))
+        assert scene.check().status == scene.build().status == status
 
 
 def test_a_flood_of_bursts_stays_within_what_the_budget_counted(studio):
