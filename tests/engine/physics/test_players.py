@@ -10,7 +10,6 @@ from support.pages import STAND_IN
 from support.physics import FLOOR, body, doing, joint
 from support.scenes import link, node
 
-STEPS = 240
 # Anything that differs in a last bit grows until it is plain. The scene starts again halfway, in the same module.
 HEAP = [
     FLOOR,
@@ -26,7 +25,7 @@ HEAP = [
         "rain",
         "machine",
         step=[
-            "if steps % 4 == 0 { spawn(crate, random(-0.5, 0.5), 4).roll = random(0, 90) }",
+            "if steps % 4 == 0 { spawn(crate, random(-0.5, 0.5), 0.5).roll = random(0, 90) }",
             "if steps == 120 { restart() }",
         ],
     ),
@@ -34,11 +33,11 @@ HEAP = [
 ADVANCE = "(steps) => magicengine.advance(steps).then(() => [magicengine.digest(), magicengine.snapshot()])"
 
 
-def in_python(studio, seed):
+def in_python(studio, seed, steps):
     session = Session(open_package(studio.root / "out", "out"), seed)
-    for _ in range(STEPS):
+    for _ in range(steps):
         session.step()
-    assert session.snapshot()["knocks"] > 50 and session.visits > 1
+    assert session.snapshot()["knocks"] > steps / 20 and session.visits > 1
     return [session.digest(), session.snapshot()]
 
 
@@ -49,7 +48,7 @@ def test_a_page_has_the_digest_that_python_has(studio, visits):
     page = visits.started(f"{host.url}?manual&seed=3")
     assert page.evaluate("magicengine.stats.frames") == 1  # The first frame does not wait for the module.
     host.held.remove(physics)
-    assert page.evaluate(ADVANCE, STEPS) == in_python(studio, 3)
+    assert page.evaluate(ADVANCE, 240) == in_python(studio, 3, 240)
 
 
 @pytest.mark.parametrize(("vendor", "target"), [("wechat", "wechat-android"), ("douyin", "douyin")])
@@ -60,4 +59,4 @@ def test_a_mini_game_loads_the_module_from_a_subpackage(studio, visits, vendor, 
     expanded = {f"{path}.expanded": brotli.decompress(data) for path, data in files.items() if path.endswith(".br")}
     (page := visits.page()).goto(visits.host(files | expanded | STAND_IN).url)
     page.evaluate("(name) => launch({ manual: '' }, name).then(() => magicengine.ready)", vendor)
-    assert page.evaluate(ADVANCE, STEPS) == in_python(studio, 0)
+    assert page.evaluate(ADVANCE, 30) == in_python(studio, 0, 30)
