@@ -12,7 +12,7 @@ from ...compiler.joins import fixed_handedness
 from ...compiler.lower import Lowered
 from ...compiler.pack import Packed
 from ...compiler.sprite_tables import sprite_figures
-from ...engine.pack.bindings import IN_MEMORY, physics_bytes, sound_bytes
+from ...engine.pack.bindings import IN_MEMORY, simulation_bytes, sound_bytes
 from ...engine.pack.entry import Stored
 from ...engine.pack.format import Pack
 from ...engine.pack.manifest import MAIN
@@ -140,7 +140,7 @@ def _figures(entries: list[Stored], stored: Mapping[str, Stored]) -> dict[str, i
     calls = [*draws["node"][draws["node"] < named].tolist(), *first_copies.values()]
     tex = sum(entry.nbytes for entry in entries if entry.kind == "texture")
     sound = sum(sound_bytes(entry.kind, entry.meta) for entry in entries)
-    physics = sum(physics_bytes(entry.kind, entry.meta) for entry in entries)
+    physics = sum(simulation_bytes(entry.kind, entry.meta) for entry in entries)
     return {
         "tri": int(np.array(triangles, int)[draws["mesh"]] @ lives[draws["node"]]) + sprites["tri"],
         "draw": int(lives[calls].sum()) + sprites["draw"],

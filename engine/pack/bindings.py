@@ -29,7 +29,7 @@ class Sampling(NamedTuple):
 EXACT = Sampling(magnify="nearest", minify="nearest")  # Integers, depths and full floats may not be filtered.
 
 
-def physics_bytes(kind: str, meta: Mapping[str, Any]) -> int:
+def simulation_bytes(kind: str, meta: Mapping[str, Any]) -> int:
     """What the rigid bodies of a `logic` entry count as `mem`."""
     return int(dict(meta["systems"]).get("physics", {}).get("mem", 0)) if kind == "logic" else 0
 
