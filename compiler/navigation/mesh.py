@@ -66,10 +66,10 @@ class Floor(EditableMesh):
                 dropped += 1
         return dropped
 
-    def cut(self, outline: shapely.Polygon, near: Iterable[int]) -> list[int]:
+    def cut(self, outline: shapely.Geometry, near: Iterable[int]) -> list[int]:
         """Splits edges until no triangle at the `near` vertices crosses a convex outline. Returns the new vertices."""
         near, first = set(near), len(self._at)
-        for start, end in pairwise(np.array(outline.exterior.coords)):
+        for start, end in pairwise(shapely.get_coordinates(outline)):
             normal = np.array([start[1] - end[1], end[0] - start[0]]) / math.dist(start, end)
             faces = sorted({(a, b, c) for a in near for b, c in self._around[a] if b in near and c in near})
             shapes = shapely.polygons(np.reshape([self._at[a][::2] for face in faces for a in face], (-1, 3, 2)))

@@ -58,7 +58,7 @@ def navmesh_of(
     _cut(floor, shut)
     vertices, faces = floor.vertices(), floor.faces()
     triangles, twins = vertices[faces], _twins(faces)
-    middles, floors = triangles.mean(axis=1), {}
+    middles, floors = triangles.mean(axis=1), dict[int, float]()
     under: list[frozenset[int]] = [frozenset()] * len(faces)
     for number, gate in enumerate(shut):
         for face in np.flatnonzero(gate.holds(middles)):
@@ -74,7 +74,7 @@ def navmesh_of(
             links.append(link._replace(area=len(gates_of) if crossed else int(areas[link.end])))
             if crossed:
                 gates_of.append(crossed)
-                floors = dict.fromkeys(crossed, move.path[:, 1].max()) | floors
+                floors = dict.fromkeys(crossed, float(move.path[:, 1].max())) | floors
     links.sort(key=lambda link: link.start)
     probes = {number: shut[number].probes(height) for number, height in floors.items()}
     return Navmesh(triangles, twins, areas, _rough(triangles, ground), links, gates_of, probes)
@@ -87,7 +87,7 @@ def _rough(triangles: Array, ground: Ground) -> Array:
     reach = ground.agent.step + 0.05 * ground.agent.height
     regions, heights = ground.regions_at(points, reach, reach)
     is_off = (regions >= 0) & (np.abs(heights - points[:, 1]) > 0.015 * ground.agent.height)
-    return is_off.reshape(len(triangles), -1).any(axis=1)
+    return is_off.reshape(len(triangles), -1).sum(axis=1) > 0
 
 
 def _cut(floor: Floor, gates: Sequence[Gate]) -> None:
@@ -115,7 +115,7 @@ def _link(move: Move, triangles: Array, index: BoxIndex, agent: Agent) -> Link |
             return None
         ways = shapely.shortest_line(shapely.polygons(triangles[near][:, :, ::2]), shapely.Point(point[::2]))
         best = int((shapely.length(ways) - 1e-6 * (plan_areas(triangles[near]) > 1e-4)).argmin())
-        x, z = shapely.get_coordinates(ways[best])[0]
+        x, z = shapely.get_coordinates(ways)[2 * best]
         faces.append(int(near[best]))
         ends.append([x, point[1], z])
     path = np.array([ends[0], *move.path, ends[1]])

@@ -59,7 +59,7 @@ class Tables:
         columns, rows = (size // cell).astype(int) + 1
         z, x = np.divmod(np.arange(rows * columns), columns)
         x, z = low[0] + x * cell, low[1] + z * cell
-        cells, found = shapely.STRtree(shapely.polygons(plan)).query(
+        cells, found = shapely.STRtree(np.asarray(shapely.polygons(plan))).query(
             shapely.box(x, z, x + cell, z + cell), "intersects"
         )
         order = np.lexsort((found, cells))

@@ -31,13 +31,14 @@ def system_of(build: Build) -> System | None:
         "swing": attr(rig, "swing"),
         "radius": max(attr(rig, "radius"), _near_corner(camera)),
     }
+    open_room = None if has_walls else library().code("cameras.open_room")
     orbit = rig.attrs.get("orbit")
     return System(
         cells={f"camera {key}": [round(attr(rig, key) * ONE)] for key in ("yaw", "tilt", "distance")}
         | {"camera target": [f"@{rig.attrs['target']}"]},
         symbols={f"camera {name}": round(figure * ONE) for name, figure in figures.items()}
         | {"camera": f"@{camera.id}", "camera orbit": f"${orbit}" if orbit else 0},
-        functions={} if has_walls else {"cameras.room_between": library().code("cameras.open_room")},
+        functions={"cameras.room_between": open_room} if open_room else {},
         calls=[Call("started", "cameras.step", while_paused=True), Call("after machines", "cameras.step")],
     )
 

@@ -8,6 +8,8 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from magicengine import api
+from magicengine.compiler.navigation import bake
+from magicengine.report.diagnostic import InputError
 from magicengine.scene.level.ground import grounds
 from support.buildings import Building
 from support.levels import Level, agent, box, ramp, stairs, turned
@@ -248,6 +250,27 @@ def test_each_agent_has_floors_of_its_own(studio):
     )
     game.play(150)
     assert game["giant_no_way"] and game["mouse_arrived"] and not game["giant_arrived"]
+
+
+def test_a_bake_is_kept_until_the_solids_change(studio, monkeypatch):
+    def bakes(floor, *flags):
+        monkeypatch.setattr(bake, "_recent", {})  # As in a new process.
+        made.clear()
+        assert studio.scene(floor, walker("w", (0, 0, 0))).build(*flags).status == 0
+        return len(made)
+
+    made, run = [], bake.BakeNavmeshes.run
+    monkeypatch.setattr(bake.BakeNavmeshes, "run", lambda job: made.append(job) or run(job))
+    first, second = solid("floor", -3.17, 3, -1, 0), solid("floor", -3.18, 3, -1, 0)
+    assert [bakes(first, "--no-cache"), bakes(first), bakes(first), bakes(second)] == [1, 1, 0, 1]
+
+
+def test_an_order_to_an_actor_that_is_no_walker_stops_the_game(studio):
+    who = logic("who", "var", "type=actor") + logic("m", "machine", step="halt(who); go_to(who, Vec3()); who = floor")
+    game = Game(studio, FLOOR, who, walker("w", (0, 0, 0)))
+    game.play(1)  # An order to `none` is ignored.
+    with pytest.raises(InputError, match="is no walker"):
+        game.play(1)
 
 
 def test_a_floor_that_logic_can_hide_must_be_named_as_still(studio):
