@@ -21,7 +21,7 @@ _FORMS = {"soft": (Ink.SOFT, 0), "star": (Ink.STAR, 0), "square": (Ink.PLAIN, 0)
 
 
 def particles_of(module: Module, node: Node, slot: int, picture: Picture | None) -> Sprite:
-    """Its image is one piece of the atlas, which the shader cuts into frames. Its rectangle is about how far they go."""
+    """Its image is one piece of the atlas, and the shader cuts the frames. Its rectangle is about how far they go."""
     if not (attr(node, "rate") or attr(node, "burst")):
         advice = "Give it a `rate`, to run all the time, or a `burst`, for behaviour to set off."
         raise INVALID.error(module.place(node.id), f"`{node.id}` gives off nothing", subjects=[node.id], help=advice)

@@ -186,7 +186,7 @@ def _particle_constants(scene: Entry) -> Constants:
     if "looks" not in scene.arrays:
         return {}
     lens = scene.meta["camera"]
-    seen = lens.get("near") or NEAREST, lens.get("far") or np.finfo(np.float32).max
+    seen = lens.get("near") or NEAREST, lens.get("far") or float(np.finfo(np.float32).max)
     return {"Particles": {"seen": seen, "looks": scene.arrays["looks"].view("<f4")}}
 
 
