@@ -7,6 +7,7 @@ import contextlib
 import gc
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -49,6 +50,8 @@ def main() -> None:
     gc.set_threshold(2_000_000, 50, 50)  # As the command line does.
     settings, times, cpu_times = Settings(targets=("tier0",)), list[float](), list[float]()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(shutil.copytree(EXAMPLE, f"{scratch}/game")):
+        for maker in Path().glob("make_*.py"):
+            subprocess.run([sys.executable, maker], check=True)
         time.sleep(0.1)  # A file that has only just been written counts as changed.
         run, since, root = start(settings), Stamps(Path.cwd()), Path.cwd()
         package, built = opened(run, root)
