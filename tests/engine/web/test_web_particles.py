@@ -7,6 +7,7 @@ from magicengine.engine.renderer.reference.particles import quads_of
 from magicengine.engine.renderer.snapshot import view_of
 from support.logic import logic, programs_in
 from support.rendering import camera, sharp, shown
+from support.rigs import clip, rig
 from support.scenes import box, node
 from support.sprites import BLUE, FLAT, GREEN, RED, strip
 
@@ -125,6 +126,16 @@ def test_seeking_gives_what_stepping_does(studio):
     assert len(living(stepped)) in (61, 62)
     sought.stage.seek(2)
     assert np.array_equal(*(np.sort(living(each), order="seed") for each in (until(stepped, 120), sought)))
+
+
+def test_seeking_leaves_the_trail_of_a_bone(studio):
+    guard = clip("wave", "Wave"), rig("guard", "wave"), node("hand", "part", 'parent=guard, name="Hand"')
+    stepped, sought = (
+        game_of(studio, FLAT, *guard, particles("trail", "rate=60, life=0.5, parent=hand")) for _ in "ab"
+    )
+    sought.stage.seek(0.75)
+    trail = living(until(stepped, 45))
+    assert np.array_equal(trail, living(sought)) and np.ptp(trail["matrix"][:, :, 3], axis=0).max() > 0.1
 
 
 def test_they_stop_in_a_pause_and_outlive_their_node_unless_they_follow_it(studio):
