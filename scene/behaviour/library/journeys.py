@@ -13,6 +13,7 @@ from .navmesh import (
     flood,
     height_at,
     holds,
+    is_locked,
     link_points,
     links,
     navmeshes,
@@ -131,6 +132,8 @@ def _prepare(number: int, gates_changed: bool) -> None:
         walker.destination = walker.quarry.world_position
     if journey.is_placed and walker.world_position != journey.left_at:
         _catch_up(number)
+    if gates_changed and journey.is_placed and journey.link == 0 and is_locked(corridors[number].triangle):
+        _unplace(number)
     if not journey.is_placed:
         _place(number)
     elif gates_changed and not walker.has_arrived:
@@ -163,11 +166,7 @@ def _place(number: int) -> None:
         return
     place = nearest(walker.navmesh - 1, walker.world_position, False)
     if not _is_on(walker, plan(place.point), place.point.y):
-        offset = place.point - walker.world_position
-        walker.has_no_way = plan(offset).length() > _STRAY or offset.y > navmeshes[walker.navmesh - 1].height / 2
-        if not walker.has_no_way:
-            heading = plan(offset) if plan(offset).length() > 0.01 else plan(walker.destination - place.point)
-            walker.wanted = heading.normalized() * walker.top_speed
+        _make_for(walker, place.point)
         return
     way.triangle = place.triangle
     way.at = plan(place.point)
@@ -176,6 +175,20 @@ def _place(number: int) -> None:
     journey.wants_way = True
     journey.squeezes = False
     journey.pace = min(Vec2(walker.vx, walker.vz).length(), walker.top_speed)
+
+
+def _make_for(walker: Walker, floor: Vec3) -> None:
+    """Straight, if it is near, not far up, and has no gap before it."""
+    mesh, feet = navmeshes[walker.navmesh - 1], walker.world_position
+    offset = (floor - feet).flat()
+    heading = (offset if offset.length() > 0.01 else (walker.destination - floor).flat()).normalized()
+    ahead = feet + heading * mesh.radius
+    walker.has_no_way = offset.length() > _STRAY or floor.y - feet.y > mesh.height / 2
+    if not walker.has_no_way:
+        lowest = min(floor.y, feet.y) - mesh.step - 0.1
+        walker.has_no_way = not raycast(ahead + Vec3(0, mesh.step + 0.1, 0), Vec3(ahead.x, lowest, ahead.z)).found
+    if not walker.has_no_way:
+        walker.wanted = plan(heading) * walker.top_speed
 
 
 def _look_again(number: int) -> None:

@@ -12,6 +12,7 @@ _BELOW, _ABOVE = (
     0.5,
     2.0,
 )  # How much a floor's height counts against it. A point is over its floor more often than under.
+_LAST_RESORT = 1000.0  # What counts against a floor under a shut gate.
 _PROBE_EVERY = 6  # Steps.
 
 
@@ -171,6 +172,8 @@ def nearest(mesh: int, point: Vec3, only_flooded: bool) -> Place:
                         y = height_at(triangle, near)
                         rise = (y - point.y) * (_ABOVE if y > point.y else _BELOW)
                         distance = Vec3(near.x - at.x, rise, near.y - at.y).length()
+                        if is_locked(triangle):
+                            distance += _LAST_RESORT
                         if distance < least:
                             best, least = Place(triangle, Vec3(near.x, y, near.y)), distance
                 x += stride
@@ -210,6 +213,10 @@ def flood(triangle: int) -> None:
                 flooded[onward] = floods
                 pending[count] = onward
                 count += 1
+
+
+def is_locked(triangle: int) -> bool:
+    return locks[triangles[triangle].area] > 0
 
 
 def is_flooded(triangle: int) -> bool:

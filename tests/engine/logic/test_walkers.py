@@ -127,6 +127,27 @@ def test_a_walker_waits_at_a_shut_gate_and_goes_on_once_it_opens(studio, opens):
     assert game["w_arrived"] and game["is_open"] and not game["w_no_way"]
 
 
+def test_a_gate_that_shuts_in_a_walkers_face_leaves_it_no_way(studio):
+    door = solid("door", -0.1, 0.1, 0, 3, -1, 1) + logic(
+        "m", "machine", start="door.shown = false", step="door.shown = steps > 5"
+    )
+    orders = {"start": "go_to(self, Vec3(4, 0, 0))", "step": "is_open = can_reach(self, Vec3(4, 0, 0))"}
+    game = Game(studio, FLOOR, WALL, door, kept(is_open="bool"), walker("w", (-0.5, 0, 0), speed=0.5, **orders))
+    game.play(40)
+    assert game["w_no_way"] and not game["is_open"] and game.at("w")[0] < -0.49
+
+
+def test_a_walker_steps_down_from_a_moving_solid_and_never_into_a_gap(studio):
+    stands = solid("block", -1, 1, 0, 0.8, -1, 1) + solid("raft", 9.5, 11, -1, 0, -1, 1)
+    moves = logic("m", "machine", step="block.x += 0; raft.x += 0")
+    walkers = (
+        walker(id, at, start="go_to(self, Vec3(-5, 0, 0))") for id, at in (("a", (0.2, 0.8, 0)), ("b", (10.2, 0, 0)))
+    )
+    game = Game(studio, FLOOR, stands, moves, *walkers)
+    game.play(200)
+    assert game["a_arrived"] and game["b_no_way"] and game.at("b")[1] == pytest.approx(0, abs=0.01)
+
+
 def test_a_gate_that_shuts_sends_a_walker_another_way(studio):
     wall = solid("wall_a", -0.2, 0.2, 0, 3, -4, -1) + solid("wall_b", -0.2, 0.2, 0, 3, 1, 6)
     door = solid("door", -0.1, 0.1, 0, 3, -1, 1) + logic(
