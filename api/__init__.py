@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from ..report.results import AdviceResult, AssetResult, BudgetResult, ContractResult, TargetResult
     from ..report.runs import FrameResult, RunResult
     from ..report.sounds import SoundResult
+    from ..report.vault import CopyResult, CreditResult, EntryResult
     from ._agent import patch, query
     from ._commands import build, check, fit, inspect, measure, render
+    from ._vault import vault_add, vault_credits, vault_list, vault_use
 
 __all__ = [
     "AdviceResult",
@@ -26,7 +28,10 @@ __all__ = [
     "BudgetResult",
     "BuildResult",
     "ContractResult",
+    "CopyResult",
+    "CreditResult",
     "Diagnostic",
+    "EntryResult",
     "FitResult",
     "FrameResult",
     "LayoutResult",
@@ -45,6 +50,10 @@ __all__ = [
     "patch",
     "query",
     "render",
+    "vault_add",
+    "vault_credits",
+    "vault_list",
+    "vault_use",
 ]
 
 _HOMES = {
@@ -65,6 +74,13 @@ _HOMES = {
     "inspect": "._commands",
     "measure": "._commands",
     "render": "._commands",
+    "CopyResult": "..report.vault",
+    "CreditResult": "..report.vault",
+    "EntryResult": "..report.vault",
+    "vault_add": "._vault",
+    "vault_credits": "._vault",
+    "vault_list": "._vault",
+    "vault_use": "._vault",
     "Diagnostic": "..report.diagnostic",
     "Report": "..report.model",
 }

@@ -89,13 +89,10 @@ def _limit(text: str) -> tuple[str, str]:
 
 
 def use(args: argparse.Namespace) -> int:
-    from ..authoring.vault.rules import NOT_TAKEN
     from ..authoring.vault.take import Wanted, take
     from ..workflows.fit import error_bound
     from .judge import given_paths
 
-    if args.as_is and (args.limits or args.contract):
-        raise NOT_TAKEN.error(None, "`--as-is` excludes `--max` and `--contract`")
     folder = given_paths([args.output])[0] if args.output else None
     wanted = Wanted(folder, dict(args.limits), error_bound(args.max_error), args.lod, args.collider, args.as_is)
     return _emit(args, lambda run, vault: take(run, vault, args.names, wanted))

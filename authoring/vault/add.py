@@ -15,6 +15,7 @@ from ...report.diagnostic import InputError, Place
 from ...report.findings import Findings
 from ...report.vault import EntryStatus
 from ...specs.document import Text
+from ...specs.rules import NEWER
 from ...specs.vault import Entry, parsed_entry, read_entry
 from . import others
 from .details import Details, details_of
@@ -138,8 +139,8 @@ class _Adding:
             return None
         try:
             old = read_entry(self._vault, record)
-        except InputError:
-            if self._may_replace:
+        except InputError as error:
+            if self._may_replace and error.diagnostics[0].code != NEWER.code:
                 return None
             raise
         if self._may_replace:

@@ -9,9 +9,11 @@ from typing import Any
 from ...project.source import Source
 from ...project.vault import SIDECAR
 from ...report.diagnostic import Place
+from ...report.words import suggestion
 from ...specs.catalog import read_record
 from ...specs.document import as_typed, read_text
 from ...specs.licences import LicenceError, canonical
+from ...specs.schema import schema_for
 from ...specs.vault import plain, texts
 from .rules import NO_PROVENANCE, REFUSED
 
@@ -53,6 +55,11 @@ def details_of(source: Source, path: Path, flags: Details) -> Details:
     for key, example in (("licence", "CC0-1.0"), ("source", '"where it came from"')):
         if not getattr(details, key).strip():
             raise NO_PROVENANCE.error(Place(name), f"{name} has no {key}", help=f"Add `--{key} {example}`.")
+    for key, value in details.settings.items():
+        if value not in (choices := schema_for("vault-sidecar")["properties"][key]["enum"]):
+            raise REFUSED.error(
+                Place(name), f"the `{key}` of {name} cannot be `{value}`", help=suggestion(value, choices)
+            )
     try:
         licence = canonical(details.licence)
     except LicenceError as error:

@@ -29,7 +29,7 @@ _SPEC_SUFFIXES = (".yaml", ".yml", ".json")
 @dataclass(frozen=True)
 class Wanted:
     folder: Path | None = None
-    limits: Mapping[str, str] = field(default_factory=dict)  # By measure, as a contract's `each` would have them.
+    limits: Mapping[str, int | str] = field(default_factory=dict)  # By measure, as a contract's `each` would have them.
     max_error: float = DEFAULT_MAX_ERROR
     lod: int = 0
     collider: bool = False
@@ -37,6 +37,8 @@ class Wanted:
 
 
 def take(run: Run, vault: Vault, names: Sequence[str], wanted: Wanted) -> Findings:
+    if wanted.as_is and (wanted.limits or run.settings.contract):
+        return Findings([NOT_TAKEN.at(None, "`--as-is` excludes `--max` and `--contract`")])
     findings = Findings()
     with run.closing_jobs():
         for name in dict.fromkeys(names):
@@ -69,14 +71,14 @@ def taken(run: Run, vault: Vault, entry: Entry, wanted: Wanted) -> tuple[dict[Pa
 
 
 def _lod(entry: Entry, level: int) -> Lod | None:
-    if level > len(entry.lods):
+    if not 0 <= level <= len(entry.lods):
         message = f"`{entry.name}` has {counted(len(entry.lods), 'LOD')}, and so no LOD {level}"
         raise NOT_TAKEN.error(None, message, subjects=[entry.name], help="Give a limit, such as `--max tri=500`.")
     return entry.lods[level - 1] if level else None
 
 
 def _fitted(
-    run: Run, path: Path, files: Mapping[Path, bytes], limits: Mapping[str, str], max_error: float
+    run: Run, path: Path, files: Mapping[Path, bytes], limits: Mapping[str, int | str], max_error: float
 ) -> tuple[Path, bytes, FitResult] | None:
     """To `limits`, or with none, to the project's. None if it needs no change. Raises `InputError` if it cannot fit."""
     files, contracts = dict(files), [run.settings.contract]
@@ -108,5 +110,5 @@ def _fitted(
 def _refusal(name: str, errors: list[Diagnostic]) -> InputError:
     """No change mends a licence, so the search's near miss would only mislead."""
     errors = [found for found in errors if found.code.startswith("licence/")] or errors
-    message, advice = f"{name} was not written", "`--as-is` copies it with no check."
+    message, advice = f"{name} was not written", "`--as-is` copies it with no check, for `me fit` to show the loss."
     return InputError(*errors, NOT_TAKEN.at(Place(name), message, subjects=[name], help=advice, severity="note"))

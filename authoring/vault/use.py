@@ -44,10 +44,11 @@ def write_copy(vault: Vault, files: Mapping[Path, bytes], force: bool = False) -
     source = vault.source
     present = {path: _present(source, path) for path in files}
     new = {path: data for path, data in files.items() if _with_lf(present[path]) != _with_lf(data)}
-    at_risk = (path for path in new if not force and present[path] and path.suffix != PROVENANCE)
     refusals = []
-    for path in at_risk:
-        record = read_provenance(source, path)
+    for path in () if force else (path for path in files if path.suffix != PROVENANCE):
+        record = read_provenance(source, path)  # One that cannot be read is not replaced either.
+        if path not in new or not present[path]:
+            continue
         digests = (hashlib.sha256(data).hexdigest() for data in (present[path], _with_lf(present[path])))
         if record is None or record.sha256 not in digests:
             name, why = source.name(path), "has been edited since it was taken" if record else "is not from a vault"

@@ -193,6 +193,16 @@ def test_a_table_of_texts(kept):
     assert ["".join(glyph.text for glyph in each.glyphs) for each in label.wordings] == ["Play", "Spelen"]
 
 
+def test_a_vault_with_a_sidecar_and_a_copy(kept):
+    found = kept.me("vault", "add", "sail.obj", folder="shop").one("entry")
+    assert (found["status"], found["tags"], found["extent"]) == ("unchanged", ["cloth", "帆"], [1, 2, 0])
+    assert (found["cost"]["tri"], found["collider"], found["source"]) == (1, "mesh", "A test")
+    credit = kept.me("vault", "credits", folder="shop").one("credit")
+    assert (credit["author"], credit["licence"], credit["modified"]) == ("Its makers", "CC-BY-4.0", True)
+    assert kept.me("check", "shop").faults == []
+    assert kept.me("vault", "use", "sail", "-o", "again", "--as-is", folder="shop").one("copy")["name"] == "sail"
+
+
 def from_the_future(name, data):
     if name.endswith(".mirb"):
         return data[:8] + bytes([99]) + data[9:]
@@ -234,6 +244,10 @@ def from_the_future(name, data):
         ("sound/buoy.yaml", "sound render sound/buoy.yaml -o out"),
         ("yard/specs/night.yaml", "check yard"),
         ("yard/recordings/call.flac.recording", "check yard"),
+        ("shop/vault/entries/sail.json", "vault add shop/sail.obj --vault shop/vault --replace"),
+        ("shop/sail.vault.yaml", "vault add shop/sail.obj --vault shop/vault"),
+        ("shop/assets/vault/sail.glb.provenance", "check shop"),
+        ("shop/assets/vault/sail.glb.provenance", "vault use sail --vault shop/vault -o shop/assets/vault --as-is"),
         ("forest.placements", "inspect forest.placements"),
         ("fitted/.me-fit.json", "fit -o fitted"),
         ("trace.json", "check scenes/yard.mir --trace trace.json"),
