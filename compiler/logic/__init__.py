@@ -12,6 +12,7 @@ from ...engine.pack.entry import Entry
 from ...engine.pack.format import stored_size
 from ...engine.pack.validation import MAX_LENGTH
 from ...engine.runtime.logic.saved import VERSION_ID
+from ...mir.model import Node
 from ...mir.ops import attr
 from ...report.diagnostic import Place
 from ...scene.behaviour.check import Behaviour, behaviour_of
@@ -92,7 +93,7 @@ def behaviour_entry(
         "nodes": named,
         "scenes": [name, *(links.get(id, name) for id in scene.links)],
         "inputs": [
-            [node.id, symbols[f"${node.id}"], list(attr(node, "keys")), list(node.attrs.get("touch", ())) or None]
+            [node.id, symbols[f"${node.id}"], list(attr(node, "keys")), _hosts_touch(scene, node)]
             for node in graph.all("input")
         ]
         + [[id, symbols[f"${id}"], list(keys), None] for each in systems.values() for id, keys in each.inputs.items()],
@@ -120,6 +121,13 @@ def behaviour_entry(
     mark = fingerprint(meta, [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays.values()])
     needs = tuple(id for system in systems.values() for id in system.needs)
     return Entry(f"logic/{name}", "logic", meta, arrays, needs, mark, source)
+
+
+def _hosts_touch(scene: Scene, input: Node) -> list[float] | None:
+    """An interface tests that rectangle itself, since only it knows which fingers are on its controls."""
+    if "touch" not in input.attrs or (scene.interface and scene.interface.elements):
+        return None
+    return list(input.attrs["touch"])
 
 
 def memory_of(scene: Scene, behaviour: Behaviour, systems: Mapping[str, System]) -> Memory:

@@ -25,6 +25,7 @@ _TABLES = {
     "letters": "ui_text.Letter",
     "tags": "ui_text.Tag",
     "wirings": "ui_controls.Wiring",
+    "areas": "ui_controls.Area",
     "colors": "ui_painting.Color",
 }
 _NONE = -1
@@ -67,6 +68,7 @@ def interface_system(build: Build) -> System:
             "ui layout": size_of("ui_layout.Layout"),
             "ui brush": size_of("ui_painting.Brush"),
             "ui focus": size_of("ui_controls.Focus"),
+            "ui touched": tables.rows["areas"].count,
             "ui showing": count,
             "ui kin": count,
             "ui figures": LONGEST_NUMBER,
@@ -111,6 +113,10 @@ class _Tables:
         for element in interface.elements:
             self._wire(element.node)
             self._add(element)
+        for node in build.behaviour.graph.all("input"):
+            if "touch" in node.attrs:
+                sides = zip(("left", "top", "right", "bottom"), node.attrs["touch"], strict=True)
+                self.rows["areas"].add(input=f"${node.id}", **dict(sides))
         for tag, number in _tags(interface.languages):
             first, second, third = (int.from_bytes(part.encode(), "little") for part in (*tag.split("-"), "", "")[:3])
             self.rows["tags"].add(language=number, first=first, second=second, third=third)

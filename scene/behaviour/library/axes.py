@@ -2,7 +2,7 @@
 
 from magicengine.script import *
 
-from .devices import HELD, fingers, screen, taken
+from .devices import HELD, fingers, is_within, screen, taken, was_carried_in
 
 STEPS_A_SECOND = 60
 
@@ -65,11 +65,11 @@ def _dragged(number: int) -> Vec2:
     if drag.finger != 0 and fingers[drag.finger - 1].bits & HELD == 0:
         drag.finger = 0
     for each in range(len(fingers)):
-        if drag.finger == 0 and fingers[each].bits == HELD and not taken[each]:
-            x, y = min(fingers[each].x, 0.99998), min(fingers[each].y, 0.99998)  # The far edge is on the screen.
-            if drag.left <= x < drag.right and drag.top <= y < drag.bottom:
-                drag.finger = each + 1
-                drag.start = Vec2(fingers[each].x, fingers[each].y)
+        is_new = fingers[each].bits == HELD or (was_carried_in(each) and fingers[each].bits & HELD != 0)
+        is_free = drag.finger == 0 and not taken[each]
+        if is_new and is_free and is_within(each, drag.left, drag.top, drag.right, drag.bottom):
+            drag.finger = each + 1
+            drag.start = Vec2(fingers[each].x, fingers[each].y)
     if drag.finger == 0:
         return Vec2()
     place = Vec2(fingers[drag.finger - 1].x, fingers[drag.finger - 1].y)

@@ -37,6 +37,21 @@ taken: list[bool] = scratch("taken")  # For each finger, whether it is on a cont
 mouse: list[Finger] = scratch("port the mouse")
 screen: list[Screen] = scratch("port the screen")
 language: list[Language] = scratch("port the language")
+has_stepped: list[bool] = scratch("devices stepped")  # In this scene.
+
+
+def note_step() -> None:
+    has_stepped[0] = True
+
+
+def was_carried_in(finger: int) -> bool:
+    """Whether this is a scene's first step, and the finger was down before it."""
+    return not has_stepped[0] and fingers[finger].bits & WAS_HELD != 0
+
+
+def is_within(finger: int, left: float, top: float, right: float, bottom: float) -> bool:
+    """Areas that share an edge share no point, and the screen's far edge is still on it."""
+    return left <= min(fingers[finger].x, 0.99998) < right and top <= min(fingers[finger].y, 0.99998) < bottom
 
 
 def _free_finger(finger: int) -> int:

@@ -3,7 +3,7 @@
 from magicengine.script import *
 
 from .axes import Axis
-from .devices import Finger, fingers, screen, taken
+from .devices import Finger, fingers, is_within, screen, taken, was_carried_in
 from .ui_elements import FOCUS, HELD, KEYS, NOBODY, WAS_HELD, Kind, boxes, controls, elements, is_shown, share_of, spans
 from .ui_layout import Y, contains, element_at, lay_out, on_screen
 
@@ -43,6 +43,19 @@ class Focus:
     steps_held: int
 
 
+@dataclass
+class Area:
+    """The `touch` of a `logic.input`."""
+
+    input: int  # The address of its word.
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+areas: list[Area] = table("ui areas")
+touched: list[bool] = scratch("ui touched")  # For each area, in the last step.
 wirings: list[Wiring] = table("ui wirings")  # One for each control.
 stick: list[Finger] = scratch("port left stick")  # A port of the same form.
 focus: list[Focus] = scratch("ui focus")
@@ -56,11 +69,13 @@ def clicked(button: Button) -> bool:
 
 def respond() -> None:
     for finger in range(len(fingers)):
-        if fingers[finger].bits == PRESS:
+        if fingers[finger].bits == PRESS or was_carried_in(finger):
             lay_out()
             catch(finger)
         elif fingers[finger].bits == 0:
             taken[finger] = False
+    for n in range(len(areas)):
+        work_area(n)
     steer()
     for n in range(len(wirings)):
         match elements[wirings[n].element].kind:
@@ -77,10 +92,13 @@ def point_of(finger: int) -> Vec2:
 
 
 def catch(finger: int) -> None:
+    """A thumb that stays down from the last scene goes on steering, and presses nothing."""
     point = point_of(finger)
     i = element_at(point)
     taken[finger] = i >= 0
     if i < 0 or elements[i].control < 0:
+        return
+    if was_carried_in(finger) and elements[i].kind != Kind.JOYSTICK:
         return
     n = elements[i].control
     control = controls[n]
@@ -90,6 +108,16 @@ def catch(finger: int) -> None:
         control.area = boxes[wirings[n].element]
         if wirings[n].menu == focus[0].menu:
             focus[0].control = n + 1
+
+
+def work_area(n: int) -> None:
+    area = areas[n]
+    word = WAS_HELD if touched[n] else 0
+    for finger in range(len(fingers)):
+        if not taken[finger] and is_within(finger, area.left, area.top, area.right, area.bottom):
+            word |= fingers[finger].bits if was_carried_in(finger) else fingers[finger].bits & HELD
+    touched[n] = word & HELD != 0
+    memory[area.input] |= word
 
 
 def steer() -> None:

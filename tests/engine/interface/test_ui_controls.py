@@ -135,3 +135,44 @@ def test_a_gate_plays_a_menu_that_a_script_reads(studio):
     nodes = logic("rules", "script", 'file="scripts/rules.py"'), kept(won="bool")
     assert studio.scene(*nodes, ui("go", "button")).me("gate").status == 0
     assert studio.scene(*nodes, ui("go", "button", "while=won")).me("gate").status == 1
+
+
+@pytest.fixture(scope="module")
+def revisited(tmp_path_factory):
+    """Its left half is `tap`, its right half drags `look`, and `again` enters it anew."""
+    counting = "if pressed(tap) { taps += 1 }; if held(tap) { holds += 1 }; if released(tap) { lifts += 1 }"
+    moving = "if clicked(fire) { fires += 1 }; x += axis(move).x; turned += axis(look).x"
+    return built(
+        Studio(tmp_path_factory.mktemp("revisited")),
+        kept(taps="int", holds="int", lifts="int", fires="int", x="fixed", turned="fixed"),
+        logic("tap", "input", "touch=[0, 0, 0.5, 1]") + logic("again", "input") + logic("move", "axis"),
+        logic("look", "axis", "drag=stick, touch=[0.5, 0, 1, 1]"),
+        logic("rules", "machine", step=[counting, moving, "if pressed(again) { restart() }"]),
+        ui("fire", "button", "anchor=top_left, width=20, height=20"),
+        ui("stick", "joystick", "anchor=bottom_left, axis=move, width=50, height=50, reach=10"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "counts"),
+    [
+        ([touch([0.3, 0.3], 1, 3)], (1, 3, 1, 0)),
+        ([touch([0.05, 0.05], 1, 3)], (0, 0, 0, 1)),
+        ([touch([0.05, 0.05], 1, 3, to=[0.3, 0.3])], (0, 0, 0, 0)),
+        ([touch([0.3, 0.3], 1, 3, to=[0.8, 0.3])], (1, 1, 1, 0)),
+        ([touch([0.3, 0.3], 1, 6), press("again", 3)], (1, 6, 1, 0)),
+        ([touch([0.05, 0.05], 1, 6), press("again", 3)], (0, 0, 0, 0)),
+    ],
+)
+def test_an_inputs_touch_is_held_only_by_fingers_that_are_not_on_the_interface(revisited, lines, counts):
+    play = Play(revisited, WIDE, *lines)
+    state = play.run(9)
+    assert (state["taps"], state["holds"], state["lifts"], state["fires"]) == counts
+    assert play.game.session.inputs["tap"].touch is None  # Or a host would hold it too.
+
+
+def test_thumbs_go_on_steering_in_the_next_scene(revisited):
+    resting = touch([0.1, 0.75], 0, 5), touch([0.6, 0.5], 0, 5, finger=1)
+    pushing = touch([0.4, 0.75], 5, 4), touch([0.9, 0.5], 5, 4, finger=1)
+    state = Play(revisited, WIDE, *resting, press("again", 2), *pushing).run(12)
+    assert (state["x"], state["turned"], state["taps"]) == pytest.approx((4, 4, 0), abs=0.01)
