@@ -15,7 +15,7 @@ from ..mir.model import Node
 from ..mir.ops import attr, ids_in
 from ..mir.ops.sound import BUSES
 from ..scene.behaviour.check import behaviour_of
-from ..scene.behaviour.scope import RATE
+from ..scene.behaviour.language.scope import RATE
 from ..scene.model import Scene
 from ..scene.sound.nodes import Emitter, Mix, Sound, Take
 from ..specs.target import Target

@@ -80,7 +80,7 @@ def resolved(reading: Reading, module: Module, apart: Container[str] = ()) -> Sc
         mix = mix_of(reading, module, sources.recording, lives_of(module))
     scene = resolver.scene(reading.file.path, apart)
     if any(node.op == "logic.script" for node in module.nodes.values()):
-        from .behaviour.sources import scripts_of
+        from .behaviour.python.sources import scripts_of
 
         scene = replace(scene, scripts=scripts_of(reading, module))
     if any(node.op in _COLLIDING for node in module.nodes.values()):

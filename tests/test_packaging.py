@@ -45,7 +45,7 @@ def test_it_holds_every_file_of_every_source_folder_and_nothing_else(tracked, un
     held = {name for name in files if ".dist-info/" not in name}
     assert held == {f"magicengine/{name}" for name in tracked if name.partition("/")[0] in folders}
     assert {"magicengine/specs/targets/tier0.yaml", "magicengine/api/py.typed"} <= held
-    assert {"magicengine/script/__init__.pyi", "magicengine/scene/behaviour/library/vectors.py"} <= held
+    assert {"magicengine/script/__init__.pyi", "magicengine/scene/behaviour/library/core/vectors.py"} <= held
 
 
 def test_its_command_runs_with_no_checkout(unpacked, tmp_path):

@@ -185,8 +185,8 @@ def _changing_lights(scene: Scene) -> set[int]:
     """The slots of those whose colour, intensity or range behaviour may set. A bake could not follow them."""
     if not scene.has_behaviour:
         return set()
-    from ...scene.behaviour.appearance import changing_lights
     from ...scene.behaviour.check import behaviour_of
+    from ...scene.behaviour.systems.appearance import changing_lights
 
     behaviour = behaviour_of(scene)
     return {scene.slot_of[id] for id in changing_lights(behaviour.calls, behaviour.cast)} if behaviour else set()

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.pack.bytecode import ADDRESS, STATE, TABLE
 from ...scene.behaviour.check import Behaviour
-from ...scene.behaviour.runtime import library
+from ...scene.behaviour.python.runtime import library
 from ...scene.model import Scene
 from ..naming import fingerprint
 from .memory import Memory

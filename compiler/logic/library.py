@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from functools import cache
 
 from ...engine.pack.bytecode import VALUES, Function, Tree, wrapped
-from ...scene.behaviour.syntax import Syntax, parse_statements
-from ...scene.behaviour.values import SIGNS, const, exact, fixed
+from ...scene.behaviour.language.syntax import Syntax, parse_statements
+from ...scene.behaviour.language.values import SIGNS, const, exact, fixed
 from .memory import CELLS
 
 LIBRARY = {

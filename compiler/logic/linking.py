@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...engine.pack.arithmetic import OPERATIONS
 from ...engine.pack.bytecode import NAMES, Function, Site, Tree, instructions_in, wrapped
 from ...scene.behaviour.check import Behaviour
-from ...scene.behaviour.runtime import library
+from ...scene.behaviour.python.runtime import library
 from ...scene.model import Scene
 from .library import library_functions
 from .machines import START, STEP, scene_functions

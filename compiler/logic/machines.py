@@ -6,11 +6,11 @@ from ...engine.pack.bytecode import ENGINE_FUEL, FUEL, Function, Tree
 from ...mir.model import Node
 from ...mir.ops import attr, ids_in
 from ...scene.behaviour.check import Behaviour
-from ...scene.behaviour.cues import only_cues
 from ...scene.behaviour.graph import Graph, Machine
+from ...scene.behaviour.language.cues import only_cues
+from ...scene.behaviour.language.trees import const, joined
+from ...scene.behaviour.language.values import SELF
 from ...scene.behaviour.scripts import script_name
-from ...scene.behaviour.trees import const, joined
-from ...scene.behaviour.values import SELF
 from .library import each_of
 from .system import Call, Phase
 

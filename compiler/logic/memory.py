@@ -11,7 +11,7 @@ from ...mir.model import Node
 from ...mir.ops import attr
 from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.graph import Graph
-from ...scene.behaviour.scope import RATE
+from ...scene.behaviour.language.scope import RATE
 from ...scene.behaviour.structure import actor_start, body_start, timer_steps, variable_start
 from .system import System, Word, Words
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...scene.behaviour.runtime import library
-from ...scene.behaviour.syntax import Token
-from ...scene.behaviour.trees import number_in
-from ...scene.behaviour.types import FIXED, Compound, Record, Typed, width
-from ...scene.behaviour.values import exact, fixed
+from ...scene.behaviour.language.syntax import Token
+from ...scene.behaviour.language.trees import number_in
+from ...scene.behaviour.language.types import FIXED, Compound, Record, Typed, width
+from ...scene.behaviour.language.values import exact, fixed
+from ...scene.behaviour.python.runtime import library
 from .system import Word
 
 

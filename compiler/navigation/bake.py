@@ -15,7 +15,7 @@ from ...scene.behaviour.colliders import carriers
 from ...scene.behaviour.graph import Graph, graph_of
 from ...scene.behaviour.rules import INVALID
 from ...scene.behaviour.structure import actor_start, fault
-from ...scene.behaviour.walkers import walkers_of
+from ...scene.behaviour.systems.walkers import walkers_of
 from ...scene.collision import Collision
 from ...scene.level.solids import Solids
 from ...scene.model import Scene

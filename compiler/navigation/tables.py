@@ -1,4 +1,4 @@
-"""Navmeshes as rows of words, in the order of the records in scene/behaviour/library/navmesh.py."""
+"""Navmeshes as rows of words, in the order of the records in scene/behaviour/library/navigation/navmesh.py."""
 
 import math
 from collections import defaultdict

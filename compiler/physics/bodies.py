@@ -17,7 +17,7 @@ from ...mir.model import Node
 from ...mir.ops import attr, ids_in
 from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.colliders import carriers
-from ...scene.behaviour.physics import body_parts, ends_of, rest_length
+from ...scene.behaviour.systems.physics import body_parts, ends_of, rest_length
 from ...scene.colliders import placed, rest_frame
 from ...scene.collision import Collision, Shape
 from ...scene.model import Scene

@@ -1,7 +1,7 @@
 ;; Steps a Rapier world from a table of integers. It is linked with Rapier into one module that imports nothing, so a
 ;; player only copies words in and out, and every float is computed by the same code everywhere.
 ;;
-;; world.py writes the world that `open` builds. `Row`, in scene/behaviour/library/physics.py, is a row of the table.
+;; world.py writes the world that `open` builds. `Row`, in scene/behaviour/library/physics/physics.py, is a row of the table.
 ;; No body is ever removed, so the handle of a body, and of its one collider, is its number.
 (module
   (import "rapier" "memory" (memory 0))

@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from ...assets.arrays import Array
-from ...scene.behaviour.scope import RATE
+from ...scene.behaviour.language.scope import RATE
 
 ROW_WORDS = 38  # Of the table that a player copies in and out.
 UNTURNED = (0.0, 0.0, 0.0, 1.0)

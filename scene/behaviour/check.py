@@ -10,12 +10,12 @@ from ...mir.parser import capped
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ..model import Scene
 from .graph import Graph, graph_of
+from .language.scope import ScriptSummary, Use
+from .language.values import FIXED, RANGES, fits
 from .rules import INVALID, TOO_LARGE, TYPE
-from .scope import ScriptSummary, Use
 from .scripts import read_scripts
 from .structure import actor_start, body_start, fault, structure_faults
 from .systems import system_actors, system_faults, use_faults
-from .values import FIXED, RANGES, fits
 from .warnings import collision_warnings
 
 
@@ -116,7 +116,7 @@ def _picking_faults(graph: Graph, findings: ScriptSummary) -> Iterable[Diagnosti
 def _physics_faults(graph: Graph, findings: ScriptSummary) -> Iterable[Diagnostic]:
     if not (uses := [use for use in findings.calls if use.function.startswith("physics.")]):
         return ()
-    from .physics import call_faults
+    from .systems.physics import call_faults
 
     return dict.fromkeys(call_faults(graph, uses))
 

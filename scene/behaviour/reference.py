@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from .classes import Definition, decorators
-from .modules import Module
-from .runtime import library
-from .types import ACTOR, BOOL, FIXED, INT, Record, Role
-from .values import FIELDS, WRITABLE
+from .language.types import ACTOR, BOOL, FIXED, INT, Record, Role
+from .language.values import FIELDS, WRITABLE
+from .python.classes import Definition, decorators
+from .python.modules import Module
+from .python.runtime import library
 
 ROOT = Path(__file__).parents[2]
 STUB, PAGE = ROOT / "script" / "__init__.pyi", ROOT / "docs" / "reference" / "built-ins.md"

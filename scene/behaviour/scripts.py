@@ -11,15 +11,15 @@ from ...engine.pack.bytecode import Function
 from ...mir.model import Module, Node
 from ...report.diagnostic import Diagnostic, Place
 from ..model import Scene
-from .expressions import typed
 from .graph import Graph, Machine
-from .program import HOOKS, Program
+from .language.expressions import typed
+from .language.scope import Context, Scope, ScriptSummary
+from .language.statements import Statements
+from .language.syntax import ScriptError, Token, parse_condition, parse_statements
+from .language.types import BOOL
+from .python.program import HOOKS, Program
+from .python.runtime import library
 from .rules import INVALID, TOO_LARGE
-from .runtime import library
-from .scope import Context, Scope, ScriptSummary
-from .statements import Statements
-from .syntax import ScriptError, Token, parse_condition, parse_statements
-from .types import BOOL
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//.*')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.")

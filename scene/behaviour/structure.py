@@ -14,12 +14,12 @@ from ...mir.ops import attr, ids_in
 from ...mir.ops.host import SIDES
 from ...report.diagnostic import Diagnostic, Rule
 from ...report.words import suggestion
-from .expressions import builtin_names
 from .graph import Graph
+from .language.expressions import builtin_names
+from .language.scope import GIVEN, RATE
+from .language.syntax import KEYWORDS
+from .language.values import ACTOR, BOOL, FIELDS, FIXED, INT, LATER_FIELDS, RANGES, exact, fits, fixed, nearest_whole
 from .rules import INVALID, TYPE, UNKNOWN_NAME
-from .scope import GIVEN, RATE
-from .syntax import KEYWORDS
-from .values import ACTOR, BOOL, FIELDS, FIXED, INT, LATER_FIELDS, RANGES, exact, fits, fixed, nearest_whole
 
 KEYS = frozenset(
     (

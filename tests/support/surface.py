@@ -14,7 +14,7 @@ from magicengine.cli.parser import build_parser
 from magicengine.cli.server.descriptions import TOOLS, OpsResult
 from magicengine.mir.ops import BUDGET, OPS, PROVENANCE
 from magicengine.report.json_writer import _keys
-from magicengine.scene.behaviour.expressions import _BUILTINS
+from magicengine.scene.behaviour.language.expressions import _BUILTINS
 from magicengine.specs import gate_language, schema
 from magicengine.specs.catalog import built_in_names
 from magicengine.workflows.rules import all_rules

@@ -10,10 +10,10 @@ from ...compiler.sound import mix_entry
 from ...compiler.web.features import features_of
 from ...engine.pack.entry import Entry
 from ...project.source import Source
-from ...scene.behaviour.appearance import changing_lights
 from ...scene.behaviour.check import actor_ids, behaviour_of
 from ...scene.behaviour.graph import graph_of
-from ...scene.behaviour.sources import read_files
+from ...scene.behaviour.python.sources import read_files
+from ...scene.behaviour.systems.appearance import changing_lights
 from ...scene.model import Scene
 
 

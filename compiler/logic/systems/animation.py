@@ -1,4 +1,4 @@
-"""The poses of the rigs that behaviour steers, as the tables of library/animation.py."""
+"""The poses of the rigs that behaviour steers, as the tables of library/display/animation.py."""
 
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -7,8 +7,8 @@ from ....engine.pack.bytecode import ONE
 from ....mir.model import Name, Node
 from ....mir.ops import OPS, attr, ids_in
 from ....scene.behaviour.graph import Graph
-from ....scene.behaviour.scope import RATE
-from ....scene.behaviour.values import exact, fixed
+from ....scene.behaviour.language.scope import RATE
+from ....scene.behaviour.language.values import exact, fixed
 from ....scene.growth import lives_of
 from ....scene.model import Motion
 from ....scene.motions import duration_of, moments_of, tree_of

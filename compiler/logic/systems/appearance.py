@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ....mir.ops import attr
-from ....scene.behaviour.values import exact, fixed
+from ....scene.behaviour.language.values import exact, fixed
 from . import Build, Call, System
 
 if TYPE_CHECKING:
     from ..memory import Memory
 
-# The fields of each property, in the order that library/appearance.py has them.
+# The fields of each property, in the order that library/display/appearance.py has them.
 _FIELDS = {
     "color": ("own_color_x", "own_color_y", "own_color_z"),
     "intensity": ("own_intensity",),
@@ -24,7 +24,7 @@ _LIGHT = ("color", "intensity", "range")
 def system_of(build: Build) -> System | None:
     if not any(use.function.startswith("appearance.") for use in build.behaviour.calls):
         return None
-    from ....scene.behaviour.appearance import can_be_attached, stated_looks, subjects_of
+    from ....scene.behaviour.systems.appearance import can_be_attached, stated_looks, subjects_of
 
     nodes, behaviour = build.scene.module.nodes, build.behaviour
     used = [name for name, fields in _FIELDS.items() if any(f".{field}" in build.reached for field in fields)]

@@ -1,8 +1,8 @@
-"""The memory of each `logic.axis`, as library/axes.py reads it."""
+"""The memory of each `logic.axis`, as library/host/axes.py reads it."""
 
 from ....mir.ops import attr
 from ....mir.ops.host import SIDES
-from ....scene.behaviour.values import exact, fixed
+from ....scene.behaviour.language.values import exact, fixed
 from . import Build, Call, System, Word
 
 

@@ -1,13 +1,13 @@
-"""The figures of a `logic.camera`. scene/behaviour/library/cameras.py is its code."""
+"""The figures of a `logic.camera`. scene/behaviour/library/display/cameras.py is its code."""
 
 import math
 
 from ....engine.pack.bytecode import ONE
 from ....mir.model import Node
 from ....mir.ops import attr
-from ....scene.behaviour.cameras import camera_of
-from ....scene.behaviour.runtime import library
-from ....scene.behaviour.scope import RATE
+from ....scene.behaviour.language.scope import RATE
+from ....scene.behaviour.python.runtime import library
+from ....scene.behaviour.systems.cameras import camera_of
 from . import Build, Call, System
 
 _WIDEST = 2.4  # Of screens, as width over height.

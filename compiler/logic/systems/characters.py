@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ....engine.pack.bytecode import ONE
 from ....mir.ops import attr
-from ....scene.behaviour.scope import RATE
+from ....scene.behaviour.language.scope import RATE
 from . import Build, Call, System
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def system_of(build: Build) -> System | None:
     collision = build.scene.collision
     if not (collision and collision.characters) and "agents" not in build.reached:
         return None
-    from ....scene.behaviour.characters import gravity_of
+    from ....scene.behaviour.systems.characters import gravity_of
 
     rows, starts = [0.0] * 10, {}  # Row 0 is that of an actor which is no character.
     characters, agents = (collision.characters, collision.agents) if collision else ({}, {})

@@ -1,4 +1,4 @@
-"""Rigid bodies and joints: the tables of library/physics.py, and the world that a player gives the physics module."""
+"""Rigid bodies and joints: the tables of their library code, and the world that a player gives the physics module."""
 
 import zlib
 from bisect import bisect_left

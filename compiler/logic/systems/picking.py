@@ -1,4 +1,4 @@
-"""The camera's lens and what carries it, as library/picking.py reads them."""
+"""The camera's lens and what carries it, as library/collision/picking.py reads them."""
 
 import math
 

@@ -3,7 +3,7 @@
 from ....engine.pack.bytecode import Function
 from ....engine.runtime.logic.saved import VERSION_ID
 from ....mir.ops import attr
-from ....scene.behaviour.values import const
+from ....scene.behaviour.language.values import const
 from . import Build, Call, System
 
 _VERSION = f"${VERSION_ID}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from ....scene.behaviour.runtime import library
+from ....scene.behaviour.python.runtime import library
 from . import Build, System
 
 

@@ -1,4 +1,4 @@
-"""The memory of each `logic.service`, as library/services.py reads it, and what the players need to know of it."""
+"""The memory of each `logic.service`, as library/host/services.py reads it, and what the players need to know of it."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ from ....engine.pack.bytecode import Function
 from ....mir.model import Node
 from ....mir.ops import attr
 from ....mir.ops.host import SETTINGS
-from ....scene.behaviour.scope import RATE
-from ....scene.behaviour.values import const, exact, nearest_whole
+from ....scene.behaviour.language.scope import RATE
+from ....scene.behaviour.language.values import const, exact, nearest_whole
 from . import Build, Call, System, Word
 
 _TIMEOUTS = {"advert": 300, "sign_in": 60, "share": 60, "leaderboard": 10, "vibrate": 10}

@@ -1,7 +1,7 @@
 """`touching`, `entered` and `exited` in three dimensions, for a scene that has colliders and asks."""
 
 from ....engine.pack.bytecode import Function
-from ....scene.behaviour.values import const
+from ....scene.behaviour.language.values import const
 from ..library import library_functions
 from . import Build, Call, System
 

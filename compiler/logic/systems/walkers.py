@@ -1,13 +1,13 @@
-"""Walkers' navmeshes, and their room to search. scene/behaviour/library/journeys.py is their code."""
+"""Walkers' navmeshes, and their room to search. scene/behaviour/library/navigation/journeys.py is their code."""
 
 from ....engine.pack.bytecode import ONE
 from ....mir.ops import attr
-from ....scene.behaviour.walkers import walkers_of
+from ....scene.behaviour.systems.walkers import walkers_of
 from . import Build, Call, System, Words
 
 _ROOM = 96  # Portals in a corridor. A longer way is planned again when it runs short.
 _WORK, _WORK_EACH = 96, 2  # Triangles searched in a step, and more for each walker.
-_CROWD_CELLS, _CROWD_ROOM = 32 * 32, 1.2  # As in library/crowd.py.
+_CROWD_CELLS, _CROWD_ROOM = 32 * 32, 1.2  # As in library/navigation/crowd.py.
 
 
 def system_of(build: Build) -> System | None:

@@ -8,9 +8,9 @@ import pytest
 
 from magicengine.scene.behaviour import reference
 from magicengine.scene.behaviour.check import logic_faults
-from magicengine.scene.behaviour.expressions import builtin_names
-from magicengine.scene.behaviour.intrinsics import INTRINSICS
-from magicengine.scene.behaviour.runtime import library
+from magicengine.scene.behaviour.language.expressions import builtin_names
+from magicengine.scene.behaviour.python.intrinsics import INTRINSICS
+from magicengine.scene.behaviour.python.runtime import library
 from support.logic import after, kept, logic, session_of
 from support.scenes import box
 

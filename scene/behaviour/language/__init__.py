@@ -1,0 +1,1 @@
+"""What strings and Python share: syntax, types, names, expressions and simple statements."""

@@ -1,0 +1,1 @@
+"""What only Python files have: functions, classes, modules and their statements."""
