@@ -10,9 +10,11 @@ export function connect() {
     share: (request) =>
       outcomeOf((outcome) => tt.shareAppMessage({ title: textOf(request) || undefined, ...outcome })).then(() => true),
     async leaderboard({ settings, value }) {
-      await outcomeOf((outcome) => tt.login(outcome)); // It takes no score from a player who is not signed in.
       const score = { dataType: 0, value: String(value), priority: 0, zoneId: settings.board };
-      return outcomeOf((outcome) => tt.setImRankData({ ...score, ...outcome })).then(() => true);
+      const send = () => outcomeOf((outcome) => tt.setImRankData({ ...score, ...outcome }));
+      // A login renews the key that the game's server holds, and with `force` it may open a dialog in the midst of play.
+      await send().catch(() => outcomeOf((outcome) => tt.login({ force: false, ...outcome })).then(send));
+      return true;
     },
   };
 }

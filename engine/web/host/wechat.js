@@ -6,7 +6,7 @@ import { textOf } from "./services.js";
 /** @returns {Record<string, import("./services.js").Provider>} */
 export function connect() {
   return {
-    ...shared(wx, "wechat_unit", { multiton: true }), // Or all units would share one advert.
+    ...shared(wx, "wechat_unit", { advert: { multiton: true }, buzz: { type: "medium" } }),
     share(request) {
       wx.shareAppMessage({ title: textOf(request) || undefined });
       return true; // WeChat does not say whether the player went through with it.

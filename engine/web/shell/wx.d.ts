@@ -12,6 +12,7 @@ interface WxWindow extends WxSize {
   safeArea?: { left: number; top: number; right: number; bottom: number };
 }
 interface WxAdvert {
+  destroy(): Promise<void> | void;
   load(): Promise<void>;
   show(): Promise<void>;
   onClose: WxEvent<{ isEnded: boolean } | undefined>;
@@ -44,14 +45,14 @@ interface MiniGameApi {
   getSystemInfoSync(): WxWindow & { language?: string; platform: string };
   getWindowInfo?(): WxWindow;
   createRewardedVideoAd(options: { adUnitId: string }): WxAdvert;
-  login(options: WxOutcome<{ code: string }>): void;
+  login(options: { force?: boolean } & WxOutcome<{ code: string }>): void;
   request(options: { url: string; method: string; data: object } & WxOutcome<unknown>): void;
   setImRankData(options: { dataType: number; value: string; zoneId: string } & WxOutcome<unknown>): void; // Douyin's.
   setStorageSync(key: string, text: string): void;
   setUserCloudStorage(options: { KVDataList: { key: string; value: string }[] } & WxOutcome<unknown>): void;
   shareAppMessage(options: { title?: string }): void;
   vibrateLong(options: WxOutcome<unknown>): void;
-  vibrateShort(options: { type: string } & WxOutcome<unknown>): void;
+  vibrateShort(options: { type?: string } & WxOutcome<unknown>): void;
   hideLoading(options: object): void;
   loadSubpackage(options: { name: string; complete(): void } & WxOutcome<unknown>): WxTask;
   showLoading(options: { title: string }): void;

@@ -104,7 +104,9 @@ def test_a_frame_exchanges_messages_only_with_the_origin_that_it_names(studio, v
 @pytest.mark.parametrize("vendor", ["wechat", "douyin"])
 def test_a_mini_game_uses_its_hosts_services_and_storage(studio, visits, vendor):
     target = "wechat-android" if vendor == "wechat" else vendor
-    studio.scene(CAMERA, BLACK, *STEERED, *SERVICES, LABEL).build(target=target).one("build")
+    other = logic("other", "service", 'kind=advert, wechat_unit="w2", douyin_unit="d2"')
+    other += logic("ask", "input", 'keys=["7"]') + logic("asks", "machine", step="if pressed(ask) { request(other) }")
+    studio.scene(CAMERA, BLACK, *STEERED, *SERVICES, other, LABEL).build(target=target).one("build")
     (page := visits.page()).goto(visits.host(studio.package() | STAND_IN).url)
     page.evaluate("""host.storage["magicengine:save"] = '{"format": 1, "version": 1, "values": {"jumps": 4}}'""")
     page.evaluate("(vendor) => launch({ record: '' }, vendor).then(() => magicengine.ready)", vendor)
@@ -119,10 +121,10 @@ def test_a_mini_game_uses_its_hosts_services_and_storage(studio, visits, vendor)
     calls = page.evaluate("host.calls")
     assert (calls["shareAppMessage"], calls["vibrateLong"]) == ({"title": "I got 150!"}, {})
     assert calls["request"] == {"url": "https://game.example/in", "method": "POST", "data": {"code": "a code"}}
-    assert (
-        calls["createRewardedVideoAd"]
-        == {"wechat": {"adUnitId": "w", "multiton": True}, "douyin": {"adUnitId": "d"}}[vendor]
+    assert calls["createRewardedVideoAd"] == (
+        {"adUnitId": "w", "multiton": True} if vendor == "wechat" else {"adUnitId": "d"}
     )
+    assert calls["login"] == {}  # A score renews no login.
     if vendor == "wechat":
         (row,) = calls["setUserCloudStorage"]["KVDataList"]
         assert (row["key"], json.loads(row["value"])["wxgame"]["score"]) == ("top", 150)
@@ -134,6 +136,15 @@ def test_a_mini_game_uses_its_hosts_services_and_storage(studio, visits, vendor)
     steps_pass(page)
     page.evaluate("host.closeAdvert(true)")
     snapshot_has(page, advert_wins=1, advert_losses=1)
+    press("Digit7")
+    steps_pass(page)
+    assert page.evaluate("host.calls.createRewardedVideoAd.adUnitId") == f"{vendor[0]}2"
+    page.evaluate("host.closeAdvert(true)")
+    snapshot_has(page, advert_wins=1)
+    page.evaluate("delete host.calls.login")
+    press("Digit4")
+    snapshot_has(page, leaderboard_wins=2)
+    assert page.evaluate("host.calls.login") == {"wechat": None, "douyin": {"force": False}}[vendor]
     script, _, _ = replay(studio, page)
     assert {"screen": [160, 120], "safe": [10, 30, 10, 5], "touch": True} in script
     assert json.loads(page.evaluate("host.storage['magicengine:save']"))["values"] == {"jumps": 5}

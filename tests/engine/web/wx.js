@@ -49,7 +49,7 @@ async function launch(query, name = "wechat") {
   const vendor = VENDORS[name];
   const settings = await (await fetch("game.json")).json();
   const subpackages = settings[vendor.subpackages] ?? [];
-  let hasCanvas = false;
+  let [hasCanvas, advert] = [false, null];
 
   const answer = ({ success, fail, complete }, work) =>
     work()
@@ -86,14 +86,16 @@ async function launch(query, name = "wechat") {
 
   const wx = {
     createRewardedVideoAd(options) {
+      if (advert && !(name === "wechat" && options.multiton)) return advert; // One for the whole game, whatever its unit.
       noted("createRewardedVideoAd", options);
       let [isLoaded, isShown] = [false, false]; // As if its first load had failed.
-      return {
+      return (advert = {
+        destroy: () => (name === "douyin" ? new Promise((done) => setTimeout(done)).then(() => (advert = null)) : void (advert = null)),
         load: async () => void (isLoaded = true),
         show: async () => void ((isShown = isLoaded) || (await Promise.reject({ errCode: 1004 }))),
         onClose: (listener) => void (host.closeAdvert = (isEnded) => isShown && listener({ isEnded })),
         onError() {},
-      };
+      });
     },
     getMenuButtonBoundingClientRect: () => ({ bottom: 30 }),
     getMenuButtonLayout: () => ({ bottom: 30 }),
