@@ -26,7 +26,7 @@ class Host:
         self, language: str = "en", saves: Saves | None = None, script: Sequence[Line] = (), records: bool = False
     ) -> None:
         self.recording: Recording | None = None  # Of the session that started last.
-        self._language, self._saves, self._script, self._records = language, saves, script, records
+        self._language, self._saves, self.script, self._records = language, saves, script, records
         self._controls, self._input, self._playback = Controls(), Input(), Playback(script)
         self._answered = {line["reply"] for line in script if "reply" in line}
         self._size = self._told = (0, 0)
@@ -34,7 +34,7 @@ class Host:
     def start(self, size: tuple[int, int]) -> dict[str, Words]:
         """What a new session knows before its first step."""
         self._size = self._told = size
-        self._playback = Playback(self._script)
+        self._playback = Playback(self.script)
         start = {SCREEN: _screen(size), LANGUAGE: language_words(self._language)} | self._playback.start
         self.recording = Recording(start) if self._records else None
         return start

@@ -22,7 +22,7 @@ from ...report.runs import FrameResult
 from ...report.words import suggestion
 from ...specs.document import Table, read_text
 from ...specs.input_script import read_input_script
-from .requests import Size, check_fit, check_request, check_viewpoint, opened, seen_from, write_frame
+from .requests import Size, check_fit, check_request, check_viewpoint, opened, seen_from, shaped_for, write_frame
 from .rules import BAD_REQUEST, FALLBACK, UNHEARD
 
 Backend = Literal["gl", "reference"]
@@ -75,6 +75,7 @@ def render(
                 raise BAD_REQUEST.error(None, f"behaviour is played for at most {_HOUR:,} seconds, so not {seconds:g}")
             findings += play_script(game, playback, lines, steps, recorder and recorder.follow)
             state = (game.session.digest(), game.session.snapshot()) if has_logic else (None, None)
+            size = shaped_for(lines, steps, size)
             content, snapshot = game.stage.content, seen_from(viewpoint, game.stage, size)
             device, fallback = _device(package, backend)
             findings += fallback

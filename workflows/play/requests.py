@@ -1,6 +1,7 @@
 """What is asked of a frame or a run, whether that can be done, the package that it takes, and a frame's file."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +13,7 @@ from ...checkers.run import Run
 from ...engine.pack.package import Package, is_package, open_package
 from ...engine.renderer.snapshot import Snapshot
 from ...engine.runtime.loading import Resident, fitted, profile_of
+from ...engine.runtime.logic.script import Line
 from ...engine.runtime.stage import Stage
 from ...engine.runtime.viewpoint import SIDES, Viewpoint
 from ...project.outputs import FRAME
@@ -53,6 +55,16 @@ def check_request(run: Run, size: Size, file: Path | None = None) -> None:
         raise BAD_REQUEST.error(Place(name), f"a frame is a PNG, and {name} does not end in .png")
     if file:
         output_of(run, file, FRAME).check()
+
+
+def shaped_for(script: Sequence[Line], steps: int, size: Size) -> Size:
+    """The largest frame within `size` that has the shape of the script's screen, after so many steps."""
+    screens = [line for line in script if "screen" in line and line.get("at", -1) < steps]
+    if not screens:
+        return size
+    width, height = max(reversed(screens), key=lambda line: line.get("at", -1))["screen"]
+    scale = min(size[0] / width, size[1] / height)
+    return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
 def check_viewpoint(viewpoint: Viewpoint) -> None:

@@ -19,7 +19,7 @@ from ...report.diagnostic import Diagnostic
 from ...report.findings import Findings
 from ...report.model import finalised
 from .reload import Patch, Rebuilder, error_lines
-from .requests import PlayRequest
+from .requests import PlayRequest, shaped_for
 
 Tell = Callable[[Findings], object]
 
@@ -31,7 +31,7 @@ def in_window(
 ) -> Findings:
     """Until the window is closed. Gives the fault that had stopped the game then, if one had."""
     with ExitStack() as stack:
-        window = stack.enter_context(Window("MagicEngine", *request.size))
+        window = stack.enter_context(Window("MagicEngine", *shaped_for(host.script, 0, request.size)))
         size, opening = window.size if all(window.size) else request.size, partial(open_device, window=window)
         warnings: list[Diagnostic] = []
         audio = stack.enter_context(Audio(request.seed, warnings.append))
