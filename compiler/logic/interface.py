@@ -10,7 +10,7 @@ from ...mir.ops import OPS, attr
 from ...mir.ops.interface import LONGEST
 from ...mir.ops.scene import ANCHORS
 from ...scene.fonts import line_of
-from ...scene.interface.elements import Element, Interface
+from ...scene.interface.elements import FOREGROUNDS, Element, Interface
 from ...scene.interface.wording import LONGEST_NUMBER, Break, Number, Wording
 from ...scene.sprites import Letter, interface_cells
 from ...specs.quantities import fraction
@@ -37,7 +37,7 @@ _USUAL_COLORS = {"ui.button": (0.02, 0.025, 0.04, 0.85), "ui.joystick": (0, 0, 0
 _USUAL_TRACK = (0.02, 0.025, 0.04, 0.7)
 _USUAL_SIZES = {"ui.slider": (40, 9), "ui.bar": (30, 3)}
 _USUAL_RADII = {"ui.button": 2, "ui.slider": LONGEST, "ui.bar": LONGEST}
-_COLOR_FIELDS = {"color": "fill", "text_color": "ink", "accent": "accent"}
+_COLOR_FIELDS = {"ui.label": "ink", "ui.bar": "accent", "ui.slider": "accent"}
 _BUTTON_PADDING = (5, 2.5)
 _FOCUS_KEYS = {
     "ui up": ("up", "pad_up"),
@@ -134,8 +134,8 @@ class _Tables:
         node, attrs = element.node, element.node.attrs
         kind = (_KINDS | _CONTROLS).get(node.op, "BOX")
         looks, recolored = self._look(element) | self._text(element), _NONE
-        if self._sets_colors and node.id in self._cast and element.recolored:
-            recolored = looks[_COLOR_FIELDS[element.recolored[0]]]
+        if self._sets_colors and node.id in self._cast and element.changing_color:
+            recolored = looks[_COLOR_FIELDS.get(node.op, "fill")]
         self.rows["elements"].add(
             kind=member("ui_elements.Kind", kind),
             parent=self._numbers.get(attrs.get("parent", ""), _NONE),
@@ -161,7 +161,7 @@ class _Tables:
     def _look(self, element: Element) -> dict[str, Any]:
         node, frames = element.node, element.frames
         usual = _USUAL_TRACK if node.op in _USUAL_SIZES else (1, 1, 1) if frames else _USUAL_COLORS.get(node.op)
-        color = node.attrs.get("color", usual)
+        color = element.fill or usual
         fill = self._color(color)
         if node.op in _CONTROLS and color:
             red, green, blue, alpha = (*color, 1)[:4]
@@ -172,7 +172,7 @@ class _Tables:
         return {
             "fill": fill,
             "edge": self._color(attr(node, "border_color") if node.attrs.get("border") else None),
-            "accent": self._color(_stated(node, "accent", None)),
+            "accent": self._color(_foreground(node, "accent")),
             "radius": node.attrs.get("radius", _USUAL_RADII.get(node.op, 0)),
             "border": node.attrs.get("border", 0),
             "picture": len(self.pictures) - len(frames),
@@ -199,7 +199,7 @@ class _Tables:
             "setting": setting,
             "em": attr(node, "size"),
             "text_align": _PLACES[attr(node, "text_align")],
-            "ink": self._color(attr(node, "text_color")),
+            "ink": self._color(_foreground(node, "text_color")),
             "shadow": self._color(node.attrs.get("shadow")),
         }
 
@@ -274,6 +274,10 @@ def _along(value: Any, axis: int) -> float:
 def _stated(node: Node, key: str, otherwise: Any) -> Any:
     """`otherwise` is for an op that has no such attribute."""
     return attr(node, key) if key in OPS[node.op].attrs else otherwise
+
+
+def _foreground(node: Node, key: str) -> Sequence[float] | None:
+    return _stated(node, "color" if FOREGROUNDS.get(node.op) == key else key, None)
 
 
 def _address(node: Node, key: str) -> Word:

@@ -1,7 +1,5 @@
 """The interface: boxes that are laid out for the screen that the game is on. The screen's shorter side is 100 long."""
 
-from dataclasses import replace
-
 from ..kinds import FLAG, PATH, PERCENTAGE, TEXT, Attr, Kind, Op, list_of, node, number, numbers, one_of, whole
 from ..model import Quantity
 from .scene import ANCHORS, GRID, PLACED
@@ -15,18 +13,21 @@ _COLOR = numbers("`[r, g, b]` or `[r, g, b, alpha]`, linear, each", 3, 4, low=0,
 _VARIABLE = node("a variable", "variable")
 _ALIGN = one_of("start", "center", "end")
 
-_ELEMENT = {
-    "name": PLACED["name"],
-    "parent": Attr(node("a panel, row, column or button", "place"), "What it stands in. The default is the screen."),
+_PLACING = {
     "order": Attr(whole(-(10**9)), "Siblings come from the lowest to the highest, and then by id.", 0),
     "anchor": Attr(
         one_of(*ANCHORS), "The part of its parent that it keeps to, unless that is a row or column.", "center"
     ),
     "offset": Attr(numbers("`[x, y]`, each", 2, low=-LONGEST, high=LONGEST), "Moves it right and up.", (0, 0)),
     "safe": Attr(FLAG, "With no parent, whether it keeps clear of notches and system bars.", True),
+    "only": Attr(one_of("touch", "desktop"), "Shows it only on a touch screen, or only on any other."),
+}
+_ELEMENT = {
+    "name": PLACED["name"],
+    "parent": Attr(node("a panel, row, column or button", "place"), "What it stands in. The default is the screen."),
+    **_PLACING,
     "while": Attr(_VARIABLE, "A `bool`. It is shown only while that is true."),
     "unless": Attr(_VARIABLE, "A `bool`. It is hidden while that is true."),
-    "only": Attr(one_of("touch", "desktop"), "Shows it only on a touch screen, or only on any other."),
     "style": Attr(node("a style", "style"), "Gives each attribute that the node does not state itself."),
 }
 _SIZED = {
@@ -64,24 +65,31 @@ _WORDS = {
 _LETTERING = {
     "font": Attr(PATH, "A TrueType or OpenType file. The default has little more than ASCII."),
     "size": Attr(number(0.1, 100), "The font's size, or em.", 5),
-    "text_color": Attr(_COLOR, "The colour of its text.", (1, 1, 1)),
     "text_align": Attr(one_of("left", "center", "right"), "Where each line stands.", "center"),
     "shadow": Attr(_COLOR, "The colour of a shadow under its text."),
 }
 _LOOKS = {
+    "text_color": Attr(_COLOR, "The colour of its text.", (1, 1, 1)),
     "hover_color": Attr(_COLOR, "Its colour under a mouse, or with the focus. The default is lighter than `color`."),
     "pressed_color": Attr(_COLOR, "Its colour while it is held. The default is darker than `color`."),
 }
-_ACCENT = {
-    "accent": Attr(_COLOR, "The colour of its filled part, its knob, and the line that marks the focus.", (1, 1, 1))
+_ACCENT = {"accent": Attr(_COLOR, "The colour of a joystick's knob, or of the line that marks the focus.", (1, 1, 1))}
+_LABEL = {
+    "color": Attr(_COLOR, "The colour of its text.", (1, 1, 1)),
+    "background": Attr(_COLOR, "Fills its box, and multiplies its `image`."),
 }
 _RANGE = {
     "value": Attr(_VARIABLE, "An `int` or a `fixed` of the scene or the game.", required=True),
     "min": Attr(number(-16000, 16000), "The value at its left end.", 0),
     "max": Attr(number(-16000, 16000), "The value at its right end.", 1),
 }
-_TRACK = {"color": replace(_BACKGROUND["color"], meaning="The colour of its track."), "radius": _BACKGROUND["radius"]}
-STYLED = _SIZED | _BACKGROUND | _FLOW | _LETTERING | _LOOKS | _ACCENT
+_TRACK = {
+    "color": Attr(_COLOR, "The colour of its filled part, and of any knob.", (1, 1, 1)),
+    "background": Attr(_COLOR, "The colour of its track."),
+    "radius": _BACKGROUND["radius"],
+}
+_BEHIND = {"background": Attr(_COLOR, "What is behind a label's text, or the track of a slider or a bar.")}
+STYLED = _PLACING | _SIZED | _BACKGROUND | _BEHIND | _FLOW | _LETTERING | _LOOKS | _ACCENT
 
 
 def _element(name: str, summary: str, attrs: dict[str, Attr]) -> Op:
@@ -92,7 +100,7 @@ OPS = (
     _element("panel", "A box whose children each keep to their own `anchor`.", _BACKGROUND | _MENU),
     _element("row", "A box whose children stand side by side.", _BACKGROUND | _FLOW | _MENU),
     _element("column", "A box whose children stand one below another.", _BACKGROUND | _FLOW | _MENU),
-    _element("label", "Text that wraps to the room that it has.", _WORDS | _LETTERING | _BACKGROUND),
+    _element("label", "Text that wraps to the room that it has.", _WORDS | _LETTERING | _BACKGROUND | _LABEL),
     _element(
         "image",
         "A picture. With one side or none stated, it keeps its proportions, and is 10 high by default.",
@@ -123,17 +131,16 @@ OPS = (
             **_RANGE,
             "step": Attr(number(0.001, 16000), "It moves by whole steps. The default is 1 for an `int`, or else none."),
             **_TRACK,
-            **_ACCENT,
         },
     ),
-    _element("bar", "Shows a variable, such as health.", _RANGE | _TRACK | _ACCENT),
+    _element("bar", "Shows a variable, such as health.", _RANGE | _TRACK),
     _element(
         "joystick",
         "A stick for a thumb. In a box larger than itself, it goes to where the thumb lands.",
         {
             "axis": Attr(node("an axis", "axis"), "The `logic.axis` that it moves.", required=True),
             "reach": Attr(number(1, 50), "How far the thumb moves to push it all the way.", 12),
-            "color": _TRACK["color"],
+            "color": Attr(_COLOR, "The colour of its base."),
             **_ACCENT,
         },
     ),

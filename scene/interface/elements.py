@@ -24,8 +24,9 @@ from .wording import Wording, wording_of
 
 MOST_ELEMENTS, MOST_LETTERS = 1024, 25_000
 _MOST_FAULTS = 50
-_RECOLORED = {"ui.label": "text_color", "ui.bar": "accent"}
-_RECOLORED |= dict.fromkeys(("ui.panel", "ui.row", "ui.column", "ui.image"), "color")
+# Their `color` is that of what stands in front of a `background`. In a style, this attribute wins over `color`.
+FOREGROUNDS = {"ui.label": "text_color", "ui.bar": "accent", "ui.slider": "accent"}
+_RECOLORED = ("ui.label", "ui.bar", "ui.slider", "ui.panel", "ui.row", "ui.column", "ui.image")
 _CONTAINERS = ("ui.panel", "ui.row", "ui.column", "ui.button")
 # Besides a background, a border and a text: a knob, a filled part, and the line that marks the focus.
 _OWN_QUADS = {"ui.button": 1, "ui.slider": 4, "ui.bar": 2, "ui.joystick": 3}
@@ -46,12 +47,16 @@ class Element(NamedTuple):
     wordings: tuple[Wording, ...]  # None, one, or one for each language.
 
     @property
-    def recolored(self) -> tuple[str, tuple[float, ...]] | None:
-        """The attribute that behaviour changes by setting its `color`, and what that starts as."""
-        key = _RECOLORED.get(self.node.op)
-        if key == "color" and key not in self.node.attrs:
-            return (key, (1, 1, 1)) if self.frames else None
-        return (key, attr(self.node, key)[:3]) if key else None
+    def fill(self) -> tuple[float, ...] | None:
+        """The colour that it states for its box, or its track."""
+        return self.node.attrs.get("background" if self.node.op in FOREGROUNDS else "color")
+
+    @property
+    def changing_color(self) -> tuple[float, ...] | None:
+        """What its `color` starts as, if behaviour can change that."""
+        if self.node.op not in _RECOLORED or not (self.node.op in FOREGROUNDS or self.fill or self.frames):
+            return None
+        return self.node.attrs.get("color", (1, 1, 1))[:3]
 
     @property
     def pieces(self) -> tuple[Frame | Glyph, ...]:
@@ -63,7 +68,7 @@ class Element(NamedTuple):
         op, attrs = self.node.op, self.node.attrs
         if op in ("ui.slider", "ui.bar", "ui.joystick"):
             return _OWN_QUADS[op]
-        background = 9 if "slice" in attrs else int(bool(self.frames) or "color" in attrs or op == "ui.button")
+        background = 9 if "slice" in attrs else int(bool(self.frames or self.fill) or op == "ui.button")
         glyphs = max((each.most_glyphs for each in self.wordings), default=0) * (1 + ("shadow" in attrs))
         return background + bool(attrs.get("border")) + glyphs + _OWN_QUADS.get(op, 0)
 
@@ -139,7 +144,8 @@ class _Resolver:
 
     def in_order(self) -> Iterator[Node]:
         children: dict[str | None, list[Node]] = {}
-        elements = sorted(filter(is_element, self._module.nodes.values()), key=lambda node: attr(node, "order"))
+        elements = [self._styled(node) for node in self._module.nodes.values() if is_element(node)]
+        elements.sort(key=lambda node: attr(node, "order"))
         if len(elements) > MOST_ELEMENTS:
             predicate = f"is one too many: an interface has at most {MOST_ELEMENTS:,} nodes"
             raise self._fault(TOO_LARGE, elements[MOST_ELEMENTS], None, predicate, "Split the scene.")
@@ -166,9 +172,14 @@ class _Resolver:
         parent = node.attrs.get("parent")
         return None if parent is None or self._module.nodes[parent].op == "group" else parent
 
-    def element(self, own: Node) -> Element:
+    def _styled(self, own: Node) -> Node:
         style = self._module.nodes[own.attrs["style"]].attrs if "style" in own.attrs else {}
-        node = own._replace(attrs={key: style[key] for key in style if key in OPS[own.op].attrs} | dict(own.attrs))
+        inherited = {key: style[key] for key in style if key in OPS[own.op].attrs}
+        if (foreground := FOREGROUNDS.get(own.op, "")) in style:
+            inherited["color"] = style[foreground]
+        return own._replace(attrs=inherited | dict(own.attrs))
+
+    def element(self, node: Node) -> Element:
         if self._parent_of(node) is None:
             node = node._replace(attrs={key: value for key, value in node.attrs.items() if key != "parent"})
         if node.id in self._copied:

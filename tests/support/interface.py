@@ -15,7 +15,8 @@ SCREENS = WIDE, TABLET, PHONE, PHONE_TURNED
 
 
 def ui(id, op, attrs="", tag=None):
-    keys = {"label": ["text_color"], "button": ["color", "hover_color", "pressed_color"]}.get(op, ["color"])
+    keys = {"bar": ["background"], "slider": ["background"], "button": ["color", "hover_color", "pressed_color"]}
+    keys = keys.get(op, ["color"])
     tags = [f"{key}=[{tag / 64}, {look / 4}, 0]" for look, key in enumerate(keys)] if tag else []
     return node(id, f"ui.{op}", ", ".join(filter(None, (attrs, *tags))))
 

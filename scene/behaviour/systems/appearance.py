@@ -22,8 +22,8 @@ def stated_looks(scene: Scene, ids: Iterable[str]) -> dict[str, dict[str, tuple[
         looks = found[node.id] = {name: node.attrs[name] for name in ("tint", "glow") if name in node.attrs}
         if node.op in ("sprite", "text"):
             looks["color"] = attr(node, "color")[:3]
-        elif node.id in elements and (recolored := elements[node.id].recolored):
-            looks["color"] = recolored[1]
+        elif node.id in elements and (color := elements[node.id].changing_color):
+            looks["color"] = color
         elif light := lights.get(scene.slot_of[node.id]):
             looks |= {"color": light.color[:3], "intensity": (light.intensity,)}
             if light.kind != "directional":

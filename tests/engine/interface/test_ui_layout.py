@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from support.interface import PHONE, PHONE_TURNED, SCREENS, TABLET, WIDE, Play, built, ui
 from support.logic import logic
@@ -157,9 +158,44 @@ def test_behaviour_changes_colours(studio):
             step="if released(go) { words.color = Vec3(9.0 / 64, 0, 0); health.color = words.color }",
         ),
         logic("left", "var", "type=int, value=1") + ui("go", "button") + ui("words", "label", 'text="a"', 1),
-        ui("health", "bar", "value=left, max=4, accent=[0.125, 0, 0]", 2),
+        ui("health", "bar", "value=left, max=4, color=[0.125, 0, 0]", 2),
     )
     play = Play(package, WIDE, {"input": "go", "at": 0, "hold": 1})
     assert (len(play.quads(1)), play.box(2)[2:], play.box(8)[2:]) == (1, near(30, 3), near(7.5, 3))
     play.run(2)
     assert [len(play.quads(tag)) for tag in (1, 2, 8, 9)] == [0, 1, 0, 2]
+
+
+def test_a_style_places_nodes_and_a_labels_color_is_its_texts(studio):
+    def red(tag):
+        return f"[{tag / 64}, 0, 0]"
+
+    package = built(
+        studio,
+        node("corner", "ui.style", f"anchor=top_left, offset=[3, -4], order=1, color={red(1)}, background={red(2)}"),
+        node("gold", "ui.style", f"color={red(3)}, text_color={red(4)}"),
+        ui("a", "label", 'style=corner, text="a"') + ui("b", "label", 'style=gold, text="b"'),
+        ui("c", "label", f'style=gold, text="c", color={red(5)}'),
+    )
+    play = Play(package)
+    assert [len(play.glyphs(tag)) for tag in range(1, 6)] == [1, 0, 0, 1, 1]
+    assert (play.box(2)[:2], len(play.quads(3))) == (near(3, 4), 0)
+    drawn = play.game.stage.snapshot().quads.on_screen()["color"][:, 0] * 64
+    assert drawn.tolist() == pytest.approx([4, 5, 2, 1])
+
+
+@pytest.mark.parametrize(
+    ("script", "shape"),
+    [
+        ("[{screen: [390, 844]}]", (30, 64)),
+        ("[{screen: [390, 844]}, {screen: [800, 200], at: 2}]", (96, 24)),
+        ("[{screen: [1501, 1000]}]", (96, 64)),
+    ],
+)
+def test_a_frame_has_the_shape_of_its_scripts_screen(studio, script, shape):
+    studio.write({"screen.yaml": script})
+    studio.scene(ui("corner", "panel", "anchor=top_right, width=20, height=20, color=[1, 0, 0]"))
+    options = "--size", "96x64", "--backend", "reference", "--script", "screen.yaml"
+    assert studio.me("render", "room.mir", "-o", "frame.png", *options).status == 0
+    frame = Image.open(studio.root / "frame.png").convert("RGB")
+    assert (frame.size, frame.getpixel((shape[0] - 2, 1))) == (shape, (255, 0, 0))

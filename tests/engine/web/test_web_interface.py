@@ -25,7 +25,7 @@ MEDLEY = (
     ui("menu", "column", "menu=true, padding=4, radius=6, border=2, color=[0.02, 0.05, 0.3], max_width=80"),
     ui("menu_count", "label", 'parent=menu, key="hi", size=11, shadow=[1, 0, 0]'),
     ui("menu_go", "button", 'parent=menu, text="Go", size=10', 40),
-    ui("menu_loud", "slider", "parent=menu, value=loud, height=14, accent=[1, 0.5, 0]"),
+    ui("menu_loud", "slider", "parent=menu, value=loud, height=14, color=[1, 0.5, 0]"),
     ui("frame", "panel", 'image="disc.png", slice=12, slice_size=6, width=40, height=15, anchor=top_right'),
     ui("stick", "joystick", "axis=move, anchor=bottom_left"),
 )
