@@ -39,7 +39,7 @@ def _charts(edges: Edges, labels: Array, flat: Array, depths: Array) -> Array:
         charts, owners = np.unique(chart[sides // 3], return_inverse=True)
         if not len(sides):
             return chart
-        outlines = shapely.multilinestrings(shapely.linestrings(segments[sides]), indices=owners)
+        outlines = shapely.multilinestrings(np.asarray(shapely.linestrings(segments[sides])), indices=owners)
         is_crossed = np.isin(chart, charts[~shapely.is_simple(outlines)])
         if not is_crossed.any():
             return chart

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
@@ -74,7 +74,7 @@ class _Shells:
         facing = crosses(triangles)
         areas = np.linalg.norm(facing, axis=1)
 
-        def total(labels: Array, values: Array) -> Array:
+        def total(labels: Array, values: ArrayLike) -> Array:
             return np.bincount(labels, values)[labels]
 
         # Each triangle stands twice, as it is and turned over. Those that agree are linked.

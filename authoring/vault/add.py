@@ -1,12 +1,13 @@
 """`me vault add`. Each file is stored whole, or refused and not stored at all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from ...assets.formats import is_model, is_sound
 from ...checkers.content.files import is_private
+from ...checkers.contracts.shipping import MOST_SUBJECTS
 from ...checkers.run import Run
 from ...project.globs import Glob
 from ...project.source import relative
@@ -14,14 +15,17 @@ from ...project.vault import Vault, stored_name
 from ...report.diagnostic import InputError, Place
 from ...report.findings import Findings
 from ...report.vault import EntryStatus
+from ...report.words import listed
 from ...specs.document import Text
 from ...specs.rules import NEWER
 from ...specs.vault import Entry, parsed_entry, read_entry
 from . import others
 from .details import Details, details_of
 from .models import normalised_model
-from .rules import NAME_TAKEN, REFUSED
+from .rules import NAME_TAKEN, REFUSED, TWINS
 from .store import Normalised, changing, entry_result, is_whole, put, sweep
+
+_FULLEST_FIRST = (".vrm", ".glb", ".gltf", ".fbx", ".obj", ".ply", ".stl")
 
 
 class Intake(NamedTuple):
@@ -87,8 +91,19 @@ def _files(run: Run, vault: Vault, paths: Sequence[Path]) -> tuple[dict[Path, In
                 verb = "holds" if run.source.is_folder(given) else "is"
                 message = f"{name} {verb} no model, material, sound, grammar or feature package that can be read"
                 raise REFUSED.error(Place(name), message, subjects=[name])
-            files |= known
+            if twins := _twins(known):
+                names = [run.source.name(path) for path in sorted(twins)]
+                message = f"passed over {listed(names, most=3)}, since {name} has the same names in another format"
+                findings.diagnostics.append(TWINS.at(Place(name), message, subjects=names[:MOST_SUBJECTS]))
+            files |= {path: intake for path, intake in known.items() if path not in twins}
     return files, findings
+
+
+def _twins(paths: Iterable[Path]) -> set[Path]:
+    """Kits give each model in several formats. These are the ones that a fuller format has too."""
+    ranks = {path: _FULLEST_FIRST.index(path.suffix.lower()) for path in paths if path.suffix.lower() in _FULLEST_FIRST}
+    best = {path.stem: ranks[path] for path in sorted(ranks, key=ranks.__getitem__, reverse=True)}
+    return {path for path, rank in ranks.items() if rank > best[path.stem]}
 
 
 class _Adding:
@@ -107,8 +122,8 @@ class _Adding:
         else:
             made = intake.normalised(run, self._path, details)
             made.data |= {originals[name]: content for name, content in data.items()}
-            stated = {"settings": details.settings, "originals": originals}
-            entry = Entry(details.name, made.kind, details.licence, details.source, **made.fields, **stated)
+            made.fields |= {"settings": details.settings, "originals": originals}
+            entry = Entry(details.name, made.kind, details.licence, details.source, **made.fields)
         with changing(vault):
             if (now := self._namesake(originals)) != old and made is None:
                 raise REFUSED.error(self._place, f"`{details.name}` changed meanwhile", help="Run the command again.")

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from ...assets.arrays import FlatModel
 from ...assets.cost import cost
+from ...assets.decoded.geometry import MAX_SHAPE_TRIANGLES
 from ...assets.decoded.triangles import triangles
 from ...assets.export.formats import standalone
 from ...assets.export.to_gltf import converted
 from ...assets.fault import Fault, printable
 from ...assets.gltf.editable import Gltf
 from ...assets.gltf.flat import flattened, model_of
-from ...assets.gltf.references import entries
+from ...assets.gltf.references import Json, entries
 from ...assets.library import Library
 from ...assets.reading import Reading
 from ...checkers.content.tally import measured, priced_on
@@ -87,7 +88,10 @@ def _normalised(reading: Reading, details: Details) -> Normalised:
 
 
 def _require_triangles(gltf: Gltf, otherwise: str) -> None:
-    if not cost(model := model_of(gltf)).tri:
+    if (tri := cost(model := model_of(gltf)).tri) > MAX_SHAPE_TRIANGLES:
+        predicate = f"draws {tri:,} triangles, and an entry may have at most {MAX_SHAPE_TRIANGLES:,}"
+        raise Fault(REFUSED, predicate, "Split it, or simplify it first.")
+    if not tri:
         raise Fault(REFUSED, otherwise, "Export the model with its surfaces.")
     triangles(model)  # It refuses positions that are no numbers.
 
@@ -131,6 +135,8 @@ def _place(gltf: Gltf, details: Details) -> list[str]:
         _put_under(trial := gltf.copy(), dict(top))
         low, high = _bounds(trial)
         base = [round((low[0] + high[0]) / 2, 6), low[1], round((low[2] + high[2]) / 2, 6)]
+        if entries(gltf.json, "skins") and all(low[axis] <= 0 <= high[axis] for axis in (0, 2)):
+            base[0] = base[2] = 0.0  # A character turns about its feet, however far its sword reaches.
         if max(map(abs, base)) > _IN_PLACE:
             top["translation"] = [0.0 - each for each in base]
             changes.append(f"moved the pivot to the base, from {decimal(math.hypot(*base), 4)} m away")
@@ -140,11 +146,11 @@ def _place(gltf: Gltf, details: Details) -> list[str]:
 
 
 def _put_under(gltf: Gltf, top: dict[str, object]) -> None:
-    root = gltf.json
+    root: Json = gltf.json
     if not entries(root, "nodes"):
         root["nodes"] = [{"mesh": number} for number in range(len(entries(root, "meshes")))]
     if not entries(root, "scenes"):
-        children = {child for node in root["nodes"] for child in node.get("children") or ()}
+        children = {child for node in entries(root, "nodes") for child in node.get("children") or ()}
         root["scenes"] = [{"nodes": [number for number in range(len(root["nodes"])) if number not in children]}]
     scene = root["scenes"][int(root.get("scene") or 0)]
     scene["nodes"] = [gltf.add("nodes", {"name": "pivot", **top, "children": scene["nodes"]})]

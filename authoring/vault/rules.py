@@ -58,3 +58,10 @@ BAD_GALLERY = Rule(
     "makes a page of fewer entries.",
     unjudged=True,
 )
+TWINS = Rule(
+    "vault/other-format",
+    "A folder has one model in several formats",
+    "Only the format that can hold the most is added: glTF, then FBX, OBJ, PLY and STL. To add another, name its file "
+    "or its own folder.",
+    severity="note",
+)

@@ -90,6 +90,13 @@ def test_a_skin_and_its_clips_survive(studio):
     assert new.joints[new.indices].tolist() == old.joints[old.indices].tolist()
 
 
+def test_a_character_keeps_its_axis_and_stands_on_the_ground(studio):
+    armed = rigs.arm()
+    armed.root(mesh=armed.mesh([(-20, -9, -20), (40, -9, -20), (0, -9, 40)]))
+    add(studio, {"arm.glb": armed.glb()})
+    assert entry(studio, "arm").bounds[0] == pytest.approx((-20, 0, -20))
+
+
 def test_morph_targets_follow_their_vertices(studio):
     add(studio, {"sheet.glb": morphs.sheet().glb()})
     old, new = geometry(studio.root / "sheet.glb"), geometry(stored(studio, "sheet"))

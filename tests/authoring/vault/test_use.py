@@ -3,7 +3,7 @@ import pytest
 from magicengine import api
 from support.models import png
 from support.scenes import files_under
-from support.solids import box, glb, ring
+from support.solids import box, glb, obj, ring
 from support.tones import sound_file, tone
 from support.vaults import add, entry
 
@@ -118,7 +118,9 @@ def test_a_material_comes_with_its_images_and_a_scene_can_wear_it(studio):
 
 def test_a_folder_gives_its_models_and_its_images_only_if_it_has_nothing_else(studio):
     studio.write({"kit/a.glb": CRATE, "kit/preview.png": png(), "kit/notes.txt": "", "tiles/grass.png": png()})
+    studio.write({"kit/obj/a.obj": obj(box())})
     said = studio.me("vault", "add", "kit", "tiles", *BY)
+    assert (said.faults, said.found("vault/other-format")[0]["subjects"]) == ([], ["kit/obj/a.obj"])
     assert [(each["name"], each["type"]) for each in said.all("entry")] == [("a", "model"), ("grass", "material")]
     assert studio.me("vault", "add", "kit/notes.txt", *BY).faults == [("vault/refused", "kit/notes.txt")]
 
