@@ -14,7 +14,7 @@ _MOST_CONVEX = 256  # Triangles. The test takes their square, and a larger solid
 
 
 def rigid_frame(matrix: Array) -> Array:
-    """A matrix that only turns and moves, with the same X, and its Y in the same plane, as in the library's poses.py."""
+    """A matrix that only turns and moves, with the same X, and its Y in the same plane, as in poses.py."""
     x, z = matrix[:3, 0], np.cross(matrix[:3, 0], matrix[:3, 1])
     frame = np.eye(4)
     if np.linalg.norm(z):
