@@ -96,15 +96,18 @@ def build(folder: Path, mir: str) -> None:
 
 
 def build_peer(folder: Path, scene: Scene) -> None:
-    npm_peer("three", "0.188.0")
-    modules = npm_peer("esbuild", "0.28.2") / "node_modules"
     folder.mkdir()
     (folder / "index.html").write_text(PEER_PAGE)
     (folder / "model.glb").write_bytes(scene.glb)
-    options = "--bundle", "--minify", "--log-level=error", f"--define:SCENE={json.dumps(scene.settings)}"
-    source = Path(__file__).with_name("web").joinpath("three.js").read_bytes()
-    command = [modules / ".bin/esbuild", *options, f"--outfile={folder / 'three.js'}"]
-    subprocess.run(command, input=source, cwd=modules.parent, check=True)
+    bundle_peer("three.js", folder, f"--define:SCENE={json.dumps(scene.settings)}")
+
+
+def bundle_peer(name: str, folder: Path, *options: str) -> None:
+    npm_peer("three", "0.188.0")
+    modules = npm_peer("esbuild", "0.28.2") / "node_modules"
+    source = Path(__file__).with_name("web").joinpath(name).read_bytes()
+    command = [modules / ".bin/esbuild", "--bundle", "--minify", "--log-level=error", *options]
+    subprocess.run([*command, f"--outfile={folder / 'three.js'}"], input=source, cwd=modules.parent, check=True)
 
 
 def cpu_ms(page: Page) -> float:

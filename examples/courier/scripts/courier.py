@@ -7,6 +7,7 @@ from magicengine.script import (
     Vec3,
     animate,
     axis,
+    burst_at,
     camera_relative,
     dt,
     finished,
@@ -30,6 +31,7 @@ class Courier(Actor):
     is_cheering: bool = False
     since_floor: float = 0
     since_press: float = 1
+    under_water: float = 0
     safe_place: Vec3 = Vec3()
 
     def start(self) -> None:
@@ -37,7 +39,8 @@ class Courier(Actor):
 
     def step(self) -> None:
         if self.y < scene.lowest:
-            self.fall_in()
+            self.sink()
+            return
         if self.knock != Vec3():
             self.velocity, self.knock, self.is_stumbling = self.knock, Vec3(), True
             animate(self, scene.pose_stumble, 0.05)
@@ -68,6 +71,7 @@ class Courier(Actor):
             animate(self, scene.pose_gait)
         if self.hit_vy < -3:
             play(scene.sound_land)
+            burst_at(scene.puff_dust, self.position + Vec3(0, 0.15, 0))
         if self.grounded and happened(self, scene.pose_footfall):
             play(scene.sound_foot)
             if self.is_far_from_edges():
@@ -80,8 +84,12 @@ class Courier(Actor):
                 return False
         return True
 
-    def fall_in(self) -> None:
-        play(scene.sound_splash)
-        self.position = self.safe_place
-        self.velocity = Vec3()
-        self.knock = Vec3(0, 3, 0)
+    def sink(self) -> None:
+        """The camera waits over the splash for a moment."""
+        if self.under_water == 0:
+            play(scene.sound_splash)
+            burst_at(scene.puff_splash, self.position)
+        self.under_water += dt
+        self.velocity = Vec3(0, -1.5, 0)
+        if self.under_water > 0.7:
+            self.position, self.knock, self.under_water = self.safe_place, Vec3(0, 3, 0), 0

@@ -2,9 +2,10 @@
 
 from courier import Courier
 
-from magicengine.script import clamp, count, despawn, dt, go, play, scene, time
+from magicengine.script import Vec3, burst_at, clamp, count, despawn, dt, go, play, scene, time
 
 REACH = 1.3  # From the courier's feet to a letter's or the postbox's.
+CHEST = Vec3(0, 1, 0)
 CHEER = 2.4  # Seconds from posting to the next level.
 
 posted_at = -1.0
@@ -25,6 +26,7 @@ def step() -> None:
             posted_at, hero.is_cheering, hero.yaw = time, True, 0
             scene.delivered += scene.total
             play(scene.sound_posted)
+            burst_at(scene.puff_confetti, scene.postbox.position + CHEST)
     elif time > posted_at + CHEER:
         go(scene.next)
     show()
@@ -33,6 +35,7 @@ def step() -> None:
 def gather(hero: Courier) -> None:
     for letter in scene.letters:
         if hero.position.distance_to(letter.position) < REACH:
+            burst_at(scene.puff_stars, letter.position + CHEST)
             despawn(letter)
             scene.found += 1
             play(scene.sound_letter, None, 1, 1 + scene.found / 16)
