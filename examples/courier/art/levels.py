@@ -48,7 +48,7 @@ def harbour() -> Town:
         town.lamp(x, 0, -3.4)
     town.bunting((-5, 2.4, -3.4), (3, 2.4, -3.4))
     town.bunting((-5.5, 6.4, -13.8), (13, 5.2, -13.8))
-    for boat in ((-10, 8, 15, "#dc4a3a"), (1, 6.8, 80, "#f2b431"), (12.5, 9, -20, "#3d66a8")):
+    for boat in ((-15, 8, 15, "#dc4a3a"), (1, 6.8, 80, "#f2b431"), (12.5, 9, -20, "#3d66a8")):
         town.boat(*boat)
     return town
 

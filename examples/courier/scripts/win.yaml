@@ -122,69 +122,68 @@
 - {axis: move, value: [-0.97, 0.26], at: 3551, hold: 26}
 - {axis: move, value: [-1.0, 0.0], at: 3577, hold: 26}
 - {axis: move, value: [-0.97, -0.26], at: 3603, hold: 73}
-- {axis: move, value: [0.0, 1.0], at: 3676, hold: 31}
-- {axis: move, value: [0.26, 0.97], at: 3707, hold: 82}
-- {axis: move, value: [0.0, 1.0], at: 3789, hold: 2}
-- {axis: move, value: [0.0, 1.0], at: 3936, hold: 122}
-- {axis: move, value: [0.26, 0.97], at: 4058, hold: 30}
-- {axis: move, value: [0.5, 0.87], at: 4088, hold: 5}
-- {axis: move, value: [1.0, 0.0], at: 4093, hold: 4}
-- {axis: move, value: [0.97, -0.26], at: 4097, hold: 22}
-- {axis: move, value: [0.87, -0.5], at: 4119, hold: 6}
-- {input: jump, at: 4124, hold: 1}
-- {axis: move, value: [1.0, 0.0], at: 4125, hold: 49}
-- {axis: move, value: [0.97, 0.26], at: 4174, hold: 2}
-- {axis: move, value: [0.97, -0.26], at: 4176, hold: 22}
-- {axis: move, value: [1.0, 0.0], at: 4198, hold: 2}
-- {input: jump, at: 4199, hold: 1}
-- {axis: move, value: [0.87, -0.5], at: 4200, hold: 54}
-- {axis: move, value: [0.97, -0.26], at: 4254, hold: 3}
-- {axis: move, value: [0.87, -0.5], at: 4257, hold: 40}
-- {axis: move, value: [0.71, -0.71], at: 4297, hold: 2}
-- {input: jump, at: 4298, hold: 1}
-- {axis: move, value: [0.0, -1.0], at: 4299, hold: 42}
-- {axis: move, value: [-0.26, -0.97], at: 4341, hold: 11}
-- {axis: move, value: [1.0, 0.0], at: 4352, hold: 8}
-- {axis: move, value: [0.97, 0.26], at: 4360, hold: 21}
-- {axis: move, value: [0.87, 0.5], at: 4381, hold: 4}
-- {axis: move, value: [0.0, 1.0], at: 4385, hold: 16}
-- {axis: move, value: [-0.26, 0.97], at: 4401, hold: 5}
-- {input: jump, at: 4405, hold: 1}
-- {axis: move, value: [0.5, 0.87], at: 4406, hold: 65}
-- {axis: move, value: [0.71, 0.71], at: 4471, hold: 2}
-- {input: jump, at: 4472, hold: 1}
-- {axis: move, value: [1.0, 0.0], at: 4473, hold: 47}
-- {axis: move, value: [0.97, 0.26], at: 4520, hold: 7}
-- {axis: move, value: [-0.97, 0.26], at: 4527, hold: 23}
-- {axis: move, value: [-1.0, 0.0], at: 4550, hold: 13}
-- {input: jump, at: 4562, hold: 1}
-- {axis: move, value: [-0.71, 0.71], at: 4563, hold: 42}
-- {axis: move, value: [-0.5, 0.87], at: 4605, hold: 24}
-- {axis: move, value: [-0.87, 0.5], at: 4629, hold: 22}
-- {axis: move, value: [-0.97, 0.26], at: 4651, hold: 8}
-- {input: jump, at: 4658, hold: 1}
-- {axis: move, value: [-0.26, 0.97], at: 4659, hold: 25}
-- {axis: move, value: [0.0, 1.0], at: 4684, hold: 37}
-- {axis: move, value: [-0.87, 0.5], at: 4721, hold: 7}
-- {axis: move, value: [-0.97, 0.26], at: 4728, hold: 26}
-- {input: jump, at: 4753, hold: 1}
-- {axis: move, value: [-1.0, 0.0], at: 4754, hold: 76}
-- {input: jump, at: 4829, hold: 1}
-- {axis: move, value: [-0.97, -0.26], at: 4830, hold: 46}
-- {axis: move, value: [-1.0, 0.0], at: 4876, hold: 85}
-- {axis: move, value: [-0.97, 0.26], at: 4961, hold: 52}
-- {axis: move, value: [-1.0, 0.0], at: 5013, hold: 1}
-- {axis: move, value: [0.97, 0.26], at: 5014, hold: 43}
-- {axis: move, value: [1.0, 0.0], at: 5057, hold: 86}
-- {axis: move, value: [0.97, 0.26], at: 5143, hold: 2}
-- {axis: move, value: [0.0, 1.0], at: 5145, hold: 128}
-- {axis: move, value: [-0.26, 0.97], at: 5273, hold: 12}
-- {axis: move, value: [0.87, 0.5], at: 5285, hold: 25}
-- {axis: move, value: [0.97, 0.26], at: 5310, hold: 10}
-- {input: jump, at: 5319, hold: 1}
-- {axis: move, value: [1.0, 0.0], at: 5320, hold: 46}
-- {axis: move, value: [0.97, 0.26], at: 5366, hold: 21}
-- {axis: move, value: [1.0, 0.0], at: 5387, hold: 5}
-- {input: jump, at: 5391, hold: 1}
-- {axis: move, value: [0.97, 0.26], at: 5392, hold: 30}
-- {axis: move, value: [1.0, 0.0], at: 5422, hold: 9, name: last}
+- {axis: move, value: [0.0, 1.0], at: 3676, hold: 30}
+- {axis: move, value: [0.26, 0.97], at: 3706, hold: 87}
+- {axis: move, value: [0.0, 1.0], at: 3937, hold: 122}
+- {axis: move, value: [0.26, 0.97], at: 4059, hold: 30}
+- {axis: move, value: [0.5, 0.87], at: 4089, hold: 5}
+- {axis: move, value: [1.0, 0.0], at: 4094, hold: 4}
+- {axis: move, value: [0.97, -0.26], at: 4098, hold: 22}
+- {axis: move, value: [0.87, -0.5], at: 4120, hold: 6}
+- {input: jump, at: 4125, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 4126, hold: 49}
+- {axis: move, value: [0.97, 0.26], at: 4175, hold: 2}
+- {axis: move, value: [0.97, -0.26], at: 4177, hold: 22}
+- {axis: move, value: [1.0, 0.0], at: 4199, hold: 2}
+- {input: jump, at: 4200, hold: 1}
+- {axis: move, value: [0.87, -0.5], at: 4201, hold: 54}
+- {axis: move, value: [0.97, -0.26], at: 4255, hold: 3}
+- {axis: move, value: [0.87, -0.5], at: 4258, hold: 40}
+- {axis: move, value: [0.71, -0.71], at: 4298, hold: 2}
+- {input: jump, at: 4299, hold: 1}
+- {axis: move, value: [0.0, -1.0], at: 4300, hold: 42}
+- {axis: move, value: [-0.26, -0.97], at: 4342, hold: 11}
+- {axis: move, value: [1.0, 0.0], at: 4353, hold: 8}
+- {axis: move, value: [0.97, 0.26], at: 4361, hold: 21}
+- {axis: move, value: [0.87, 0.5], at: 4382, hold: 4}
+- {axis: move, value: [0.0, 1.0], at: 4386, hold: 16}
+- {axis: move, value: [-0.26, 0.97], at: 4402, hold: 5}
+- {input: jump, at: 4406, hold: 1}
+- {axis: move, value: [0.5, 0.87], at: 4407, hold: 65}
+- {axis: move, value: [0.71, 0.71], at: 4472, hold: 2}
+- {input: jump, at: 4473, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 4474, hold: 47}
+- {axis: move, value: [0.97, 0.26], at: 4521, hold: 7}
+- {axis: move, value: [-0.97, 0.26], at: 4528, hold: 23}
+- {axis: move, value: [-1.0, 0.0], at: 4551, hold: 13}
+- {input: jump, at: 4563, hold: 1}
+- {axis: move, value: [-0.71, 0.71], at: 4564, hold: 42}
+- {axis: move, value: [-0.5, 0.87], at: 4606, hold: 24}
+- {axis: move, value: [-0.87, 0.5], at: 4630, hold: 22}
+- {axis: move, value: [-0.97, 0.26], at: 4652, hold: 8}
+- {input: jump, at: 4659, hold: 1}
+- {axis: move, value: [-0.26, 0.97], at: 4660, hold: 25}
+- {axis: move, value: [0.0, 1.0], at: 4685, hold: 37}
+- {axis: move, value: [-0.87, 0.5], at: 4722, hold: 7}
+- {axis: move, value: [-0.97, 0.26], at: 4729, hold: 26}
+- {input: jump, at: 4754, hold: 1}
+- {axis: move, value: [-1.0, 0.0], at: 4755, hold: 76}
+- {input: jump, at: 4830, hold: 1}
+- {axis: move, value: [-0.97, -0.26], at: 4831, hold: 46}
+- {axis: move, value: [-1.0, 0.0], at: 4877, hold: 85}
+- {axis: move, value: [-0.97, 0.26], at: 4962, hold: 52}
+- {axis: move, value: [-1.0, 0.0], at: 5014, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 5015, hold: 43}
+- {axis: move, value: [1.0, 0.0], at: 5058, hold: 84}
+- {axis: move, value: [0.97, 0.26], at: 5142, hold: 4}
+- {axis: move, value: [0.0, 1.0], at: 5146, hold: 128}
+- {axis: move, value: [-0.26, 0.97], at: 5274, hold: 12}
+- {axis: move, value: [0.87, 0.5], at: 5286, hold: 24}
+- {axis: move, value: [0.97, 0.26], at: 5310, hold: 11}
+- {input: jump, at: 5320, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 5321, hold: 46}
+- {axis: move, value: [0.97, 0.26], at: 5367, hold: 21}
+- {axis: move, value: [1.0, 0.0], at: 5388, hold: 5}
+- {input: jump, at: 5392, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 5393, hold: 30}
+- {axis: move, value: [1.0, 0.0], at: 5423, hold: 9, name: last}
