@@ -20,4 +20,4 @@ properties:
     additionalProperties:
       title: a text, or one for each language
       type: [object, string, number]
-      additionalProperties: {title: "a text (in quotes, if it has a `{`)", type: [string, number]}
+      additionalProperties: {title: "a text (in quotes, if it has a comma or a `{`)", type: [string, number]}

@@ -21,6 +21,7 @@ CHECKERS: dict[str, str] = {
     "logic.joint": "physics",
     "logic.walker": "walkers",
     "logic.camera": "cameras",
+    "logic.axis": "host",
     "logic.save": "host",
     "logic.service": "host",
 }

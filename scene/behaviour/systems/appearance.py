@@ -70,6 +70,10 @@ def use_fault(scene: Scene, graph: Graph, use: Use) -> tuple[str, str] | None:
 
 
 def _advice(node: Node, name: str) -> str:
+    if node.op in ("ui.panel", "ui.row", "ui.column"):
+        return f"Give `{node.id}` a `color` to start with, and set that."
+    if node.op.startswith("ui."):
+        return "Behaviour can set the `alpha` of any `ui` node, and the `color` of any but a button and a joystick."
     if not node.op.startswith(("mesh.", "shape.", "part")):
         return (
             "Lights, sprites and texts have a `color`. Models, their parts and shapes may state a `tint` and a `glow`."

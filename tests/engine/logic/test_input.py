@@ -247,3 +247,12 @@ def test_the_pointer_picks_a_trigger_unless_a_solid_is_in_front_of_it(studio):
         ([SQUARE, line(hover=[0.5, 0.5])], {"found": False}),
     ]
     hold_to(studio, cases, 1)
+
+
+@pytest.mark.parametrize(
+    ("attrs", "wanted"),
+    [("touch=[0, 0, 0.5, 1]", "drag"), ("drag=motion, reach=0.2", "drag=stick"), ("dead_zone=0.1", "stick")],
+)
+def test_an_axis_refuses_a_setting_that_would_do_nothing(studio, attrs, wanted):
+    (fault,) = studio.scene(logic("move", "axis", attrs)).me("check", "room.mir").diagnostics
+    assert (fault["code"], fault["message"].rpartition(" without ")[2]) == ("logic/invalid", f"`{wanted}`")
