@@ -64,6 +64,9 @@ def test(args: list[str]) -> None:
     install("dev")
     install_javascript()
     run("python", "-m", "magicengine.compiler.physics.module")  # So that no test needs the network.
+    # Tests start `me` a thousand times. Where PYTHONDONTWRITEBYTECODE is set, each start would compile its source.
+    packages = (path.parent for path in ROOT.glob("*/__init__.py"))
+    run("python", "-m", "compileall", "-q", *packages)
     run("python", "-m", "pytest", *(args or ["--numprocesses", "auto"]))
 
 
