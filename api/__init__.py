@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from ..report.results import AdviceResult, AssetResult, BudgetResult, ContractResult, TargetResult
     from ..report.runs import FrameResult, RunResult
     from ..report.sounds import SoundResult
-    from ..report.vault import CopyResult, CreditResult, EntryResult
+    from ..report.vault import CopyResult, CreditResult, EntryResult, MatchResult
     from ._agent import patch, query
     from ._commands import build, check, fit, inspect, measure, render
-    from ._vault import vault_add, vault_credits, vault_list, vault_use
+    from ._vault import vault_add, vault_credits, vault_list, vault_search, vault_use
 
 __all__ = [
     "AdviceResult",
@@ -36,6 +36,7 @@ __all__ = [
     "FrameResult",
     "LayoutResult",
     "LevelResult",
+    "MatchResult",
     "PatchResult",
     "QueryResult",
     "Report",
@@ -53,6 +54,7 @@ __all__ = [
     "vault_add",
     "vault_credits",
     "vault_list",
+    "vault_search",
     "vault_use",
 ]
 
@@ -77,6 +79,8 @@ _HOMES = {
     "CopyResult": "..report.vault",
     "CreditResult": "..report.vault",
     "EntryResult": "..report.vault",
+    "MatchResult": "..report.vault",
+    "vault_search": "._vault",
     "vault_add": "._vault",
     "vault_credits": "._vault",
     "vault_list": "._vault",

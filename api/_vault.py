@@ -1,6 +1,6 @@
 """The public functions of the vault. Bad input is a diagnostic in the report, never an exception."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal
 
 from ..checkers.run import Run, Settings
@@ -44,6 +44,38 @@ def vault_list(*, vault: PathLike | None = None, cwd: PathLike | None = None) ->
 
     run = _run(cwd, Settings())
     return _report(run, lambda: listed(vault_of(run.source, vault)))
+
+
+def vault_search(
+    words: str = "",
+    *,
+    like: PathLike | None = None,
+    limits: Mapping[str, int | str] | None = None,
+    size: Sequence[float] | None = None,
+    as_is: bool = False,
+    max_error: float | str = 0.04,
+    type: str | None = None,
+    tags: str | Iterable[str] = (),
+    licences: str | Iterable[str] = (),
+    by_words: bool = False,
+    top: int = 10,
+    vault: PathLike | None = None,
+    cwd: PathLike | None = None,
+) -> Report:
+    """Does what `me vault search` does: a `MatchResult` for each match, the best first."""
+    from ..authoring.vault.search.search import Query, search
+    from ..workflows.fit import error_bound
+
+    run = _run(cwd, Settings())
+
+    def found() -> Findings:
+        file, bound = None if like is None else _path(run, like), error_bound(max_error)
+        query = Query(
+            words, file, limits or {}, size, as_is, bound, type, _texts(tags), _texts(licences), by_words, top
+        )
+        return search(run, vault_of(run.source, vault), query)
+
+    return _report(run, found)
 
 
 def vault_use(

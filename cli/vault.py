@@ -33,6 +33,20 @@ def add_commands(commands: Any) -> None:
     models.add_argument("--pivot", choices=["base", "keep"], default="", help="the default is the middle of its base")
     models.add_argument("--winding", choices=["mend", "keep"], default="", help="keep faces that point inward")
 
+    parser = vault_command(vault, "search", "vault:search", "find the entries that are alike, and can be used")
+    parser.add_argument("words", nargs="*", metavar="WORD", help="what it is, in any language")
+    parser.add_argument("--like", metavar="FILE", help="a model or a picture that it should look like")
+    parser.add_argument("--by-words", action="store_true", help="do not search by meaning")
+    parser.add_argument("--top", type=whole, default=10, metavar="N", help="the most matches; the default is 10")
+    usable = parser.add_argument_group("limits")
+    add_repeated(usable, "--max", "MEASURE=LIMIT", "such as tri=600; may be repeated", type=_limit, dest="limits")
+    usable.add_argument("--as-is", action="store_true", help="leave out what is within the limits only once fitted")
+    usable.add_argument("--max-error", metavar="PART", help="the most that a fit's change may lose; the default is 4%%")
+    usable.add_argument("--size", type=_size, metavar="X,Y,Z", help="a box that it must fit in, in metres")
+    usable.add_argument("--type", metavar="KIND", help="such as model, material or sound")
+    add_repeated(usable, "--tag", "TAG", "a tag that it must have; may be repeated", dest="tags")
+    add_repeated(usable, "--licence", "SPDX", "a licence that will do; may be repeated", dest="licences")
+
     parser = vault_command(vault, "use", "vault:use", "copy entries into the project, fitted, with their provenance")
     parser.add_argument("names", nargs="+", metavar="NAME", help="the entries")
     parser.add_argument("-o", "--output", metavar="DIR", help="the default is assets/vault/, or specs/ for a spec")
@@ -86,6 +100,24 @@ def _limit(text: str) -> tuple[str, str]:
     except QuantityError as error:
         raise argparse.ArgumentTypeError(f"in {text!r}, {error}") from None
     return measure, amount
+
+
+def _size(text: str) -> list[float]:
+    try:
+        return [float(side) for side in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not three lengths in metres, such as 2,1,0.9") from None
+
+
+def search(args: argparse.Namespace) -> int:
+    from ..authoring.vault.search.search import Query, search
+    from ..workflows.fit import error_bound
+    from .judge import given_paths
+
+    same = {key: getattr(args, key) for key in ("size", "as_is", "type", "tags", "licences", "by_words", "top")}
+    like = given_paths([args.like])[0] if args.like else None
+    query = Query(" ".join(args.words), like, dict(args.limits), max_error=error_bound(args.max_error), **same)
+    return _emit(args, lambda run, vault: search(run, vault, query))
 
 
 def use(args: argparse.Namespace) -> int:

@@ -29,6 +29,26 @@ class EntryResult:
 
 
 @dataclass(frozen=True, slots=True)
+class MatchResult:
+    """An entry that a search found."""
+
+    kind: ClassVar[str] = "match"
+    name: str
+    type: str
+    score: float  # How alike it is, up to 1.
+    tags: tuple[str, ...]
+    description: str
+    licence: str
+    cost: Mapping[str, int]  # As it is stored.
+    extent: tuple[float, float, float] | None
+    thumbnail: str | None
+    turned: bool  # It is within the size only after a quarter turn about y.
+    fitted_cost: Mapping[str, int] | None  # None if it is within the limits as it is.
+    changes: tuple[str, ...]  # What it takes to fit.
+    error: float
+
+
+@dataclass(frozen=True, slots=True)
 class CopyResult:
     """An entry as it was written into the project."""
 

@@ -18,6 +18,11 @@ def no_speakers(monkeypatch):
     monkeypatch.setenv("ME_NO_AUDIO", "1")
 
 
+@pytest.fixture(autouse=True)
+def no_download(monkeypatch):
+    monkeypatch.setenv("ME_SEARCH_MODEL", "none")
+
+
 @pytest.fixture
 def studio(tmp_path, monkeypatch):
     """A folder to check and build scenes in."""

@@ -10,6 +10,7 @@ _TABLES = (
     "authoring.rules",
     "authoring.sound.library_rules",
     "authoring.vault.rules",
+    "authoring.vault.search.rules",
     "checkers.budgets.rules",
     "checkers.contracts.rules",
     "checkers.gates.rules",

@@ -112,8 +112,8 @@ def cost_of(data: bytes, suffix: str) -> dict[str, int]:
     return measured(priced_on(source, {path: Library(source).measure(path)}, None)[path].figures)
 
 
-def thumbnail(flat: FlatModel) -> bytes:
-    return image_file(previews(flat, flat, THUMBNAIL)[0], "png", None)
+def thumbnail(flat: FlatModel, side: int = THUMBNAIL) -> bytes:
+    return image_file(previews(flat, flat, side)[0], "png", None)
 
 
 def _bounds(gltf: Gltf) -> tuple[Point, Point]:
@@ -132,7 +132,7 @@ def _place(gltf: Gltf, details: Details) -> list[str]:
         top["rotation"] = _UPRIGHT[details.up]
         changes.append(f"turned from {details.up} up to y up")
     if details.pivot != "keep":
-        _put_under(trial := gltf.copy(), dict(top))
+        put_under(trial := gltf.copy(), dict(top))
         low, high = _bounds(trial)
         base = [round((low[0] + high[0]) / 2, 6), low[1], round((low[2] + high[2]) / 2, 6)]
         if entries(gltf.json, "skins") and all(low[axis] <= 0 <= high[axis] for axis in (0, 2)):
@@ -141,11 +141,11 @@ def _place(gltf: Gltf, details: Details) -> list[str]:
             top["translation"] = [0.0 - each for each in base]
             changes.append(f"moved the pivot to the base, from {decimal(math.hypot(*base), 4)} m away")
     if top:
-        _put_under(gltf, top)
+        put_under(gltf, top)
     return changes
 
 
-def _put_under(gltf: Gltf, top: dict[str, object]) -> None:
+def put_under(gltf: Gltf, top: dict[str, object]) -> None:
     root: Json = gltf.json
     if not entries(root, "nodes"):
         root["nodes"] = [{"mesh": number} for number in range(len(entries(root, "meshes")))]

@@ -2,21 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..vault import CopyResult, CreditResult, EntryResult
+from ..vault import CopyResult, CreditResult, EntryResult, MatchResult
 from ..words import counted, decimal, listed
 from .spans import Line, Span, table
 
 
 def entry_lines(results: Sequence[EntryResult]) -> Iterator[Line]:
-    for result, line in zip(results, table([*map(_row, results)], "<<<>><<", indent=0), strict=True):
+    rows = [["" if result.status == "stored" else result.status, *_cells(result)] for result in results]
+    for result, line in zip(results, table(rows, "<<<>><<", indent=0), strict=True):
         yield line
         if result.status in ("added", "replaced"):
             yield from ([Span(f"  {change}", "dim")] for change in result.changes)
 
 
-def _row(result: EntryResult) -> list[Span | str]:
+def match_lines(results: Sequence[MatchResult]) -> Iterator[Line]:
+    rows = [[Span(f"{result.score:.2f}", "dim"), *_cells(result)] for result in results]
+    for result, line in zip(results, table(rows, "<<<>><<", indent=0), strict=True):
+        yield line
+        if result.turned:
+            yield [Span("      within the size after a quarter turn")]
+        if result.fitted_cost is not None:
+            yield [Span(f"      within the limits once fitted, with an error of {result.error:.1%}")]
+            yield from ([Span(f"        {change}", "dim")] for change in result.changes)
+
+
+def _cells(result: EntryResult | MatchResult) -> list[Span | str]:
     return [
-        "" if result.status == "stored" else result.status,
         Span(result.name, "bold"),
         result.type,
         counted(result.cost["tri"], "triangle") if result.type == "model" else "",

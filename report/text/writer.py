@@ -35,6 +35,7 @@ _TABLES = {
     "sound": "sounds:sound_lines",
     "take": "takes:take_lines",
     "entry": "vault:entry_lines",
+    "match": "vault:match_lines",
     "copy": "vault:copy_lines",
     "credit": "vault:credit_lines",
 }

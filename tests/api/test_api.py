@@ -20,8 +20,8 @@ def test_the_public_names_are_exactly_these():
     results = ["AdviceResult", "AssetResult", "BudgetResult", "ContractResult", "LayoutResult", "TargetResult"]
     results += ["FitResult", "LevelResult", "SoundResult"]
     functions = ["build", "check", "fit", "inspect", "measure", "render"]
-    results += ["CopyResult", "CreditResult", "EntryResult"]
-    functions += ["vault_add", "vault_credits", "vault_list", "vault_use"]
+    results += ["CopyResult", "CreditResult", "EntryResult", "MatchResult"]
+    functions += ["vault_add", "vault_credits", "vault_list", "vault_search", "vault_use"]
     editing = ["PatchResult", "QueryResult", "patch", "query"]
     assert dir(api) == sorted(
         [*results, "Diagnostic", "Report", "BuildResult", "FrameResult", "RunResult", *functions, *editing]
