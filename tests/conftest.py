@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+# Each core has a worker of its own, and NumPy's idle threads would spin on the others.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # The same cases on every run, and no deadline: a busy machine must not fail a test.
 settings.register_profile(
