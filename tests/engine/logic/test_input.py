@@ -179,7 +179,7 @@ def test_a_ray_passes_through_what_is_drawn_at_its_point(studio, lens, rule):
     ("nodes", "code", "words"),
     [
         (logic("move", "axis", 'up=["pad_north"]'), "logic/unknown-name", "unknown key 'pad_north'"),
-        (logic("move", "axis", "touch=[1, 0, 0, 1]"), "logic/invalid", "an empty `touch`"),
+        (logic("move", "axis", "drag=stick, touch=[1, 0, 0, 1]"), "logic/invalid", "an empty `touch`"),
         (logic("save", "save", 'name="../up"'), "logic/invalid", "small letters"),
         (logic("who", "var", "type=actor, scope=saved"), "logic/type", "cannot be kept"),
         (logic("ad", "service", 'kind=advert, text="Hi"'), "logic/invalid", "no use for `text`"),
