@@ -1,0 +1,1 @@
+"""`me grow`: runs a grammar, and proves the scene before it is written."""
