@@ -62,6 +62,10 @@ def check_spec(run: Run, spec: Spec) -> Findings:
         from ..specs.texts import read_texts
 
         read_texts(spec)
+    elif spec.kind == "grammar":
+        from ..specs.grammar import read_grammar
+
+        read_grammar(spec)  # Only `me grow` runs it.
     elif spec.kind == "sectors":
         policy_of(spec.table, run.source.name(spec.path))
     elif spec.kind == "game":

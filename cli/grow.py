@@ -6,7 +6,9 @@ from typing import Any
 from .arguments import add_targets, whole
 from .vault import vault_command
 
-_EXIT_STATUS = "Exit status: 0 if the scene was written, 1 if it cannot pass, 2 if something could not be read or written."
+_EXIT_STATUS = (
+    "Exit status: 0 if the scene was written, 1 if it cannot pass, 2 if something could not be read or written."
+)
 
 
 def add_commands(commands: Any) -> None:

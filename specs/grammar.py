@@ -30,7 +30,20 @@ _PIECE_KEYS = {
     "fence": ("piece", "gate"),
     "building": ("wall", "door", "window", "front", "upper", "roof", "partition", "doorway"),
 }
-_RANGES = ("size", "share", "inset", "gap", "frontage", "depth", "block", "storeys", "count", "density", "every", "scale")
+_RANGES = (
+    "size",
+    "share",
+    "inset",
+    "gap",
+    "frontage",
+    "depth",
+    "block",
+    "storeys",
+    "count",
+    "density",
+    "every",
+    "scale",
+)
 _IN_PLOT = ("anywhere", "centre", "wall", "corner", "door", *SIDES)
 _BY_PIECE = (*SIDES, "around", "top", "under")
 

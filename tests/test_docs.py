@@ -31,6 +31,7 @@ from magicengine.specs.contract import read_contract
 from magicengine.specs.document import Text
 from magicengine.specs.game import read_game
 from magicengine.specs.gate import read_gate
+from magicengine.specs.grammar import read_grammar
 from magicengine.specs.layout_reader import read_layout
 from magicengine.specs.layout_rules import read_rules
 from magicengine.specs.level import read_level
@@ -62,6 +63,7 @@ READERS = {
     "sound-role": read_role,
     "soundscape": read_soundscape,
     "texts": read_texts,
+    "grammar": read_grammar,
     "sectors": lambda spec: policy_of(spec.table, spec.name),
 }
 FENCE = re.compile(r"^ *```(.*)\n((?:.*\n)*?) *```$", re.MULTILINE)

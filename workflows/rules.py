@@ -7,6 +7,7 @@ from ..report.diagnostic import Rule
 _TABLES = (
     "assets.rules",
     "authoring.fit.rules",
+    "authoring.grow.rules",
     "authoring.rules",
     "authoring.sound.library_rules",
     "authoring.vault.rules",

@@ -163,7 +163,10 @@ class Building:
     def dress(self) -> None:
         site, thing, height = self._site, self._thing, self._wall.height
         bays = {side: self._bays_of(side) for side in self._runs}
-        least, storeys = int(ends(self._stated.get("storeys", 1))[0]), self._chance.whole(self._stated.get("storeys", 1))
+        least, storeys = (
+            int(ends(self._stated.get("storeys", 1))[0]),
+            self._chance.whole(self._stated.get("storeys", 1)),
+        )
         site.count(storeys * sum(map(len, bays.values())), self._step)
         columns = [self._column(side, bay) for side, each in bays.items() for bay in each]
         if self._plan:
@@ -171,7 +174,9 @@ class Building:
             thing.blocks += (block for side, run in self._runs.items() for block in _between_openings(run, bays[side]))
         else:
             thing.blocks.append(self._step.plot)
-        floors = [[_panel(upper, bay, level * height, height) for bay, _, upper in columns] for level in range(1, storeys)]
+        floors = [
+            [_panel(upper, bay, level * height, height) for bay, _, upper in columns] for level in range(1, storeys)
+        ]
         thing.parts += (_panel(lower, bay, 0, height) for bay, lower, _ in columns)
         thing.parts += (panel for floor in floors[: least - 1] for panel in floor)
         thing.height = least * height

@@ -144,7 +144,9 @@ class _Pass:
             raise Unmet(rule, "min", f"it needs {rule['min'][0]} × {rule['min'][1]} m, and its plot is {plot}")
         plot = plot.facing(rule.get("face", "front"))
         if "max" in rule:
-            width, depth = (min(side, step.chance.number(most)) for side, most in zip(plot[2:4], rule["max"], strict=True))
+            width, depth = (
+                min(side, step.chance.number(most)) for side, most in zip(plot[2:4], rule["max"], strict=True)
+            )
             plot = plot.part(0, (plot.depth - depth) / 2, width, depth)
         if "inset" in rule and (plot := plot.inset(step.chance.number(rule["inset"]))).is_empty:
             raise Unmet(rule, "inset", f"its `inset` leaves nothing of a plot of {step.plot}")
@@ -207,7 +209,9 @@ class _Pass:
             across, along = max(1, round(plot.width / first.width)), max(1, round(plot.depth / first.depth))
             site.count(across * along, step)
             width, depth = plot.width / across, plot.depth / along
-            for cell in (plot.row(v * depth, depth).column(u * width, width) for v in range(along) for u in range(across)):
+            for cell in (
+                plot.row(v * depth, depth).column(u * width, width) for v in range(along) for u in range(across)
+            ):
                 tile = chance.pick(tiles)
                 is_sunk = tile.bounds[0][1] < -0.001  # It was made with its top at its origin.
                 thing.parts.append(Placed(tile, cell, 0 if is_sunk else -tile.height))
@@ -216,7 +220,9 @@ class _Pass:
     def _enter(self, step: Step) -> None:
         """At the free place that is nearest to the plot's middle."""
         site, plot, reach = self._site, step.plot, self._site.space.reach
-        shares = sorted(((u / 20, v / 20) for u in range(-9, 10) for v in range(-9, 10)), key=lambda at: math.hypot(*at))
+        shares = sorted(
+            ((u / 20, v / 20) for u in range(-9, 10) for v in range(-9, 10)), key=lambda at: math.hypot(*at)
+        )
         for u, v in shares:
             spot = plot.part(u * plot.width, v * plot.depth, 2 * reach, 2 * reach)
             room = Volume(spot, 0, site.agent.height)

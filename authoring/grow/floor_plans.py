@@ -26,7 +26,9 @@ class FloorPlan(NamedTuple):
 class Planner:
     """Tries slicing trees at random, and takes the first in which every room is large enough and has a door."""
 
-    def __init__(self, grammar: Grammar, rules: Sequence[Rule], thickness: float, entrance: float, doorway: float) -> None:
+    def __init__(
+        self, grammar: Grammar, rules: Sequence[Rule], thickness: float, entrance: float, doorway: float
+    ) -> None:
         self._rules, self._thickness, self._entrance, self._doorway = rules, thickness, entrance, doorway
         self._least = [sorted(grammar.stated(rule, "min", (1, 1))) for rule in rules]
         names = [grammar.name_of(rule) for rule in rules]

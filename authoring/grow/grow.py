@@ -65,7 +65,9 @@ def grow(run: Run, vault: Vault, reference: str, seed: int, output: Path) -> Fin
             with editing(output, name) as edit:
                 if edit.old != before:
                     raise changed(name)
-                write_copy(vault, {path: data for path, data in growth.files.items() if path != output}, run.settings.force)
+                write_copy(
+                    vault, {path: data for path, data in growth.files.items() if path != output}, run.settings.force
+                )
                 edit.write(growth.files[output])
     return findings
 
@@ -118,7 +120,9 @@ class _Grower:
         """With whether another try could do no better."""
         site, grammar = derive(brief), self._grammar
         used = {part.piece.name: part.piece.entry for thing in site.things.values() for part in thing.parts}
-        copies = {name: copy_of(self._vault, entry, grammar.root / COPIES) for name, entry in sorted(used.items()) if entry}
+        copies = {
+            name: copy_of(self._vault, entry, grammar.root / COPIES) for name, entry in sorted(used.items()) if entry
+        }
         units = units_of(self._run, grammar, site, self._output.parent, {n: next(iter(c)) for n, c in copies.items()})
         module = self._edits.merged(units, self._seed)
         files = {self._output: to_text(module).encode()} | {p: d for copy in copies.values() for p, d in copy.items()}
@@ -130,7 +134,10 @@ class _Grower:
         findings = Findings([*self._kit.gaps(), *(each for each in checked.diagnostics if each.severity != "note")])
         if findings.fails(run.settings.strict):
             return Growth(findings, {}), not self._edits.kept or bool(brief.edited)
-        findings.results += [self._result(run, scene, site, module), *(r for r in checked.results if r.kind == "contract")]
+        findings.results += [
+            self._result(run, scene, site, module),
+            *(r for r in checked.results if r.kind == "contract"),
+        ]
         return Growth(findings, files), True
 
     def _misplaced(self, run: Run, scene: Scene, site: Site) -> list[Diagnostic]:

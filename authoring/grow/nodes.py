@@ -44,7 +44,10 @@ def units_of(run: Run, grammar: Grammar, site: Site, folder: Path, models: Mappi
 def _frame(grammar: Grammar, site: Site) -> Iterator[list[Node]]:
     """What every grown scene has."""
     table, plot, agent = grammar.table, site.plot, site.agent
-    budget = {name: Quantity(as_typed(value).replace(" ", "").replace(",", "")) for name, value in table.get("budget", {}).items()}
+    budget = {
+        name: Quantity(as_typed(value).replace(" ", "").replace(",", ""))
+        for name, value in table.get("budget", {}).items()
+    }
     yield [Node(ROOT, "group", attrs={"join": True}, budget=budget)]
     assert site.entry
     yield [Node(ENTRY, "group", attrs={"parent": Name(ROOT)} | _pose(_ORIGIN, site.entry[0], 0))]

@@ -148,7 +148,12 @@ class Kit:
         return BAD_PIECE.error(self._grammar.table["requires"].key_place(name), message, subjects=[name])
 
     def _piece(
-        self, name: str, entry: Entry | None, cost: Mapping[str, int], stated: Mapping[str, Any], scene: Path | None = None
+        self,
+        name: str,
+        entry: Entry | None,
+        cost: Mapping[str, int],
+        stated: Mapping[str, Any],
+        scene: Path | None = None,
     ) -> Piece:
         turn, scale = _TURNS[stated.get("facing", "+z")], float(stated.get("scale", 1))
         drawn = entry.bounds if entry and entry.bounds else _standing(stated["size"])

@@ -70,7 +70,9 @@ class Furnisher:
 
     def _counts(self, stated: Table, chance: Chance) -> tuple[int, int]:
         if "density" in stated:
-            return 0, int(chance.number(stated["density"]) * self._plot.width * self._plot.depth / 100 + chance.random())
+            return 0, int(
+                chance.number(stated["density"]) * self._plot.width * self._plot.depth / 100 + chance.random()
+            )
         return int(ends(stated.get("count", 1))[0]), chance.whole(stated.get("count", 1))
 
     def _props(self, stated: Table, chance: Chance, needed: int, wanted: int, is_matched: bool) -> Iterator[Prop]:
@@ -128,7 +130,9 @@ class Furnisher:
         for off in _OFF_THE_WALL:
             half = frame.width / 2 - prop.gap - off
             x, z = frame.point((-half - left) * (1 - share) + (half - right) * share, 0)
-            yield _backed_onto(frame, placed._replace(plot=placed.plot._replace(x=x, z=z)), prop.gap + off - frame.depth / 2)
+            yield _backed_onto(
+                frame, placed._replace(plot=placed.plot._replace(x=x, z=z)), prop.gap + off - frame.depth / 2
+            )
 
     def _beside(self, prop: Prop, host: Placed, count: int) -> Iterator[Placed]:
         at, whole = prop.stated.get("at", "front"), host.volume(host.piece.bounds).plot
@@ -201,7 +205,9 @@ class Furnisher:
                 return False
             thing.boxed += [] if piece.scene else [placed]
         whole = placed.volume(piece.bounds)
-        site.space.take("rug", whole._replace(high=1)) if piece.is_flat and not placed.y else site.space.take("body", whole)
+        site.space.take("rug", whole._replace(high=1)) if piece.is_flat and not placed.y else site.space.take(
+            "body", whole
+        )
         site.purse.pay([piece], BOX * len(thing.boxed))
         if "clear" in prop.stated and not self._keep_clear(thing, whole.plot, prop.stated["clear"]):
             return False

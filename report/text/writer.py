@@ -50,6 +50,7 @@ _BLOCKS = {
     "drift": "agent:drift_lines",
     "frame": "runs:frame_lines",
     "generate": "agent:generate_lines",
+    "grow": "growth:grow_lines",
     "layout": "layouts:layout_lines",
     "level": "levels:level_lines",
     "optimize": "agent:optimize_lines",
