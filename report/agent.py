@@ -62,6 +62,7 @@ class PatchResult:
     cost: tuple[TargetCost, ...] = ()
     hashes: Mapping[str, str | None] | None = None  # Of each edited node as it now is, for the next patch's `read`.
     diff: str = ""
+    added: tuple[str, ...] = ()  # The other files that it writes, such as copies from the vault.
 
 
 @dataclass(frozen=True, slots=True)

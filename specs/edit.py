@@ -151,15 +151,36 @@ class _Editor:
         return _Splice(self.end(table.spans[own[index - 1]][1]) if index else start, end, "")
 
     def spelled(self, value: Any) -> str:
-        if isinstance(value, dict):
-            return "{" + ", ".join(f"{self.spelled(key)}: {self.spelled(item)}" for key, item in value.items()) + "}"
-        if isinstance(value, list | tuple):
-            return "[" + ", ".join(map(self.spelled, value)) + "]"
-        if isinstance(value, str):
-            is_plain = not self.is_json and _PLAIN.fullmatch(value)
-            return value if is_plain else json.dumps(value, ensure_ascii=not value.isprintable())
-        is_new_float = isinstance(value, float) and not isinstance(value, Real | Whole)
-        return repr(float(value) + 0.0).removesuffix(".0") if is_new_float else as_typed(value)
+        return _spelled(value, self.is_json)
+
+
+def _spelled(value: Any, is_json: bool = False) -> str:
+    if isinstance(value, dict):
+        return (
+            "{" + ", ".join(f"{_spelled(key, is_json)}: {_spelled(item, is_json)}" for key, item in value.items()) + "}"
+        )
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(_spelled(item, is_json) for item in value) + "]"
+    if isinstance(value, str):
+        is_plain = not is_json and _PLAIN.fullmatch(value)
+        return value if is_plain else json.dumps(value, ensure_ascii=not value.isprintable())
+    is_new_float = isinstance(value, float) and not isinstance(value, Real | Whole)
+    return repr(float(value) + 0.0).removesuffix(".0") if is_new_float else as_typed(value)
+
+
+def new_text(table: Mapping[str, Any], is_json: bool) -> str:
+    """A whole file as people write one, with a line for each entry of a section."""
+    if is_json:
+        return json.dumps(table, indent=2, ensure_ascii=False) + "\n"
+    lines = []
+    for key, value in table.items():
+        if value and isinstance(value, dict):
+            lines += [f"{_spelled(key)}:", *(f"  {_spelled(name)}: {_spelled(each)}" for name, each in value.items())]
+        elif value and isinstance(value, list) and isinstance(value[0], dict):
+            lines += [f"{_spelled(key)}:", *(f"  - {_spelled(each)}" for each in value)]
+        else:
+            lines.append(f"{_spelled(key)}: {_spelled(value)}")
+    return "\n".join(lines) + "\n"
 
 
 def _collection_ends(content: str) -> dict[tuple[type, int], int]:

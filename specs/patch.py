@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..report.diagnostic import Place
@@ -16,6 +16,7 @@ from .schema import schema_for, validate
 
 MAX_BYTES = 1 << 20
 _ACTIONS = ("add", "set", "remove")
+_SOLVERS = ("grow", "fit", "repair")
 _DEEPEST = 16
 
 
@@ -41,6 +42,8 @@ class Patch:
     undo: str | None
     digest: str  # Of what it means, however it was spelled.
     table: Table
+    create: str | None = None  # The kind of a new spec.
+    solvers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # Those that are asked for, with options.
 
 
 def patch_of_value(value: object) -> Patch:
@@ -63,17 +66,23 @@ def _patch(text: Text) -> Patch:
     table = read_table(text, "A patch has an `id`, a `file` and `edits`. `me schema patch` has the rest.")
     _refuse_loose_attributes(table.get("edits"))
     validate("patch", table)
-    wanted = {"undo"} if "undo" in table else {"file", "edits"}
+    solvers = {
+        key: {} if table[key] is True else plain(table[key]) for key in _SOLVERS if table.get(key, False) is not False
+    }
+    create = as_typed(table["create"]) if "create" in table else None
+    wanted = {"undo"} if "undo" in table else {"file"} if solvers else {"file", "edits"}
     if missing := sorted(wanted - table.keys()):
         raise INVALID.error(place_of(table.span), f"the patch has no {listed([f'`{key}`' for key in missing], 'or')}")
-    if "undo" in table and (extra := [key for key in ("file", "read", "edits") if key in table]):
+    if "undo" in table and (extra := [key for key in ("file", "read", "edits", "create", *solvers) if key in table]):
         raise INVALID.error(table.key_place(extra[0]), f"a patch that has `undo` cannot have `{extra[0]}`")
     edits = tuple(map(_edit, table.get("edits", ())))
     file, undo = as_typed(table.get("file", "")), as_typed(table["undo"]) if "undo" in table else None
     read = {id: as_typed(hash) for id, hash in table.get("read", {}).items()}
     meaning = [file, undo, read, [(edit.action, edit.id, edit.fields) for edit in edits]]
+    if create or solvers:
+        meaning += [create, solvers]
     digest = hashlib.sha256(json.dumps(meaning, sort_keys=True).encode()).hexdigest()
-    return Patch(as_typed(table["id"]), file, read, edits, undo, digest, table)
+    return Patch(as_typed(table["id"]), file, read, edits, undo, digest, table, create, solvers)
 
 
 def _refuse_loose_attributes(edits: Any) -> None:

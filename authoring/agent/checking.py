@@ -26,10 +26,12 @@ from .spec_document import SpecDocument
 from .workspace import DocumentCheck, Workspace
 
 
-def check_before_and_after(workspace: Workspace, old: Document, new: Document) -> tuple[DocumentCheck, DocumentCheck]:
+def check_before_and_after(
+    workspace: Workspace, old: Document, new: Document, added: Mapping[Path, bytes]
+) -> tuple[DocumentCheck, DocumentCheck]:
     """Of the project with each document in it, whatever is on disk, on every target of its contracts."""
-    if old.data is None or new.data is None:  # Nothing says which rules a missing file bears on.
-        return _of_project(workspace, old), _of_project(workspace, new)
+    if old.data is None or new.data is None or added:  # Nothing says which rules a missing file bears on.
+        return _of_project(workspace, old), _of_project(workspace.with_files(added), new)
     return cached_check(workspace, old), cached_check(workspace, new)
 
 

@@ -53,7 +53,7 @@ def _raises(old: Module, new: Module, before: Node, after: Node) -> Iterator[str
     for resource in RESOURCES:
         if resource not in before.budget:
             continue
-        (limit, cap), (new_limit, new_cap) = (_limit_and_cap(node.budget, resource) for node in (before, after))
+        (limit, cap), (new_limit, new_cap) = (limit_and_cap(node.budget, resource) for node in (before, after))
         if resource not in after.budget:
             yield f"removes the `{resource}` budget of `{before.id}`"
         elif new_limit > limit:
@@ -63,8 +63,8 @@ def _raises(old: Module, new: Module, before: Node, after: Node) -> Iterator[str
         elif _kept(after.budget, resource, new_limit) < min(_kept(before.budget, resource, limit), new_limit):
             yield f"lends out the `{resource}` that `{before.id}` keeps in reserve"
     if before.attrs.get("parent") != after.attrs.get("parent"):
-        above = _accounts_above(new, after)
-        if left := [id for id in _accounts_above(old, before) if id not in above]:
+        above = accounts_above(new, after)
+        if left := [id for id in accounts_above(old, before) if id not in above]:
             yield f"takes `{before.id}` out from under the budget of `{left[0]}`"
     if _time(after) < _time(before):
         yield f"lowers the `ms` that `{before.id}` is known to take"
@@ -91,7 +91,7 @@ def inherited(module: Module, node: Node, key: str) -> Any:
     return next((each.attrs[key] for each in (node, *_ancestors(module, node)) if key in each.attrs), None)
 
 
-def _limit_and_cap(budget: Mapping[str, Any], resource: str) -> tuple[float, float]:
+def limit_and_cap(budget: Mapping[str, Any], resource: str) -> tuple[float, float]:
     """A value that cannot be read gives NaN, which raises nothing. The check refuses it."""
     try:
         limit = RESOURCES[resource].dimension.limit(budget[resource])
@@ -125,7 +125,7 @@ def _is_account(node: Node) -> bool:
     return not RESOURCES.keys().isdisjoint(node.budget)
 
 
-def _accounts_above(module: Module, node: Node) -> list[str]:
+def accounts_above(module: Module, node: Node) -> list[str]:
     return [each.id for each in _ancestors(module, node) if _is_account(each)]
 
 

@@ -26,6 +26,7 @@ from ...report.words import counted
 from ...specs.patch import Patch
 from ...specs.sectors import POLICY_FILES
 from ..rules import ALREADY_FAILING, FROZEN, NOT_GRANTED, REUSED_ID
+from .additions import remove_unused
 from .checking import badness_by_fault, check_before_and_after, worsened
 from .document import Document
 from .proposal import Proposal, proposed
@@ -67,18 +68,20 @@ def _revived(stored: Mapping[str, Any]) -> PatchResult:
         NodeChange(**{**each, "keys": tuple(KeyChange(**key) for key in each["keys"])}) for each in stored["changes"]
     )
     cost = tuple(TargetCost(**each) for each in stored["cost"])
-    return replace(PatchResult(**stored), repeated=True, changes=tuple(changes), cost=cost)
+    return replace(
+        PatchResult(**stored), repeated=True, changes=tuple(changes), cost=cost, added=tuple(stored.get("added", ()))
+    )
 
 
 def _attempt(workspace: Workspace, given: Patch, dry_run: bool) -> Report:
     proposal = proposed(workspace, given)
-    old, new = proposal.old, proposal.new
-    remarks = [*sector_faults(workspace, old.path), *_ungranted(workspace, given, proposal)]
+    old, new, added = proposal.old, proposal.new, proposal.added
+    remarks = [*sector_faults(workspace, old.path, *added), *_ungranted(workspace, given, proposal), *proposal.remarks]
     if any(each.severity == "error" for each in remarks):
         raise InputError(*remarks)
-    before, after = check_before_and_after(workspace, old, new)
+    before, after = check_before_and_after(workspace, old, new, added)
     known = badness_by_fault(before.diagnostics, workspace.cwd, workspace.root)
-    result = _result(given, proposal, before, after)
+    result = replace(_result(given, proposal, before, after), added=tuple(map(workspace.source().name, added)))
     if errors := _objections(workspace, proposal, known, before, after):
         return Report(tuple(_with_edit(error, given) for error in errors), (replace(result, hashes=None),))
     remarks += _remarks(new.name, before, after)
@@ -99,8 +102,11 @@ def _attempt(workspace: Workspace, given: Patch, dry_run: bool) -> Report:
         reverse=reverse_of(old.data, new.data),
         standing=known,
         result=json.loads(json.dumps(asdict(result))),
+        added={path.relative_to(workspace.root).as_posix(): digest_of(data) or "" for path, data in added.items()},
     )
-    land(workspace.root, old.path, old.name, new.data, receipt)
+    land(workspace.root, old.path, old.name, new.data, receipt, added)
+    if given.undo and (undone := receipt_of(workspace.root, given.undo)) and undone.added:
+        remove_unused(workspace, undone.added)
     workspace.remember(new)
     return Report(tuple(remarks), (result,))
 
@@ -190,7 +196,7 @@ def _as_git_reads(document: Document) -> str:
     return mark.decode() + document.text if encoding == "utf-8" else document.text
 
 
-def sector_faults(workspace: Workspace, path: Path) -> list[Diagnostic]:
+def sector_faults(workspace: Workspace, *paths: Path) -> list[Diagnostic]:
     """Holds a write to its writer's sector, by the rules that the commit hook will apply to it."""
     if not policy_files(workspace.source(), workspace.root):
         if workspace.sector:
@@ -201,8 +207,10 @@ def sector_faults(workspace: Workspace, path: Path) -> list[Diagnostic]:
     base, _, policy, _ = compared(checkout, None, False)
     policy = policy or policy_among(checkout.texts(None, POLICY_FILES)) or checkout.policy()
     identity = identify(checkout.repository, policy, workspace.sector, base.trunks)
-    name = path.relative_to(checkout.repository.root).as_posix()
-    found = [each for each in write_faults(checkout, policy, base, identity, None, [name]) if each.severity != "note"]
-    if frozen := manifest_in(checkout, None).get(name):
-        found.append(FROZEN.at(checkout.place(name), f"{name} is frozen at version {frozen.version}", subjects=[name]))
+    names = [path.relative_to(checkout.repository.root).as_posix() for path in paths]
+    found = [each for each in write_faults(checkout, policy, base, identity, None, names) if each.severity != "note"]
+    for name, frozen in manifest_in(checkout, None).items():
+        if name in names:
+            message = f"{name} is frozen at version {frozen.version}"
+            found.append(FROZEN.at(checkout.place(name), message, subjects=[name]))
     return found

@@ -3,15 +3,22 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from ...project.root import SPECS
 from ...project.source import encoding_of
 from ...project.unified_diff import reverted
 from ...report.diagnostic import Diagnostic, InputError, Place
+from ...report.words import listed
+from ...scene.formats import is_scene
 from ...specs.patch import Patch
-from ..rules import BAD_EDIT, NO_RECEIPT, STALE, UNREAD
+from ...specs.schema import KINDS
+from ..rules import BAD_EDIT, NO_RECEIPT, STALE, UNREAD, WRONG_FILE
+from .additions import with_vault_copies
 from .document import GRANTS, Document, Loosening
 from .receipts import Receipt, digest_of, receipt_of, reversed_by
 from .scene_document import SceneDocument
+from .solvers import Draft, solved
 from .spec_document import SpecDocument
 from .workspace import Workspace, document_of
 
@@ -23,17 +30,23 @@ class Proposal:
     ids: list[str]  # Of the nodes that differ.
     loosenings: list[Loosening]
     tolerated: Mapping[str, float] = field(default_factory=dict)  # Faults that it may bring back.
+    added: Mapping[Path, bytes] = field(default_factory=dict)  # New files that it needs.
+    remarks: tuple[Diagnostic, ...] = ()
 
 
 def proposed(workspace: Workspace, patch: Patch) -> Proposal:
     """Raises `InputError`."""
     if patch.undo:
         return _undoing(workspace, patch, patch.undo)
-    may_be_new = not patch.read and patch.edits[0].action == "add"  # Or else the name was mistyped.
-    old = workspace.document(workspace.inside(patch.file, patch.table.place("file")), may_be_new)
+    old = _opened(workspace, patch)
     if stale := list(_stale(old, patch.read, lambda id: patch.table["read"].place(id))):
         raise InputError(*stale)
-    new, first = old.edited(patch.edits), {edit.id: edit for edit in reversed(patch.edits)}
+    edits, copies = with_vault_copies(workspace, old.path, patch.edits)
+    if patch.create and isinstance(old, SpecDocument):
+        new = old.created(patch.create, edits)
+    else:
+        new = old.edited(edits) if edits else old
+    first = {edit.id: edit for edit in reversed(edits)}
     if unread := [edit for id, edit in first.items() if id in old.ids and id not in patch.read]:
         advice = "Query it, and give its hash in `read`."
         raise InputError(
@@ -42,22 +55,53 @@ def proposed(workspace: Workspace, patch: Patch) -> Proposal:
                 for e in unread[::-1]
             )
         )
-    if not (ids := [id for id in reversed(first) if old.saved(id) != new.saved(id)]):
-        raise BAD_EDIT.error(patch.edits[0].place(), "the patch changes nothing")
-    for id in ids:
+    for id in first:
         if id in new.ids:
             known = set(old.paths(id)) if id in old.ids else ()  # What a person wrote there is not the agent's doing.
             for folder, spelling in new.paths(id):
                 if (folder, spelling) not in known:
                     workspace.inside(spelling, first[id].place(), folder)
-    return Proposal(old, new, ids, _loosenings(workspace, old, new, ids))
+    draft = solved(workspace, patch, Draft(new, copies))
+    new = draft.document
+    others = [*old.ids, *new.ids] if patch.solvers or patch.create else []
+    if not (ids := [id for id in dict.fromkeys([*reversed(first), *others]) if old.saved(id) != new.saved(id)]):
+        advice = (
+            f"{old.name} needs no {listed([f'`{key}`' for key in patch.solvers], 'or')}." if patch.solvers else None
+        )
+        raise BAD_EDIT.error(
+            edits[0].place() if edits else patch.table.place("file"), "the patch changes nothing", help=advice
+        )
+    loosenings = _loosenings(workspace.with_files(draft.files), old, new, ids)
+    return Proposal(old, new, ids, loosenings, added=draft.files, remarks=draft.remarks)
+
+
+def _opened(workspace: Workspace, patch: Patch) -> Document:
+    path = workspace.inside(patch.file, patch.table.place("file"))
+    if not patch.create:
+        adds = "grow" in patch.solvers or (bool(patch.edits) and patch.edits[0].action == "add")
+        return workspace.document(path, is_scene(path) and adds and not patch.read)  # Or else the name was mistyped.
+    place, old = patch.table.place("create"), workspace.document(path, may_be_new=True)
+    if not isinstance(old, SpecDocument):
+        raise WRONG_FILE.error(place, "`create` is for a spec", help="Adding nodes to a new .mir file creates it.")
+    if patch.create not in KINDS:
+        raise BAD_EDIT.error(
+            place, f"`{patch.create}` is not a kind of spec", help=f"The kinds are {', '.join(KINDS)}."
+        )
+    if old.data is not None:
+        raise WRONG_FILE.error(place, f"{old.name} exists already", help="To edit it, leave `create` out.")
+    if not path.is_relative_to(workspace.root / SPECS):
+        message = f"{old.name} is not in {SPECS}/, so `me check` would not find it"
+        raise WRONG_FILE.error(patch.table.place("file"), message, help=f"Name it {SPECS}/{path.name}.")
+    return old
 
 
 def _loosenings(workspace: Workspace, old: Document, new: Document, ids: list[str]) -> list[Loosening]:
     found = list(old.loosenings(new, ids))
-    if isinstance(old, SpecDocument) and old.is_layout:
+    if isinstance(new, SpecDocument) and new.is_layout:
         from .exemptions import exemptions  # It brings Shapely, which a patch to a scene does without.
 
+        if old.data is None:  # A new layout's objects are compared with its empty rooms.
+            old = new.restored({id: None for id in new.ids if new.op(id) not in ("kind", "rooms", "zones", "rules")})
         told = {each.id for each in found}
         found += [each for each in exemptions(workspace, old, new, ids) if each.id not in told]
     return found
@@ -88,6 +132,9 @@ def _undoing(workspace: Workspace, patch: Patch, id: str) -> Proposal:
         raise STALE.error(place, message, subjects=stale, help="Undo the later change first.")
     if digest_of(old.data) == receipt.written:
         new = document_of(old.path, old.name, reversed_by(receipt.reverse, old.data))
+    elif receipt.reverse is None and isinstance(old, SpecDocument):
+        message = f"`{id}` cannot be undone, because {old.name}, which it created, has changed since"
+        raise STALE.error(place, message, subjects=[old.name], help="Undo the later change first.")
     else:
         new = _as_typed(old, old.restored(receipt.before), receipt.result["diff"])
     return Proposal(old, new, list(receipt.before), _undo_needs(workspace, receipt, old, new), receipt.standing)

@@ -12,7 +12,7 @@ import stat
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,7 @@ class Receipt:
     reverse: list[Any] | None  # What gives the old bytes from the new. None if there was no file.
     standing: Mapping[str, float]  # The faults that there were before.
     result: Mapping[str, Any]
+    added: Mapping[str, str] = field(default_factory=dict)  # The digest of each other file that it wrote.
 
 
 def digest_of(data: bytes | None) -> str | None:
@@ -83,11 +84,16 @@ def receipt_of(root: Path, id: str) -> Receipt | None:
     raise NO_RECEIPT.error(Place(f"{FOLDER}/{stem.name}.json"), f"the receipt of `{id}` is {cause}", help=advice)
 
 
-def land(root: Path, path: Path, name: str, data: bytes | None, receipt: Receipt) -> None:
-    """Refuses if the file is no longer what the patch was made from. `me fmt` and `me repair` take the same lock."""
+def land(root: Path, path: Path, name: str, data: bytes | None, receipt: Receipt, added: Mapping[Path, bytes]) -> None:
+    """Refuses if the file is no longer what the patch was made from. `me fmt` and `me repair` take the same lock.
+
+    The files that it adds go first. Until it lands nothing names them, and a retry finds them there.
+    """
     with editing(path, name) as file:
         if file.old != reversed_by(receipt.reverse, data):
             raise STALE.error(Place(name), f"{name} changed while the patch was judged", help="Send it again.")
+        for each, content in added.items():
+            write_file(each, content, each.relative_to(root).as_posix())
         _land(root, path, name, data, receipt)
 
 

@@ -13,14 +13,27 @@ from ...report.diagnostic import Place
 from ...report.mir import KeyChange, NodeChange
 from ...specs.catalog import read_table
 from ...specs.document import Text, decode
-from ...specs.edit import edited, removed
+from ...specs.edit import edited, new_text, removed
 from ...specs.patch import Edit, plain
 from ...specs.schema import schema_for
 from ..rules import BAD_EDIT, WRONG_FILE
 from .document import Document, Loosening, with_changes
 from .loosenings import SECTIONS, eased_rules
 
-_PATH_KEYS = ("asset", "content", "scenes", "entry", "path", "extends", "rules", "targets", "contract", "budget")
+_PATH_KEYS = (
+    "asset",
+    "content",
+    "scenes",
+    "entry",
+    "path",
+    "extends",
+    "rules",
+    "targets",
+    "contract",
+    "budget",
+    "geometry",
+)
+_FREE_TO_CREATE = ("layout", "level", "grammar")  # No limit is looked up by such a name, so none can be replaced.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +42,21 @@ class SpecDocument(Document):
     name: str
     data: bytes | None
 
+    def created(self, kind: str, edits: Sequence[Edit]) -> Self:
+        """As a new file of that kind. Raises `InputError`."""
+        return self._holding(self._holding({"kind": kind, "version": 1}).edited(edits).table)
+
+    def _holding(self, table: Mapping[str, Any]) -> Self:
+        return replace(self, data=new_text(table, self.path.suffix.lower() == ".json").encode())
+
     @property
     def text(self) -> str:
         return decode(self.data or b"", self.name).content
 
     @cached_property
     def table(self) -> dict[str, Any]:
+        if self.data is None:
+            return {}
         table = read_table(Text(self.name, self.text), "A spec starts with its `kind`.")
         try:
             if "kind" in table:
@@ -46,7 +68,7 @@ class SpecDocument(Document):
 
     @property
     def is_layout(self) -> bool:
-        return self.table["kind"] == "layout"
+        return self.table.get("kind") == "layout"
 
     @cached_property
     def _nodes(self) -> dict[str, Any]:
@@ -153,9 +175,17 @@ class SpecDocument(Document):
         return NodeChange(id, status, self.op(id), tuple(changes))
 
     def loosenings(self, new: Any, ids: Sequence[str]) -> Iterator[Loosening]:
+        if self.data is None:
+            return self._loosenings_of_new(new)
         if not self.is_layout:
             return (Loosening("specs", id, f"changes the {self.table['kind']} {self.name}") for id in ids)
         return eased_rules(self, new, ids)
+
+    def _loosenings_of_new(self, new: Self) -> Iterator[Loosening]:
+        if (kind := new.table["kind"]) not in _FREE_TO_CREATE:
+            yield Loosening("specs", "kind", f"creates the {kind} {self.name}")
+        elif "waivers" in new.ids:
+            yield Loosening("specs", "waivers", f"waives faults of {self.name}")
 
 
 def _parts(value: Any) -> Mapping[str | None, Any]:

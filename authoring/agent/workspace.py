@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from ...checkers.run import Lent, Run, Settings
 from ...project.root import project_around
 from ...project.source import DiskSource, OverlaySource, Source, absolute
 from ...project.stamps import Stamps
+from ...project.vault import Vault, vault_of
 from ...report.diagnostic import Diagnostic, Place
 from ...scene.formats import is_scene
 from ...scene.library import SceneLibrary
@@ -138,6 +139,15 @@ class Workspace:
         """A new one each time, because a source remembers what it has seen."""
         return self.wrap(DiskSource(self.cwd))
 
+    def with_files(self, files: Mapping[Path, bytes]) -> "Workspace":
+        """The project as it would be if it also had these."""
+        return replace(self, wrap=lambda disk: OverlaySource(self.wrap(disk), files), _documents={}) if files else self
+
+    def vault(self) -> Vault:
+        """A shared one is read though it is outside the project, since whoever set `ME_VAULT` has allowed that."""
+        vault = vault_of(self.source())
+        return vault if vault.folder.is_relative_to(self.root) else replace(vault, source=DiskSource(self.cwd))
+
     def inside(self, spelling: str, place: Place | None = None, folder: Path | None = None) -> Path:
         """The file that a path means, with links followed. Raises `InputError` if an agent may not go there."""
         try:
@@ -156,8 +166,11 @@ class Workspace:
         if (known := self._documents.get(path)) and known.data == data and data is not None:
             return known
         name = self.source().name(path)
-        if data is None and not (may_be_new and is_scene(path)):
-            raise WRONG_FILE.error(Place(name), f"{name} does not exist", help="A query with no file lists them.")
+        if data is None and not may_be_new:
+            advice = "A query with no file lists them."
+            if not is_scene(path):
+                advice += " A patch makes a new one with `create`, such as `create: layout`."
+            raise WRONG_FILE.error(Place(name), f"{name} does not exist", help=advice)
         return self.remember(document_of(path, name, data))
 
     def remember(self, document: Document) -> Document:

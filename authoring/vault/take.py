@@ -99,8 +99,9 @@ def _fitted(
                 continue
             if errors:
                 raise _refusal(run.source.name(path), errors)
-            result = next(each for each in report.results_of(FitResult) if each.file == run.source.name(path))
-            if not (result.changes and result.output):
+            # A copy that only a scene brings under the contract has no result, unless it had to change.
+            result = next((each for each in report.results_of(FitResult) if each.file == run.source.name(path)), None)
+            if not (result and result.changes and result.output):
                 return None
             output = absolute(run.source.cwd, result.output)
             return path.with_name(output.name), output.read_bytes(), result

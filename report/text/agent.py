@@ -61,6 +61,8 @@ def patch_lines(result: PatchResult) -> Iterator[Line]:
     to = f" to {result.file}" if result.file else ""
     yield [Span(f"patch {result.id}", "bold"), Span(f"{to}: "), _PATCH_VERDICTS[result.status], Span(again)]
     yield from ([Span(line, _DIFF_STYLES.get(line[:1], ""))] for line in result.diff.splitlines()[2:])
+    if result.added:
+        yield [Span("new files: ", "blue"), Span(listed(result.added, most=6))]
     for cost in result.cost:
         before, after = cost.before or {}, cost.after or {}
         changes = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from ....project.editing import editing
 from ....project.source import OverlaySource, encoding_of
@@ -26,14 +27,23 @@ from .search import Search, beyond_repair
 from .trials import Trial, Workshop, moves_of
 
 
+class Repaired(NamedTuple):
+    data: bytes  # The whole file.
+
+
 def repair(run: Run, path: Path, should_write: bool = False) -> Report:
+    return run.report_of(repair_findings(run, path, should_write))
+
+
+def repair_findings(run: Run, path: Path, should_write: bool = False) -> Findings:
+    """A repair that was found is in the evidence."""
     findings = Findings()
     with findings.guard():
         spec, name = run.catalog.load(path), run.source.name(path)
         if spec.kind != "layout":
             raise INVALID.error(spec.table.place("kind"), f"{name} is a {spec.kind}, and only a layout can be repaired")
         findings += _repair(run, spec, name, should_write)
-    return run.report_of(findings)
+    return findings
 
 
 def _repair(run: Run, spec: Spec, name: str, should_write: bool) -> Findings:
@@ -60,6 +70,7 @@ def _repair(run: Run, spec: Spec, name: str, should_write: bool) -> Findings:
     new_text = edited(text, dict(_changes(shop, found)))
     after = mark + new_text.encode(encoding)
     findings, moves = Findings(_warnings_of(run, spec.path, after)), tuple(moves_of(shop, found))
+    findings.evidence.append(Repaired(after))
     if should_write:
         with findings.guard(), editing(spec.path, name) as file:
             if file.old != before:
