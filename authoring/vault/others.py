@@ -22,6 +22,7 @@ from ...scene.formats import is_scene
 from ...scene.library import SceneLibrary
 from ...scene.resolve import resolved
 from ...specs.document import as_typed, read_text
+from ...specs.grammar import read_grammar
 from ...specs.sound import read_sound
 from .details import Details
 from .models import cost_of, thumbnail
@@ -29,7 +30,7 @@ from .rules import REFUSED
 from .store import Normalised
 from .use import texture_name
 
-_SPEC_KINDS = ("grammar", "sound")
+_READERS = {"grammar": read_grammar, "sound": read_sound}
 
 
 def is_image(run: Run, path: Path) -> bool:
@@ -117,7 +118,7 @@ def is_grammar_or_recipe(run: Run, path: Path) -> bool:
     if path.name.endswith(SIDECAR) or not is_spec(run.source, path):
         return False
     with suppress(InputError):
-        return run.catalog.load(path).kind in _SPEC_KINDS
+        return run.catalog.load(path).kind in _READERS
     return True
 
 
@@ -127,8 +128,7 @@ def normalised_spec(run: Run, path: Path, details: Details) -> Normalised:
     made = Normalised("sound" if spec.kind == "sound" else "grammar")
     text = "\n".join(read_text(run.source, path).lines).rstrip("\n").encode() + b"\n"
     alone = Run(OverlaySource(EmptySource(path.parent), {path: text}))  # It may extend only what every project has.
-    if (spec := alone.catalog.load(path)).kind == "sound":
-        read_sound(spec)
+    _READERS[spec.kind](alone.catalog.load(path))
     made.fields = {"files": {"main": made.keep(text, path.suffix)}}
     made.fields["description"] = " ".join(as_typed(spec.table.get("description", "")).split())
     return made

@@ -137,6 +137,14 @@ def test_sounds_and_recipes(studio):
     assert add(studio, {"bad.yaml": "kind: sound\nlayers: 3"}).status == 2
 
 
+def test_a_grammar_is_read_before_it_is_stored(studio):
+    text = "kind: grammar\nsize: [9, 9]\nstart: %s\nrules: {lawn: {ground: '#448844'}}\n"
+    assert add(studio, {"park.yaml": text % "lwan"}).status == 2
+    assert add(studio, {"park.yaml": text % "lawn"}).one("entry")["type"] == "grammar"
+    assert studio.me("vault", "use", "park").one("copy")["file"] == "specs/park.yaml"
+    assert (studio.root / "specs/park.yaml").read_text() == text % "lawn"
+
+
 def test_from_python(studio):
     studio.write({"crate.glb": CRATE})
     added = api.vault_add("crate.glb", licence="MIT", source="A kit", tags="wood", cwd=studio.root)
