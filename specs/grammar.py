@@ -1,4 +1,4 @@
-"""A grammar: the rules that grow a place, and the pieces that they require. Rules stay tables, which know their lines."""
+"""A grammar: the rules that grow a place, and the pieces that they require. Rules stay tables, with their lines."""
 
 import re
 from collections.abc import Iterator, Mapping

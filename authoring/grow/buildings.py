@@ -236,7 +236,7 @@ class Building:
                     _open_up(site, thing, bay.plot, panel)
 
     def _fitted_roof(self) -> Placed:
-        """One of those that need the least stretching. Its ridge runs along the longer side, or either if they are near."""
+        """One that needs little stretching. Its ridge runs along the longer side, or either if they are alike."""
         plot = self._step.plot
         if plot.depth * self._chance.between(0.75, 1.25) > plot.width:
             plot = plot.facing("right")

@@ -26,7 +26,7 @@ from .site import Purse, Site, Step, Thing
 from .space import Claim
 
 _PASSES, _DEEPEST = 48, 120
-_EXACT = {"tri": "triangles", "solid": "triangles of colliders"}  # The other costs are only bounded from above.
+EXACT = {"tri": "triangles", "solid": "triangles of colliders"}  # The other costs are only bounded from above.
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def derive(brief: Brief) -> Site:
 
 
 def _refuse_overspending(grammar: Grammar, site: Site) -> None:
-    for resource, noun in _EXACT.items():
+    for resource, noun in EXACT.items():
         if (spent := site.purse.spent[resource]) > (limit := site.purse.limits.get(resource, math.inf)):
             costs = Counter[str]()
             for thing in site.things.values():
@@ -96,7 +96,10 @@ class _Pass:
         self._site = Site(brief.seed, Plot(0, 0, width, depth), brief.agent, brief.kit, purse)
         self._site.edited = brief.edited
         for claim in brief.taken:
-            self._site.space.obstruct(claim.shape) if claim.role == "obstacle" else self._site.space.add(claim)
+            if claim.role == "obstacle":
+                self._site.space.obstruct(claim.shape)
+            else:
+                self._site.space.add(claim)
         self._buildings: list[tuple[Step, Building]] = []
         self._furnished: list[Step] = []
         self._entries: list[Step] = []

@@ -1,7 +1,7 @@
 """`me grow`: from a grammar and a seed to the files of a scene that has passed every rule."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,11 +33,12 @@ from ...specs.quantities import QuantityError
 from ...specs.rules import INVALID
 from ...specs.vault import Entry, entries
 from ..vault.use import COPIES, copy_of, write_copy
-from .derivation import Brief, derive
+from .derivation import EXACT, Brief, derive
 from .edits import Edits, edits_in, unit_of
 from .nodes import ENTRY, units_of
 from .pieces import Kit, Lacking, scene_path
 from .proof import bodies_of, collisions, goals_of, project_faults, unreached
+from .rules import COLLISION, UNREACHABLE
 from .site import BOX, Site, place_in
 from .space import Claim
 
@@ -95,29 +96,34 @@ class _Grower:
         self._kit = Kit(run, grammar, list(filter(self._is_licensed, stored)))
 
     def grow(self) -> Growth:
-        brief = Brief(self._grammar, self._kit, self._rules.agent, self._seed, self._limits())
-        first: list[Diagnostic] = []
+        """Tries the plainest way first, so that an edit which harms nothing changes nothing else."""
+        limits = self._limits()
+        # Pieces may share draws and images, so their sums are far too high. They count only once they must.
+        loose = {name: limit for name, limit in limits.items() if name in EXACT}
+        brief = Brief(self._grammar, self._kit, self._rules.agent, self._seed, loose)
+        faults: list[Diagnostic] = []
         try:
-            for each in self._briefs(brief):
-                growth, is_final = self._tried(each)
-                if is_final:
+            while brief.variant < _VARIANTS:
+                growth = self._tried(brief)
+                if growth.files:
                     return growth
-                first = first or growth.findings.diagnostics
+                faults = growth.findings.diagnostics
+                codes = {fault.code for fault in faults if fault.severity == "error"}
+                if self._edits.kept and not brief.edited:
+                    brief = self._around_edits(brief)
+                elif codes & {COLLISION.code, UNREACHABLE.code}:
+                    brief = replace(brief, variant=brief.variant + 1)
+                elif brief.limits != limits and any(code.endswith("/over") for code in codes):
+                    brief = replace(brief, limits=limits)
+                else:
+                    break
         except Lacking as lacking:
             return Growth(Findings(list(self._kit.gaps(lacking.args))), {})
         except InputError as error:
-            first += error.diagnostics
-        return Growth(Findings([*self._kit.gaps(), *first]), {})
+            faults += error.diagnostics
+        return Growth(Findings(list(dict.fromkeys([*self._kit.gaps(), *faults]))), {})
 
-    def _briefs(self, brief: Brief) -> Iterator[Brief]:
-        """First the place as it would grow with no edits, so that an edit which harms nothing changes nothing else."""
-        if self._edits.kept:
-            yield brief
-            brief = self._around_edits(brief)
-        yield from (replace(brief, variant=variant) for variant in range(_VARIANTS))
-
-    def _tried(self, brief: Brief) -> tuple[Growth, bool]:
-        """With whether another try could do no better."""
+    def _tried(self, brief: Brief) -> Growth:
         site, grammar = derive(brief), self._grammar
         used = {part.piece.name: part.piece.entry for thing in site.things.values() for part in thing.parts}
         copies = {
@@ -129,16 +135,16 @@ class _Grower:
         run = Run(OverlaySource(self._run.source, files), self._run.settings, lent=Lent(jobs=self._run.jobs))
         scene = run.library.read(self._output, resolve)
         if faults := self._misplaced(run, scene, site):
-            return Growth(Findings(faults), {}), False
+            return Growth(Findings(faults), {})
         checked = project_faults(run, self._contract, self._output)
         findings = Findings([*self._kit.gaps(), *(each for each in checked.diagnostics if each.severity != "note")])
         if findings.fails(run.settings.strict):
-            return Growth(findings, {}), not self._edits.kept or bool(brief.edited)
+            return Growth(findings, {})
         findings.results += [
             self._result(run, scene, site, module),
             *(r for r in checked.results if r.kind == "contract"),
         ]
-        return Growth(findings, files), True
+        return Growth(findings, files)
 
     def _misplaced(self, run: Run, scene: Scene, site: Site) -> list[Diagnostic]:
         def blame(unit: str) -> Place:

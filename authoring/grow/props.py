@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from ...specs.document import Table
@@ -11,7 +11,7 @@ from .pieces import Piece, Placed, Volume
 from .plots import Chance, Plot, Unmet, ends
 from .site import BOX, Site, Step, Thing
 
-_TRIES, _TRIES_FOR_A_WISH = 150, 12
+_TRIES, _TRIES_FOR_A_WISH = 80, 12
 _OFF_THE_WALL = (0.01, 0.06, 0.15, 0.3)  # Skirting and sills may be in the way.
 Wishes = list[Callable[[], object]]
 
@@ -25,6 +25,10 @@ class Prop(NamedTuple):
     scale: float
     gap: float
     is_needed: bool
+
+    @property
+    def is_on_top(self) -> bool:
+        return self.stated.get("at") == "top"
 
     def at(self, spot: Plot, y: float = 0) -> Placed:
         """`spot` is the middle of its base, and the way that it faces before its own `turn`."""
@@ -117,7 +121,8 @@ class Furnisher:
                 yield prop.at(spot.turned(90 * chance.whole((0, 3))) if prop.is_needed and attempt > 20 else spot)
             elif at != "door":
                 frame = self._from_edge(at if at in SIDES else chance.pick(SIDES))
-                yield from self._by_the_wall(prop, frame, at == "corner" or (at == "wall" and attempt % 4 == 3))
+                spots = self._by_the_wall(prop, frame, at == "corner" or (at == "wall" and attempt % 4 == 3))
+                yield from islice((placed for placed in spots if self._is_free(placed, False)), 1)
             elif doors and (ground := chance.pick(doors).plot):
                 aside = (ground.width + prop.piece.width * prop.scale) / 2 + chance.between(0.05, 0.4)
                 placed = prop.at(ground.part(chance.pick((-aside, aside)), 0, 0, 0))
@@ -166,9 +171,10 @@ class Furnisher:
             trim = host.span_of(_base(placed).plot)[2] - host.span_of(placed.volume(prop.piece.bounds).plot)[2]
             yield _backed_onto(host, placed, host.depth / 2 + prop.gap + trim + 0.01)
 
-    def _place(self, prop: Prop, spots: Iterable[Placed], later: Wishes | None = None, is_on_top: bool = False) -> bool:
-        """At the first spot that takes it and all that it needs by it. What it only wishes for there goes in `later`."""
+    def _place(self, prop: Prop, spots: Iterable[Placed], later: Wishes | None = None) -> bool:
+        """At the first spot that takes it and all that it needs by it. Its wishes for more go in `later`."""
         site, id = self._site, self._site.id_for(prop.stated["piece"], prop.chance.path)
+        site.count(1, self._step)
         if id in site.edited:
             return True
         if not (prop.is_needed or site.purse.affords([prop.piece], BOX if prop.piece.solid else 0)):
@@ -176,11 +182,30 @@ class Furnisher:
             return False
         for placed in spots:
             wishes: Wishes = []
-            if self._is_free(placed, is_on_top) and site.attempt(partial(self._put, id, prop, placed, wishes)):
+            if self._has_room(prop, placed) and site.attempt(partial(self._put, id, prop, placed, wishes)):
+                if later is not None:
+                    later += wishes
+                    return True
                 for wish in wishes:
-                    site.wish(0, wish) if later is None else later.append(wish)
+                    site.wish(0, wish)
                 return True
         return False
+
+    def _has_room(self, prop: Prop, placed: Placed) -> bool:
+        """A quick look, before the dear test of whether it bars a way."""
+        return self._is_free(placed, prop.is_on_top) and all(
+            any(self._has_room(other, spot) for spot in spots)
+            for other, spots in self._companions(prop, placed)
+            if other.is_needed
+        )
+
+    def _companions(self, prop: Prop, host: Placed) -> Iterator[tuple[Prop, Iterator[Placed]]]:
+        for index, stated in enumerate(prop.stated.get("with", ())):
+            chance = prop.chance.below(f"{stated['piece']}{index}")
+            needed, wanted = self._counts(stated, chance)
+            if prop.is_needed or self._site.kit.pieces[stated["piece"]]:
+                for other in self._props(stated, chance, needed, wanted, is_matched=stated.get("at") != "top"):
+                    yield other, self._beside(other, host, wanted)
 
     def _is_free(self, placed: Placed, is_on_top: bool) -> bool:
         space, piece, base = self._site.space, placed.piece, _base(placed)
@@ -205,25 +230,18 @@ class Furnisher:
                 return False
             thing.boxed += [] if piece.scene else [placed]
         whole = placed.volume(piece.bounds)
-        site.space.take("rug", whole._replace(high=1)) if piece.is_flat and not placed.y else site.space.take(
-            "body", whole
-        )
+        if piece.is_flat and not placed.y:
+            site.space.take("rug", whole._replace(high=1))
+        else:
+            site.space.take("body", whole)
         site.purse.pay([piece], BOX * len(thing.boxed))
         if "clear" in prop.stated and not self._keep_clear(thing, whole.plot, prop.stated["clear"]):
             return False
-        for index, stated in enumerate(prop.stated.get("with", ())):
-            chance = prop.chance.below(f"{stated['piece']}{index}")
-            needed, wanted = self._counts(stated, chance)
-            site.count(wanted, self._step) if wanted > 8 else None
-            if needed and not prop.is_needed and not site.kit.pieces[stated["piece"]]:
+        for other, spots in self._companions(prop, placed):
+            if not other.is_needed:
+                wishes.append(partial(self._place, other, spots))
+            elif not self._place(other._replace(is_needed=prop.is_needed), spots, wishes):
                 return False
-            is_on_top = stated.get("at") == "top"
-            for number, other in enumerate(self._props(stated, chance, needed, wanted, is_matched=not is_on_top)):
-                spots = self._beside(other, placed, wanted)
-                if number >= needed:
-                    wishes.append(partial(self._place, other, spots, None, is_on_top))
-                elif not self._place(other._replace(is_needed=prop.is_needed), spots, wishes, is_on_top):
-                    return False
         return True
 
     def _keep_clear(self, thing: Thing, plot: Plot, depth: float) -> bool:

@@ -159,7 +159,7 @@ class Site:
         return False
 
     def wish(self, priority: float, work: Callable[[], object]) -> None:
-        """Work that the place can do without. A random `priority` spreads what the budget allows over the whole site."""
+        """Work that the place can do without. A random `priority` spreads the budget over the whole site."""
         heapq.heappush(self._wishes, (priority, next(self._order), work))
 
     def grant_wishes(self) -> None:
