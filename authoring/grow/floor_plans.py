@@ -8,7 +8,7 @@ from ...specs.grammar import SIDES, Grammar, Rule
 from .divisions import own
 from .plots import HAIR, Chance, Plot
 
-_TRIES = 600
+_TRIES = 2000
 _LONGEST = 3.0  # A room's length, in widths. The first may be a corridor.
 
 

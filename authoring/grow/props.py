@@ -249,8 +249,9 @@ class Furnisher:
         clear, standing = Volume(plot.ahead(max(depth, 0.01)), 0, 1), plot.ahead(2 * site.space.reach + 0.04)
         if site.space.overlapping(clear, ["wall"]) or any(c.low < 0.5 for c in site.space.overlapping(clear, ["body"])):
             return False
-        if not site.space.can_stand(standing.x, standing.z):
+        spots = (standing.part(share * plot.width, 0, 0, 0) for share in (0, 0.4, -0.4))  # It may be in a corner.
+        if not (spot := next((spot for spot in spots if site.space.can_stand(spot.x, spot.z)), None)):
             return False
         site.space.take("clear", clear)
-        site.goal(thing, "access", standing)
+        site.goal(thing, "access", spot)
         return True
