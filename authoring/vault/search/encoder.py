@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ....assets.arrays import Array
-from ....project.dependencies import MODEL_HUB, SENTENCEPIECE
+from ....project.dependencies import MODEL_HUB, SENTENCEPIECE, THREADPOOLS
 from ....report.diagnostic import InputError, Place
 from .rules import BAD_SEARCH, BY_WORDS
 
@@ -28,6 +28,7 @@ class Encoder:
 
     def __init__(self, folder: Path) -> None:
         from sentencepiece import SentencePieceProcessor
+        from threadpoolctl import ThreadpoolController
 
         config = json.loads((folder / _CONFIG).read_bytes())
         if (config["model_type"], config["hidden_act"]) != ("bert", "gelu"):
@@ -35,7 +36,7 @@ class Encoder:
         self._layers, self._heads = config["num_hidden_layers"], config["num_attention_heads"]
         self._epsilon, self.width = config["layer_norm_eps"], config["hidden_size"]
         self._pieces = SentencePieceProcessor(model_proto=(folder / _PIECES).read_bytes())
-        self._weights = _mapped(folder / _WEIGHTS)
+        self._weights, self._pools = _mapped(folder / _WEIGHTS), ThreadpoolController()
         if len(self._weights["embeddings.word_embeddings.weight"]) <= len(self._pieces):
             raise ValueError("it has more pieces than embeddings")
         # What it makes of one text tells it from another model, wherever its files are. It also proves them whole.
@@ -56,7 +57,8 @@ class Encoder:
         for length, rows in by_length.items():
             for start in range(0, len(rows), _BATCH // length):
                 batch = rows[start : start + _BATCH // length]
-                vectors[batch] = self._forward(np.array([tokens[row] for row in batch])).mean(axis=1)
+                with self._pools.limit(limits=1):  # On a busy machine, threads wait for each other at every product.
+                    vectors[batch] = self._forward(np.array([tokens[row] for row in batch])).mean(axis=1)
         return unit(vectors)
 
     def _forward(self, tokens: Array) -> Array:
@@ -124,7 +126,7 @@ def chosen_encoder() -> Encoder:
     if (chosen := os.getenv("ME_SEARCH_MODEL")) == "none":
         raise BY_WORDS.error(None, "searched by words alone, because ME_SEARCH_MODEL is `none`")
     purpose = "a search by meaning" if chosen else "searched by words alone: a search by meaning"
-    for dependency in [SENTENCEPIECE] if chosen else [SENTENCEPIECE, MODEL_HUB]:
+    for dependency in [SENTENCEPIECE, THREADPOOLS] if chosen else [SENTENCEPIECE, THREADPOOLS, MODEL_HUB]:
         dependency.require(purpose, BAD_SEARCH if chosen else BY_WORDS)
     return _encoder_in(Path(chosen).absolute() if chosen else _downloaded())
 

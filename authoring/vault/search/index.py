@@ -24,7 +24,7 @@ from ....report.diagnostic import InputError
 from ....report.findings import Findings
 from ....specs.vault import Entry, read_entry
 from ..store import content_of
-from .encoder import Encoder, unit
+from .encoder import Encoder
 from .words import Postings, weighted_terms, words_of
 
 COSTS = ("tri", "draw", "tex", "mem", "size")  # What every model's record states.
@@ -64,9 +64,16 @@ class Index:
     def named(self) -> dict[str, int]:
         return {folded(row.name): number for number, row in enumerate(self.rows)}
 
+    def having(self, key: str, is_wanted: Callable[[str], bool]) -> Array:
+        """Whether each row has a `kind`, a `licence` or a folded `tag` that is wanted."""
+        has = np.zeros(len(self.rows), bool)
+        for value, rows in self._groups[key].items():
+            if is_wanted(value):
+                has[rows] = True
+        return has
+
     @cached_property
-    def groups(self) -> dict[str, dict[str, Array]]:
-        """The rows of each kind, licence and tag."""
+    def _groups(self) -> dict[str, dict[str, Array]]:
         groups: dict[str, dict[str, list[int]]] = {"kind": {}, "licence": {}, "tag": {}}
         for number, row in enumerate(self.rows):
             groups["kind"].setdefault(row.kind, []).append(number)
@@ -76,17 +83,9 @@ class Index:
         return {key: {value: np.array(rows) for value, rows in group.items()} for key, group in groups.items()}
 
     def meanings(self, encoder: Encoder, progress: Progress) -> Array:
-        """Half of a vector is the name's, so that a long description does not drown it."""
-
-        def make(texts: Sequence[str]) -> Array:
-            parts = [(text.partition("\n")[0], text.replace("\n", ". ")) for text in texts]
-            distinct = {text: row for row, text in enumerate(dict.fromkeys(text for pair in parts for text in pair))}
-            vectors = encoder.encode(list(distinct))
-            return unit(vectors[[[distinct[text] for text in pair] for pair in parts]].sum(axis=1))
-
         if not (self._meanings and self._meanings[0] is encoder):
-            texts = list(map(_sentences, self.rows))
-            self._meanings = encoder, self._vectors("meanings", encoder.signature, texts, make, progress)
+            texts = list(map(_sentence, self.rows))
+            self._meanings = encoder, self._vectors("meanings", encoder.signature, texts, encoder.encode, progress)
         return self._meanings[1]
 
     def looks(self, progress: Progress) -> Array:
@@ -107,9 +106,7 @@ class Index:
     ) -> Array:
         """One for each key. Only new keys are made, and those that were made before an interruption are kept."""
         stored = _load(self.vault, part)
-        if not (stored and stored["signature"].shape == signature.shape):
-            stored = None
-        if stored and not np.allclose(stored["signature"], signature, atol=1e-4):
+        if stored and not _is_near(stored["signature"], signature):
             stored = None
         stored_keys = _unpacked(stored["keys"]) if stored else []
         if stored and stored_keys == keys:
@@ -129,12 +126,17 @@ class Index:
         return vectors
 
 
-def _sentences(row: Row) -> str:
-    """The name on the first line. The `A` or `02` of a variant means nothing, and would blur it."""
+def _is_near(one: Array, other: Array) -> bool:
+    return one.shape == other.shape and np.allclose(one, other, atol=1e-4)
+
+
+def _sentence(row: Row) -> str:
+    """The model learnt from sentences, hence the article. The `A` or `02` of a variant would only blur it."""
     words = words_of(row.name)
     name = " ".join([word for word in words if not (word.isdigit() or (len(word) == 1 and word.isascii()))] or words)
     tags = [tag for tag in row.tags if tag.casefold() not in words]
-    return "\n".join(filter(None, [name or row.name, " ".join(row.description.split()), ", ".join(tags)]))
+    parts = f"a {name}" if name.isascii() else name, row.description.rstrip("."), ", ".join(tags)
+    return " ".join(f"{part}." for part in parts if part)
 
 
 class _Seen(NamedTuple):
@@ -199,7 +201,8 @@ def cache_part(vault: Vault, part: str) -> Path | None:
 def _load(vault: Vault, part: str) -> dict[str, Array] | None:
     """The archive's own checksums show damage."""
     if file := cache_part(vault, part):
-        with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(file) as archive:
+        with suppress(OSError, ValueError, KeyError, EOFError, RuntimeError, BadZipFile), file.open("rb") as stream:
+            archive = np.load(stream)
             return dict(archive) if archive["version"] == _version() else None
     return None
 

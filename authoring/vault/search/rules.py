@@ -19,7 +19,8 @@ BY_WORDS = Rule(
 LEFT_OUT = Rule(
     "vault/left-out",
     "Entries that are alike were left out",
-    "They ranked among the matches, and are over a limit. The message says which, and whether a fit was tried.",
+    "They ranked among the matches, and are over a limit, or under a licence that no contract allows. The "
+    "message says which, and whether a fit was tried.",
     severity="note",
 )
 NO_MATCH = Rule(

@@ -1,6 +1,7 @@
 """Ranks every entry by how alike it is, and keeps the first that can be used."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
@@ -14,6 +15,7 @@ from ....report.diagnostic import Diagnostic, InputError, Place
 from ....report.findings import Findings
 from ....report.vault import MatchResult
 from ....report.words import counted, listed
+from ....specs.contract import read_contract
 from ....specs.licences import LicenceError, canonical, is_allowed
 from ....specs.measures import MEASURES
 from ....specs.quantities import QuantityError
@@ -54,6 +56,13 @@ def search(run: Run, vault: Vault, query: Query) -> Findings:
         index = index_of(vault, run.progress)
         findings += index.faults
         scores = np.where(_wanted(index, query), _scores(run, index, query, findings), 0)
+        if allowed := _allowed(run, query):
+            is_licensed = index.having("licence", lambda each: any(_is_under(each, terms) for terms in allowed))
+            barred = [index.rows[row].name for row in best_rows(scores, query.top) if not is_licensed[row]]
+            if barred and not query.licences:
+                message, advice = f"no contract allows the licence of {listed(barred, 'or')}", "`--licence` finds it."
+                findings.diagnostics.append(LEFT_OUT.at(None, message, subjects=barred, help=advice))
+            scores *= is_licensed
         findings += _matches(index, scores, query, limits)
         if not findings.results:
             among = counted(len(index.rows), "entry", "entries")
@@ -113,37 +122,45 @@ def _by_text(run: Run, index: Index, query: Query, findings: Findings) -> Array:
 
 
 def _wanted(index: Index, query: Query) -> Array:
-    """The rows that pass what no fit can change."""
-    choices = [("tag", [folded(tag)]) for tag in query.tags]
-    if query.type:
-        choices.append(("kind", [query.type]))
-    if query.licences:
-        allowed = set(map(_licence, query.licences))
-        choices.append(("licence", [each for each in index.groups["licence"] if is_allowed(_licence(each), allowed)]))
+    """The rows that have the tags, the kind and the size."""
     wanted = np.ones(len(index.rows), bool)
-    for key, values in choices:
-        has = np.zeros_like(wanted)
-        for value in index.groups[key].keys() & values:
-            has[index.groups[key][value]] = True
-        wanted &= has
+    for tag in query.tags:
+        wanted &= index.having("tag", folded(tag).__eq__)
+    if query.type:
+        wanted &= index.having("kind", query.type.__eq__)
     if query.size:
         extents = index.figures[len(COSTS) :]
         wanted &= _is_inside(extents, query.size) | _is_inside(extents[::-1], query.size)
     return wanted
 
 
-def _licence(text: str) -> str:
+def _allowed(run: Run, query: Query) -> list[set[str]]:
+    """The query's licences, or else each contract's. Empty if any will do. `me check` reports a contract's faults."""
     try:
-        return canonical(text)
+        if query.licences:
+            return [set(map(canonical, query.licences))]
     except LicenceError as error:
         raise BAD_SEARCH.error(None, f"a licence {error}", help=error.help) from None
+    specs = run.project_specs(run.project)[0] if run.project else []
+    with suppress(InputError, LicenceError):
+        stated = [read_contract(spec).licences for spec in specs if spec.kind == "contract"]
+        if all(stated):
+            return [{canonical(word.text) for word in each.allow} for each in stated if each]
+    return []
+
+
+def _is_under(licence: str, allowed: set[str]) -> bool:
+    try:
+        return is_allowed(canonical(licence), allowed)
+    except LicenceError:
+        return False
 
 
 def _is_inside(extents: Array, size: Sequence[float]) -> Array:
     return (extents <= np.reshape(size, (3, 1)) + _SLACK).all(axis=0)
 
 
-def _best(scores: Array, count: int) -> list[int]:
+def best_rows(scores: Array, count: int) -> list[int]:
     """The rows of the highest scores above 0. Of two that are equal as they are shown, the first row wins."""
     if len(scores) > count:
         # Every sixteenth score gives a floor that the best are above, for a sixteenth of the work.
@@ -159,8 +176,8 @@ def _matches(index: Index, scores: Array, query: Query, limits: Mapping[str, int
     is_over = np.zeros(len(scores), bool)
     for measure, limit in limits.items():
         is_over |= index.figures[COSTS.index(measure)] > limit
-    over = _best(scores * is_over, query.top + 1) if limits else []
-    rows = sorted(_best(scores * ~is_over, query.top) + over, key=lambda row: (-scores[row].round(3), row))
+    over = best_rows(scores * is_over, query.top + 1) if limits else []
+    rows = sorted(best_rows(scores * ~is_over, query.top) + over, key=lambda row: (-scores[row].round(3), row))
     findings, left_out, is_cut_short = Findings(), list[str](), False
     for row in rows:
         if len(findings.results) == query.top:
