@@ -28,6 +28,11 @@ class Agent:
     jump_height: float = 0.0
     jump_distance: float = 0.0
     favour: float = 0.0  # The margin by which it has been loosened, or if negative, tightened.
+    # No spec states these. They come from a game's character.
+    has_one_jump: bool = False  # It always leaves the floor at full power, so a ceiling cuts its jump short.
+    overrun: float = 0.0  # Metres that are added to each jump.
+    slip: float = 0.0  # A jump carries as if it landed so much lower.
+    steers: bool = False  # In the air.
 
     def reach_of(self, tolerance: float | None) -> float:
         """How far from a point it may stand, in plan. The default is the real agent's radius."""

@@ -24,7 +24,7 @@ from ..waivers.review import review_agents
 from .barriers.wording import spelled
 from .course import Course, course_of
 from .faults import MOST_LISTED, Wording
-from .game import differences
+from .game import character_of, differences
 from .judge import judge
 from .judgement import Judgement, Route
 from .play import Play
@@ -49,10 +49,14 @@ def check_level(run: Run, spec: Spec) -> Findings:
     findings.diagnostics += [*_unasked(level), *differences(run, course, agents)]
     past, unread = _past(run, course)
     findings += unread
-    for rules in agents:
+    for stated in agents:
+        rules, at_most = stated, None
         try:
+            if character := character_of(run, course, rules.agent):
+                at_most = character.id, Play(course, replace(rules, agent=character.at_most), run.settings.effort)
+                rules = replace(rules, agent=replace(rules.agent, has_one_jump=True))
             play = Play(course, rules, run.settings.effort)
-            judgement, earlier = judge(play, file), {}
+            judgement, earlier = judge(play, file, at_most), {}
             if past:
                 then = Play(past, rules, run.settings.effort)
                 judgement, earlier = _beside_base(judgement, play, then, run.compared_with["ref"])

@@ -28,6 +28,11 @@ MOST_LISTED = 100  # Traps, and leaks.
 class Wording:
     course: Course
     rules: Rules
+    character: str | None = None  # Its id, if the faults are those of a game's character at its most able.
+
+    @property
+    def who(self) -> str:
+        return f"the character `{self.character}`" if self.character else "the agent"
 
     @property
     def entry_place(self) -> Place:
@@ -49,29 +54,33 @@ class Wording:
         lead = f"no exit can be reached from `{entry.name}`"
         return self._caused(TRAP, self.entry_place, lead, [entry.name], cause.at, cause)
 
-    def trap(self, at: Point, way_in: Move | None, way_out: Cause) -> Diagnostic:
+    def trap(self, at: Point, way_in: Move | None, way_out: Cause | None) -> Diagnostic:
         node, goal = self._node_under(at), "reach an exit" if self.course.level.exits else "get back"
-        gets = f"can {way_in.kind} onto" if way_in else "can start on"
-        lead = f"the agent {gets} `{node}` at {spelled(at)}, and then cannot {goal}"
-        return self._caused(TRAP, self.entry_place, lead, [node], at, way_out)
+        gets = f"can {'get' if self.character else way_in.kind} onto" if way_in else "can start on"
+        lead = f"{self.who} {gets} `{node}` at {spelled(at)}, and then cannot {goal}"
+        if way_out:
+            return self._explained(self._caused(TRAP, self.entry_place, lead, [node], at, way_out))
+        advice = "Add a way out" + (f", or bar the way in from {spelled(way_in.start.at)}." if way_in else ".")
+        return self._explained(replace(self._fault(TRAP, self.entry_place, lead, [node], at, {}), help=advice))
 
     def doubtful_pit(self, at: Point) -> Diagnostic:
         node = self._node_under(at)
-        return self.undecided(self.entry_place, f"the agent can be trapped on `{node}`", [node], at)
+        return self.undecided(self.entry_place, f"{self.who} can be trapped on `{node}`", [node], at)
 
     def leak(self, leak: Leak) -> Diagnostic:
         node, place = self.course.solids.names[leak.owner], self.course.level.table.key_place("sealed")
-        message = f"the agent can leave the level from `{node}` at {spelled(leak.at)}"
+        message = f"{self.who} can leave the level from `{node}` at {spelled(leak.at)}"
         message += f", along {decimal(leak.length, 2)} m" if leak.length >= 0.01 else ""
         fault = self._fault(LEAK, place, message, [node], leak.at, {"length": tidy(leak.length)})
-        return replace(fault, help="Close the opening with a wall or an invisible collider, or put floor below it.")
+        advice = "Close the opening with a wall or an invisible collider, or put floor below it."
+        return self._explained(replace(fault, help=advice))
 
     def undecided(self, place: Place, question: str, subjects: Sequence[str], at: Point) -> Diagnostic:
         message = f"it is too close to tell whether {question}, at {spelled(at)}"
         advice = "Something there is within 5 mm of the agent's limit"
         advice += ", or a jump could be neither found nor ruled out" if self.rules.agent.jump_height else ""
         advice += ". Make it a little easier, or harder."
-        return replace(self._fault(UNDECIDED, place, message, subjects, at, {}), help=advice)
+        return self._explained(replace(self._fault(UNDECIDED, place, message, subjects, at, {}), help=advice))
 
     def cut_short(self, place: Place, question: str, subjects: Sequence[str], spent: Spent) -> Diagnostic:
         message = f"the effort ran out in the search for drops and jumps, so it is not known whether {question}"
@@ -94,6 +103,13 @@ class Wording:
             return [replace(faults[0], help="\n".join(filter(None, [hint, faults[0].help]))), *faults[1:]]
         level = self.course.level
         return [ODD_GEOMETRY.at(level.table.place("geometry"), f"{level.name} may not be as it was meant", help=hint)]
+
+    def _explained(self, fault: Diagnostic) -> Diagnostic:
+        if not self.character:
+            return fault
+        why = "A character does more than its agent: it stands on its rim, runs off any edge, and steers in the air."
+        advice = "\n".join(filter(None, [why, fault.help]))
+        return replace(fault, help=advice, data={**fault.data, "character": self.character})
 
     def _caused(
         self,

@@ -16,7 +16,8 @@ from .reach import Reach
 from .traps import Traps, traps_of
 
 
-def judge(play: Play, file: str) -> Judgement:
+def judge(play: Play, file: str, character: tuple[str, Play] | None = None) -> Judgement:
+    """`character` is the id of the game's own, and all that it can do. It can be trapped, or leave, too."""
     course, level, cautious = play.course, play.course.level, play.cautious
     words = Wording(course, play.rules)
     faults, routes = list(_floor_faults(play, words)), []
@@ -29,16 +30,13 @@ def judge(play: Play, file: str) -> Judgement:
         routes.append(route)
         if fault:
             faults.append(fault)
-    try:
-        traps = traps_of(play, words)
-    except Spent as spent:
-        traps = Traps(faults=[words.cut_short(words.entry_place, "the agent can be trapped", [], spent)])
+    traps = _hazards(play, words)
     faults += traps.faults
-    if level.is_sealed:
-        try:
-            faults += _leak_faults(play, words)
-        except Spent as spent:
-            faults.append(words.cut_short(level.table.key_place("sealed"), "the agent can leave", [], spent))
+    if character:
+        id, at_most = character
+        told = {(fault.code, *fault.subjects) for fault in faults}
+        further = _hazards(at_most, Wording(course, at_most.rules, id)).faults
+        faults += [fault for fault in further if (fault.code, *fault.subjects) not in told]
     return Judgement(
         name=level.name,
         file=file,
@@ -53,6 +51,21 @@ def judge(play: Play, file: str) -> Judgement:
         routes=routes,
         diagnostics=[*words.with_hint(faults), *words.doubtful_rooms(cautious.reach.ground)],
     )
+
+
+def _hazards(play: Play, words: Wording) -> Traps:
+    """With the leaks among their faults."""
+    level, leaks = play.course.level, []
+    try:
+        traps = traps_of(play, words)
+    except Spent as spent:
+        traps = Traps(faults=[words.cut_short(words.entry_place, f"{words.who} can be trapped", [], spent)])
+    if level.is_sealed:
+        try:
+            leaks = _leak_faults(play, words)
+        except Spent as spent:
+            leaks = [words.cut_short(level.table.key_place("sealed"), f"{words.who} can leave", [], spent)]
+    return traps._replace(faults=[*traps.faults, *leaks])
 
 
 def _reached(play: Play) -> frozenset[int]:
@@ -110,4 +123,4 @@ def _leak_faults(play: Play, words: Wording) -> list[Diagnostic]:
     if sure := leaks(play.cautious.reach):
         return [words.leak(leak) for leak in sure[:MOST_LISTED]]
     place = play.course.level.table.key_place("sealed")
-    return [words.undecided(place, "the agent can leave", [], leak.at) for leak in leaks(play.generous.reach)[:1]]
+    return [words.undecided(place, f"{words.who} can leave", [], leak.at) for leak in leaks(play.generous.reach)[:1]]

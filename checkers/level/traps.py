@@ -55,7 +55,9 @@ def _pits(play: Play, words: Wording, cautious: Reach, generous: Reach, goals: S
         if len(faults) == MOST_LISTED:
             break
         if (region := generous.region_under(stand)) in surely_stuck:
-            way_out = causes.between(generous.reached([region]), maybe_entered.keys() - surely_stuck)
+            way_out = None
+            if not words.character:  # Its figures are not those that a spec states, so advice on them would mislead.
+                way_out = causes.between(generous.reached([region]), maybe_entered.keys() - surely_stuck)
             faults.append(words.trap(stand.at, entered[stand.region], way_out))
             regions.update(cautious.reached([stand.region]))
         else:

@@ -34,7 +34,8 @@ def longest_run(agent: Agent, kind: Kind, rise: Any) -> Array:
     """It is greatest for the lowest landing. Whether the agent may land that high or low is not asked."""
     if kind == "drop":
         return stride(agent) + np.maximum(-rise, 0) / math.tan(math.radians(max(agent.slope, _GENTLEST_SLIDE)))
-    return agent.jump_distance / 2 * (1 + np.sqrt(np.maximum(1 - rise / agent.jump_height, 0)))
+    fall = np.maximum(1 - (rise - agent.slip) / agent.jump_height, 0)
+    return agent.jump_distance / 2 * (1 + np.sqrt(fall)) + agent.overrun
 
 
 def spare_run(agent: Agent, kind: Kind, run: Any, least_rise: Any, most_rise: Any) -> Array:
@@ -51,7 +52,21 @@ def bulges(agent: Agent, run: Array, least_rise: Array, most_rise: Array) -> tup
     climb = np.maximum(least, 0)
     apex = np.minimum(least_height(run, climb, agent.jump_distance), height)
     lowest = np.where(least > 0, bulge_of(np.maximum(apex, climb), climb), np.maximum(-most, 0) / 4)
+    if agent.has_one_jump:
+        apex = _least_headroom(agent, run, least)
+        lowest = np.maximum(lowest, bulge_of(apex, np.minimum(most, apex)))
     return lowest, bulge_of(height, np.maximum(least, -deepest(agent, "jump")))
+
+
+def _least_headroom(agent: Agent, run: Array, rise: Array) -> Array:
+    """How high a full jump must get before a ceiling ends its rise, to land so far away."""
+    # With lengths in jump heights, and time in halves of a level jump: it takes 1 - sqrt(1 - apex) to get to the
+    # ceiling, and sqrt(apex - rise) to fall from it.
+    rise = rise / agent.jump_height
+    whole = np.sqrt(1 - rise)
+    late = np.clip(2 * run / agent.jump_distance - 1, -whole, whole)
+    fall = (late + np.sqrt(2 * whole**2 - late**2)) / 2
+    return agent.jump_height * np.clip(fall**2 + rise, 0, 1)
 
 
 def least_height(run: Any, rise: Any, distance: float) -> Array:

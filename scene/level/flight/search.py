@@ -5,10 +5,12 @@ pairs of cells: a pair is dropped when every move between them is blocked, and t
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ....assets.arrays import Array
 from ....specs.layout_rules import Agent
@@ -26,6 +28,7 @@ _PROOF_EFFORT, _PROOF_PAIRS = 2_000_000, 150_000
 _BEAM_EFFORT, _BEAM_PAIRS = 200_000, 2_000
 _TRIED, _CONFIRMED, _SEEDS = 64, 6, 12
 _MOST_TRIANGLES = 50_000  # For an airspace.
+_BENDS = 8  # The places along a steered jump at which its reach is measured.
 _SMALLEST = 0.002  # Of a cell.
 
 
@@ -76,10 +79,27 @@ class Search:
         if not len(start) or not len(end):
             return None
         effort.spend(PROOF)
+        if is_granted and self._agent.steers and self._kind == "jump" and not self._hoop:
+            return self._steered(start, end)
         local = Sweep(Columns(self._triangles_about(start, end)), self._agent)
         if len(local.index.triangles) <= _MOST_TRIANGLES and self._is_shut_out(start, end, local.index.triangles):
             return None
         return self._branch_and_bound(start, end, local, is_granted)
+
+    def _steered(self, start: Patch, end: Patch) -> Move | None:
+        """A jump that may bend round what is in its way. Only the airspace can rule it out."""
+        run = float(arcs.longest_run(self._agent, "jump", end.low[1] - start.high[1]))
+        if start.high[1] - start.low[1] > self._agent.step and (halves := start.halves(1)):
+            # An airspace lets the agent jump from the top of the patch anywhere on it.
+            searches = (Search(self._ground, self._agent, "jump", half, end) for half in halves)
+            moves = (each._steered(each._start, each._end) for each in searches if len(each._start) and len(each._end))
+            return next(filter(None, moves), None)
+        gone = np.linspace(0, run, _BENDS + 1)
+        lenses = [grown(start.outline, far) & grown(end.outline, run - near) for near, far in pairwise(gone)]
+        if self._is_shut_out(start, end, self._triangles_about(start, end, run), shapely.union_all(lenses)):
+            return None
+        nearest = shapely.get_coordinates(shapely.shortest_line(start.outline, end.outline))
+        return self._granted(*start.under(nearest[:1]), *end.under(nearest[1:]))
 
     def _within_reach(self, patch: Patch, other: Patch, sign: int) -> Patch:
         """`sign` is 1 if the move starts on `patch`, and -1 if it ends there."""
@@ -191,16 +211,18 @@ class Search:
         rise = self._agent.jump_height if self._kind == "jump" else 0.0
         return min(start.low[1], end.low[1]) - 1e-6, start.high[1] + rise + 1e-6
 
-    def _triangles_about(self, start: Patch, end: Patch) -> Array:
-        margin = self._agent.radius + 0.01
+    def _triangles_about(self, start: Patch, end: Patch, further: float = 0.0) -> Array:
+        margin = self._agent.radius + 0.01 + further
         low, high = np.minimum(start.low, end.low) - margin, np.maximum(start.high, end.high) + margin
         low[1], high[1] = np.add(self._heights(start, end), [0, self._agent.height])
         return self._sweep.index.triangles[in_box(self._sweep.index, low, high)]
 
-    def _is_shut_out(self, start: Patch, end: Patch, triangles: Array) -> bool:
+    def _is_shut_out(self, start: Patch, end: Patch, triangles: Array, bounds: BaseGeometry | None = None) -> bool:
+        """Within `bounds` in plan, or else for straight moves."""
         agent, (bottom, top) = self._agent, self._heights(start, end)
-        corners = self._standing.index.triangles[np.concatenate([start.faces, end.faces])].reshape(-1, 3)
-        bounds = shapely.LineString(corners[:, ::2]).convex_hull
+        if bounds is None:
+            corners = self._standing.index.triangles[np.concatenate([start.faces, end.faces])].reshape(-1, 3)
+            bounds = shapely.LineString(corners[:, ::2]).convex_hull
         bounds &= grown(start.outline, float(arcs.longest_run(agent, self._kind, bottom - start.high[1])))
         if self._kind == "drop":
             bounds &= sliding_room(start, triangles, end.low[1] + agent.step / 2) | grown(

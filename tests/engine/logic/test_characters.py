@@ -45,6 +45,8 @@ COURSES = {
     "sheet": [levels.box(3, 3, 0, 3), levels.box(-2, 3, 3, 3)],
     "low ledge": [levels.box(3, 12, 0, 0.98)],
     "high ledge": [levels.box(3, 12, 0, 1.02)],
+    "moulding": [levels.box(3, 12, 0, 1.7), levels.box(2.8, 3, 0.8, 0.9)],
+    "shelf": [levels.box(3, 12, 0, 1.7), levels.box(2.5, 3, 0.8, 0.9)],
     "gully": [terrain(0, 2, -3, 3, np.array([[6, 6], [2, 2], [6, 6]]))],
 }
 Z = {name: 10.0 * number for number, name in enumerate(COURSES)}
@@ -111,6 +113,15 @@ def test_a_jump_gets_onto_no_ledge_above_its_height(hero, name, height):
     hero.put((2.5, 0, Z[name]))
     hero["hop"] = 1
     assert hero.walk(1, 0, 70)[-1, 1] == pytest.approx(height, abs=0.001)
+
+
+@pytest.mark.parametrize("name, height", [("shelf", 1.7), ("moulding", 0)])
+def test_it_climbs_by_no_ledge_that_a_level_gives_no_room_on(hero, name, height):
+    hero.put((1.5, 0, Z[name]))
+    for _ in range(100):
+        hero["hop"] = hero["is_grounded"] and hero.at[1] < 1
+        hero.walk(1, 0, 1)
+    assert hero.land()[1] == pytest.approx(height, abs=0.001)
 
 
 def test_a_ceiling_ends_a_jump(hero):
@@ -204,6 +215,7 @@ def rider(tmp_path_factory):
         moving("ram", [-2, 0, 40], "self.velocity = Vec3(clock < 0 ? 2 : 0, 0, 0)", "[1, 3, 4]"),
         box("anvil", "size=[1, 3, 4], position=[2.5, 0, 40]"),
         moving("door", [2, 0, 60], "self.shown = not is_open", "[0.2, 3, 4]"),
+        moving("hurdle", [2, 0, 80], "self.shown = not is_open", "[2, 1.15, 4]"),
         box("slab", "size=[2, 0.25, 2]") + logic("slabs", "template", "node=slab, copies=2"),
         logic("slab_solid", "collider", "node=slab"),
         logic("layer", "machine", start="for i in 0..2 { spawn(slab, 20 + 5 * i, i).z = -20 }"),
@@ -242,6 +254,12 @@ def test_a_solid_pushes_it_and_crushes_it_against_another(rider):
     assert rider.wait(26)[0] < 1.61
     assert rider["is_crushed"]
     rider["clock"] = 0
+
+
+def test_it_jumps_no_higher_onto_a_solid_that_can_move(rider):
+    rider.put((0.4, 0, 80))
+    rider["hop"] = 1
+    assert rider.walk(1, 0, 60)[-1] == pytest.approx((0.6, 0, 80), abs=0.004)
 
 
 def test_a_hidden_solid_stops_nothing_and_a_spawned_one_is_ground(rider):

@@ -77,6 +77,14 @@ def test_a_walker_arrives_wherever_the_level_check_finds_a_route(studio, made, s
     assert any("jump" in route.legs for route in routes) == bool(abilities)
 
 
+def test_a_walker_reaches_a_lever_on_a_thin_wall_from_its_own_side_only(studio):
+    asks = "before = can_reach(self, Vec3(-0.03, 1, 0)); behind = can_reach(self, Vec3(0.05, 1, 0))"
+    pane = solid("pane", -0.03, 0.03, 0, 3, -6, 6)
+    game = Game(studio, FLOOR + pane, kept(before="bool", behind="bool"), walker("w", (-3, 0, 0), {}, step=asks))
+    game.play(2)
+    assert game["before"] and not game["behind"]
+
+
 def test_a_walker_jumps_a_gap_in_an_arc_and_drops_but_cannot_come_back(studio):
     ledges = solid("a", 0, 4, -1, 0) + solid("b", 6, 10, -1, 0.5) + solid("c", 10, 16, -2, -1.2)
     asks = "up = can_reach(self, Vec3(1, 0, 0)); airborne += self.grounded ? 0 : 1"

@@ -2,6 +2,7 @@
 
 A character is the level checker's agent: an upright cylinder, which anything between its knee and its head stops. Its
 `sole` rests on the highest floor under the whole cylinder. Its feet, where it is drawn, sink to the floor on its axis.
+Its rim alone bears it only beside a place where it could stand, so it climbs no moulding that a level does not know of.
 """
 
 from magicengine.script import *
@@ -16,6 +17,7 @@ MARGIN = 0.001  # Half of that by which the level checker's routes are open.
 SQUEEZE = 0.003  # How far it may be in a wall.
 INSET = 0.006  # From its rim. A wall that it leans on is not under it.
 MOST_PUSHES = 4
+MOST_TREADS = 4  # Of a stair, under one body.
 
 
 @dataclass
@@ -58,6 +60,7 @@ class Character(Node):
     drift: Vec2  # Metres a step that this carries it, which it keeps in the air.
     rested: Vec3  # Where its last move ended.
     is_at_rest: bool
+    is_perched: bool  # On its rim alone.
     free_knee: float  # The heights at which it last found room.
     free_feet: float
 
@@ -215,7 +218,7 @@ def move(a: Character, way: Vec3) -> None:
     a.hit_vy = 0
     for _ in range(parts):
         before = a.rested
-        reach = agent.radius + agent.stride
+        reach = agent.radius + agent.stride + (0.0 if a.grounded and not a.is_perched else agent.radius)
         below = max(a.sole - agent.lift, before.y - agent.lift) + min(part.y, 0) - agent.step
         above = max(a.sole + agent.step, before.y + agent.height) + max(part.y, agent.step)
         centre = Vec3(before.x + part.x, (below + above) / 2, before.z + part.z)
@@ -239,9 +242,20 @@ def move(a: Character, way: Vec3) -> None:
 def knee_of(a: Character) -> float:
     """What is lower than this, it steps onto. A moving solid may have risen into it."""
     knee = a.sole + agents[a.agent].step
-    if not a.grounded and faces.moving_count == 0:
-        knee = clamp(a.peak, a.sole, knee)
+    if not a.grounded:
+        knee = min(knee, max(a.peak, a.sole + risen(a)))
     return knee + MARGIN
+
+
+def risen(a: Character) -> float:
+    """How far a solid near it may have come up into it in this step."""
+    most = 0.0
+    slot = 0
+    for i in range(faces.count - faces.moving_count, faces.count):
+        if near[i].slot != slot:
+            slot = near[i].slot
+            most = max(most, 2 * carried(slot, a.rested).y)  # Twice, since one that tilts rises more at its rim.
+    return most
 
 
 def slide(a: Character, way: Vec2) -> None:
@@ -272,7 +286,8 @@ def slide(a: Character, way: Vec2) -> None:
         a.sole = min(a.sole, a.rested.y + agent.lift)
         return
     a.sole = sole
-    if floor == NOTHING or floor < sole - agent.lift:
+    a.is_perched = floor == NOTHING or floor < sole - agent.lift
+    if a.is_perched:
         floor = sole
     # Easing turns stairs into a ramp, for the eye and for the camera. It keeps up with any slope.
     ease = way.length() * (agent.step / agent.stride) + 0.03
@@ -327,6 +342,7 @@ def fly(a: Character, rise: float) -> bool:
             a.rested.y = min(sole, max(a.rested.y + rise, floor_on_axis(a, at, sole + MARGIN)))
             a.sole = sole
             a.grounded = True
+            a.is_perched = True  # Until its next move has looked.
             a.hit_vy = a.vy
             return False
     sole = a.sole
@@ -370,7 +386,7 @@ def support(a: Character, low: float, high: float) -> float:
     for i in range(faces.count):
         if near[i].normal.y >= agent.flattest and near[i].c.y > best and near[i].a.y <= high:
             top = top_over(i, a.rested.x, a.rested.z, agent.radius - min(INSET, agent.radius / 2))
-            if best < top and top <= high:
+            if best < top and top <= high and bears(a, i, top, high):
                 best = top
                 found = i
     if found < 0:
@@ -380,6 +396,32 @@ def support(a: Character, low: float, high: float) -> float:
     if a.floor == 0:
         a.drift = Vec2()
     return best
+
+
+def bears(a: Character, i: int, top: float, high: float) -> bool:
+    """Whether a face that is under its cylinder is one that it may stand on: its axis is over floor, or could be."""
+    agent = agents[a.agent]
+    at = Vec2(a.rested.x, a.rested.z)
+    if height_on(i, at.x, at.y) != NOTHING or floor_on_axis(a, at, high) >= top - agent.lift:
+        return True
+    outward = from_face(i, at.x, at.y, top - agent.lift, top + MARGIN, agent.radius)
+    if outward.length() < INSET:
+        return True
+    inside = at - outward - outward.normalized() * INSET
+    sole = top
+    for _ in range(MOST_TREADS):
+        knee = sole + agent.step + MARGIN
+        clearing = cleared(a, inside, inside, knee, top)
+        if clearing.is_free and floor_on_axis(a, clearing.at, knee) >= top - agent.lift:
+            return True
+        before = sole
+        for j in range(faces.count):
+            if near[j].normal.y >= agent.flattest and near[j].c.y > sole:
+                tread = top_over(j, inside.x, inside.y, agent.radius)
+                sole = max(sole, tread) if tread <= knee else sole
+        if sole == before:
+            break
+    return False
 
 
 def cleared(a: Character, start: Vec2, at: Vec2, knee: float, feet: float) -> Clearing:

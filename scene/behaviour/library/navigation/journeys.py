@@ -256,7 +256,13 @@ def touches(walker: Walker, feet: Vec3, point: Vec3, within: float) -> bool:
     """As a level's point is reached: from the agent's height below it to its step above it."""
     mesh = navmeshes[walker.navmesh - 1]
     is_level = -mesh.step - mesh.height / 8 <= point.y - feet.y <= mesh.height
-    return is_level and plan(point - feet).length() <= max(within, mesh.radius * _SHORT_OF)
+    apart = plan(point - feet).length()
+    if not is_level or apart <= max(within, mesh.radius):
+        return is_level
+    # A navmesh's corners are squared off, so it reaches a little further than a level does, but through no wall.
+    chest = Vec3(feet.x, max(point.y, feet.y + mesh.step) + 0.01, feet.z)
+    end = Vec3(point.x, chest.y, point.z)
+    return apart <= mesh.radius * _SHORT_OF and raycast(chest, end).distance >= apart - 0.01
 
 
 def _walk(number: int) -> None:
