@@ -15,7 +15,7 @@ from .subset import refusal, text_refusal
 from .syntax import ScriptError, Syntax
 from .trees import const, number_in
 from .types import ACTOR, BOOL, FIXED, INT, NOTHING, Compound, List, Type, Typed
-from .values import FIELDS, alike, converted, literal, simplified
+from .values import FIELDS, alike, comparable, converted, fitting, literal, simplified
 
 Made = tuple[Tree, str]
 Builtin = Callable[..., Made]  # Takes the scope, the call and its arguments.
@@ -203,7 +203,7 @@ def _builtin(names: str, *forms: str) -> Callable[[Builtin], Builtin]:
 @_builtin("approach", "a, target, by")
 def _of_numbers(scope: Scope, call: Syntax, *arguments: Syntax) -> Made:
     name = call.token.text
-    type, trees = alike(*operands(scope, arguments))
+    type, trees = comparable(*operands(scope, arguments))
     return (name, *trees) if name in ("min", "max") else ("call", name, *trees), INT if name == "sign" else type
 
 
@@ -223,7 +223,8 @@ def _rounded(scope: Scope, call: Syntax, argument: Syntax) -> Made:
 @_builtin("sqrt fixed", "a")
 @_builtin("lerp", "a, b, t")
 def _of_fixed(scope: Scope, call: Syntax, *arguments: Syntax) -> Made:
-    name, trees = call.token.text, [converted(each, FIXED) for each in operands(scope, arguments)]
+    name, values = call.token.text, operands(scope, arguments)
+    trees = [converted(fitting(each) if name == "sqrt" else each, FIXED) for each in values]
     tree = trees[0] if name == "fixed" else ("sqrt", *trees) if name == "sqrt" else ("call", name, *trees)
     return tree, FIXED
 

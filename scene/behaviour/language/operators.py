@@ -29,9 +29,10 @@ from .types import (
     width,
     words,
 )
-from .values import alike, converted, is_none, matched, operated, recast, simplified
+from .values import alike, converted, is_none, matched, may_be_large, operated, recast, saturated, simplified
 
 _MOST_MULTIPLIED = 8
+_OF_LARGE_INTS = {"/": "quotient", "//": "floored_quotient", "%": "remainder"}
 
 
 def combined(scope: Scope, sign: str, token: Token, left: Typed, right: Typed) -> Typed:
@@ -110,8 +111,8 @@ def _as_python(scope: Scope, sign: str, token: Token, left: Typed, right: Typed)
         left, right = (recast(each, INT) if each.type == BOOL else each for each in (left, right))
     if sign == "**":
         return _power(scope, token, left, right)
-    if sign in ("<<", ">>") and not 0 <= (number_in(right.tree) or 0) < 32:
-        raise ScriptError(TYPE, right.token, "an `int` has 32 bits, so a shift goes from 0 to 31")
+    if sign in ("<<", ">>"):
+        right = _shift_count(right, token)
     if sign in ("/", "//", "%"):
         if number_in(right.tree) == 0:
             raise ScriptError(TYPE, right.token, "this divides by zero")
@@ -119,6 +120,10 @@ def _as_python(scope: Scope, sign: str, token: Token, left: Typed, right: Typed)
         left, right = scope.in_order([lambda: left, lambda: _divisor(scope, divisor, token)])
     if sign == "/" and left.type == right.type == INT:
         return Typed(("fdiv", left.tree, right.tree), FIXED, token)
+    if sign in _OF_LARGE_INTS and token.is_users and may_be_large(left) and right.type == FIXED:
+        return scope.library.function(f"maths.{_OF_LARGE_INTS[sign]}").apply(scope, token, left, right)
+    if sign in ("//", "%") and token.is_users and left.type == FIXED:
+        right = saturated(right)
     if sign != "//":
         return operated(sign, token, left, right)
     type, (a, b) = alike(left, right)
@@ -128,6 +133,15 @@ def _as_python(scope: Scope, sign: str, token: Token, left: Typed, right: Typed)
         a, b = scope.kept(a, token), scope.kept(b, token)
         quotient = ("sub", ("div", a, b), ("and", ("lt", ("xor", a, b), const(0)), ("ne", ("mod", a, b), const(0))))
     return recast(simplified(Typed(quotient, INT, token)), type)
+
+
+def _shift_count(count: Typed, token: Token) -> Typed:
+    message = "an `int` has 32 bits, so a shift goes from 0 to 31"
+    if (number := number_in(count.tree)) is not None and not 0 <= number < 32:
+        raise ScriptError(TYPE, count.token, message)
+    if number is None and token.is_users and count.type == INT:
+        return count._replace(tree=("index", count.tree, const(32), token.site(f"{message}, and not to {{}}")))
+    return count
 
 
 def _divisor(scope: Scope, value: Typed, token: Token) -> Typed:
@@ -143,11 +157,12 @@ def _power(scope: Scope, token: Token, base: Typed, exponent: Typed) -> Typed:
         for _ in range(times - 1):
             product = simplified(operated("*", token, product, base))
         return product
-    name = "whole_power" if base.type == exponent.type == INT and (times is None or times >= 0) else "pow"
-    if name == "whole_power" and token.is_users:
+    if not (base.type == exponent.type == INT and (times is None or times >= 0)):
+        return scope.library.function("math.pow" if token.is_users else "maths.pow").apply(scope, token, base, exponent)
+    if token.is_users:
         site = token.site("an `int` to the power of {} is no `int`: make the base a `float`")
         exponent = exponent._replace(tree=("index", exponent.tree, const(2**31 - 1), site))
-    return scope.library.function(f"maths.{name}").apply(scope, token, base, exponent)
+    return scope.library.function("maths.whole_power").apply(scope, token, base, exponent)
 
 
 def _of_compounds(scope: Scope, sign: str, token: Token, left: Typed, right: Typed) -> Typed:

@@ -126,6 +126,31 @@ def recast(value: Typed, wanted: Type) -> Typed:
     return Typed(converted(value, wanted), wanted, value.token)
 
 
+def may_be_large(value: Typed) -> bool:
+    """Whether it is an `int` of a game's own Python that may outgrow a `float`, as `steps` does in nine minutes."""
+    return value.type == INT and value.token.is_users and number_in(value.tree) is None
+
+
+def saturated(value: Typed) -> Typed:
+    """The nearest `int` that fits a `float`."""
+    if not may_be_large(value):
+        return value
+    return value._replace(tree=("max", ("min", value.tree, const(2**15 - 1)), const(-(2**15))))
+
+
+def fitting(value: Typed) -> Typed:
+    """An `int` that stops the game unless it fits a `float`."""
+    if not may_be_large(value):
+        return value
+    site = value.token.site(f"this `int` does not fit a `float`, which goes from {RANGES[FIXED]}")
+    return value._replace(tree=("sub", ("index", ("add", value.tree, const(2**15)), const(2**16), site), const(2**15)))
+
+
+def comparable(*values: Typed) -> tuple[str, list[Tree]]:
+    """As `alike`, and a large `int` keeps its order among `float`s."""
+    return alike(*map(saturated, values)) if any(each.type == FIXED for each in values) else alike(*values)
+
+
 def alike(*values: Typed) -> tuple[str, list[Tree]]:
     """Numbers, as `int` if they all are, and otherwise as `fixed`."""
     type = INT if all(each.type == INT or (each.type == BOOL and each.token.is_python) for each in values) else FIXED

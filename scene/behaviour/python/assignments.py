@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cache, partial
 
+from ....engine.pack.bytecode import Tree
 from ..language.expressions import checked, operands
 from ..language.lists import check_storable, item
 from ..language.scope import Scope
@@ -44,6 +45,7 @@ class Assignments(Statements):
         super().__init__(scope, partial(scope.context.action, scope))
         self.types: dict[str, Type] = {}  # Of the locals that state theirs, or have been widened.
         self._variables: dict[str, Typed] = dict(scope.locals)  # With those that may have no value here.
+        self._made_in: dict[str, list[Tree]] = {}  # The block in which each local got its variable.
         targets = list(assigned_in(body))
         self._bindings = Counter(each.token.text for each in targets if each.kind == "name")
         self._edited = {root_of(each) for each in targets if each.kind == "field"}
@@ -104,6 +106,7 @@ class Assignments(Statements):
         if old is None or not self._takes(old, value, token):
             type = value.type if isinstance(value.type, Row) else self.types.get(name, value.type)
             old = self._variables[name] = scope.variable(token, type)._replace(token=value.token)
+            self._made_in[name] = scope.emitted
         store(scope, old, value)
         scope.locals[name] = old
 
@@ -113,6 +116,8 @@ class Assignments(Statements):
         if old.type == value.type:
             return True
         is_wider = (old.type, value.type) in ((INT, FIXED), (BOOL, INT))
+        if is_wider and name not in self.types and self._made_in.get(name) is self.scope.emitted:
+            return False  # No way leads around this line, so in `t = steps; t /= 60` the first `t` can stay an `int`.
         if name not in self.types and (is_wider or (old.token.text == "None" and isinstance(value.type, Pointer))):
             raise WidenedError(name, value.type)
         is_narrower = (old.type, value.type) == (FIXED, INT) or is_none(value)

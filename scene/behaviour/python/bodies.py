@@ -12,6 +12,7 @@ from ..language.syntax import ScriptError, Syntax, Token
 from ..language.trees import const, joined
 from ..language.types import (
     ACTOR,
+    BOOL,
     INT,
     NOTHING,
     Pointer,
@@ -98,9 +99,14 @@ class Body(Loops):
     def _match(self, subject: Typed, cases: tuple[Syntax, ...]) -> None:
         scope, subject = self.scope, self._apart(subject)
 
+        def matches(pattern: Syntax, sign: Token) -> Tree:
+            if pattern.token.text in ("True", "False") and subject.type != BOOL:
+                raise ScriptError(TYPE, pattern.token, "only a `bool` can match this", "Write `case 1` or `case 0`.")
+            return combined(scope, "==", sign, subject, checked(scope, pattern)).tree
+
         def test(case: Syntax) -> Tree:
             sign = case.token._replace(text="==")
-            equals = [combined(scope, "==", sign, subject, checked(scope, each)).tree for each in case.parts[2:]]
+            equals = [matches(each, sign) for each in case.parts[2:]]
             is_it = joined("or", equals) if equals else const(1)
             if case.parts[1].token.text == "True":
                 return is_it

@@ -106,6 +106,9 @@ class Definition(Compound):
         if self._base is None and "dataclass" not in marks:
             raise refusal(self._token, "a plain class", _KINDS)
         options = getattr(marks.get("dataclass"), "keywords", ())
+        for each in options:
+            if each.arg not in ("frozen", "slots", "repr") or not isinstance(each.value, ast.Constant):
+                raise refusal(self.home.converter.token(each), "this option of `dataclass`", _KINDS)
         is_frozen = any(each.arg == "frozen" and ast.unparse(each.value) == "True" for each in options)
         if self._base or is_frozen or self._token.is_library:
             return Record(name, is_vector=self._token.is_library and name in ("Vec2", "Vec3"))

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple, Protocol
 
 from ....engine.pack.bytecode import STATEMENTS, VALUES, Function, Tree
@@ -18,6 +18,7 @@ from ..language.targets import holds_list
 from ..language.trees import const, has_call
 from ..language.types import (
     ACTOR,
+    FIXED,
     NOTHING,
     Callee,
     NodeKind,
@@ -31,7 +32,7 @@ from ..language.types import (
     width,
     words,
 )
-from ..language.values import SELF, recast, simplified
+from ..language.values import SELF, fitting, recast, simplified
 from ..rules import INVALID, TOO_LARGE, TYPE, UNKNOWN_NAME
 from .assignments import WidenedError
 from .bodies import RESULT, Body
@@ -58,6 +59,10 @@ class Parameter(NamedTuple):
     type: Type
     default: Callable[[], Typed] | None = None
     is_named_only: bool = False
+    must_fit: bool = False  # Whether an `int` that is too large for it stops the game, and does not wrap around.
+
+    def taking(self, value: Typed) -> Typed:
+        return recast(fitting(value) if self.must_fit and self.type == FIXED else value, self.type)
 
 
 def bound(
@@ -76,10 +81,10 @@ def bound(
         if parameter is None or parameter.token.text in makers:
             raise ScriptError(TYPE, token, f"`{token.text}` is given too many arguments", form)
         source = syntax.parts[0] if syntax.kind == "keyword" else syntax
-        makers[parameter.token.text] = partial(_argument, scope, source, parameter.type)
+        makers[parameter.token.text] = partial(_argument, scope, source, parameter)
     if len(given) > len(parameters):
         raise ScriptError(TYPE, token, f"`{token.text}` is a method with no `self`", "Make it the first parameter.")
-    first = [partial(recast, value, each.type) for value, each in zip(given, parameters, strict=False)]
+    first = [partial(each.taking, value) for value, each in zip(given, parameters, strict=False)]
     values = scope.in_order([*first, *makers.values()])
     if list(makers) != [name for name in rest if name in makers]:
         values = list(map(scope.settled, values)) if any(has_call(each.tree) for each in values) else values
@@ -92,7 +97,8 @@ def bound(
     return [*values[: len(given)], *(by_name[name] for name in rest)]
 
 
-def _argument(scope: Scope, syntax: Syntax, type: Type) -> Typed:
+def _argument(scope: Scope, syntax: Syntax, parameter: Parameter) -> Typed:
+    type = parameter.type
     kind, node = node_kind(type), scope.named(syntax)
     if kind and node and node.op != "logic.var":
         return node_value(scope, scope.node(syntax, *kind.ops).id, type, kind, syntax.token)
@@ -106,7 +112,7 @@ def _argument(scope: Scope, syntax: Syntax, type: Type) -> Typed:
     value = checked(scope, syntax, type)
     if kind and isinstance(type, NodeNumber) and value.type is not type and not syntax.token.is_library:
         scope.node(syntax, *kind.ops)
-    return recast(value, type)
+    return parameter.taking(value)
 
 
 def node_value(scope: Scope, id: str, type: Type, kind: NodeKind, token: Token) -> Typed:
@@ -129,7 +135,7 @@ class Routine(Callee):
             raise refusal(home.converter.token(extra), "`*args` or `**kwargs`", "Name each parameter, or take a list.")
         placed = [*given.posonlyargs, *given.args]
         defaults = [*[None] * (len(placed) - len(given.defaults)), *given.defaults, *given.kw_defaults]
-        found = []
+        found, is_mathematics = [], self.token.is_library and self.link.startswith(("math.", "maths."))
         for at, (each, default) in enumerate(zip([*placed, *given.kwonlyargs], defaults, strict=True)):
             token = home.converter.token(each, each.arg)
             if each.annotation:
@@ -142,7 +148,8 @@ class Routine(Callee):
             if not width(type):
                 raise ScriptError(TYPE, token, f"the parameter `{each.arg}` can hold nothing")
             make = default and partial(home.constant, home.converter.value(default), type, f"{self.link} {each.arg}")
-            found.append(Parameter(token, type, make, is_named_only=at >= len(placed)))
+            # As in Python, all calls share one default.
+            found.append(Parameter(token, type, make and cache(make), at >= len(placed), is_mathematics))
         return found
 
     @cached_property

@@ -25,7 +25,7 @@ from ..language.types import (
     width,
     words,
 )
-from ..language.values import alike, converted, recast, simplified
+from ..language.values import alike, comparable, converted, recast, simplified
 from ..rules import TYPE, UNKNOWN_NAME
 
 Make = Callable[..., Typed]  # Takes the scope, the name and the arguments.
@@ -111,7 +111,7 @@ def _len(scope: Scope, token: Token, syntax: Syntax) -> Typed:
 def _extreme(scope: Scope, token: Token, *arguments: Syntax) -> Typed:
     if not arguments[1:]:
         return _reduced(scope, token, arguments[0])
-    type, trees = alike(*operands(scope, arguments))
+    type, trees = comparable(*operands(scope, arguments))
     return Typed(joined(token.text, trees), type, token)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from ....engine.pack.bytecode import Tree
-from ..language.expressions import checked, condition, family, operands
+from ..language.expressions import checked, condition, family, operands, typed
 from ..language.lists import as_list, item, tuple_of
 from ..language.operators import combined
 from ..language.scope import Scope
@@ -108,9 +108,14 @@ class Loops(Assignments):
     def _in_step(self, call: Syntax) -> tuple[Tree, int, Make]:
         """For `enumerate`, `zip` and `reversed`: the number of turns, the local that counts them, and each value."""
         scope, token = self.scope, call.token
-        if not call.parts or (token.text != "zip" and call.parts[1:]):
+        given, first = list(call.parts), None
+        if token.text == "enumerate" and len(given) == 2:
+            first = given.pop()
+            first = first.parts[0] if (first.kind, first.token.text) == ("keyword", "start") else first
+        if not given or (token.text != "zip" and given[1:]):
             raise ScriptError(TYPE, token, f"`{token.text}` has the wrong number of arguments", "Give it one list.")
-        lists = [scope.settled(as_list(scope, each)) for each in operands(scope, call.parts)]
+        lists = [scope.settled(as_list(scope, each)) for each in operands(scope, given)]
+        offset = first and scope.copied(typed(scope, first, INT), token)
         count = joined("min", [each.tree[1] for each in lists])
         index = Typed(("get", at := scope.temporary(token)), INT, token)
 
@@ -118,7 +123,8 @@ class Loops(Assignments):
             if token.text == "reversed":
                 return item(scope, lists[0], index._replace(tree=("add", count, ("xor", index.tree, const(-1)))), token)
             items = [item(scope, each, index, token) for each in lists]
-            return tuple_of(scope, items if token.text == "zip" else [index, *items], token)
+            number = index._replace(tree=("add", index.tree, offset)) if offset else index
+            return tuple_of(scope, items if token.text == "zip" else [number, *items], token)
 
         return count, at, value
 

@@ -191,8 +191,11 @@ class Module(Compound):
         if token.text not in self.read()._makers:
             if self._unparsed:
                 raise self._unparsed
-            advice = suggestion(token.text, self._makers)
-            raise ScriptError(UNKNOWN_NAME, token, f"{self.file.name} has no `{token.text[:60]}`", advice)
+            advice, name = suggestion(token.text, self._makers), self.file.name
+            if self.file.is_library and token.is_users:
+                name = "a script's `math`"
+                advice = "No `float` is that large. Write 32767.0." if token.text == "inf" else advice
+            raise ScriptError(UNKNOWN_NAME, token, f"{name} has no `{token.text[:60]}`", advice)
         if token.text not in self._found:
             self._found[token.text] = None
             try:

@@ -304,3 +304,45 @@ def case_math_is_in_radians() -> float:
     one, far = 1.0, 2000.0
     waves = math.sin(one) + math.cos(math.pi / 3) + math.tan(0.5) + math.atan2(-one, -2) + math.acos(0.25)
     return waves + math.sin(far) + math.sqrt(2) + math.log(10) + math.exp(one) + math.hypot(3, 4) + math.degrees(one)
+
+
+def case_a_large_int_is_divided_by_a_float() -> float:
+    total = 0.0
+    for n in (100003, -100003, 7, -7, 0):
+        for by in (1000.5, -250.25, 60.0):
+            total = total / 2 + n / by + n // by + n % by + by // (n + 1)
+    return total
+
+
+def case_a_large_int_keeps_its_order_among_floats() -> float:
+    n = 100000
+    return min(n, 2.5) + max(-n, 0.25, -1)
+
+
+def case_a_local_is_an_int_until_it_is_given_a_float() -> float:
+    seconds = 90000
+    rest = seconds % 7
+    seconds /= 60
+    if rest:
+        part = 1
+    else:
+        part = 3
+        part /= 2
+    return seconds + log[rest] * 0 + rest + part
+
+
+def tally(seen: list[int] = [0]) -> int:  # noqa: B006
+    seen[0] += 1
+    return seen[0]
+
+
+def case_calls_share_a_default() -> int:
+    return tally() + 10 * tally()
+
+
+def case_enumerate_starts_where_it_is_told() -> int:
+    total, first = 0, 2
+    for at, each in enumerate((4, 5), first):
+        first += 10
+        total += at * each
+    return total + sum(at for at, _ in enumerate(CORNERS, start=1))

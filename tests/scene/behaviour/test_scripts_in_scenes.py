@@ -161,8 +161,13 @@ def test_what_a_script_moves_is_kept_from_batching_and_what_nothing_calls_is_not
         ("assert steps < 2, 'too late'", "too late"),
         ("scene.a.x = math.sqrt(1 - steps)", "negative"),
         ("while steps == 2: items[0] += 1", "step"),
+        ("items[0] = 1000 >> steps * 20", "not to 40"),
+        ("scene.a.x = (1.5 - steps) ** 0.5", "only whole powers"),
+        ("scene.a.x = (2.0 - steps) ** -1", "no negative power"),
+        ("scene.a.x = math.sqrt(steps * 30000)", "does not fit a `float`"),
+        ("scene.a.x = sqrt(steps * 30000)", "does not fit a `float`"),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_what_python_would_raise_stops_the_game_at_its_line(studio, statement, said):
     studio.write({"scripts/s.py": f"import math\nitems = [0, 0]\n\ndef step():\n    {statement}\n"})

@@ -68,6 +68,8 @@ def exp(x: float) -> float:
 
 
 def pow(x: float, y: float) -> float:
+    assert x != 0 or y >= 0, "0 has no negative power"
+    assert x >= 0 or y == floor(y), "a negative number has only whole powers"
     return maths.pow(x, y)
 
 

@@ -134,6 +134,24 @@ def whole_power(a: int, b: int) -> int:
     return result
 
 
+def _left_over(n: int, by: float) -> float:
+    """When `n` is divided toward zero. Both sides may wrap around, and their difference is still exact."""
+    return from_bits((n << 16) - muldiv(n, 1 << 16, bits(by)) * bits(by))
+
+
+def quotient(n: int, by: float) -> float:
+    """`n / by`, for an `n` that need not fit a `float`. Likewise the next two."""
+    return muldiv(n, 1 << 16, bits(by)) + _left_over(n, by) / by
+
+
+def floored_quotient(n: int, by: float) -> float:
+    return muldiv(n, 1 << 16, bits(by)) + _left_over(n, by) // by
+
+
+def remainder(n: int, by: float) -> float:
+    return _left_over(n, by) % by
+
+
 def round_to_even(a: float) -> int:
     return (bits(a) >> 16) + ((bits(a) & 0xFFFF) + (bits(a) >> 16 & 1) > 0x8000)
 
