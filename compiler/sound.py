@@ -21,8 +21,7 @@ from ..scene.sound.nodes import Emitter, Mix, Sound, Take
 from ..specs.target import Target
 from .jobs.runner import Jobs
 from .jobs.sounds import BakeSound
-from .logic import memory_of
-from .logic.linking import link
+from .logic import laid_out
 from .naming import Origins, entry_id, fingerprint
 
 _USUAL_VOICES = 32  # For a target that states none.
@@ -143,7 +142,7 @@ class _Spots:
 
     def __init__(self, scene: Scene) -> None:
         self._scene, self._behaviour = scene, behaviour_of(scene) if scene.has_behaviour else None
-        self._memory = self._behaviour and memory_of(scene, self._behaviour, link(scene, self._behaviour).systems)
+        self._memory = self._behaviour and laid_out(scene)[1]
         self.on = self._memory.symbols[".on"] if self._memory else 0
 
     def of(self, id: str) -> Iterator[list[float]]:

@@ -53,7 +53,9 @@ def priced_costs(root: Branch, images: Mapping[str, int]) -> Costs:
 def fitted_costs(root: Branch, fit: "Fit") -> Costs:
     """With the LODs, texture sizes and formats that the compiler chose."""
     from ...compiler.bake.grid import baked_bytes
+    from ...compiler.budget.charges import behaviour_memory
     from ...compiler.budget.variants import clip_plans
+    from ...compiler.physics.sizes import physics_memory
 
     scene, atlas, shares = fit.legal.scene, fit.legal.atlas, defaultdict[str, _Share](_Share)
     for each, mesh in zip(scene.drawn, fit.meshes, strict=True):
@@ -70,10 +72,11 @@ def fitted_costs(root: Branch, fit: "Fit") -> Costs:
         for node in clip.nodes:
             shares[node].data[clip.digest] = clip.bytes
     sprites = {each.node: each.mem for each in scene.sprites}
-    light: dict[Hashable, int] = {label: size for label, (_, size) in baked_bytes(scene).items()}
+    shared: dict[Hashable, int] = {label: size for label, (_, size) in baked_bytes(scene).items()}
+    shared["behaviour"] = behaviour_memory(scene) + physics_memory(scene)
 
     def share(branch: Branch) -> _Share:
-        own = _Share(data=dict(light)) if branch is root else shares[branch.name]
+        own = _Share(data=dict(shared)) if branch is root else shares[branch.name]
         if branch.name not in sprites:
             return own
         return _Share(branch.tri, branch.draw, own.images, {branch.name: sprites[branch.name]})

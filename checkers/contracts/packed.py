@@ -140,7 +140,7 @@ def _figures(entries: list[Stored], stored: Mapping[str, Stored]) -> dict[str, i
     calls = [*draws["node"][draws["node"] < named].tolist(), *first_copies.values()]
     tex = sum(entry.nbytes for entry in entries if entry.kind == "texture")
     sound = sum(sound_bytes(entry.kind, entry.meta) for entry in entries)
-    physics = sum(simulation_bytes(entry.kind, entry.meta) for entry in entries)
+    behaviour = sum(simulation_bytes(entry.kind, entry.meta) for entry in entries)
     return {
         "tri": int(np.array(triangles, int)[draws["mesh"]] @ lives[draws["node"]]) + sprites["tri"],
         "draw": int(lives[calls].sum()) + sprites["draw"],
@@ -148,7 +148,7 @@ def _figures(entries: list[Stored], stored: Mapping[str, Stored]) -> dict[str, i
         "mem": tex
         + sprites["mem"]
         + sound
-        + physics
+        + behaviour
         + sum(entry.nbytes for entry in entries if entry.kind in IN_MEMORY),
         "size": sum(entry.size for entry in entries),
     }

@@ -33,22 +33,18 @@ def rehearse(run: Run, game: Game, target: Target | None, fitted: Iterable[Fitte
     if len(fits) < len(game.scenes):  # Its faults have been told.
         return findings
     with findings.guard():
-        _assemble_behaviour(fits.values(), target)
+        _check_kept_variables(fits.values())
         if target and not target.planned:
             findings += _last_passes(run, game, target, fits, review)
     return findings
 
 
-def _assemble_behaviour(fits: Iterable[Fit], target: Target | None) -> None:
+def _check_kept_variables(fits: Iterable[Fit]) -> None:
     if scenes := [fit.legal.scene for fit in fits if fit.legal.scene.has_behaviour]:
-        from ...compiler.logic import logic_bytes
         from ...compiler.logic.kept import kept_variables
         from ...scene.behaviour.graph import graph_of
 
         kept_variables(graph_of(scene.module) for scene in scenes)
-        if target is None:  # With one, the budget pass has assembled each.
-            for scene in scenes:
-                logic_bytes(scene)
 
 
 def _verify_pixels(jobs: Jobs, fits: Iterable[Fit]) -> None:

@@ -29,6 +29,7 @@ from ..web.features import behaviour_scripts, player_bytes
 from .accounts import Charge, Offer, SceneBudget, budget_of_scene, problem_of, with_menus
 from .charges import (
     ENTRY_BYTES,
+    behaviour_memory,
     mesh_charge,
     mesh_labels,
     other_charges,
@@ -112,6 +113,7 @@ def fit(
         *sound_charges(sounds.values(), packed),
         Charge(0, [], "tables", (Offer("", {"size": tables}),)),
         Charge(0, [], "player", (Offer("", {"size": player}),)),
+        *([Charge(0, [], "behaviour", (Offer("", {"mem": mem}),))] if (mem := behaviour_memory(scene)) else []),
         *([Charge(0, [], "physics", (Offer("", {"mem": mem}),))] if (mem := physics_memory(scene)) else []),
     ]
     budget, menus = with_menus(budget, charges)
@@ -216,6 +218,8 @@ def as_shipped(fitted: Fit, drawn: Asset) -> Asset:
     }
     sounds = {PACKED / "sounds" / digest: each for digest, each in fitted.sounds.items()}
     decoded = {key: each.mem for key, each in sounds.items()}
+    if machine := behaviour_memory(scene):
+        decoded[PACKED / "behaviour" / home] = machine
     if simulation := physics_memory(scene):
         decoded[PACKED / "physics" / home] = simulation
     if particles := sum(each.mem for each in scene.sprites):

@@ -160,6 +160,16 @@ def behaviour_bytes(scene: Scene) -> int:
     return logic_bytes(scene)
 
 
+def behaviour_memory(scene: Scene) -> int:
+    """The virtual machine's, without that of rigid bodies."""
+    if not scene.has_behaviour:
+        return 0
+    from ..logic import lone_entry
+
+    entry = lone_entry(scene)
+    return 4 * entry.meta["size"] if entry else 0
+
+
 def _drawing_bytes(scene: Scene) -> int:
     """An allowance, because shaders are written only after the budget has been met."""
     # Built-in shapes have one format of vertex, until they are given colours.

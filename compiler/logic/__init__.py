@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import takewhile
 from weakref import WeakKeyDictionary
 
@@ -24,10 +25,9 @@ from ...scene.model import Scene
 from ..naming import fingerprint
 from .kept import MOST_KEPT_BYTES, Kept, kept_variables
 from .layout import layout_of
-from .linking import assemble, link, roots_of
+from .linking import Linked, assemble, link, roots_of
 from .machines import START, STEP
 from .memory import Memory
-from .system import System
 
 _LONE_ENTRIES = WeakKeyDictionary[Scene, Entry | None]()  # A build prices each scene several times.
 
@@ -62,8 +62,7 @@ def behaviour_entry(
     name: str, scene: Scene, behaviour: Behaviour, links: Mapping[str, str], kept: Kept, source: str
 ) -> Entry:
     graph, named = behaviour.graph, _named(behaviour.graph)
-    functions, systems = link(scene, behaviour)
-    memory = memory_of(scene, behaviour, systems)
+    (functions, systems), memory = laid_out(scene)
     symbols = memory.symbols | _sound_symbols(scene, behaviour, memory) | _peeked_symbols(behaviour, memory)
     code, numbers, sites = assemble(functions, roots_of(systems), symbols)
     size = 1 << (len(memory.words) - 1).bit_length()
@@ -130,12 +129,16 @@ def _hosts_touch(scene: Scene, input: Node) -> list[float] | None:
     return list(input.attrs["touch"])
 
 
-def memory_of(scene: Scene, behaviour: Behaviour, systems: Mapping[str, System]) -> Memory:
-    graph = behaviour.graph
+@lru_cache(maxsize=1)  # A patch asks for a scene's behaviour, and at once for its sound.
+def laid_out(scene: Scene) -> tuple[Linked, Memory]:
+    """Of a scene that has behaviour."""
+    behaviour = behaviour_of(scene)
+    assert behaviour
+    graph, linked = behaviour.graph, link(scene, behaviour)
     symbols = {f"#{id}": number for number, id in enumerate(_named(graph))}
     symbols |= {f"#{id}": number for number, id in enumerate(scene.links, 2)}  # 1 is a restart.
     symbols |= {f"#{timer.id} steps": timer_steps(timer) for timer in graph.all("timer")}
-    return Memory(behaviour, systems, symbols)
+    return linked, Memory(behaviour, linked.systems, symbols)
 
 
 def _named(graph: Graph) -> list[str]:

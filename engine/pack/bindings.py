@@ -30,8 +30,10 @@ EXACT = Sampling(magnify="nearest", minify="nearest")  # Integers, depths and fu
 
 
 def simulation_bytes(kind: str, meta: Mapping[str, Any]) -> int:
-    """What the rigid bodies of a `logic` entry count as `mem`."""
-    return int(dict(meta["systems"]).get("physics", {}).get("mem", 0)) if kind == "logic" else 0
+    """What a `logic` entry counts as `mem`: the machine's memory, and that of its rigid bodies."""
+    if kind != "logic":
+        return 0
+    return 4 * int(meta["size"]) + int(dict(meta["systems"]).get("physics", {}).get("mem", 0))
 
 
 def sound_bytes(kind: str, meta: Mapping[str, Any]) -> int:

@@ -96,7 +96,7 @@ class _Sheet:
         return tuple([round(each * self._scale) for each in points])
 
 
-@lru_cache(1024)
+@lru_cache(128)  # The longest panel. Its times keep changing, so a larger cache only fills with stale ones.
 def _lettering(text: str, size: int, anchor: str) -> tuple[Image.Image, tuple[int, int], float]:
     """A mask, where it lies from its anchor, and the text's width. Setting type is most of what a panel costs."""
     font, text = _font(size), visible(text).encode("ascii", "backslashreplace").decode()

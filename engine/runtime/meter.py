@@ -61,7 +61,7 @@ def memory_of(content: Content) -> dict[str, int]:
     tex = sum(texture.blocks.nbytes for texture in {*textures, *content.pages})
     entries = [entry for entry in map(content.get, content.stored.deps) if entry.kind in IN_MEMORY]
     sound = int(content.get(mix).meta["mem"]) if (mix := content.stored.meta.get("mix")) else 0
-    physics = simulation_bytes("logic", content.get(logic).meta) if (logic := content.stored.meta.get("logic")) else 0
+    behaviour = simulation_bytes("logic", content.get(logic).meta) if (logic := content.stored.meta.get("logic")) else 0
     arrays = sum(entry.array(name).nbytes for entry in entries for name in entry.names)
     particles = int(content.stored.meta.get("sprites", {}).get("mem", 0))
-    return {"tex": tex, "mem": tex + particles + sound + physics + arrays}
+    return {"tex": tex, "mem": tex + particles + sound + behaviour + arrays}

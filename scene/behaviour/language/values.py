@@ -5,6 +5,7 @@ In these trees a number may still be a symbol, which the compiler fills in: `.id
 """
 
 from fractions import Fraction
+from functools import lru_cache
 
 from ....engine.pack.bytecode import ONE, Tree, wrapped
 from ..rules import TYPE
@@ -49,6 +50,7 @@ _PYTHON_MENDS = _MENDS | {
 }
 
 
+@lru_cache(maxsize=4096, typed=True)  # A scene's tables say the same few numbers thousands of times.
 def exact(number: float | str) -> Fraction:
     """The decimal as it was typed, and not the float nearest to it."""
     return Fraction(str(number))
@@ -56,11 +58,16 @@ def exact(number: float | str) -> Fraction:
 
 def nearest_whole(number: Fraction) -> int:
     """Halves go away from zero."""
-    return int(number + Fraction(1 if number > 0 else -1, 2))
+    return _nearest(*number.as_integer_ratio())
 
 
 def fixed(number: Fraction) -> int:
-    return nearest_whole(number * ONE)
+    return _nearest(number.numerator * ONE, number.denominator)
+
+
+def _nearest(numerator: int, denominator: int) -> int:
+    size = (2 * abs(numerator) + denominator) // (2 * denominator)
+    return size if numerator > 0 else -size
 
 
 def fits(word: int) -> bool:

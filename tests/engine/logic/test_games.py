@@ -131,6 +131,18 @@ def test_copies_run_alone_are_limited_and_are_drawn(studio):
     assert stage.variables == {"v_count": "2", "v_refused": "2"}
 
 
+def test_the_memory_of_behaviour_counts_as_mem(studio):
+    studio.write({"specs/c.yaml": "kind: contract\ntargets: [tier0]\ncontent: [room.mir]\ntotal: {mem: 200KB}\n"})
+    studio.write({"s.py": "grid = [0] * 100\ndef step(): grid[steps % 9] += 1"})
+    assert studio.scene(logic("s", "script", file="s.py")).me("check").status == 0
+    studio.write({"s.py": "grid = [0] * 60000\ndef step(): grid[steps % 9] += 1"})
+    said = studio.me("check")
+    [checked] = (row["use"] for row in said.one("contract")["usage"] if row["resource"] == "mem")
+    assert (said.status, checked) == (1, 4 * 65536)
+    studio.write({"specs/c.yaml": "kind: contract\ntargets: [tier0]\ncontent: [room.mir]\ntotal: {mem: 1MB}\n"})
+    assert [each["mem"] for each in studio.build().one("build")["scenes"]] == [checked]
+
+
 def test_scenes_keep_only_what_is_kept_and_must_agree_on_it(studio):
     leave = logic("m", "machine", step="v_n += 1; v_sum += v_n; if v_sum == 3 { restart() }; if v_sum == 6 { go(l) }")
     studio.scene(kept(v_sum="int", v_won="bool"), logic("m", "machine", step="v_won = true; end()"), name="last.mir")
