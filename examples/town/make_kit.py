@@ -1,4 +1,4 @@
-"""Draws the kit, and adds it to this project's vault: python make_kit.py"""
+"""Draws the kit into this project's vault, and makes the courier who walks there: python make_kit.py"""
 
 import subprocess
 import sys
@@ -27,6 +27,7 @@ def main() -> None:
         draw_kit(Path(folder))
         me = Path(sys.executable).with_name("me")
         subprocess.run([me, "vault", "add", folder, *PROVENANCE, "--replace"], cwd=TOWN, check=True)
+    subprocess.run([sys.executable, TOWN.with_name("courier") / "make_models.py"], check=True)
 
 
 if __name__ == "__main__":

@@ -111,13 +111,16 @@ def shopfront(model: Model, paint: Paint) -> None:
 
 
 def _gabled(model: Model, paint: Paint, rise: float) -> None:
-    """It does not overhang its gables, so that a neighbour can share the wall."""
     model.add(prism([(-3, 0), (0, rise - 0.1), (3, 0)], -3, 3), paint.plaster)
+    for yaw in (90, 270):
+        with model.at((0, 0, 0), yaw):
+            model.add(disc((0, rise * 0.38, 3.02), 0.42, 8), WHITE)
+            model.add(disc((0, rise * 0.38, 3.04), 0.3, 8), GLASS, foot=0.3)
     rows = [(3.35 * (1 - share), (rise + 0.3) * share - 0.25) for share in np.linspace(0, 1, 5)]
     for (low, bottom), (high, top) in pairwise(rows):
         for side in (-1, 1):
             course = [(low * side, bottom), (low * side, bottom + 0.24), (high * side, top + 0.08)]
-            model.add(prism(course, -3.02, 3.02), paint.tiles, vary=0.2)
+            model.add(prism(course, -3.15, 3.15), paint.tiles, vary=0.2)
     model.add(box((2.1, rise * 0.6, -0.7), (0.6, rise * 0.4 + 0.7, 0.7)), "#eadcc2", foot=0.6)
     model.add(box((2.1, rise + 0.7, -0.7), (0.3, 0.3, 0.3)), IRON)
 
