@@ -46,7 +46,8 @@ class Edits:
     footer: tuple[str, ...] = ()
 
     def is_deleted(self, id: str) -> bool:
-        return _mark(id) in self.deleted
+        """What others need comes back with them."""
+        return _mark(id) in self.deleted and id != ROOT and not id.startswith("paint_")
 
     def merged(self, grown: Units, seed: int) -> Module:
         fresh = {id: nodes for id, nodes in grown.items() if id not in self.kept and not self.is_deleted(id)}

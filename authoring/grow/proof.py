@@ -27,7 +27,7 @@ from ...scene.level.rules import UNDECIDED
 from ...scene.level.scenery import Scenery
 from ...scene.model import Drawn, Scene, corners_of
 from ...specs.contract import Contract
-from ...specs.document import Word
+from ...specs.document import Word, without
 from ...specs.grammar import Grammar
 from ...specs.layout_rules import Rules
 from ...specs.level import Level, Pathway
@@ -108,7 +108,8 @@ def _origin(scene: Scene, id: str) -> tuple[float, float, float]:
 
 def unreached(run: Run, grammar: Grammar, rules: Rules, scene: Scene, start: str, blame: Blame) -> list[Diagnostic]:
     """The scene is judged as a level, for an agent that only walks, so every way has a way back."""
-    table, span = grammar.table, grammar.table.span
+    table, span = without(grammar.table), grammar.table.span
+    table.spans = table.spans | {"geometry": table.spans["size"]}  # Where a level points at its shapes.
     rules = replace(rules, agent=replace(rules.agent, drop=0, jump_height=0, jump_distance=0))
     entry = Spot(start, _origin(scene, start), None, blame(ENTRY))
     goals = [Spot(id, at, 0.1, blame(unit_of(id))) for id, at in goals_of(scene).items()]

@@ -1,0 +1,245 @@
+import re
+import shutil
+
+import numpy as np
+import pytest
+import shapely
+from support.scenes import Studio
+from support.solids import box, glb
+from support.vaults import CC0
+
+from magicengine.authoring.grow.plots import Plot
+from magicengine.authoring.grow.props import Furnisher
+from magicengine.authoring.grow.space import Claim, Space
+from magicengine.mir.reader import load
+from magicengine.specs.layout_rules import agent_of
+
+
+def block(width, height, depth):
+    return box((width, height, depth), (-width / 2, 0, -depth / 2))
+
+
+def doorway(opening):
+    jamb = 1 - opening / 2
+    parts = box((jamb, 3, 0.2), (-1, 0, -0.1)), box((jamb, 3, 0.2), (1 - jamb, 0, -0.1))
+    return np.concatenate([*parts, box((opening, 0.7, 0.2), (-opening / 2, 2.3, -0.1))])
+
+
+PIECES = {
+    "red-wall": (block(2, 3, 0.2), "[wall]", "{set: red}"),
+    "red-door": (block(2, 3, 0.21), "[door]", "{set: red}"),
+    "blue-wall": (block(2, 3, 0.22), "[wall]", "{set: blue}"),
+    "blue-door": (block(2, 3, 0.23), "[door]", "{set: blue}"),
+    "roof": (block(6.4, 1, 6.4), "[roof]", "{size: [6, 1, 6]}"),
+    "doorway": (doorway(1.2), "[doorway]", "{}"),
+    "slit": (doorway(0.5), "[slit]", "{}"),
+    "crate": (block(1, 1, 1), "[crate]", "{}"),
+    "table": (block(1.6, 0.8, 0.9), "[table]", "{}"),
+    "cup": (block(0.1, 0.1, 0.1), "[cup]", "{}"),
+}
+HEAD = "kind: grammar\nrequires: {%s}\nstart: site\n" % ", ".join(
+    f"{tag}: [{tag}]" for tag in ("wall", "door", "roof", "doorway", "slit", "crate", "table", "cup")
+)
+STREET = """size: [24, 16]
+rules:
+  site: {ground: "#80b050", rows: [{size: 6, rule: houses}, road]}
+  houses: {lots: {frontage: [5, 8], lot: house}}
+  house: {building: {storeys: [1, 3], wall: wall, door: door, roof: roof}}
+  road: {ground: "#999999", entry: true, place: [{piece: crate, density: 8, turn: any}]}
+"""
+FLAT = """size: [11, 8]
+rules:
+  site:
+    building:
+      wall: wall
+      door: doorway
+      rooms: [hall, {rule: diner, share: 2, min: [4, 4], from: [hall]}, {rule: store, min: [2.5, 2.5]}]
+  hall: {entry: true}
+  diner: {place: [{piece: table, clear: 1, with: [{piece: cup, at: top, count: 2}, {piece: crate, at: left}]}]}
+  store: {place: [{piece: crate, at: wall, count: [2, 40]}]}
+"""
+
+
+@pytest.fixture(scope="module")
+def vault(tmp_path_factory):
+    maker = Studio(tmp_path_factory.mktemp("kit"))
+    for name, (shape, tags, properties) in PIECES.items():
+        sidecar = f"tags: {tags}\npivot: keep\nproperties: {properties}\n"
+        maker.write({f"kit/{name}.glb": glb(shape), f"kit/{name}.vault.yaml": sidecar})
+    assert maker.me("vault", "add", "kit", *CC0).status == 0
+    return maker.root / "vault"
+
+
+@pytest.fixture
+def grow(studio, vault):
+    shutil.copytree(vault, studio.root / "vault")
+
+    def grow(grammar, *flags, head=HEAD):
+        studio.write({"specs/place.yaml": head + grammar})
+        return studio.me("grow", "place", "-o", "place.mir", *flags)
+
+    return grow
+
+
+@pytest.fixture
+def scene(studio):
+    return studio.root / "place.mir"
+
+
+def nodes_in(scene, pattern=".*"):
+    return {id: node for id, node in load(scene.read_bytes(), "").nodes.items() if re.fullmatch(pattern, id)}
+
+
+def test_a_seed_gives_one_street_and_another_seed_another(grow, studio, scene):
+    result, first = grow(STREET).one("grow"), scene.read_bytes()
+    assert result["buildings"] >= 3 and result["props"] >= 10 and result["reached"] == result["buildings"]
+    for house in nodes_in(scene, "house_[0-9a-f]{6}"):
+        assets = [node.attrs["asset"] for node in nodes_in(scene, rf"{house}_part\d+").values()]
+        assert len({colour for colour in ("red", "blue") if any(colour in asset for asset in assets)}) == 1
+    assert studio.me("check", "place.mir", "--target", "tier0").faults == []
+    scene.unlink()
+    grow(STREET)
+    assert scene.read_bytes() == first
+    assert grow(STREET, "--seed", "2").one("grow")["kept"] == []
+    assert scene.read_bytes() != first
+
+
+def test_the_budget_is_spent_and_never_passed(grow):
+    free = grow(STREET).one("grow")
+    limit = free["tri"] - 150
+    tight = grow(STREET + f"budget: {{tri: {limit}}}\n").one("grow")
+    assert limit - 14 * 12 < tight["tri"] <= limit  # What is left would not buy a storey.
+    assert tight["unaffordable"] and tight["buildings"] == free["buildings"]
+    assert grow(STREET + "budget: {tri: 100}\n").faults == [("grow/over-budget", "house")]
+
+
+def test_a_contract_bounds_it_too(grow, studio):
+    limit = grow(STREET).one("grow")["tri"] - 150
+    studio.write({"specs/phone.yaml": f"kind: contract\ntargets: [tier0]\ntotal: {{tri: {limit}}}\n"})
+    said = grow(STREET + "contract: phone\n")
+    assert said.one("grow")["tri"] <= limit and said.one("contract")["ok"]
+
+
+def test_a_scene_that_fails_a_covering_contract_is_not_written(grow, studio, scene):
+    studio.write({"specs/phone.yaml": "kind: contract\ncontent: ['*.mir']\ntotal: {tri: 50}\n"})
+    assert grow(STREET).status == 1
+    assert not scene.exists() and not (studio.root / "assets").exists()
+
+
+def test_a_crowded_flat_can_be_walked_through_as_a_level(grow, studio, scene):
+    assert grow(FLAT).one("grow")["pieces"]["doorway"] == 3
+    assert [node.attrs["position"][1] for node in nodes_in(scene, "cup_.*").values()] == [0.8, 0.8]
+    points = "{start: {node: grown_entry}, doors: {node: '*_door?'}, table: {node: '*_access1'}}"
+    level = f"kind: level\ngeometry: [place.mir]\npoints: {points}\nentry: start\nsealed: true\n"
+    studio.write({"specs/walk.yaml": level + "pathways: [{from: start, to: doors}, {from: start, to: table}]\n"})
+    assert [route["reachable"] for route in studio.me("check", "specs/walk.yaml").one("level")["routes"]] == [True] * 6
+
+
+def test_streets_and_courtyards(grow):
+    village = """size: [50, 46]
+rules:
+  site: {streets: {widths: [4, 3], block: [18, 28], street: {entry: true}, blocks: court}}
+  court:
+    inset: 1
+    fence: {piece: wall, gate: doorway}
+    lots: {sides: [back, left], facing: in, frontage: [6, 9], depth: 4, lot: {building: {wall: wall, door: door}}}
+"""
+    result = grow(village).one("grow")
+    assert result["pieces"]["doorway"] == 4 and result["buildings"] >= 8
+    assert result["reached"] == result["buildings"] + 8
+
+
+def test_a_doorway_that_is_too_narrow_fails_the_proof(grow, scene):
+    said = grow(FLAT.replace("door: doorway", "door: doorway\n      doorway: slit").replace("[2, 40]", "0"))
+    assert (said.status, said.diagnostics[0]["code"], scene.exists()) == (1, "grow/unreachable", False)
+
+
+def test_the_proof_finds_a_collision_that_placing_let_through(grow, scene, monkeypatch):
+    monkeypatch.setattr(Furnisher, "_is_free", lambda *_: True)
+    said = grow("size: [9, 9]\nrules: {site: {place: [{piece: crate, at: back, count: 8}]}}\n")
+    assert (said.diagnostics[0]["code"], scene.exists()) == ("grow/collision", False)
+
+
+def test_edits_additions_and_deletions_are_kept(grow, scene):
+    grow(STREET)
+    before = nodes_in(scene)
+    raised, gone = list(nodes_in(scene, "crate_[0-9a-f]{6}"))[:2]
+    text = scene.read_text().replace(f"node {raised} :", f"// Mine.\nnode {raised} :")
+    text = re.sub(rf"(?s)node {gone}(_solid)? :.*?\n}}\n", "", text)
+    scene.write_text(text + "\nnode sun : light.directional {}\n")
+    for _ in range(2):
+        assert grow(STREET).one("grow")["kept"] == [raised, "sun"]
+        assert nodes_in(scene).keys() == before.keys() - {gone, f"{gone}_solid"} | {"sun"}
+    assert grow(STREET, "--seed", "5").one("grow")["kept"] == [raised, "sun"]
+    assert nodes_in(scene)[raised].attrs == before[raised].attrs and "// Mine." in scene.read_text()
+    assert grow(STREET, "--force").one("grow")["kept"] == [] and nodes_in(scene) == before
+
+
+def test_it_grows_round_what_was_added(grow, scene):
+    props = grow(STREET).one("grow")["props"]
+    scene.write_text(scene.read_text() + "node statue : shape.box { attrs: { size=[9, 2, 5], position=[6, 0, 4] } }\n")
+    result = grow(STREET).one("grow")
+    assert result["kept"] == ["statue"] and result["props"] > props / 2
+    for crate in nodes_in(scene, "crate_[0-9a-f]{6}").values():
+        x, _, z = crate.attrs["position"]
+        assert abs(x - 6) > 4.99 or abs(z - 4) > 2.99
+
+
+def test_a_scene_that_was_not_grown_is_left_alone(grow, scene):
+    scene.write_text("node mine : group {}\n")
+    assert grow(STREET).status == 2 and scene.read_text() == "node mine : group {}\n"
+
+
+def test_a_gap_stops_only_what_must_be_built(grow):
+    said = grow(STREET, head=HEAD.replace("crate: [crate]", "crate: [barrel]"))
+    assert (said.status, said.faults, said.one("grow")["props"]) == (0, [("grow/gap", "crate")], 0)
+    said = grow(STREET, head=HEAD.replace("roof: [roof]", "roof: [thatch]"))
+    assert (said.status, said.faults) == (1, [("grow/gap", "roof")])
+
+
+def test_a_piece_can_be_found_by_name_scaled_and_turned(grow, scene):
+    head = "kind: grammar\nstart: site\nrequires: {big: {names: ['TAB*'], scale: 2, facing: +x}}\n"
+    grow("size: [9, 9]\nrules: {site: {place: [{piece: big, at: back}]}}\n", head=head)
+    [table] = nodes_in(scene, "big_[0-9a-f]{6}").values()
+    assert (table.attrs["scale"], table.attrs["yaw"]) == (2, 270)
+    assert table.attrs["position"][2] == pytest.approx(-4.5 + 1.6 + 0.01)
+
+
+@pytest.mark.parametrize(
+    ("rules", "status", "fault"),
+    [
+        ("{site: shed, shed: {max: [1, 1], place: [{piece: table}]}}", 1, ("grow/unmet", "shed")),
+        ("{site: {rows: [{size: 30}]}}", 1, ("grow/unmet", "site")),
+        ("{site: a, a: site}", 2, ("grow/endless", "site")),
+        ("{site: {rows: [site, {size: 0.1}], face: left}}", 2, ("grow/endless", "site")),
+        ("{site: hose, house: {}}", 2, ("spec/unknown-name", "hose")),
+        ("{site: {place: [{piece: sofa}]}}", 2, ("spec/unknown-name", "sofa")),
+        ("{site: {rows: [{}], columns: [{}]}}", 2, ("spec/invalid",)),
+        ("{site: {inset: [2, 1]}}", 2, ("spec/invalid",)),
+        ("{site: {weight: 2}}", 2, ("spec/invalid",)),
+        ("{site: {place: [{piece: cup, at: top}]}}", 2, ("spec/invalid",)),
+    ],
+)
+def test_a_bad_grammar_is_named_at_its_line(grow, scene, rules, status, fault):
+    said = grow(f"size: [20, 20]\nrules: {rules}\n")
+    assert (said.status, said.faults, said.diagnostics[0]["line"], scene.exists()) == (status, [fault], 5, False)
+
+
+def test_a_vast_scatter_is_refused_before_it_starts(grow):
+    said = grow("size: [2000, 2000]\nrules: {site: {place: [{piece: cup, density: 2000}]}}\n")
+    assert said.faults == [("grow/endless", "site")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_obstacles_never_part_two_goals(seed):
+    site, chance = Plot(0, 0, 16, 16), np.random.default_rng(seed)
+    space, taken = Space(site, agent_of({})), []
+    goals = shapely.points([(-7, -7), (7, 7), (0, 0), (-7, 6)])
+    for goal in goals:
+        space.add(Claim("goal", goal))
+    for _ in range(150):
+        shape = Plot(*chance.uniform(-8, 8, 2), *chance.uniform(0.3, 3, 2), chance.uniform(0, 90)).shape
+        taken += [shape] if space.try_obstructing(shape) else []
+    free = site.inset(0.4).shape.difference(shapely.union_all(taken).buffer(0.4))
+    assert 20 < len(taken) < 150
+    assert any(shapely.contains(part, goals).all() for part in shapely.get_parts(free))
