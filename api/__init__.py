@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ..report.builds import BuildResult
     from ..report.diagnostic import Diagnostic
     from ..report.fits import FitResult
+    from ..report.growth import GrowResult
     from ..report.layouts import LayoutResult
     from ..report.levels import LevelResult
     from ..report.model import Report
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from ..report.vault import CopyResult, CreditResult, EntryResult, MatchResult
     from ._agent import patch, query
     from ._commands import build, check, fit, inspect, measure, render
-    from ._vault import vault_add, vault_credits, vault_list, vault_search, vault_use
+    from ._vault import grow, vault_add, vault_credits, vault_list, vault_search, vault_use
 
 __all__ = [
     "AdviceResult",
@@ -34,6 +35,7 @@ __all__ = [
     "EntryResult",
     "FitResult",
     "FrameResult",
+    "GrowResult",
     "LayoutResult",
     "LevelResult",
     "MatchResult",
@@ -46,6 +48,7 @@ __all__ = [
     "build",
     "check",
     "fit",
+    "grow",
     "inspect",
     "measure",
     "patch",
@@ -81,6 +84,8 @@ _HOMES = {
     "EntryResult": "..report.vault",
     "MatchResult": "..report.vault",
     "vault_search": "._vault",
+    "GrowResult": "..report.growth",
+    "grow": "._vault",
     "vault_add": "._vault",
     "vault_credits": "._vault",
     "vault_list": "._vault",

@@ -114,6 +114,24 @@ def vault_credits(*, cwd: PathLike | None = None) -> Report:
     return _report(run, lambda: credits(run))
 
 
+def grow(
+    grammar: PathLike,
+    output: PathLike,
+    *,
+    seed: int = 1,
+    targets: str | Iterable[str] = (),
+    force: bool = False,
+    vault: PathLike | None = None,
+    cwd: PathLike | None = None,
+) -> Report:
+    """Does what `me grow` does: a `GrowResult`, if the scene was written."""
+    from ..authoring.grow import grow
+
+    run = _run(cwd, Settings(targets=_texts(targets), force=force))
+    [reference], [scene] = _texts(grammar), _texts(output)
+    return run.report_of(grow.grow(run, vault_of(run.source, vault), reference, seed, _path(run, scene)))
+
+
 def _report(run: Run, job: Callable[[], Findings]) -> Report:
     findings = Findings()
     with findings.guard():

@@ -203,6 +203,11 @@ def test_a_vault_with_a_sidecar_and_a_copy(kept):
     assert kept.me("vault", "use", "sail", "-o", "again", "--as-is", folder="shop").one("copy")["name"] == "sail"
 
 
+def test_a_grammar_and_the_scene_that_it_grew(kept):
+    result = kept.me("grow", "quay", "-o", "quay.mir", folder="shop").one("grow")
+    assert (result["size"], result["kept"], result["props"]) == ([12, 8], ["mast"], 2)  # One sail was deleted by hand.
+
+
 def from_the_future(name, data):
     if name.endswith(".mirb"):
         return data[:8] + bytes([99]) + data[9:]
@@ -248,6 +253,7 @@ def from_the_future(name, data):
         ("shop/sail.vault.yaml", "vault add shop/sail.obj --vault shop/vault"),
         ("shop/assets/vault/sail.glb.provenance", "check shop"),
         ("shop/assets/vault/sail.glb.provenance", "vault use sail --vault shop/vault -o shop/assets/vault --as-is"),
+        ("shop/specs/quay.yaml", "grow shop/specs/quay.yaml -o new.mir"),
         ("forest.placements", "inspect forest.placements"),
         ("fitted/.me-fit.json", "fit -o fitted"),
         ("trace.json", "check scenes/yard.mir --trace trace.json"),

@@ -4,15 +4,16 @@ import shutil
 import numpy as np
 import pytest
 import shapely
-from support.scenes import Studio
-from support.solids import box, glb
-from support.vaults import CC0
 
+from magicengine import api
 from magicengine.authoring.grow.plots import Plot
 from magicengine.authoring.grow.props import Furnisher
 from magicengine.authoring.grow.space import Claim, Space
 from magicengine.mir.reader import load
 from magicengine.specs.layout_rules import agent_of
+from support.scenes import Studio
+from support.solids import box, glb
+from support.vaults import CC0
 
 
 def block(width, height, depth):
@@ -243,3 +244,9 @@ def test_obstacles_never_part_two_goals(seed):
     free = site.inset(0.4).shape.difference(shapely.union_all(taken).buffer(0.4))
     assert 20 < len(taken) < 150
     assert any(shapely.contains(part, goals).all() for part in shapely.get_parts(free))
+
+
+def test_from_python(grow, studio):
+    grow("size: [9, 9]\nrules: {site: {place: [{piece: crate, count: 2}]}}\n")
+    [result] = api.grow("place", studio.root / "other.mir", seed=3, cwd=studio.root).results
+    assert (result.props, result.seed, (studio.root / "other.mir").exists()) == (2, 3, True)
