@@ -37,7 +37,7 @@ def seeds(project: Path, name: str, count: int) -> None:
 
 
 def ten_times(project: Path) -> None:
-    """The same town ten times in a row, against one. Neither has a budget, since a phone's would cut the larger short."""
+    """Ten towns in a row, against one. Neither has a budget, since a phone's would cut the larger short."""
     text = (project / "specs/grammars/town.yaml").read_text()
     text = re.sub(r"(?m)^(budget|contract|size|start):.*\n", "", text)
     figures = []
@@ -49,7 +49,8 @@ def ten_times(project: Path) -> None:
             sys.exit(findings.diagnostics[0].message)
         figures.append((findings.results[0], seconds))
     for result, seconds in figures[1:]:
-        print(f"{result.buildings} buildings, {result.props} props, {result.tri:,} triangles: {seconds:.1f} s")
+        things = f"{result.buildings} buildings and {result.props} props, with no room for {result.unaffordable} more"
+        print(f"{things}, in {result.tri:,} triangles: {seconds:.1f} s")
     print(f"ten times the town takes {figures[2][1] / figures[1][1]:.1f}× the time (the target is at most 12×)")
 
 

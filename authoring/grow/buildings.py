@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ...compiler.logic.baked_solids import faces_of_box
 from ...specs.document import Table
 from ...specs.grammar import SIDES, Grammar
 from .divisions import Part
 from .floor_plans import FloorPlan, Planner
 from .pieces import Piece, Placed, Volume
 from .plots import Chance, Plot, Unmet, ends
-from .site import BOX, Site, Step, Thing
+from .site import Site, Step, Thing
 
 _VIEW = 1.0  # A window needs so much open ground before it.
 _SILL = 1.0  # Furniture that is higher keeps away from windows.
@@ -84,9 +85,10 @@ def _open_up(site: Site, thing: Thing, bay: Plot, panel: Placed | None) -> None:
             site.doorstep(thing, side)
 
 
-def _settle(site: Site, thing: Thing) -> None:
-    """Pays for a thing, and takes the room that its trim needs."""
-    solid = BOX * len(thing.blocks) + sum(panel.piece.cost.get("tri", 0) for panel in thing.meshed)
+def _settle(site: Site, thing: Thing, height: float) -> None:
+    """Pays for a thing that may grow so high, and takes the room that its trim needs."""
+    solid = sum(faces_of_box(block.width, height, block.depth) for block in thing.blocks)
+    solid += sum(panel.piece.cost.get("tri", 0) for panel in thing.meshed)
     site.purse.pay([part.piece for part in thing.parts], solid)
     _take_trim(site, thing.parts)
 
@@ -116,7 +118,7 @@ def fence(site: Site, step: Step) -> Plot:
             thing.parts += filter(None, [panel])
             if bay.is_opening:
                 _open_up(site, thing, bay.plot, panel)
-    _settle(site, thing)
+    _settle(site, thing, thing.height)
     return inside
 
 
@@ -184,7 +186,7 @@ class Building:
             thing.parts.append(roof := self._fitted_roof())
             self._roof = roof
             site.space.take("body", roof.volume(roof.piece.bounds)._replace(high=math.inf))
-        _settle(site, thing)
+        _settle(site, thing, storeys * height)
         for floor in floors[least - 1 :]:
             _take_trim(site, floor)
             site.wish(self._chance.random(), partial(self._raise, floor))

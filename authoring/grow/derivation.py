@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import shapely
 
+from ...compiler.logic.baked_solids import faces_of_box
 from ...report.diagnostic import InputError
 from ...report.words import counted, listed
 from ...specs.document import Table
@@ -22,7 +23,7 @@ from .pieces import Kit, Placed, Volume
 from .plots import Chance, Path, Plot, Unmet
 from .props import Furnisher
 from .rules import ENDLESS, OVER, UNMET
-from .site import Purse, Site, Step, Thing
+from .site import Purse, Site, Step, Thing, edge_height
 from .space import Claim
 
 _PASSES, _DEEPEST = 48, 120
@@ -73,7 +74,7 @@ def _refuse_overspending(grammar: Grammar, site: Site) -> None:
             for thing in site.things.values():
                 own = sum(part.piece.cost.get("tri", 0) for part in thing.parts)
                 costs[thing.step.name] += own if resource == "tri" else len(thing.blocks) + len(thing.boxed)
-            names = [name for name, _ in costs.most_common(3)]
+            names = [name for name, _ in costs.most_common(3)] or ["size"]
             table = grammar.table
             raise InputError(
                 OVER.at(
@@ -93,6 +94,9 @@ class _Pass:
         self._grammar, self._chance = brief.grammar, Chance(str(brief.seed), (), retries)
         width, depth = (round(self._chance.number(side), 1) for side in brief.grammar.table["size"])
         purse = Purse(brief.limits, brief.spent)
+        high = edge_height(brief.agent) + 1
+        frame = [(width, 1, depth), *[(width, high, 1), (depth, high, 1)] * 2]  # The floor and the edges.
+        purse.pay([], sum(faces_of_box(*size) for size in frame))
         self._site = Site(brief.seed, Plot(0, 0, width, depth), brief.agent, brief.kit, purse)
         self._site.edited = brief.edited
         for claim in brief.taken:

@@ -39,11 +39,11 @@ from .nodes import ENTRY, units_of
 from .pieces import Kit, Lacking, scene_path
 from .proof import bodies_of, collisions, goals_of, project_faults, unreached
 from .rules import COLLISION, UNREACHABLE
-from .site import BOX, Site, place_in
+from .site import Site, place_in
 from .space import Claim
 
 _VARIANTS = 4
-_SPARE_SOLIDS = 5 * BOX + 500  # For the floor, the edges, and the scenes that are placed.
+_SPARE_SOLIDS = 500  # For the scenes that are placed.
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ...specs.grammar import SIDES, Grammar
 from ...specs.rules import INVALID
 from .pieces import Placed, scene_path
 from .plots import Plot
-from .site import Site, Thing
+from .site import Site, Thing, edge_height
 
 ROOT, ENTRY, FLOOR, EDGES = "grown", "grown_entry", "grown_floor", "grown_edges"
 _ORIGIN = Plot(0, 0, 0, 0)
@@ -53,7 +53,7 @@ def _frame(grammar: Grammar, site: Site) -> Iterator[list[Node]]:
     yield [Node(ENTRY, "group", attrs={"parent": Name(ROOT)} | _pose(_ORIGIN, site.entry[0], 0))]
     yield list(_block(FLOOR, ROOT, _ORIGIN, plot, -1, 0))
     if table.get("sealed", True):
-        height = agent.height + agent.jump_height + 1
+        height = edge_height(agent)
         walls = (_block(f"{EDGES}_{side}", EDGES, _ORIGIN, plot.facing(side).ahead(1), -1, height) for side in SIDES)
         yield [Node(EDGES, "group", attrs={"parent": Name(ROOT)}), *(node for wall in walls for node in wall)]
     if "soundscape" in table:

@@ -169,3 +169,8 @@ class Site:
 
 def place_in(step: Step) -> Place:
     return place_of(step.rule.span)
+
+
+def edge_height(agent: Agent) -> float:
+    """Of the invisible walls round a site."""
+    return agent.height + agent.jump_height + 1

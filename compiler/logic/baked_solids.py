@@ -1,5 +1,6 @@
 """A scene's solids and shapes as the tables of the library's frames.py and faces.py."""
 
+import math
 from collections import Counter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -86,6 +87,14 @@ def _baked(scene: Scene, behaviour: Behaviour) -> Baked:
 
 def words(numbers: object) -> Array:
     return np.rint(np.asarray(numbers, float) * ONE).astype(np.int64)
+
+
+def faces_of_box(width: float, height: float, depth: float) -> int:
+    """How many of `MOST_FACES` a box takes. Four of its triangles lie across each axis."""
+    sides = (width, height), (height, depth), (depth, width)
+    if max(math.hypot(a, b) for a, b in sides) <= _LONGEST_EDGE:
+        return 12
+    return 4 * len(_shortened(np.array([[(0, 0, 0), (a, 0, 0), (0, b, 0)] for a, b in sides], float)))
 
 
 def _shortened(triangles: Array) -> Array:

@@ -38,9 +38,8 @@ PIECES = {
     "table": (block(1.6, 0.8, 0.9), "[table]", "{}"),
     "cup": (block(0.1, 0.1, 0.1), "[cup]", "{}"),
 }
-HEAD = "kind: grammar\nrequires: {%s}\nstart: site\n" % ", ".join(
-    f"{tag}: [{tag}]" for tag in ("wall", "door", "roof", "doorway", "slit", "crate", "table", "cup")
-)
+TAGS = "wall", "door", "roof", "doorway", "slit", "crate", "table", "cup"
+HEAD = "kind: grammar\nrequires: {" + ", ".join(f"{tag}: [{tag}]" for tag in TAGS) + "}\nstart: site\n"
 STREET = """size: [24, 16]
 rules:
   site: {ground: "#80b050", rows: [{size: 6, rule: houses}, road]}
