@@ -66,6 +66,10 @@ def check_spec(run: Run, spec: Spec) -> Findings:
         from ..specs.grammar import read_grammar
 
         read_grammar(spec)  # Only `me grow` runs it.
+    elif spec.kind == "style":
+        from ..specs.style import read_style
+
+        read_style(spec)  # Only `me style check` draws frames.
     elif spec.kind == "sectors":
         policy_of(spec.table, run.source.name(spec.path))
     elif spec.kind == "game":

@@ -35,6 +35,8 @@ KEYS = {  # Each kind's top-level keys. A test holds these to the schemas.
     "sound": "extends role tags seconds variants seed loudness character parameters signals layers reverb",
     "soundscape": "extends layers",
     "texts": "languages fonts texts",
+    "style": "palette off_palette unused_palette contrast roughness hardness tolerance advisory scenes views "
+    "references",
     "grammar": "extends size start rules requires agent budget contract soundscape sealed scenes",
 }
 _HEAD_BYTES, _MOST_BYTES = 32 << 10, 64 << 20
@@ -52,7 +54,14 @@ _GENERIC_KEYS = {
     "texts",
 }  # Alone, they tell nothing.
 # Their other keys are any game's words.
-_ESSENTIAL = {"grammar": "requires", "layout": "rooms", "level": "geometry", "sound": "layers", "soundscape": "layers"}
+_ESSENTIAL = {
+    "grammar": "requires",
+    "layout": "rooms",
+    "level": "geometry",
+    "sound": "layers",
+    "soundscape": "layers",
+    "style": "off_palette",
+}
 _OTHER_TOOLS_KEYS = {"openapi", "swagger", "asyncapi", "apiVersion"}
 
 _CONTENT = r"\*\.|\w/\*|\.(glb|gltf|fbx|obj|png|jpe?g|webp|ktx2|ogg|wav|mir|tscn)\b"

@@ -32,6 +32,7 @@ KINDS = (
     "sound-role",
     "soundscape",
     "texts",
+    "style",
     "grammar",
 )
 Schema = dict[str, Any]

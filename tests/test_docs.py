@@ -40,6 +40,7 @@ from magicengine.specs.schema import KINDS, schema_for
 from magicengine.specs.sectors import policy_of
 from magicengine.specs.sound import read_sound
 from magicengine.specs.soundscape import read_soundscape
+from magicengine.specs.style import read_style
 from magicengine.specs.target import read_target
 from magicengine.specs.texts import read_texts
 from magicengine.specs.yaml_reader import parse
@@ -63,6 +64,7 @@ READERS = {
     "sound-role": read_role,
     "soundscape": read_soundscape,
     "texts": read_texts,
+    "style": read_style,
     "grammar": read_grammar,
     "sectors": lambda spec: policy_of(spec.table, spec.name),
 }

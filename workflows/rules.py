@@ -10,6 +10,7 @@ _TABLES = (
     "authoring.grow.rules",
     "authoring.rules",
     "authoring.sound.library_rules",
+    "authoring.style.rules",
     "authoring.vault.rules",
     "authoring.vault.search.rules",
     "checkers.budgets.rules",

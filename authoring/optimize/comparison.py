@@ -18,12 +18,8 @@ from ...compiler.budget import Fit
 from ...compiler.constraints import Constraints
 from ...compiler.last_passes import lowered_game, packed_game
 from ...engine.renderer.content import Content, Mesh
-from ...engine.renderer.reference.frame import render_reference
-from ...engine.renderer.renderer import Renderer
 from ...engine.renderer.snapshot import Camera, Snapshot, view_of
-from ...engine.rhi.device import open_device
-from ...engine.rules import NO_OPENGL
-from ...engine.runtime.loading import Resident, content_of, profile_of
+from ...engine.runtime.loading import Resident, content_of
 from ...engine.runtime.orbit import Orbit
 from ...engine.runtime.stage import Stage
 from ...report.agent import Difference, ViewDifference
@@ -32,6 +28,7 @@ from ...scene.game import Game
 from ...specs.target import DEFAULT_TARGET, Target
 from ..agent.document import Document
 from ..rules import SMALL_PICTURE
+from ..stills import stills
 from .trials import SceneTrial, TrialRunner, edited
 
 _WINDOW = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 1.5**2))
@@ -180,16 +177,9 @@ class FrameComparer:
             cameras = known.cameras if known else _cameras(stage.snapshot().camera, stage.snapshot().bounds)
             views = (overdraw(stage.content, stage.snapshot(each), SIZE[0] / SIZE[1]) for each in cameras.values())
             size = _size_for(layers := known.overdraw if known else max(views))
-            try:
-                device = open_device(profile_of(package))
-            except InputError as error:
-                if error.diagnostics[0].code not in (NO_OPENGL.code, "engine/missing-capability"):
-                    raise
-                drawn = (render_reference(stage.content, stage.snapshot(each), *size) for each in cameras.values())
-                return Frames("reference", cameras, [each[..., :3] for each in drawn], layers)
-            with device, Renderer(device, stage.content, size) as renderer:
-                drawn = (renderer.picture(stage.snapshot(each)) for each in cameras.values())
-                return Frames("gl", cameras, [each[..., :3] for each in drawn], layers)
+            with stills(package, stage.content, size) as camera:
+                drawn = [camera.picture(stage.snapshot(each)) for each in cameras.values()]
+                return Frames(camera.backend, cameras, drawn, layers)
 
     def _package(self, document: Document, constraints: Constraints) -> Resident:
         """Of this scene alone, and whether or not it keeps its limits."""

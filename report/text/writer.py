@@ -37,6 +37,7 @@ _TABLES = {
     "entry": "vault:entry_lines",
     "match": "vault:match_lines",
     "copy": "vault:copy_lines",
+    "critique": "styles:critique_lines",
     "credit": "vault:credit_lines",
 }
 _BLOCKS = {
@@ -64,6 +65,7 @@ _BLOCKS = {
     "sound-request": "soundscapes:request_lines",
     "soundscape": "soundscapes:soundscape_lines",
     "status": "status:status_lines",
+    "style": "styles:style_lines",
     "sweep": "gates:sweep_lines",
     "tree": "trees:tree_lines",
 }

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from ...assets.formats import format_of
+from ...authoring.stills import built_in_memory
 from ...checkers.outputs import output_of
 from ...checkers.run import Run
 from ...engine.pack.package import Package, is_package, open_package
@@ -22,7 +23,6 @@ from ...report.findings import Findings
 from ...report.words import listed
 from ...scene.formats import is_scene
 from ...specs.catalog import is_spec_file
-from ...specs.target import DEFAULT_TARGET
 from .rules import BAD_REQUEST
 
 Size = tuple[int, int]
@@ -139,12 +139,12 @@ def opened(
 
 def _built_as_it_is(run: Run, path: Path, variant: str | None) -> tuple[Package | None, Findings]:
     if not _needs_stand_in(run, path):
-        return _built(run, path, run.source.name(path))
+        return built_in_memory(run, path, run.source.name(path))
     from .stand_in import StandIn
 
     stand_in = StandIn(run, path, variant)
     try:
-        package, findings = _built(stand_in.run, stand_in.path, run.source.name(path), stand_in.is_made)
+        package, findings = built_in_memory(stand_in.run, stand_in.path, run.source.name(path), stand_in.is_made)
     except InputError as error:
         raise InputError(*map(stand_in.relocated, error.diagnostics)) from error
     finally:
@@ -159,32 +159,3 @@ def _needs_stand_in(run: Run, path: Path) -> bool:
     if is_spec_file(path):
         return run.catalog.load(path).kind in ("layout", "level")
     return bool((format := format_of(path)) and format.has_nodes)
-
-
-def _built(run: Run, path: Path, name: str, is_alone: bool = False) -> tuple[Package | None, Findings]:
-    from ...checkers.game.build import Built, Scripted, compiled
-    from ...checkers.rules import UNMEASURED
-    from ...checkers.waivers.review import Review
-    from ...compiler.jobs.runner import Jobs
-    from ...compiler.rules import WHICH
-
-    lenient = replace(run.settings, strict=False)  # A warning must not cost the run.
-    with Jobs() as jobs:
-        try:
-            findings = compiled(run.variant(settings=lenient), jobs, path, is_alone=is_alone)
-        except InputError as error:
-            lacks_target = [(each.code, each.file) for each in error.diagnostics] == [(WHICH.code, None)]
-            if run.settings.targets or not lacks_target:
-                raise
-            on_default = run.variant(settings=replace(lenient, targets=(DEFAULT_TARGET,)))
-            findings = compiled(on_default, jobs, path, is_alone=is_alone)
-    # That no file tells the frame time is the very reason for running it.
-    faults = [
-        each for each in findings.diagnostics if (each.code, each.data.get("resource")) != (UNMEASURED.code, "ms")
-    ]
-    kept = Findings(faults, evidence=[*findings.evidence_of(Review), *findings.evidence_of(Scripted)])
-    if built := findings.evidence_of(Built):
-        return Resident(name, built[0].packed.manifest, built[0].packed.files), kept
-    if run.report_of(kept).exit_status == 1:  # A build's results are wanted only if they explain a broken limit.
-        kept.results = findings.results
-    return None, kept

@@ -51,6 +51,17 @@ def render_reference(content: Content, snapshot: Snapshot, width: int, height: i
     return frame.reshape(height, width, 3)
 
 
+def draws_seen(content: Content, snapshot: Snapshot, width: int, height: int) -> np.ndarray:
+    """For each pixel, the row of `snapshot.draws` that is nearest, or -1."""
+    view = view_of(snapshot.camera, width / height, snapshot.bounds)
+    shot = Shot(content, snapshot, view, width, height, Textures(content.environment["anisotropy"]))
+    with np.errstate(all="ignore"):
+        nearest = _nearest(shot, np.arange(len(snapshot.draws)))
+    draws = np.full(len(nearest), -1)
+    draws[nearest < _EMPTY] = shot.draws_of(nearest[nearest < _EMPTY] % (1 << _NUMBER_BITS))
+    return draws.reshape(height, width)
+
+
 def _is_blended(shot: Shot) -> np.ndarray:
     thin = np.array([mesh.mode != "triangles" for mesh in shot.content.meshes], bool)
     clear = np.array([material.alpha == "blend" for material in shot.content.materials], bool)
