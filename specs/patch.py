@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from ..report.diagnostic import Place
@@ -44,6 +45,7 @@ class Patch:
     table: Table
     create: str | None = None  # The kind of a new spec.
     solvers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # Those that are asked for, with options.
+    files: Mapping[Path, bytes] = field(default_factory=dict)  # New ones that `me generate` sends with it.
 
 
 def patch_of_value(value: object) -> Patch:

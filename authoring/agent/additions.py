@@ -14,6 +14,7 @@ from ...project.source import relative, text_of
 from ...project.vault import PROVENANCE
 from ...report.diagnostic import InputError, Place
 from ...scene.formats import is_scene
+from ...scene.recipes import is_recipe
 from ...specs.catalog import is_spec_file
 from ...specs.patch import Edit
 from .receipts import digest_of
@@ -96,4 +97,4 @@ def remove_unused(workspace: Workspace, added: Mapping[str, str]) -> None:
 
 def _may_name_files(workspace: Workspace, path: Path) -> bool:
     is_text = is_scene(path) or is_spec_file(path) or path.suffix.lower() in (".gltf", ".py")
-    return is_text and not path.is_relative_to(workspace.vault().folder)
+    return is_text and not is_recipe(path) and not path.is_relative_to(workspace.vault().folder)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ from .receipts import Receipt, digest_of, land, receipt_of, reverse_of
 from .spec_document import SpecDocument
 from .workspace import DocumentCheck, Workspace
 
-_LOCK = ".magicengine.lock"
+LOCK = ".magicengine.lock"
 _LIMITS_NOTHING_ELSE = ("layout", "level", "gate", "sectors")
 _MEND_FIRST = "This was so before the patch, and no patch can be judged until it is mended."
 
@@ -43,14 +43,14 @@ def patch(workspace: Workspace, given: Patch, dry_run: bool = False) -> Report:
     """One writer at a time in a project, because two patches that each fit a total might not fit it together."""
     refused = PatchResult(given.id, given.file, "refused", undoes=given.undo)
     try:
-        with nullcontext() if dry_run else locked(workspace.root / _LOCK):
+        with nullcontext() if dry_run else locked(workspace.root / LOCK):
             if given.undo and (undone := receipt_of(workspace.root, given.undo)):
                 refused = replace(refused, file=workspace.source().name(workspace.root / undone.file))
             return _first_receipt(workspace, given) or _attempt(workspace, given, dry_run)
     except InputError as error:
         return Report(error.diagnostics, (refused,))
     except OSError as error:
-        return Report((CANNOT_WRITE.at(Place(_LOCK), f"cannot lock the project: {error.strerror}"),), (refused,))
+        return Report((CANNOT_WRITE.at(Place(LOCK), f"cannot lock the project: {error.strerror}"),), (refused,))
 
 
 def _first_receipt(workspace: Workspace, given: Patch) -> Report | None:
@@ -74,7 +74,20 @@ def _revived(stored: Mapping[str, Any]) -> PatchResult:
 
 
 def _attempt(workspace: Workspace, given: Patch, dry_run: bool) -> Report:
-    proposal = proposed(workspace, given)
+    verdict = judged(workspace, given, proposed(workspace, given))
+    return verdict.report if dry_run or not verdict.report.ok else applied(workspace, verdict)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    given: Patch
+    proposal: Proposal
+    report: Report  # As a dry run gives it.
+    standing: Mapping[str, float]  # The faults that there were before.
+
+
+def judged(workspace: Workspace, given: Patch, proposal: Proposal) -> Verdict:
+    """Raises `InputError` if the patch may not even be tried."""
     old, new, added = proposal.old, proposal.new, proposal.added
     remarks = [*sector_faults(workspace, old.path, *added), *_ungranted(workspace, given, proposal), *proposal.remarks]
     if any(each.severity == "error" for each in remarks):
@@ -83,12 +96,17 @@ def _attempt(workspace: Workspace, given: Patch, dry_run: bool) -> Report:
     known = badness_by_fault(before.diagnostics, workspace.cwd, workspace.root)
     result = replace(_result(given, proposal, before, after), added=tuple(map(workspace.source().name, added)))
     if errors := _objections(workspace, proposal, known, before, after):
-        return Report(tuple(_with_edit(error, given) for error in errors), (replace(result, hashes=None),))
-    remarks += _remarks(new.name, before, after)
-    if dry_run:
-        return Report(tuple(remarks), (replace(result, status="would-apply"),))
+        report = Report(tuple(_with_edit(error, given) for error in errors), (replace(result, hashes=None),))
+    else:
+        report = Report((*remarks, *_remarks(new.name, before, after)), (replace(result, status="would-apply"),))
+    return Verdict(given, proposal, report, known)
 
-    result = replace(result, status="applied")
+
+def applied(workspace: Workspace, verdict: Verdict) -> Report:
+    """Writes a patch that was accepted. Its caller has held `LOCK` since before the judgement."""
+    given, proposal = verdict.given, verdict.proposal
+    old, new, added = proposal.old, proposal.new, proposal.added
+    result = replace(verdict.report.results_of(PatchResult)[0], status="applied")
     receipt = Receipt(
         id=given.id,
         digest=given.digest,
@@ -100,7 +118,7 @@ def _attempt(workspace: Workspace, given: Patch, dry_run: bool) -> Report:
         hashes=result.hashes or {},
         written=digest_of(new.data),
         reverse=reverse_of(old.data, new.data),
-        standing=known,
+        standing=verdict.standing,
         result=json.loads(json.dumps(asdict(result))),
         added={path.relative_to(workspace.root).as_posix(): digest_of(data) or "" for path, data in added.items()},
     )
@@ -108,7 +126,7 @@ def _attempt(workspace: Workspace, given: Patch, dry_run: bool) -> Report:
     if given.undo and (undone := receipt_of(workspace.root, given.undo)) and undone.added:
         remove_unused(workspace, undone.added)
     workspace.remember(new)
-    return Report(tuple(remarks), (result,))
+    return replace(verdict.report, results=(result,))
 
 
 def _ungranted(workspace: Workspace, given: Patch, proposal: Proposal) -> list[Diagnostic]:

@@ -14,7 +14,7 @@ from ...scene.formats import is_scene
 from ...specs.patch import Patch
 from ...specs.schema import KINDS
 from ..rules import BAD_EDIT, NO_RECEIPT, STALE, UNREAD, WRONG_FILE
-from .additions import with_vault_copies
+from .additions import only_new, with_vault_copies
 from .document import GRANTS, Document, Loosening
 from .receipts import Receipt, digest_of, receipt_of, reversed_by
 from .scene_document import SceneDocument
@@ -61,7 +61,7 @@ def proposed(workspace: Workspace, patch: Patch) -> Proposal:
             for folder, spelling in new.paths(id):
                 if (folder, spelling) not in known:
                     workspace.inside(spelling, first[id].place(), folder)
-    draft = solved(workspace, patch, Draft(new, copies))
+    draft = solved(workspace, patch, Draft(new, copies | only_new(workspace, patch.files)))
     new = draft.document
     others = [*old.ids, *new.ids] if patch.solvers or patch.create else []
     if not (ids := [id for id in dict.fromkeys([*reversed(first), *others]) if old.saved(id) != new.saved(id)]):

@@ -108,13 +108,13 @@ class Spending:
     """Checks a file. Nodes go by their names alone, as a layout's findings know them, and None is the whole file."""
 
     def __init__(self, document: Document, run: Run) -> None:
-        self._document, self._findings = document, check_document(run, document)
-        self.errors = [each for each in self._findings.diagnostics if each.severity == "error"]
+        self._document, self.findings = document, check_document(run, document)
+        self.errors = [each for each in self.findings.diagnostics if each.severity == "error"]
         self.targets = tuple(
-            dict.fromkeys(each.target for each in own_results(self._findings, document) if each.target)
+            dict.fromkeys(each.target for each in own_results(self.findings, document) if each.target)
         )
         self._cases = [
-            case for case in self._findings.evidence_of(SolvedSceneBudget) if case.budget.path == document.path
+            case for case in self.findings.evidence_of(SolvedSceneBudget) if case.budget.path == document.path
         ]
         self._rooms = self._contract_rooms()
         self._source: Costs = {}
@@ -157,7 +157,7 @@ class Spending:
 
     def _fitted(self, tree: Branch) -> dict[_Occasion, Costs]:
         shipped: dict[_Occasion, Costs] = {}
-        for fitted in fits_of(self._findings.evidence, self._document.path):
+        for fitted in fits_of(self.findings.evidence, self._document.path):
             fit, key = fitted.fit, fitted.case.key
             figures = priced(self._document.name, fitted.asset, fit.constraints.pricing).figures
             whole = {name: figures[name] for name in COSTS}
@@ -166,7 +166,7 @@ class Spending:
 
     def _priced(self, tree: Branch) -> dict[_Occasion, Costs]:
         shipped: dict[_Occasion, Costs] = {}
-        for each in own_results(self._findings, self._document):
+        for each in own_results(self.findings, self._document):
             nodes = priced_costs(tree, {image.name: image.tex for image in each.images})
             whole = {name: getattr(each, name) for name in COSTS}
             shipped[each.target, each.contract] = {**nodes, None: whole}
@@ -174,7 +174,7 @@ class Spending:
 
     def _contract_rooms(self) -> list[tuple[_Occasion, str, Figure]]:
         rooms = []
-        for contract in self._findings.results:
+        for contract in self.findings.results:
             if not isinstance(contract, ContractResult):
                 continue
             # A scene's own level is in its budget, and other levels are not loaded with it.
