@@ -22,7 +22,9 @@ def add_commands(commands: Any) -> None:
     query = command(
         commands, "query", "agent:query", "show nodes, their costs, and what is left to spend", reports=True
     )
-    query.add_argument("file", nargs="?", metavar="FILE", help="a scene, layout or spec; omit it to list them all")
+    query.add_argument(
+        "file", nargs="?", metavar="FILE", help="a scene, spec, model or vault:NAME; omit it to list the files"
+    )
     add_repeated(query, "--id", None, "only nodes with this id, where * is any text; may be repeated")
     add_repeated(query, "--op", None, "only nodes with this op, such as 'light.*'; may be repeated")
     query.add_argument("--under", metavar="ID", help="only this node and its descendants")
@@ -30,6 +32,12 @@ def add_commands(commands: Any) -> None:
     add_targets(query, "show the budget left on this device; the default is the contract's tightest target")
     query.add_argument("--limit", type=whole, default=50, metavar="N", help="nodes on a page (default: %(default)s)")
     query.add_argument("--after", metavar="ID", help="start the page after this node")
+    lookup = query.add_mutually_exclusive_group()
+    lookup.add_argument("--search", metavar="WORDS", help="find files and nodes of the project")
+    lookup.add_argument("--search-reference", metavar="WORDS", help="find ops, keys, functions and rules")
+    lookup.add_argument(
+        "--describe", nargs="+", metavar="TOPIC", help="explain ops, a kind of spec or a function; `topics` lists them"
+    )
 
     patch = command(commands, "patch", "agent:patch", "edit a scene or a layout, if every rule allows it", reports=True)
     what = patch.add_mutually_exclusive_group(required=True)
@@ -59,6 +67,16 @@ def query(args: argparse.Namespace) -> int:
     from .output import emit
 
     selector = Selector(args.id, args.op, args.under, args.over_budget)
+    if args.describe or args.search is not None or args.search_reference is not None:
+        from ..specs.rules import INVALID
+        from ..workflows.lookup import describe, search
+
+        if args.file or args.id or args.op or args.under or args.over_budget:
+            raise INVALID.error(None, "a search or `--describe` takes no file and no selector")
+        if args.describe:
+            return emit(describe(args.describe), args, False)
+        words, where = (args.search_reference, "reference") if args.search is None else (args.search, "project")
+        return emit(search(workspace_of(args), words, where, args.limit), args, False)
     return emit(query(workspace_of(args), args.file, selector, args.targets, args.limit, args.after), args, False)
 
 
@@ -81,7 +99,9 @@ def patch(args: argparse.Namespace) -> int:
 
 
 def _add_mcp(commands: Any) -> None:
-    parser = command(commands, "mcp", "agent:mcp", "serve query, patch and measure to an agent, over standard input")
+    parser = command(
+        commands, "mcp", "agent:mcp", "serve search, query, patch and measure to an agent, over standard input"
+    )
     parser.add_argument("folder", nargs="?", default=".", metavar="FOLDER", help="the project; the default is this one")
     _add_rights(parser)
 

@@ -1,6 +1,6 @@
 """What `query`, `patch`, `generate`, `drift` and `optimize` return."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -28,6 +28,7 @@ class FoundNode:
     cost: Mapping[str, int] | None = None  # In the source files, with all that stands in it.
     left: Mapping[str, Figure] | None = None  # What could still ship here, on the tightest target.
     shipped: tuple[ShippedCost, ...] = ()
+    bounds: Sequence[Sequence[float]] | None = None  # In a scene, the corners of a box in the world round all it draws.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,58 @@ class QueryResult:
     nodes: tuple[FoundNode, ...]
     next: str | None  # Give it as `after` for the next page.
     shipped: tuple[ShippedCost, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PartFacts:
+    index: int
+    name: str
+    parent: int | None
+    tri: int
+    materials: tuple[str, ...]
+    skinned: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ClipFacts:
+    index: int
+    name: str
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class ModelResult:
+    kind: ClassVar[str] = "model"
+    file: str
+    cost: Mapping[str, int]
+    bounds: Sequence[Sequence[float]] | None
+    parts: tuple[PartFacts, ...]
+    next: str | None  # Give it as `after` for more parts.
+    clips: tuple[ClipFacts, ...]
+    variants: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class OpsResult:
+    kind: ClassVar[str] = "ops"
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class TopicResult:
+    kind: ClassVar[str] = "topic"
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class HitResult:
+    """What a search of the project or of the reference found."""
+
+    kind: ClassVar[str] = "hit"
+    where: str  # A file to query, or a topic to describe.
+    id: str | None  # A node of that file, or a key of that topic.
+    text: str
 
 
 @dataclass(frozen=True, slots=True)

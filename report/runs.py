@@ -21,6 +21,9 @@ class FrameResult:
     digest: str | None = None  # Of the state of the game, if the scene has behaviour.
     state: Mapping[str, object] | None = None
     sound: Mapping[str, object] | None = None  # Its `file`, `seconds`, `peak` and `loudness`, if it was written.
+    variables: Mapping[str, object] | None = None  # Of the scene that was drawn.
+    moved: Mapping[str, tuple[float, ...]] | None = None  # Where in the world behaviour has put each of its nodes.
+    hidden: tuple[str, ...] = ()  # The nodes that behaviour has hidden or despawned, and templates.
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,9 @@
 
 import gc
 import io
+import json
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,8 +21,10 @@ from ..report.results import AssetResult
 from ..report.runs import FrameResult
 
 if TYPE_CHECKING:
+    from ..assets.arrays import FlatModel
     from ..engine.runtime.viewpoint import Viewpoint
 
+_THUMBNAIL, _COLUMNS, _GROUND = 384, 5, (205, 212, 220)
 _PLAN_SIDE = 1600  # A plan for print has up to 16 million pixels, which is far more than a model is shown.
 
 
@@ -50,6 +55,53 @@ def _shrunk(png: bytes) -> bytes:
     image.thumbnail((_PLAN_SIDE, _PLAN_SIDE))
     image.save(stream := io.BytesIO(), "PNG")
     return stream.getvalue()
+
+
+def thumbnail_of(model: "FlatModel") -> bytes:
+    from ..authoring.vault.models import thumbnail
+
+    return contact_sheet([("", thumbnail(model, _THUMBNAIL))])
+
+
+def contact_sheet(pictures: Sequence[tuple[str, bytes]]) -> bytes:
+    """Labelled PNGs of one size, in rows. The ground is opaque, since a client may show a clear one in any colour."""
+    from PIL import Image, ImageDraw
+
+    images = [Image.open(io.BytesIO(png)).convert("RGBA") for _, png in pictures]
+    (width, height), columns = images[0].size, min(len(images), _COLUMNS)
+    sheet = Image.new("RGB", (columns * width, math.ceil(len(images) / columns) * height), _GROUND)
+    for number, ((label, _), image) in enumerate(zip(pictures, images, strict=True)):
+        x, y = number % columns * width, number // columns * height
+        sheet.paste(image, (x, y), image)
+        ImageDraw.Draw(sheet).text((x + 4, y + 2), label, "black", font_size=16)
+    sheet.save(stream := io.BytesIO(), "PNG")
+    return stream.getvalue()
+
+
+def played(
+    workspace: Workspace,
+    path: Path,
+    targets: tuple[str, ...],
+    size: tuple[int, int],
+    viewpoint: "Viewpoint",
+    script: Sequence[object],
+    seconds: float | None,
+    seed: int,
+) -> IllustratedReport:
+    """A frame after an input script, as `me render` draws it."""
+    from .play.render import render
+
+    lines = workspace.root / "script"  # As its faults name it.
+    source = workspace.with_files({lines: json.dumps(script, indent=1).encode()}).source()
+    with TemporaryDirectory() as folder:
+        file, run = Path(folder, "frame.png"), Run(source, Settings(targets=targets, cache=True))
+        report = render(run, path, file, size, None, None, seconds, lines, seed, viewpoint)
+        drawn = tuple(replace(frame, file="") for frame in report.results_of(FrameResult))
+        answer = IllustratedReport(
+            replace(report, results=drawn or report.results), file.read_bytes() if drawn else None
+        )
+    gc.collect()
+    return answer
 
 
 def measured(

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 
-from ...assets.formats import is_content
+from ...assets.formats import MODEL_SUFFIXES, is_content
 from ...checkers.content.files import is_private
 from ...checkers.content.tally import priced, pricing_on
 from ...checkers.run import Run, Settings
@@ -18,6 +19,7 @@ from ...report.diagnostic import InputError, Place
 from ...report.model import Report
 from ...scene.formats import is_scene
 from ...specs.catalog import is_spec_file
+from .additions import IN_VAULT
 from .document import Document
 from .spending import Spending
 from .workspace import OutsideProject, Workspace
@@ -49,6 +51,10 @@ def query(
     try:
         if file is None:
             return Report(results=(_files(workspace, limit, after),))
+        if names_model(file):
+            from .parts import model_facts
+
+            return Report(results=(model_facts(workspace, file, min(limit, MOST), after)[0],))
         for target in targets:
             if target.lower().endswith((".yaml", ".yml", ".json")):
                 workspace.inside(target)
@@ -60,19 +66,51 @@ def query(
         ids = _selected(document, selector, spending)
     except InputError as error:
         return Report(error.diagnostics)
-    children = Counter(map(document.parent, document.ids))
+    children, boxes = Counter(map(document.parent, document.ids)), _boxes(run, document)
 
     def found(id: str) -> FoundNode:
         cost = spending.cost(id)
         left = spending.left(id) if cost is not None else None
         hash, fields = document.hash(id) or "", document.fields(id)
-        return FoundNode(id, document.op(id), hash, fields, children[id], cost, left or None, spending.shipped(id))
+        figures = cost, left or None, spending.shipped(id), boxes.get(id)
+        return FoundNode(id, document.op(id), hash, fields, children[id], *figures)
 
     nodes, cursor = _page(map(found, _after(ids, after)), limit)
     whole = spending.cost(None), spending.left(None)
     result = QueryResult(document.name, spending.targets, *whole, len(ids), nodes, cursor, spending.shipped(None))
     errors = spending.errors[:_MOST_FAULTS]
     return Report(tuple(replace(each, severity="warning", _unjudged=False) for each in errors), (result,))
+
+
+def names_model(file: str) -> bool:
+    return file.startswith(IN_VAULT) or (Path(file).suffix.lower() in MODEL_SUFFIXES and not is_scene(Path(file)))
+
+
+def _boxes(run: Run, document: Document) -> dict[str, list[list[float]]]:
+    """In the world, round all that each node and its descendants draw, at rest."""
+    if not is_scene(document.path):
+        return {}
+    import numpy as np
+
+    from ...geometry.matrices import square
+    from ...scene.model import corners_of
+    from ...scene.resolve import resolve
+
+    try:
+        scene = run.library.read(document.path, resolve)
+    except InputError:  # The warnings say why.
+        return {}
+    worlds = square([slot.world for slot in scene.slots]) if scene.slots else []
+    low, high = (np.full((len(scene.slots), 3), end) for end in (np.inf, -np.inf))
+    for each in scene.drawn:
+        corners = (worlds[each.slot] @ corners_of(each))[:3]
+        low[each.slot] = np.minimum(low[each.slot], corners.min(axis=1))
+        high[each.slot] = np.maximum(high[each.slot], corners.max(axis=1))
+    for number, slot in reversed(list(enumerate(scene.slots))):
+        if (above := slot.parent) is not None:
+            low[above], high[above] = np.minimum(low[above], low[number]), np.maximum(high[above], high[number])
+    boxes = np.stack([low, high], axis=1).round(3) + 0
+    return {id: boxes[slot].tolist() for id, slot in scene.slot_of.items() if np.isfinite(boxes[slot]).all()}
 
 
 def _selected(document: Document, selector: Selector, spending: Spending) -> list[str]:
@@ -132,10 +170,12 @@ def _page(nodes: Iterable[FoundNode], limit: int) -> tuple[tuple[FoundNode, ...]
     return tuple(page), None
 
 
-def _files(workspace: Workspace, limit: int, after: str | None) -> QueryResult:
-    """Scenes and specs to edit, and models and images to use in them."""
-    run, kinds = Run(workspace.source()), {}
-    for path in run.finder.find(Glob(workspace.root, "**"), is_private):
+def files_by_kind(workspace: Workspace, run: Run) -> dict[str, str]:
+    """Scenes and specs to edit, and models and images to use in them. A vault's files are found by a search."""
+    kinds, vault = {}, workspace.vault().folder
+    for path in run.finder.find(
+        Glob(workspace.root, "**"), is_private, lambda folder: folder in (vault / "files", vault / "entries")
+    ):
         name = run.source.name(path)
         with suppress(InputError, OutsideProject):
             workspace.inside(name)
@@ -143,9 +183,19 @@ def _files(workspace: Workspace, limit: int, after: str | None) -> QueryResult:
                 kinds[name] = "scene" if is_scene(path) else "asset"
             elif is_spec_file(path):
                 kinds[name] = run.catalog.load(path).kind
+    return kinds
+
+
+def _files(workspace: Workspace, limit: int, after: str | None) -> QueryResult:
+    run, vault = Run(workspace.source()), workspace.vault()
+    kinds = files_by_kind(workspace, run)
+    if records := vault.records():
+        kinds[IN_VAULT] = "vault"
 
     def found(name: str) -> FoundNode:
         cost, fields = None, {}
+        if kinds[name] == "vault":
+            fields["entries"] = len(records)
         if kinds[name] == "asset":
             with suppress(InputError, OutsideProject):  # One bad model must not cost the list of all the others.
                 asset = run.library.measure(workspace.inside(name))

@@ -1,57 +1,73 @@
-"""What a model is told of each tool, and the op table in few enough words for its context."""
+"""What a model is told of each tool."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from typing import Any, ClassVar
+from typing import Any, get_args
 
 from mcp.types import Tool, ToolAnnotations
 
 from ...authoring.agent.query import MOST, PAGE
+from ...authoring.agent.reference import primers
 from ...engine.runtime.viewpoint import SIDES
-from ...mir.ops import BUDGET, OPS, PROVENANCE, Attr, Op
-from ...mir.printer import value_text
-from ...specs.rules import INVALID
+from ...mir.ops import OPS
 from ...specs.schema import schema_for
+from ...specs.vault import Kind
 
 OPS_URI = "magicengine://ops"
-LARGEST_SIDE, MOST_FRAMES = 2048, 600
+LARGEST_SIDE, MOST_FRAMES, MOST_SECONDS = 2048, 600, 600
 
 INSTRUCTIONS = """\
-Edit this game's scenes (.mir) and layouts (.yaml) with these tools, and never by writing files. Start with `query` \
-and no arguments, to list scenes and assets. Then `query` a file, `patch` it, and `measure` it to see the result. A \
-patch lands only if every rule and budget holds. If it is refused, nothing has changed: read each diagnostic's \
-`message` and `help`, and send a better one. Units are metres and degrees, with Y up. Before you write any other file \
-with your own tools, in a project that has an ownership policy, ask `may_write`."""
+Edit this game's scenes (.mir), layouts and levels (.yaml) with these tools, and never by writing files. Start with \
+`query` and no arguments, to list its files. `search` finds ready-made models, and anything in the project. \
+Before you write a kind of node or spec that is new to you, ask `query` to `describe` it. Then `patch` a file, and \
+`measure` it to see the result or to play it. A patch lands only if every rule and budget holds. If it is refused, \
+nothing has changed: read each diagnostic's `message` and `help`, and send a better one. Read the warnings of one that \
+lands too. Units are metres and degrees, with Y up. Before you write any other file with your own tools, in a project \
+that has an ownership policy, ask `may_write`."""
+
+_SEARCH = """\
+Find things by words, best first. In the `vault`: ready-made models, materials, sounds, grammars and features, each \
+with its `name`, `cost`, `extent` in metres and `licence`, and one image of their thumbnails, numbered from 1. A patch \
+places one as `"asset": "vault:NAME"`. A match with a `fitted_cost` is within `max` only in a patch that has `fit`. \
+In the `project`: files, and the nodes of every scene and spec, by id, name, asset or any other text. In the \
+`reference`: ops, attributes, keys, functions and rules, where `where` is what to `describe`."""
 
 _QUERY = """\
-Read the project. With no arguments: its scenes, layouts, specs and assets, with each asset's cost and bounds. With \
-`file`: its nodes, each with `fields` (as a patch spells them), `hash` (which a patch quotes in `read`), `cost` (in \
-the source files, which no limit holds), `shipped` (for each target, the `cost` that limits hold, and what is `left` \
-of them) and `left` (the least of those; negative if over budget). A node must match every selector that is given. If \
-`next` is not null, send it as `after` for more. With `describe` alone: the attributes of ops, to read before adding \
-a node of a kind that the file does not yet show."""
+Read the project, or the reference. With no arguments: its scenes, layouts, specs and assets, with each asset's cost \
+and bounds. With a scene or a spec as `file`: its faults, as warnings, and its nodes, each with `fields` (as a patch \
+spells them), `hash` (which a patch quotes in `read`), `bounds` (its box in the world), `cost` (in the source files, \
+which no limit holds), `shipped` (for each target, the `cost` that limits hold, and what is `left` of them) and `left` \
+(the least of those; negative if over budget). A node must match every selector that is given. If `next` is not null, \
+send it as `after` for more. With a model or `vault:NAME` as `file`: its bounds, parts, clips and thumbnail. With \
+`describe`: the reference, so that you need no manual."""
+
+_DESCRIBE = f"""\
+Topics to explain: ops, such as `mesh.static` or `light.*`; {", ".join(f"`{name}`" for name in primers())}, which say \
+how to write each; the keys of any kind of spec, such as `contract`; `functions`, or one such as `spawn`; the `code` \
+of a diagnostic; or `topics`, for a list."""
 
 _PATCH = f"""\
-Change one scene or layout. All edits land together, or the patch is refused with diagnostics and nothing changes. \
-Give `id`, `file` and `edits`, or `id` and `undo`. Each edit has exactly one of `add`, `set` and `remove`. For each \
-node that is set or removed, `read` needs its `hash`, from `query` or from the last receipt's `hashes`.
+Change or create one scene, layout, level or grammar. It lands whole, or is refused with diagnostics and nothing \
+changes. Give `id` and `file`, with `edits`, `grow`, `fit` or `repair`; or give `id` and `undo`. Each edit has exactly \
+one of `add`, `set` and `remove`. For each node that is set or removed, `read` needs its `hash`, from `query` or from \
+the last receipt's `hashes`.
 In a scene, node ids, choices and quantities are plain strings, and a path starts at the scene's own folder: \
 {{"id": "seat-1", "file": "scenes/room.mir", "read": {{"lamp": "d7b7e5cd031b"}}, "edits": [{{"add": "chair", "op": \
 "mesh.static", "attrs": {{"asset": "../assets/chair.glb", "parent": "hall", "position": [1, 0, 2], "yaw": 90}}}}, \
-{{"set": "lamp", "attrs": {{"intensity": 40}}}}]}}. Adding nodes to a .mir file that does not exist creates it. \
-The ops are {", ".join(OPS)}. `query` with `describe` gives their attributes, and so does the resource {OPS_URI}.
+{{"set": "lamp", "attrs": {{"intensity": 40}}}}]}}. An `asset` of `vault:NAME` copies that entry of the vault into the \
+project. Adding nodes to a .mir file that does not exist creates it. The ops are {", ".join(OPS)}. `query` with \
+`describe` gives their attributes, and so does the resource {OPS_URI}.
 In a layout, an id is a section and a name, and there is no `op`: {{"add": "placements/stool", "attrs": {{"parent": \
-"hall", "size": [0.4, 0.5, 0.4], "position": [1, 0, 2]}}}}. A refusal brings the floor plan, with the faults marked.
-Raising a budget, removing a node that has one, or editing a spec is refused, unless whoever started this server \
-allowed it."""
+"hall", "size": [0.4, 0.5, 0.4], "position": [1, 0, 2]}}}}. A refusal brings the floor plan, with the faults marked. \
+To start a layout, a level or a grammar, `describe` it for an example, and use `create`.
+Raising a budget, removing a node that has one, or changing the rules of a spec is refused, unless whoever started \
+this server allowed it."""
 
 _MEASURE = """\
-See a scene. It is built and run from its own camera, and you get a frame as an image, with what it really cost: \
-triangles, draws, memory and milliseconds, by pass and by node. A scene that breaks its budget does not build, and \
-you get the reasons. A frame or a node that is slower than its limit is an error too, and still has its image. \
-For a layout you get its floor plan, routes and faults, or with a `view` or a `camera`, a frame. \
-It takes seconds, and writes nothing."""
+See a scene, or play it. It is built and run, and you get a frame as an image, with what it really cost: triangles, \
+draws, memory and milliseconds, by pass and by node. The image is from the scene's own camera, or from any `camera` or \
+`view`. A scene that breaks its budget does not build, and you get the reasons. A frame or a node that is slower than \
+its limit is an error too, and still has its image. With `script` or `time`, the game is played instead of timed, and \
+you get its last frame, its `variables`, where nodes have `moved`, and which are `hidden`. For a layout you get its \
+floor plan, routes and faults, or with a `view` or a `camera`, a frame in 3D. It takes seconds, and writes nothing."""
 
 _MAY_WRITE = """\
 Ask whether your sector may change, add or delete some files, before you do. It gives what the commit guard will say: \
@@ -90,6 +106,10 @@ def _edit() -> dict[str, Any]:
     return _object(**{key: _text(rule["description"]) if "$ref" in rule else rule for key, rule in keys.items()})
 
 
+def _of_patch(key: str) -> str:
+    return schema_for("patch")["properties"][key]["description"]
+
+
 _FILE = "From the project's root, as `query` lists it."
 _TARGET = "A device, such as `tier0` or `wechat-android`."
 _REPORT = {
@@ -106,12 +126,35 @@ _READS = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_h
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
 TOOLS = {
+    "search": Tool(
+        name="search",
+        title="Search the vault, the project or the reference",
+        description=_SEARCH,
+        input_schema=_object(
+            words=_text("What to find. In the vault they may be left out, to list what the other arguments allow."),
+            **{"in": {"type": "string", "enum": ["vault", "project", "reference"], "default": "vault"}},
+            limit=_whole(50, 10, "How many results."),
+            max={
+                "type": "object",
+                "additionalProperties": {"type": ["string", "integer"]},
+                "description": 'The most that an entry may cost, such as {"tri": 600, "tex": "1MB"}.',
+            },
+            size=_point("A box in metres, [x, y, z], that an entry must fit in. A match may say that it is `turned`."),
+            as_is=_flag("Only entries that are within `max` with no fitting."),
+            type={"type": "string", "enum": list(get_args(Kind)), "description": "Only entries of this type."},
+            tags=_texts("Only entries that have all of these."),
+            licences=_texts("Only entries that one of these allows, such as `CC0-1.0`."),
+            like=_text(f"A model or a picture that an entry should look like. {_FILE}"),
+        ),
+        output_schema=_REPORT,
+        annotations=_READS,
+    ),
     "query": Tool(
         name="query",
         title="Read nodes and their costs",
         description=_QUERY,
         input_schema=_object(
-            file=_text(f"A scene, a layout or a spec. {_FILE}"),
+            file=_text(f"A scene, a spec, a model, or `vault:NAME`. {_FILE}"),
             ids=_texts("Nodes with these ids, with the materials that they use. `*` stands for any text."),
             ops=_texts("Nodes with these ops, such as `light.*`."),
             under=_text("This node, and all that stands in it."),
@@ -120,21 +163,31 @@ TOOLS = {
             limit=_whole(MOST, PAGE, "Nodes on a page."),
             after=_text("The `next` of the page before."),
             plan=_flag("For a layout: also give its floor plan, as an image."),
-            describe=_texts('Ops whose attributes to explain, such as ["mesh.static", "light.*"], or ["*"] for all.'),
+            describe=_texts(_DESCRIBE),
         ),
         output_schema=_REPORT,
         annotations=_READS,
     ),
     "patch": Tool(
         name="patch",
-        title="Edit a scene or a layout",
+        title="Edit or create a scene, a layout or a level",
         description=_PATCH,
         input_schema=_object(
             "id",
             id=_text("A new name for this operation. Sent again, it gets its first receipt and is not applied twice."),
-            file=_text(f"The scene or layout to edit. {_FILE}"),
+            file=_text(f"The file to edit or create. {_FILE}"),
             read={"type": "object", "additionalProperties": {"type": "string"}, "description": "Hashes, by node id."},
             edits={"type": "array", "items": _edit(), "minItems": 1, "maxItems": 1000},
+            create=_text(_of_patch("create")),
+            grow=_object(
+                "grammar", grammar=_text("Its name or its file."), seed={"type": "integer", "minimum": 0, "default": 1}
+            )
+            | {"description": _of_patch("grow")},
+            fit={
+                "type": ["boolean", "object"],
+                "description": f'{_of_patch("fit")} Each may lose 4%, or as {{"max_error": "10%"}} allows.',
+            },
+            repair=_flag(_of_patch("repair")),
             undo=_text("The `id` of a patch to take back, in place of `file`, `read` and `edits`."),
             dry_run=_flag("Judge it, and give its diff and cost, without landing it."),
         ),
@@ -156,6 +209,26 @@ TOOLS = {
             look_at=_point("The default is the middle of the scene."),
             fov={"type": "number", "minimum": 1, "maximum": 179, "description": "Vertical, in degrees."},
             view={"type": "string", "enum": list(SIDES), "description": "In place of `camera`: shows everything."},
+            script={
+                "type": "array",
+                "items": {"type": "object"},
+                "maxItems": 10_000,
+                "description": 'Inputs to play, at 60 steps a second, such as [{"input": "jump", "at": 10, "hold": 2}, '
+                '{"axis": "move", "value": [1, 0], "at": 0, "hold": 60}]. Each names a node. Describe `input-script`.',
+            },
+            time={
+                "type": "number",
+                "minimum": 0,
+                "maximum": MOST_SECONDS,
+                "description": "Seconds to play. The default is until the script ends.",
+            },
+            seed={
+                "type": "integer",
+                "minimum": 0,
+                "maximum": 2**31 - 1,
+                "default": 0,
+                "description": "Of the game that is played.",
+            },
         ),
         output_schema=_REPORT,
         annotations=_READS,
@@ -171,46 +244,3 @@ TOOLS = {
         annotations=_READS,
     ),
 }
-
-
-@dataclass(frozen=True)
-class OpsResult:
-    kind: ClassVar[str] = "ops"
-    text: str
-
-
-def op_table(patterns: Sequence[str] = ("*",)) -> str:
-    """An attribute that ops share is described under the first of them. Raises `InputError`."""
-    ops = [op for op in OPS.values() if any(fnmatchcase(op.name, pattern) for pattern in patterns)]
-    if not ops:
-        raise INVALID.error(None, f"no op matches {', '.join(patterns)[:200]}", help=f"The ops are {', '.join(OPS)}.")
-    described: set[tuple[str, int]] = set()
-    lines = [line for op in ops for line in _op(op, described)]
-    if any(op.gives == "place" for op in ops):
-        lines += ["budget, of any node that gives a place:", *_attrs(BUDGET)]
-    return "\n".join([*lines, f"provenance, of any node: {', '.join(PROVENANCE)}"])
-
-
-def _op(op: Op, described: set[tuple[str, int]]) -> Iterator[str]:
-    yield f"{op.name} (gives {op.gives}): {op.summary}"
-    if op.inputs:
-        inputs = (
-            f"{i.name} ({' or '.join(i.takes)}){'?' if i.optional else ''}{'…' if i.repeats else ''}" for i in op.inputs
-        )
-        yield f"  inputs: {', '.join(inputs)}"
-    own = {key: attr for key, attr in op.attrs.items() if (key, id(attr)) not in described}
-    described.update((key, id(attr)) for key, attr in own.items())
-    yield from _attrs(own)
-    if shared := [key for key in op.attrs if key not in own]:
-        yield f"  as above: {', '.join(shared)}"
-
-
-def _attrs(attrs: Mapping[str, Attr]) -> Iterator[str]:
-    for key, attr in attrs.items():
-        if attr.required:
-            usual = " (required)"
-        elif attr.default is None:
-            usual = ""
-        else:
-            usual = f" = {value_text(attr.default)}"
-        yield f"  {key}{usual}: {attr.kind.noun}. {attr.meaning}".replace("`", "")

@@ -16,9 +16,11 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from ...authoring.agent.reference import op_table
 from ...authoring.agent.workspace import Workspace
+from ...mir.ops import OPS
 from ...workflows.preview import IllustratedReport
-from .descriptions import INSTRUCTIONS, OPS_URI, TOOLS, op_table
+from .descriptions import INSTRUCTIONS, OPS_URI, TOOLS
 from .tools import answer
 
 _Call = tuple[str, dict[str, Any], Future[IllustratedReport]]
@@ -76,7 +78,7 @@ def _server(submit: Callable[[_Call], None]) -> Server[Any]:
     async def read_resource(context: object, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         if params.uri != OPS_URI:
             raise MCPError(types.INVALID_PARAMS, f"The only resource is {OPS_URI}.")
-        ops = types.TextResourceContents(uri=OPS_URI, mime_type="text/plain", text=op_table())
+        ops = types.TextResourceContents(uri=OPS_URI, mime_type="text/plain", text=op_table(OPS.values()))
         return types.ReadResourceResult(contents=[ops])
 
     return Server(

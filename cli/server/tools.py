@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,26 +13,30 @@ from jsonschema import Draft202012Validator
 from ...assets.formats import MODEL_SUFFIXES
 from ...authoring.agent.patch import patch
 from ...authoring.agent.proposal import proposed
-from ...authoring.agent.query import Selector, query
+from ...authoring.agent.query import Selector, names_model, query
 from ...authoring.agent.workspace import OutsideProject, Workspace
 from ...authoring.rules import OUTSIDE, WRONG_FILE
 from ...checkers.ownership.hooks.may import may
+from ...checkers.run import Run
 from ...engine.runtime.viewpoint import Viewpoint
 from ...project.rules import INTERNAL
+from ...project.source import absolute
 from ...report.agent import PatchResult
 from ...report.diagnostic import InputError, Place
 from ...report.model import Report
+from ...report.vault import MatchResult
 from ...report.words import listed
 from ...scene.formats import is_scene
 from ...specs.catalog import Catalog
 from ...specs.patch import patch_of_value
 from ...specs.rules import INVALID
-from ...workflows.preview import IllustratedReport, floor_plan, is_layout, measured
-from .descriptions import TOOLS, OpsResult, op_table
+from ...workflows.lookup import describe, search
+from ...workflows.preview import IllustratedReport, contact_sheet, floor_plan, is_layout, measured, played, thumbnail_of
+from .descriptions import TOOLS
 
 Arguments = Mapping[str, Any]
 
-_MOST_FAULTS = 10
+_MOST_FAULTS, _MOST_CHANGES = 10, 50
 _CAMERA = ("camera", "look_at", "fov", "view")
 
 
@@ -67,17 +72,52 @@ def _shortened(message: str) -> str:
     return message if len(message) <= 200 else f"{message[:100]}…{message[-100:]}"
 
 
+def _search(workspace: Workspace, given: Arguments) -> IllustratedReport:
+    from ...authoring.vault.search import search as in_vault
+
+    asked = _checked("search", given)
+    words, limit = asked["words"] or "", int(asked["limit"])
+    if asked["in"] != "vault":
+        if filters := [f"`{key}`" for key in given if key not in ("words", "in", "limit") and given[key]]:
+            raise INVALID.error(None, f"only a search of the vault takes {listed(filters, 'or')}")
+        return IllustratedReport(search(workspace, words, asked["in"], limit))
+    wanted = in_vault.Query(
+        words,
+        workspace.inside(asked["like"]) if asked["like"] else None,
+        asked["max"] or {},
+        asked["size"],
+        asked["as_is"],
+        type=asked["type"],
+        tags=asked["tags"] or (),
+        licences=asked["licences"] or (),
+        top=limit,
+    )
+    run, vault = Run(workspace.source()), workspace.vault()
+    report = run.report_of(in_vault.search(run, vault, wanted))
+    pictures = []
+    for number, match in enumerate(report.results_of(MatchResult), 1):
+        with suppress(OSError):  # Placing the entry says what is damaged.
+            if match.thumbnail:
+                pictures.append((str(number), vault.source.read(absolute(vault.source.cwd, match.thumbnail))))
+    return IllustratedReport(report, contact_sheet(pictures) if pictures else None)
+
+
 def _query(workspace: Workspace, given: Arguments) -> IllustratedReport:
     asked = _checked("query", given)
-    described: Any = (OpsResult(op_table(asked["describe"])),) if asked["describe"] else ()
-    if described and not asked["file"]:
-        return IllustratedReport(Report(results=described))
+    described = describe(asked["describe"]) if asked["describe"] else Report()
+    if asked["describe"] and not (asked["file"] and described.ok):
+        return IllustratedReport(described)
+    if asked["file"] and names_model(asked["file"]):
+        from ...authoring.agent.parts import model_facts
+
+        facts, model = model_facts(workspace, asked["file"], int(asked["limit"]), asked["after"])
+        return IllustratedReport(Report(results=(facts, *described.results)), thumbnail_of(model))
     selector = Selector(asked["ids"] or (), asked["ops"] or (), asked["under"], asked["over_budget"])
     if not asked["file"] and (selector != Selector() or asked["plan"]):
         raise INVALID.error(None, "a selector or `plan` needs a `file`", help="A query with no arguments lists them.")
     targets = [asked["target"]] if asked["target"] else []
     report = query(workspace, asked["file"] or None, selector, targets, int(asked["limit"]), asked["after"])
-    report = replace(report, results=report.results + described)
+    report = replace(report, results=report.results + described.results)
     if not (asked["plan"] and report.ok):
         return IllustratedReport(report)
     if not is_layout(document := workspace.document(workspace.inside(asked["file"]))):
@@ -92,9 +132,20 @@ def _patch(workspace: Workspace, given: Arguments) -> IllustratedReport:
     read = patch_of_value({key: value for key, value in given.items() if key != "dry_run"})
     report = patch(workspace, read, dry_run)
     was_judged = any(each.status == "refused" and each.diff for each in report.results_of(PatchResult))
-    if was_judged and is_layout(document := proposed(workspace, read).new):
-        return IllustratedReport(report, floor_plan(workspace, document).png)
+    report = replace(report, results=tuple(map(_brief, report.results_of(PatchResult))))
+    if was_judged and not is_scene(Path(read.file)) and is_layout((proposal := proposed(workspace, read)).new):
+        return IllustratedReport(report, floor_plan(workspace.with_files(proposal.added), proposal.new).png)
     return IllustratedReport(report)
+
+
+def _brief(result: PatchResult) -> PatchResult:
+    """A grown scene has thousands of nodes, which would fill a model's context. Its receipt keeps them all."""
+    if len(result.changes) <= _MOST_CHANGES:
+        return result
+    shown = result.changes[:_MOST_CHANGES]
+    hashes = result.hashes and {change.id: result.hashes[change.id] for change in shown}
+    diff = f"{len(result.changes):,} nodes change. `changes` and `hashes` have the first {_MOST_CHANGES}."
+    return replace(result, changes=shown, hashes=hashes, diff=diff)
 
 
 def _measure(workspace: Workspace, given: Arguments) -> IllustratedReport:
@@ -112,6 +163,10 @@ def _measure(workspace: Workspace, given: Arguments) -> IllustratedReport:
     for target in targets:
         workspace.inside(target)  # A built-in one's name passes, as a file in the root.
     size = int(asked["width"]), int(asked["height"])
+    if asked["script"] is not None or asked["time"] is not None:
+        return played(
+            workspace, path, targets, size, viewpoint, asked["script"] or [], asked["time"], int(asked["seed"])
+        )
     return measured(workspace, path, targets, size, int(asked["frames"]), viewpoint)
 
 
@@ -129,6 +184,7 @@ def _may_write(workspace: Workspace, given: Arguments) -> IllustratedReport:
 
 
 _RUNNERS: dict[str, Callable[[Workspace, Arguments], IllustratedReport]] = {
+    "search": _search,
     "query": _query,
     "patch": _patch,
     "measure": _measure,

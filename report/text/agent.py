@@ -3,7 +3,19 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..agent import DriftResult, GenerateResult, OptimizeResult, PatchResult, QueryResult, ReplayResult, ShippedCost
+from ..agent import (
+    DriftResult,
+    GenerateResult,
+    HitResult,
+    ModelResult,
+    OpsResult,
+    OptimizeResult,
+    PatchResult,
+    QueryResult,
+    ReplayResult,
+    ShippedCost,
+    TopicResult,
+)
 from ..mir import DiffResult
 from ..results import Figure
 from ..words import bare, counted, listed, signed
@@ -30,9 +42,41 @@ def query_lines(result: QueryResult) -> Iterator[Line]:
     for node in result.nodes:
         yield [Span(node.id, "bold"), Span(f" : {node.op}  "), Span(node.hash, "dim")]
         yield from ([Span(f"    {key}: {json.dumps(value, ensure_ascii=False)}")] for key, value in node.fields.items())
+        if node.bounds:
+            yield [Span("    bounds: ", "blue"), Span(_box(node.bounds))]
         yield from _figures("    ", node.cost, node.shipped)
     if result.next:
         yield [Span(f"There are more: add `--after {result.next}`.", "dim")]
+
+
+def _box(bounds: Sequence[Sequence[float]]) -> str:
+    return " to ".join(f"[{', '.join(f'{x:g}' for x in corner)}]" for corner in bounds)
+
+
+def model_lines(result: ModelResult) -> Iterator[Line]:
+    yield [Span(result.file, "bold"), Span(f": {_box(result.bounds)}" if result.bounds else "")]
+    yield from _figures("  ", result.cost, ())
+    for part in result.parts:
+        facts = [] if part.parent is None else [f"in part {part.parent}"]
+        if part.tri:
+            facts += [f"tri {part.tri:,}", *(f"material {name}" for name in part.materials)]
+        if part.skinned:
+            facts.append("skinned")
+        yield [Span(f"  part {part.index} ", "blue"), Span(part.name, "bold"), Span(f"  {', '.join(facts)}".rstrip())]
+    for clip in result.clips:
+        yield [Span(f"  clip {clip.index} ", "blue"), Span(clip.name, "bold"), Span(f"  {clip.seconds:g} s")]
+    yield from ([Span("  variant ", "blue"), Span(name, "bold")] for name in result.variants)
+    if result.next:
+        yield [Span(f"There are more parts: add `--after {result.next}`.", "dim")]
+
+
+def topic_lines(result: OpsResult | TopicResult) -> Iterator[Line]:
+    return ([Span(line)] for line in result.text.splitlines())
+
+
+def hit_lines(results: Sequence[HitResult]) -> Iterator[Line]:
+    for hit in results:
+        yield [Span(hit.where, "bold"), Span(f" {hit.id}" if hit.id else "", "blue"), Span(f": {hit.text}")]
 
 
 def _figures(indent: str, source: Mapping[str, int] | None, shipped: Sequence[ShippedCost]) -> Iterator[Line]:

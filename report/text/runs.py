@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..results import Usage
 from ..runs import FrameResult, NodeCost, PassResult, RunResult
-from ..words import bare, byte_size, counted
+from ..words import bare, byte_size, counted, listed
 from .costs import gauge, title
 from .spans import Line, Span, heading, labelled, left_out, table
 
@@ -19,6 +19,10 @@ def frame_lines(result: FrameResult) -> Iterator[Line]:
     yield title("scene", result.scene, result.target, Span("drawn", "green"), where)
     if state := result.state:
         yield labelled("digest", f"{result.digest} after {counted(int(str(state['steps'])), 'step')}")
+    places = {id: f"[{', '.join(f'{x:g}' for x in at)}]" for id, at in (result.moved or {}).items()}
+    for label, values, word in (("variables", result.variables, "="), ("moved", places, "to")):
+        if values:
+            yield labelled(label, listed([f"{id} {word} {value}" for id, value in values.items()], most=_MOST_NODES))
     if sound := result.sound:
         figures = (f"{sound[key]} {unit}" for key, unit in _HEARD.items() if sound[key] is not None)
         yield labelled("sound", f"{sound['file']}, {sound['seconds']} s, {', '.join(figures) or 'silent'}")

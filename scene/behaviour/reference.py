@@ -129,15 +129,20 @@ def stub() -> str:
     return head + ast.unparse(ast.Module(body, [])).replace("(IntEnum)", "(_IntEnum)") + "\n"
 
 
-def page() -> str:
+def rows_by_subject() -> dict[str, list[tuple[str, str]]]:
+    """Each name's signature, and its meaning."""
     subjects = {"The scene, input and actors": _core()}
     subjects |= {
         Path(module.file.key).stem.replace("ui_", "interface ").replace("_", " ").capitalize(): nodes
         for module, nodes in _Public().by_file.items()
     }
+    return {subject: list(_rows(nodes, "")) for subject, nodes in subjects.items()}
+
+
+def page() -> str:
     text = _INTRODUCTION
-    for subject, nodes in subjects.items():
-        if rows := ["| `{}` | {} |\n".format(*(cell.replace("|", "\\|") for cell in row)) for row in _rows(nodes, "")]:
+    for subject, found in rows_by_subject().items():
+        if rows := ["| `{}` | {} |\n".format(*(cell.replace("|", "\\|") for cell in row)) for row in found]:
             text += f"\n## {subject}\n\n| Name | Meaning |\n|---|---|\n{''.join(rows)}"
     return text
 

@@ -87,6 +87,7 @@ def test_a_model_learns_the_ops_then_edits_retries_and_undoes(root):
     async def conversation(client):
         tools = (await client.list_tools()).tools
         assert {t.name: t.annotations.read_only_hint for t in tools} == {
+            "search": True,
             "query": True,
             "patch": False,
             "measure": True,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from ...checkers.run import Run
 from ...engine.kernel.loop import RATE
@@ -13,7 +13,9 @@ from ...engine.rules import NO_OPENGL
 from ...engine.runtime.game import Game
 from ...engine.runtime.loading import extra_costs, following, profile_of
 from ...engine.runtime.logic.ports import SCREEN
+from ...engine.runtime.logic.saved import VERSION_ID, as_value
 from ...engine.runtime.logic.script import Playback
+from ...engine.runtime.stage import HIDDEN, Stage
 from ...engine.runtime.viewpoint import Viewpoint
 from ...report.diagnostic import InputError
 from ...report.findings import Findings
@@ -76,6 +78,7 @@ def render(
             findings += play_script(game, playback, lines, steps, recorder and recorder.follow)
             state = (game.session.digest(), game.session.snapshot()) if has_logic else (None, None)
             size = shaped_for(lines, steps, size)
+            outcome = _outcome(game)
             content, snapshot = game.stage.content, seen_from(viewpoint, game.stage, size)
             device, fallback = _device(package, backend)
             findings += fallback
@@ -92,8 +95,30 @@ def render(
             heard = recorder and recorder.write()
             write_frame(run, package, file, pixels)
         name, used = run.source.name(file), "gl" if device else "reference"
-        findings.results.append(FrameResult(name, content.name, package.manifest.target, *size, used, *state, heard))
+        findings.results.append(
+            FrameResult(name, content.name, package.manifest.target, *size, used, *state, heard, **outcome)
+        )
     return run.report_of(findings)
+
+
+def _outcome(game: Game) -> dict[str, Any]:
+    """What the play has changed, for whoever cannot tell that from a picture."""
+    if not (compiled := game.session.compiled):
+        return {}
+    stage, memory = game.stage, game.session.memory
+    rows = [actor.row for actor in compiled.actors if not actor.is_copy and stage.content.names[actor.row]]
+    names = [stage.content.names[row] for row in rows]
+    then, now = (
+        each.world_matrices(rows)[:, :, 3].astype(float).round(3) + 0 for each in (Stage(stage.content), stage)
+    )
+    hidden = {entity for entities, _ in stage.world.query(HIDDEN) for entity in entities.tolist()}
+    return {
+        "variables": {id: as_value(type, memory[at]) for id, type, at, _ in compiled.variables if id != VERSION_ID},
+        "moved": {
+            name: tuple(at) for name, was, at in zip(names, then.tolist(), now.tolist(), strict=True) if was != at
+        },
+        "hidden": tuple(name for name, row in zip(names, rows, strict=True) if row in hidden),
+    }
 
 
 def _device(package: Package, backend: Backend | None) -> tuple[Device | None, Findings]:
