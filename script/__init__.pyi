@@ -105,7 +105,7 @@ class Actor:
 
     @property
     def world_position(self) -> Vec3:
-        """`world_x`, `world_y` and `world_z`."""
+        """Where it is in the world, however its ancestors are turned and scaled."""
 
     @property
     def velocity(self) -> Vec3:

@@ -113,6 +113,11 @@ def case_powers() -> float:
     return two**3 + half**2 + two**five + 4**half + 2**10 + two**-1
 
 
+def case_a_whole_power_is_whole() -> int:
+    ten = 10.0
+    return sum(int(ten**n) + int((-ten) ** n) // 2 for n in range(5))
+
+
 def case_comparisons_chain_and_work_the_middle_out_once() -> int:
     reset()
     return (0 < bump() < 2) + 10 * (5 < bump() < bump(100)) + 100 * counter + 1000 * (1 == 1.0 != 2 <= 2)

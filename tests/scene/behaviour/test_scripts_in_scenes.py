@@ -204,3 +204,17 @@ def test_a_check_never_runs_a_script(studio):
     studio.write({"s.py": "open('ran', 'w')"})
     assert studio.scene(box("a"), logic("s", "script", file="s.py")).check().status == 2
     assert not (studio.root / "ran").exists()
+
+
+def test_world_position_follows_turned_and_scaled_ancestors(studio):
+    nodes = (
+        node("room", "group", "position=[10, 0, 0], yaw=90, scale=2"),
+        node("lid", "group", "parent=room, position=[1, 0, 0], rotation=[0.70711, 0, 0, 0.70711]"),
+        node("knob", "shape.box", "parent=lid, position=[0, 1, 0]"),
+    )
+    text = "def step():\n    scene.x, scene.y, scene.z = scene.knob.world_position\n    scene.room.yaw = 0"
+    studio.write({"s.py": text})
+    session = session_of(studio, *nodes, kept(x="fixed", y="fixed", z="fixed"), logic("s", "script", file="s.py"))
+    for where in ([12, 0, -2], [12, 0, 2]):
+        told = after(session, 1)
+        assert [told[axis] for axis in "xyz"] == pytest.approx(where, abs=0.001)

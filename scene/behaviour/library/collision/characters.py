@@ -9,7 +9,7 @@ from magicengine.script import *
 
 from . import faces
 from .faces import NOTHING, actor_of, from_face, gather, height_on, near, near_moving, top_over
-from .frames import LEAP, Node, actors, carried, placed
+from .frames import LEAP, Node, actors, carried, placed, summed_position
 from .solids import within
 
 RATE = 60
@@ -105,7 +105,7 @@ def jump(character: Character, share: float = 1) -> None:
 @public
 def jump_to(character: Character, target: Vec3, rise: float) -> None:
     """Leaps on the arc that rises so far and comes down on `target`, whatever the agent's `jump`."""
-    way = target - character.world_position
+    way = target - summed_position(character)
     rise = max(rise, max(way.y, 0.001))
     character.vy = launch(character.gravity, rise)
     seconds = (character.vy + launch(character.gravity, rise - way.y)) / character.gravity
@@ -124,7 +124,7 @@ def settle_characters() -> None:
         a = cast(Character, each)
         if a.awake and a.vy <= 0:
             a.grounded = True
-            a.rested = a.world_position
+            a.rested = summed_position(a)
             a.sole = a.world_y
             forget_room(a)
             move(a, Vec3())
@@ -148,7 +148,7 @@ def move_characters() -> None:
 
 
 def is_resting(a: Character) -> bool:
-    if not a.is_at_rest or a.wanted != Vec2() or Vec3(a.vx, a.vy, a.vz) != Vec3() or a.rested != a.world_position:
+    if not a.is_at_rest or a.wanted != Vec2() or Vec3(a.vx, a.vy, a.vz) != Vec3() or a.rested != summed_position(a):
         return False
     return not near_moving(a.rested, agents[a.agent].radius + agents[a.agent].height)
 
@@ -160,7 +160,7 @@ def face(a: Character, way: Vec2) -> None:
 
 def step(a: Character) -> None:
     agent = agents[a.agent]
-    at = a.world_position
+    at = summed_position(a)
     if at != a.rested:  # Logic or another system has put it there.
         a.sole += at.y - a.rested.y
         forget_room(a)
@@ -192,7 +192,7 @@ def ride(a: Character) -> None:
         return
     carrier = cast(Node, actors[a.floor - 1])
     if carrier.slot != 0 and not within(a, carrier):
-        way = carried(a.floor, a.world_position)
+        way = carried(a.floor, summed_position(a))
         a.drift = Vec2(way.x, way.z)
         shift(a, 0, way.y)
         a.sole += way.y
@@ -209,7 +209,7 @@ def move(a: Character, way: Vec3) -> None:
     agent = agents[a.agent]
     parts = max(1, max(ceil(Vec2(way.x, way.z).length() / agent.stride), ceil(abs(way.y) / agent.plunge)))
     part = way / parts
-    start = a.world_position
+    start = summed_position(a)
     a.rested = start
     a.is_blocked = False
     a.blocker = None

@@ -99,6 +99,19 @@ def to_own(frame: int, point: Vec3) -> Vec3:
     return projected(placed[frame].duals, point - placed[frame].origin)
 
 
+def summed_position(a: Actor) -> Vec3:
+    """Where it is in the world, if nothing that it stands in is turned or scaled."""
+    return Vec3(a.world_x, a.world_y, a.world_z)
+
+
+def position_in_world(a: Node) -> Vec3:
+    point, a = Vec3(a.x, a.y, a.z), cast(Node, a.parent)
+    while cast(int, a) > SCENE:
+        point = Vec3(a.x, a.y, a.z) + in_parent(a, point)
+        a = cast(Node, a.parent)
+    return point
+
+
 def in_parent(a: Node, v: Vec3) -> Vec3:
     """Scaled and turned, in the order that the players draw it."""
     v = Vec3(v.x * a.scale_x, v.y * a.scale_y, v.z * a.scale_z)
@@ -163,7 +176,7 @@ def frame_of(a: Node) -> Frame:
 def upright_frame(a: Node) -> Frame:
     """A character's, which neither turns nor scales."""
     shape = shapes[a.shape]
-    origin = a.world_position
+    origin = summed_position(a)
     axes = Axes(Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1))
     return Frame(origin, axes, axes, origin + shape.middle - shape.extent, origin + shape.middle + shape.extent)
 
@@ -184,7 +197,7 @@ def place(slot: int) -> None:
         body.pose = pose
         frames[2 * slot] = upright_frame(a) if is_upright else frame_of(a)
     if body.was_there:
-        body.travel = body.travel + a.world_position
+        body.travel = body.travel + summed_position(a)
     else:
         a.slot = slot
         body.actor = a
@@ -199,7 +212,7 @@ def note_departures() -> None:
     for i in range(len(actors)):
         a = cast(Node, actors[i])
         if a.slot != 0:
-            bodies[i + 1].travel = Vec3() - a.world_position
+            bodies[i + 1].travel = Vec3() - summed_position(a)
 
 
 def place_solids() -> None:

@@ -2,6 +2,8 @@
 
 from magicengine.script import *
 
+from ..collision.frames import position_in_world
+
 
 @public
 class Placed(Actor):
@@ -16,8 +18,8 @@ class Placed(Actor):
 
     @property
     def world_position(self) -> Vec3:
-        """`world_x`, `world_y` and `world_z`."""
-        return Vec3(self.world_x, self.world_y, self.world_z)
+        """Where it is in the world, however its ancestors are turned and scaled."""
+        return position_in_world(self)
 
     @property
     def velocity(self) -> Vec3:

@@ -121,6 +121,8 @@ def pow(a: float, b: float) -> float:
     power = _log2(abs(a))
     is_huge = abs(muldiv(power, bits(b), _ONE)) >= 20 << 12
     size = _exp2(sign(power) * sign(b) * (20 << 26) if is_huge else muldiv(power, bits(b), 1 << 16))
+    if b > 0 and (bits(a) | bits(b)) & 0xFFFF == 0 and size < 32767:  # So that `int(10.0 ** n)` is not 999.
+        size = round(size)
     return -size if a < 0 and floor(b) & 1 else size
 
 

@@ -2,6 +2,7 @@
 
 from magicengine.script import *
 
+from ..collision.frames import summed_position
 from ..collision.solids import sweep
 from ..host.axes import Axis, axis
 
@@ -44,7 +45,7 @@ def step() -> None:
     global boom, focus, last_seen, is_settled
     if target is None or not target.alive:
         return
-    feet = target.world_position
+    feet = summed_position(target)
     is_cut = not is_settled or (feet - last_seen).length() > _LEAP
     _turn(Vec3() if is_cut else feet - last_seen)
     right, behind = Vec3(cos(yaw), 0, -sin(yaw)), Vec3(sin(yaw), 0, cos(yaw))
@@ -58,7 +59,7 @@ def step() -> None:
     way = behind * cos(tilt) + Vec3(0, sin(tilt), 0)
     room = room_between(pivot, pivot + way * distance)
     boom = room if is_cut else min(room, boom + (room - boom) * _EASING_OUT + 0.002)
-    CAMERA.position += pivot + way * boom - CAMERA.world_position
+    CAMERA.position += pivot + way * boom - summed_position(CAMERA)
     CAMERA.yaw = yaw
     CAMERA.pitch = -tilt
 
@@ -98,7 +99,7 @@ def camera_follow(actor: Actor) -> None:
     global target, last_seen, is_settled
     is_settled = is_settled and target is not None
     target = actor
-    last_seen = actor.world_position
+    last_seen = summed_position(actor)
 
 
 @public

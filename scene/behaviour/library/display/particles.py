@@ -2,6 +2,8 @@
 
 from magicengine.script import *
 
+from ..collision.frames import summed_position
+
 
 class Emitter(Actor):
     is_emitting: bool
@@ -32,7 +34,7 @@ bursts: list[Burst] = scratch("bursts")
 @public
 def burst(emitter: Actor, count: int = -1) -> None:
     """Has a `particles` node give off so many at once, or with -1, as many as its `burst` says."""
-    ask(Burst(emitter, count, False, emitter.world_position))
+    ask(Burst(emitter, count, False, summed_position(emitter)))
 
 
 @public
@@ -52,7 +54,7 @@ def settle() -> None:
     for i in range(tally[1]):
         asked = bursts[i]
         if not asked.has_point:
-            asked.point = asked.point - asked.emitter.world_position
+            asked.point = asked.point - summed_position(asked.emitter)
 
 
 def clear() -> None:

@@ -4,6 +4,7 @@ from magicengine.script import *
 
 from ..collision.characters import Character, agents
 from ..collision.faces import near_moving
+from ..collision.frames import summed_position
 from ..collision.solids import raycast
 from .corridors import advance, aim, clear, corridors, fill, slide, top
 from .crowd import begin_crowd, crowd_push, is_behind_queue, join_crowd
@@ -94,7 +95,7 @@ def step() -> None:
             _prepare(number, has_changed)
         if walker.keeps_apart:
             radius, queues = navmeshes[walker.navmesh - 1].radius, journeys[number].queues
-            join_crowd(number, walker.world_position, radius, walker.has_arrived, queues, corridors[number].end)
+            join_crowd(number, summed_position(walker), radius, walker.has_arrived, queues, corridors[number].end)
     _search()
     for number in range(len(walkers)):
         if walkers[number].awake and journeys[number].link > 0:
@@ -130,7 +131,7 @@ def _prepare(number: int, gates_changed: bool) -> None:
             _unplace(number)
             return
         walker.destination = walker.quarry.world_position
-    if journey.is_placed and walker.world_position != journey.left_at:
+    if journey.is_placed and summed_position(walker) != journey.left_at:
         _catch_up(number)
     if gates_changed and journey.is_placed and journey.link == 0 and is_locked(corridors[number].triangle):
         _unplace(number)
@@ -144,7 +145,7 @@ def _prepare(number: int, gates_changed: bool) -> None:
 
 def _catch_up(number: int) -> None:
     walker = walkers[number]
-    at, reach = plan(walker.world_position), 2 * navmeshes[walker.navmesh - 1].radius + walker.top_speed * dt
+    at, reach = plan(summed_position(walker)), 2 * navmeshes[walker.navmesh - 1].radius + walker.top_speed * dt
     if journeys[number].link == 0 and at.distance_to(corridors[number].at) < reach:
         slide(number, at)
         if _is_on(walker, corridors[number].at, height_at(corridors[number].triangle, corridors[number].at)):
@@ -155,7 +156,7 @@ def _catch_up(number: int) -> None:
 def _is_on(walker: Walker, at: Vec2, y: float) -> bool:
     mesh = navmeshes[walker.navmesh - 1]
     is_level = abs(walker.world_y - y) <= mesh.step + mesh.height / 8
-    return walker.grounded and is_level and (plan(walker.world_position) - at).length() <= mesh.radius * _SHORT_OF
+    return walker.grounded and is_level and (plan(summed_position(walker)) - at).length() <= mesh.radius * _SHORT_OF
 
 
 def _place(number: int) -> None:
@@ -164,7 +165,7 @@ def _place(number: int) -> None:
     walker.has_arrived = False
     if not walker.grounded:
         return
-    place = nearest(walker.navmesh - 1, walker.world_position, False)
+    place = nearest(walker.navmesh - 1, summed_position(walker), False)
     if not _is_on(walker, plan(place.point), place.point.y):
         _make_for(walker, place.point)
         return
@@ -179,7 +180,7 @@ def _place(number: int) -> None:
 
 def _make_for(walker: Walker, floor: Vec3) -> None:
     """Straight, if it is near, not far up, and has no gap before it."""
-    mesh, feet = navmeshes[walker.navmesh - 1], walker.world_position
+    mesh, feet = navmeshes[walker.navmesh - 1], summed_position(walker)
     offset = (floor - feet).flat()
     heading = (offset if offset.length() > 0.01 else (walker.destination - floor).flat()).normalized()
     ahead = feet + heading * mesh.radius
@@ -202,7 +203,7 @@ def _look_again(number: int) -> None:
             way.end = plan(goal)
             way.is_aimed = False
             return
-    is_pressing = way.depth == 0 or moved > min(goal.distance_to(walker.world_position) / 8, 2)
+    is_pressing = way.depth == 0 or moved > min(goal.distance_to(summed_position(walker)) / 8, 2)
     if (number + steps) % (_LOOK_EVERY if is_pressing else 10 * _LOOK_EVERY) == 0:
         journey.wants_way = True
 
@@ -267,7 +268,7 @@ def touches(walker: Walker, feet: Vec3, point: Vec3, within: float) -> bool:
 
 def _walk(number: int) -> None:
     walker, journey = walkers[number], journeys[number]
-    mesh, feet, start = navmeshes[walker.navmesh - 1], walker.world_position, corridors[number].at
+    mesh, feet, start = navmeshes[walker.navmesh - 1], summed_position(walker), corridors[number].at
     is_there = _is_there(number)
     if is_there and not journey.wants_way and searcher != number:
         walker.has_arrived = not walker.has_no_way and touches(walker, feet, walker.destination, walker.near_enough)
@@ -319,11 +320,11 @@ def _is_there(number: int) -> bool:
         return False
     if (way.end - way.at).length() < 0.01:
         return True
-    is_near = plan(walker.destination - walker.world_position).length() <= walker.near_enough
+    is_near = plan(walker.destination - summed_position(walker)).length() <= walker.near_enough
     return (
         is_near
         and not walker.has_no_way
-        and touches(walker, walker.world_position, walker.destination, walker.near_enough)
+        and touches(walker, summed_position(walker), walker.destination, walker.near_enough)
     )
 
 
@@ -339,7 +340,7 @@ def _mind_progress(number: int) -> None:
 def _sweep(number: int) -> None:
     """Leaves the step to the character, which collides. It goes round what stopped it in the last."""
     walker, journey = walkers[number], journeys[number]
-    at, normal = plan(walker.world_position), plan(walker.blocker_normal)
+    at, normal = plan(summed_position(walker)), plan(walker.blocker_normal)
     if walker.blocker is not None and journey.pace > 0 and normal.dot(corridors[number].at - at) < 0:
         along = Vec2(normal.y, -normal.x)
         if journey.detour == 0:
@@ -368,7 +369,7 @@ def _floor_under(walker: Walker, triangle: int, at: Vec2) -> float:
 def _fly(number: int) -> None:
     """Along a link's own points, as fast as a body that fell from its apex would go."""
     walker, journey, way = walkers[number], journeys[number], corridors[number]
-    link, at = links[journey.link - 1], walker.world_position
+    link, at = links[journey.link - 1], summed_position(walker)
     across = link.across * sqrt(walker.gravity) if link.across > 0 else walker.top_speed
     left = Vec2(max(across, 0.5), sqrt(2 * walker.gravity) * sqrt(max(link.apex - at.y, 0))).length() * dt
     while journey.next_point <= link.last_point and (link_points[journey.next_point] - at).length() <= left:
@@ -388,7 +389,7 @@ def _fly(number: int) -> None:
 
 def _put(number: int, feet: Vec3, is_grounded: bool) -> None:
     walker = walkers[number]
-    moved = feet - walker.world_position
+    moved = feet - summed_position(walker)
     walker.position += moved
     velocity = moved * 60
     if is_grounded and moved != Vec3():  # Smoothed, since the character faces this way, and others jostle it.

@@ -2,6 +2,7 @@
 
 from magicengine.script import *
 
+from ..collision.frames import summed_position
 from .corridors import aim, corridors
 from .journeys import Walker, end_order, journeys, nearest_reached, touches
 from .navmesh import link_points, links, nearest, plan
@@ -17,7 +18,7 @@ def _aim_at(walker: Walker, point: Vec3, quarry: Actor, within: float) -> None:
         if walker.number > 0:
             journeys[walker.number - 1].wants_way = True
     if not walker.is_going or point != walker.destination or within != walker.near_enough:
-        walker.has_arrived = walker.has_arrived and plan(point - walker.world_position).length() <= within
+        walker.has_arrived = walker.has_arrived and plan(point - summed_position(walker)).length() <= within
     walker.is_going = True
     walker.destination = point
     walker.quarry = quarry
@@ -62,7 +63,7 @@ def next_corner(walker: Walker) -> Vec3:
     """Where a walker is heading in a straight line, at the height of its feet. With no order, where it is."""
     number = walker.number - 1
     if number < 0 or not walker.is_going or not journeys[number].is_placed:
-        return walker.world_position
+        return summed_position(walker)
     if journeys[number].link > 0:
         return link_points[links[journeys[number].link - 1].last_point]
     aim(number)
@@ -79,8 +80,8 @@ def nearest_floor(walker: Walker, point: Vec3) -> Vec3:
 def nearest_reachable(walker: Walker, point: Vec3) -> Vec3:
     """The nearest place to a point that a walker can get to now."""
     if walker.navmesh == 0:
-        return walker.world_position
-    return nearest_reached(walker, nearest(walker.navmesh - 1, walker.world_position, False).triangle, point).point
+        return summed_position(walker)
+    return nearest_reached(walker, nearest(walker.navmesh - 1, summed_position(walker), False).triangle, point).point
 
 
 @public

@@ -7,7 +7,7 @@ changed, has the module step, and copies what has moved back to the actors. See 
 from magicengine.script import *
 
 from ..collision.characters import Character
-from ..collision.frames import LEAP, SCENE, Node, pose_hash
+from ..collision.frames import LEAP, SCENE, Node, pose_hash, summed_position
 from .poses import Pose, Quaternion, about, inverse, pose_of, product, rotated
 
 RATE = 60
@@ -314,7 +314,7 @@ def lean(character: Character) -> None:
     if body.physics_row != 0 and facts[body.physics_row - 1].bears:
         # Much more than the body's own weight would shake its joints apart.
         weight = min(PERSON / 4, body.kilograms) * 4 * (abs(body.gravity) / RATE)
-        push_at(body, Vec3(0, -weight, 0), character.world_position)
+        push_at(body, Vec3(0, -weight, 0), summed_position(character))
 
 
 def shove(character: Character, body: Body) -> None:
