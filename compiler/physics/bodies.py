@@ -17,7 +17,8 @@ from ...mir.model import Node
 from ...mir.ops import attr, ids_in
 from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.colliders import carriers
-from ...scene.behaviour.systems.physics import body_parts, ends_of, rest_length
+from ...scene.behaviour.graph import graph_of
+from ...scene.behaviour.systems.physics import THINNEST, body_parts, ends_of, rest_length, thickness
 from ...scene.colliders import placed, rest_frame
 from ...scene.collision import Collision, Shape
 from ...scene.model import Scene
@@ -50,6 +51,7 @@ class Bodies:
 
 
 _made = WeakKeyDictionary[Collision, tuple[set[str], Bodies]]()
+_corners = WeakKeyDictionary[Collision, dict[str, int]]()
 
 
 def bodies_of(scene: Scene, behaviour: Behaviour, collision: Collision) -> Bodies:
@@ -98,6 +100,16 @@ def _bodies(scene: Scene, behaviour: Behaviour, collision: Collision, ends: set[
         for node in by_body.get(id, ())
     ]
     return Bodies(members, [id for id, _ in still], bodies, joints)
+
+
+def hull_corners(scene: Scene, collision: Collision) -> dict[str, int]:
+    """For each rigid body, how many its hull has. A box or a round shape has none, and a flat one is refused."""
+    if collision not in _corners:
+        parts = body_parts(graph_of(scene.module), collision)
+        parts = {id: points for id, points in parts.items() if len(points) and thickness(points) >= THINNEST}
+        colliders = {id: _loose(scene, collision, id, parts[id], _frame(scene, collision, id)) for id in parts}
+        _corners[collision] = {id: len(each.vertices) for id, each in colliders.items()}
+    return _corners[collision]
 
 
 def _members(behaviour: Behaviour, wanted: Mapping[str, object]) -> Iterator[Member]:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 # A little over the true sizes, as tests/engine/physics/test_module.py holds them.
 DEFLATED_BYTES = 880_000
 BROTLI_BYTES = 650_000
-_EMPTY_MEMORY, _BODY_MEMORY, _TRIANGLE_MEMORY = 3_400_000, 12_000, 320  # Measured, in bytes.
+# Measured, in bytes, with the contacts of bodies that touch on all sides, and that cover every triangle.
+_EMPTY_MEMORY, _BODY_MEMORY, _TRIANGLE_MEMORY, _CORNER_MEMORY = 3_400_000, 36_000, 640, 300
 
 
 def module_size(target: Target) -> int:
@@ -23,10 +24,11 @@ def physics_bytes(scene: Scene, target: Target | None) -> int:
 
 
 def physics_memory(scene: Scene) -> int:
-    """The module, and what it holds of a world whose bodies lie in loose heaps."""
+    """The module, and what it holds of a world whose bodies are packed as tightly as they can be."""
     if not (scene.collision and scene.collision.loose):
         return 0
     from ...scene.growth import lives_of
+    from .bodies import hull_corners
 
     collision, lives = scene.collision, lives_of(scene.module)
     bodies = sum(1 + lives.get(id, 0) for id in (*collision.loose, *collision.characters))
@@ -35,4 +37,5 @@ def physics_memory(scene: Scene) -> int:
         for id, each in collision.triangles_by_node().items()
         if id not in collision.loose
     )
-    return _EMPTY_MEMORY + _BODY_MEMORY * bodies + _TRIANGLE_MEMORY * triangles
+    corners = sum(count * (1 + lives.get(id, 0)) for id, count in hull_corners(scene, collision).items())
+    return _EMPTY_MEMORY + _BODY_MEMORY * bodies + _TRIANGLE_MEMORY * triangles + _CORNER_MEMORY * corners

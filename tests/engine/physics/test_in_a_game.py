@@ -112,12 +112,14 @@ def test_a_gate_plays_it(studio):
     assert (said.status, said.faults) == (0, [])
 
 
-def test_a_check_and_a_build_count_about_the_memory_that_a_heap_takes(studio):
-    heap = (body(f"c{n}", f"position=[{n % 5 * 1.1:.1f}, {n // 25}, {n // 5 % 5 * 1.1:.1f}]") for n in range(100))
-    studio.write({"specs/c.yaml": "kind: contract\ntargets: [tier0]\ncontent: [room.mir]\ntotal: {mem: 10MB}\n"})
+@pytest.mark.parametrize("op, shape", [("shape.box", ""), ("shape.sphere", ", scale=[1, 1.1, 1]")])
+def test_a_check_and_a_build_count_the_memory_that_a_tight_heap_takes(studio, op, shape):
+    places = (f"position={[n % 5, n // 25, n // 5 % 5]}{shape}" for n in range(100))
+    heap = (body(f"c{n}", place, op=op) for n, place in enumerate(places))
+    studio.write({"specs/c.yaml": "kind: contract\ntargets: [tier0]\ncontent: [room.mir]\ntotal: {mem: 40MB}\n"})
     (built,) = studio.scene(FLOOR, *heap).build().one("build")["scenes"]
     (checked,) = (row["use"] for row in studio.me("check").one("contract")["usage"] if row["resource"] == "mem")
     session = Session(open_package(studio.root / "out", "out"))
-    after(session, 30)
+    after(session, 10)
     used = session.drivers["physics"].world.memory_bytes + len(module_bytes())
-    assert used <= built["mem"] == checked <= 1.25 * used
+    assert used <= built["mem"] == checked <= 1.5 * used
