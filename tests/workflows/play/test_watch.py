@@ -16,7 +16,8 @@ from magicengine.workflows.play.requests import PlayRequest, opened
 from support.logic import after, in_javascript, kept, logic, session_of
 from support.pages import Visits, chromium
 from support.recording import RecordingBackend
-from support.scenes import box, link
+from support.scenes import box, link, node
+from support.walking import solid, walker
 
 from .test_window import logged, playing
 
@@ -93,6 +94,37 @@ def test_an_edited_script_is_patched_in_and_the_game_goes_on(studio, monkeypatch
         assert all(package.get(entry.id).fingerprint == entry.fingerprint for _, [entry] in patches)
         player.swap(package)
         assert after(player.game.session, 1)["seen"] == 7 + 1023
+
+
+def test_a_walker_its_camera_and_its_particles_go_on_through_an_edit(studio, monkeypatch):
+    monkeypatch.chdir(studio.root)
+    script = """from magicengine.script import *
+
+def step() -> None:
+    scene.seen = round(100 * scene.view.position.distance_to(scene.guard.position))
+    if steps % 20 == 0:
+        burst(scene.dust)
+"""
+    studio.write({"scripts/rules.py": script})
+    studio.scene(
+        *ROOM[3:],
+        solid("floor", -8, 8, -1, 0, -6, 6) + solid("wall", -0.2, 0.2, 0, 3, -6, 2),
+        walker("guard", (-4, 0, -3), start="go_to(self, Vec3(4, 0, -3))"),
+        node("view", "camera") + logic("rig", "camera", "target=guard, distance=3"),
+        node("dust", "particles", "parent=guard, burst=5, life=0.9"),
+    )
+    with watching(studio) as (rebuilder, player):
+        for _ in range(50):
+            player.game.step()
+        before = player.game.session.snapshot()
+        studio.write({"scripts/rules.py": script + "\nclass Tame(Actor):\n    tricks: int = 1\n"})
+        player.patch(*next_made(rebuilder))
+        player.game.step()
+        assert player.game.session.snapshot()["seen"] == pytest.approx(before["seen"], abs=10)
+        for _ in range(20):
+            player.game.step()
+        assert len(player.game.stage.snapshot().particles.rows) == 5
+        assert not before["guard_arrived"] and after(player.game.session, 150)["guard_arrived"]
 
 
 def test_a_script_that_moves_what_was_joined_takes_a_build(studio, monkeypatch):
