@@ -10,7 +10,7 @@ from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.python.runtime import library
 from ...scene.model import Scene
 from ..naming import fingerprint
-from .memory import Memory
+from .memory import RECORD, Memory
 from .system import System
 
 # An edit to these keeps the state. Any other starts the scene again.
@@ -42,7 +42,9 @@ def layout_of(
 def _kinds(behaviour: Behaviour, systems: Mapping[str, System]) -> dict[str, str]:
     graph = behaviour.graph
     kinds = library().findings.kinds | behaviour.findings.kinds
-    kinds |= {".ground": ADDRESS, "OTHER": ADDRESS, "RUNNING": STATE}
+    # Several files of the library declare these, and which have been read must not change a layout.
+    kinds |= {f".{name}": "i" for name in (*RECORD, *(systems["space"].fields if "space" in systems else ()))}
+    kinds |= dict.fromkeys((".ground", "OTHER", "BODIES", "SOLIDS", "MOVERS"), ADDRESS) | {"RUNNING": STATE}
     kinds |= {f".{id} state": STATE for id, machine in graph.machines.items() if machine.states}
     for node in graph.all("var"):
         kinds |= dict.fromkeys((f"${node.id}", f".own {node.id}"), _KINDS[node.attrs["type"]])

@@ -9,7 +9,6 @@ from ...engine.pack.bytecode import NAMES, Function, Site, Tree, instructions_in
 from ...scene.behaviour.check import Behaviour
 from ...scene.behaviour.python.runtime import library
 from ...scene.model import Scene
-from .library import library_functions
 from .machines import START, STEP, scene_functions
 from .memory import RECORD
 from .system import Build, System
@@ -29,7 +28,7 @@ def link(scene: Scene, behaviour: Behaviour) -> Linked:
     systems: dict[str, System] = {}
     while True:
         systems = {name: systems[name] for name in SYSTEMS if name in systems}
-        functions = library_functions() | dict(behaviour.scripts)
+        functions = dict(behaviour.scripts)
         for system in systems.values():
             functions |= system.functions
         functions |= scene_functions(behaviour, [call for system in systems.values() for call in system.calls])

@@ -11,7 +11,6 @@ from ...scene.behaviour.language.cues import only_cues
 from ...scene.behaviour.language.trees import const, joined
 from ...scene.behaviour.language.values import SELF
 from ...scene.behaviour.scripts import script_name
-from .library import each_of
 from .system import Call, Phase
 
 START, STEP = "the start", "a step"
@@ -85,7 +84,8 @@ class _Parts:
     def for_each(self, *body: Tree) -> list[Tree]:
         if not self._machine.actors:
             return [("set", 0, const("SCENE")), *body]
-        return [each_of(f"running {self._id}", 0, [_if(_AWAKE, *body)])]
+        actors, fetch = f"running {self._id}", ("set", 0, ("field", SELF, 0))
+        return [("for", 0, const(actors), const(f"{actors} end"), 1, [fetch, _if(_AWAKE, *body)])]
 
     def begin(self) -> list[Tree]:
         first = next((state for state in self._machine.states if attr(state, "initial")), None)

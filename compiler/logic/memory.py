@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.pack.bytecode import ONE, SHOWN, wrapped
+from ...engine.pack.bytecode import SHOWN, wrapped
 from ...mir.model import Node
 from ...mir.ops import attr
 from ...scene.behaviour.check import Behaviour
@@ -24,11 +24,7 @@ RECORD = (
 )
 _MACHINE = ("state", "since")  # What a machine keeps in each actor.
 _KINDS = {"solid": 1, "one_way": 2, "mover": 3, "trigger": 4}
-_CONSTANTS = {
-    **{"RATE": RATE, "FAR": 1 << 30, "SOLID": _KINDS["solid"], "MOVER": _KINDS["mover"]},
-    **{".word": 0, ".remaining": 0, ".length": 1, ".fired": 2},
-    "SKIN": ONE // 64,  # Boxes that overlap by less are side by side, so that rounding opens no seam.
-}
+_CONSTANTS = {"RATE": RATE, "SOLID": _KINDS["solid"], "MOVER": _KINDS["mover"]}
 
 
 class Record(NamedTuple):

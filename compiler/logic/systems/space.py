@@ -1,29 +1,13 @@
 """The third dimension of an actor's record, for scenes whose code names it."""
 
 from ....engine.pack.bytecode import ONE, wrapped
+from ....scene.behaviour.python.runtime import library
 from ....scene.behaviour.structure import actor_start
-from ..library import lowered
 from . import Build, System
 
 # `turn` is a quaternion, which applies after `roll`, `pitch` and `yaw`. A `driven` actor is moved by another system.
 _FIELDS = {name: [0] for name in ("pitch", "turn_x", "turn_y", "turn_z", "turn_w", "vz", "world_z", "driven")}
 _FIELDS["turn_w"] = [ONE]
-_CODE = {
-    "set_z(a, z)": """
-        let dz = z - a.z
-        a.z = z
-        for each in records(a, a + a.span) { each.world_z += dz }
-    """,
-    "glide()": """
-        for a in records(SCENE, END) {
-            if a.awake and not a.driven {
-                if a.gravity { a.vy -= a.gravity / RATE }
-                if (a.vx or a.vy) and a.body != MOVER { shift(a, a.vx / RATE, a.vy / RATE) }
-                if a.vz { set_z(a, a.z + a.vz / RATE) }
-            }
-        }
-    """,
-}
 
 
 def system_of(build: Build) -> System | None:
@@ -35,5 +19,5 @@ def system_of(build: Build) -> System | None:
     return System(
         fields=_FIELDS,
         starts={id: {"world_z": [depths[id]]} for id in build.behaviour.cast},
-        functions=lowered(_CODE),
+        functions={name: library().linked(f"depth.{name}") for name in ("set_z", "glide")},
     )

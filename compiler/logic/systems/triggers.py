@@ -2,7 +2,7 @@
 
 from ....engine.pack.bytecode import Function
 from ....scene.behaviour.language.values import const
-from ..library import library_functions
+from ....scene.behaviour.python.runtime import library
 from . import Build, Call, System
 
 _QUESTIONS = ("touching", "entered", "exited")  # As the library's `ask` numbers them.
@@ -17,7 +17,7 @@ def system_of(build: Build) -> System | None:
         arguments = ("get", 0), ("get", 1)
         answer = ("call", "triggers.ask", *arguments, const(number))
         if build.behaviour.graph.bodies:
-            functions[f"{name} flat"] = library_functions()[name]
+            functions[f"{name} flat"] = library().linked(name)
             answer = ("or", ("call", f"{name} flat", *arguments), answer)
         functions[name] = Function(2, 2, [("return", answer)])
     return System(functions=functions, calls=[Call("after motion", "frames.place_sensors")])

@@ -21,6 +21,7 @@ from .types import (
     NodeNumber,
     NodePointer,
     Record,
+    Role,
     Type,
     Typed,
     from_words,
@@ -154,7 +155,8 @@ def _of_actor(scope: Scope, owner: Typed, token: Token) -> Target:
         scope.changes(actor)
     is_known = (actor == SELF and not token.is_library) or (actor[0] == "const" and actor[1] != 0)
     held = present(scope, actor if is_known else scope.kept(actor, token), token)
-    guard = None if is_known or token.is_users else held
+    is_sure = is_known or token.is_users or (isinstance(owner.type, Role) and owner.type.is_never_none)
+    guard = None if is_sure else held
     if isinstance(found, Callee):
         return _property(scope, found, owner._replace(tree=held), token, guard)
     old = scope.declared_field(held, found, token) if found else scope.field(held, token)

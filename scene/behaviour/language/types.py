@@ -135,6 +135,7 @@ class Role(str):
     kind: NodeKind | None
     name: str
     is_library = False
+    is_never_none = False  # The library then assigns to its fields without asking.
 
     def __new__(cls, name: str, kind: NodeKind | None) -> "Role":
         role = super().__new__(cls, ACTOR)

@@ -77,7 +77,7 @@ class Definition(Compound):
         if (
             node.bases[1:]
             or node.keywords
-            or marks.keys() - {"dataclass", *(("public", "node") * self._token.is_library)}
+            or marks.keys() - {"dataclass", *(("public", "node", "never_none") * self._token.is_library)}
         ):
             raise refusal(self._token, "this kind of class", _KINDS)
         self.type = self._type(marks)
@@ -98,7 +98,7 @@ class Definition(Compound):
             if base != "actor":
                 raise refusal(self._token, "a subclass of this", "Give it a field of that class, or repeat the fields.")
             role = Role(name, kind)
-            role.is_library = self._token.is_library
+            role.is_library, role.is_never_none = self._token.is_library, "never_none" in marks
             role.members |= base.members if isinstance(base, Role) else {}
             return role
         if kind:

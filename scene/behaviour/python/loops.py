@@ -64,6 +64,12 @@ class Loops(Assignments):
 
         if builtin == "range":
             self._range(source, target if is_plain and self.types.get(name, INT) == INT else None, turn, make_body)
+        elif builtin == "records" and token.is_library:
+            start, stop = (converted(each, INT) for each in operands(scope, source.parts))
+            actor = self._variables[name] = scope.locals[name] = scope.variable(
+                target.token, self.types.get(name, ACTOR)
+            )
+            self.emit(("for", actor.tree[1], start, stop, "STRIDE", make_body()))
         elif builtin in ("enumerate", "zip", "reversed"):
             count, at, value = self._in_step(source)
             self.emit(("for", at, const(0), count, 1, turn(value)))

@@ -18,10 +18,7 @@ from .functions import Routine, node_value
 from .modules import Module
 
 FOLDER = Path(__file__).parents[1] / "library"
-# Of compiler/logic/library.py, the functions that only read.
-_PURE = frozenset(
-    ("abs", "sign", "clamp", "approach", "lerp", "floor", "ceil", "round", "if_whole", "sin", "cos", "in_steps")
-) | {"fired", "running", "past", "within", "belongs", "count", "overlap"}
+_PRIMITIVES = "primitives"  # The folder whose functions the compiler calls, and links by their bare names.
 
 
 class Library:
@@ -29,13 +26,15 @@ class Library:
         self.findings = ScriptSummary()
         self._context = Context(graph_of(MirModule({})), self.findings, self, {}, [], _no_action, _raise)
         self._modules: dict[str, Module] = {}
-        self._effects: dict[str, bool] = dict.fromkeys(_PURE, False)
+        self._effects: dict[str, bool] = {}
 
     def module(self, name: str) -> Module:
         if name not in self._modules:
-            key = f"magicengine/scene/behaviour/library/{_paths()[name].parent.name}/{name}.py"
+            folder = _paths()[name].parent.name
+            key = f"magicengine/scene/behaviour/library/{folder}/{name}.py"
             file = ScriptFile(key, _texts()[name], key, is_library=True)
-            self._modules[name] = Module(file, self._context, f"{name}.", partial(self._load, name))
+            prefix = "" if folder == _PRIMITIVES else f"{name}."
+            self._modules[name] = Module(file, self._context, prefix, partial(self._load, name))
         return self._modules[name].read()
 
     def _load(self, importer: str, name: Import) -> Module | None:
@@ -82,7 +81,7 @@ class Library:
         return definition.type
 
     def function(self, name: str) -> Routine:
-        file, _, inner = name.partition(".")
+        file, inner = _home_of(name)
         module = self.module(file)
         routine = module.exported(Token(inner, 1, 0, module.file)).type
         assert isinstance(routine, Routine), name
@@ -90,7 +89,7 @@ class Library:
 
     def code(self, name: str) -> Function | None:
         """Of what is linked under this name, if that is the library's."""
-        file, _, inner = name.partition(".")
+        file, inner = _home_of(name)
         if name not in self.findings.functions and inner.isidentifier() and file in _texts():
             try:
                 routine = self.function(name)
@@ -98,6 +97,12 @@ class Library:
             except ScriptError as error:
                 raise InputError(error.diagnostic()) from None
         return self.findings.functions.get(name)
+
+    def linked(self, name: str) -> Function:
+        """For a system that links it under another name."""
+        function = self.code(name)
+        assert function, name
+        return function
 
     def has_effects(self, code: object) -> bool:
         """Whether it may change the game, as far as can be told."""
@@ -108,10 +113,10 @@ class Library:
         ) or any(each[0] in ("put", "cue", "host") for each in instructions(code))
 
     def _changes(self, name: str) -> bool:
-        if name not in self.findings.functions:
-            return self._effects.get(name, True)
+        if not (function := self.code(name)):
+            return True
         if name not in self._effects:
-            self._effects[name] = self.has_effects(self.findings.functions[name].body)
+            self._effects[name] = self.has_effects(function.body)
         return self._effects[name]
 
     def faults(self) -> Iterator[ScriptError]:
@@ -120,6 +125,15 @@ class Library:
             yield from _raised(module.checks())
             routines = (each for each in module.routines() if not each.is_extern)
             yield from _raised(partial(each.linked, None, each.token) for each in routines)
+
+
+def _home_of(link: str) -> tuple[str, str]:
+    """The file of what is linked under this name, and what it is called there."""
+    if not link.isidentifier():
+        file, _, inner = link.partition(".")
+        return file, inner
+    files = (each for each in _files_with(f"\ndef {link}(") if _paths()[each].parent.name == _PRIMITIVES)
+    return next(files, ""), link
 
 
 def _raised(checks: Iterable[Callable[[], object]]) -> Iterator[ScriptError]:
