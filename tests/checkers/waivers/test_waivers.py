@@ -16,6 +16,7 @@ WAIVED, OVER, UNUSED = "note contract/over", "error contract/over", "warning wai
 def test_every_rule_that_judges_content_is_waivable_or_known_not_to_be():
     about_the_spec = {"contract/no-content", "contract/unused-override", "contract/unmeasured", "layout/no-entry"}
     about_the_spec |= {"budget/replaces-total", "budget/no-choice", "budget/stale-lock", "contract/no-game-json"}
+    about_the_spec |= {"level/not-the-game"}  # The spec describes another game, and is what must change.
     about_the_spec |= {"level/cut-off"}  # It tells of one change, and is gone once that is merged.
     rules = [
         r
