@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from ..report.results import AdviceResult, AssetResult, BudgetResult, ContractResult, TargetResult
     from ..report.runs import FrameResult, RunResult
     from ..report.sounds import SoundResult
+    from ..report.styles import CritiqueResult, StyleResult
     from ..report.vault import CopyResult, CreditResult, EntryResult, MatchResult
     from ._agent import patch, query
     from ._commands import build, check, fit, inspect, measure, render
+    from ._style import style_check, style_measure
     from ._vault import grow, vault_add, vault_credits, vault_list, vault_search, vault_use
 
 __all__ = [
@@ -31,6 +33,7 @@ __all__ = [
     "ContractResult",
     "CopyResult",
     "CreditResult",
+    "CritiqueResult",
     "Diagnostic",
     "EntryResult",
     "FitResult",
@@ -44,6 +47,7 @@ __all__ = [
     "Report",
     "RunResult",
     "SoundResult",
+    "StyleResult",
     "TargetResult",
     "build",
     "check",
@@ -54,6 +58,8 @@ __all__ = [
     "patch",
     "query",
     "render",
+    "style_check",
+    "style_measure",
     "vault_add",
     "vault_credits",
     "vault_list",
@@ -85,6 +91,10 @@ _HOMES = {
     "MatchResult": "..report.vault",
     "vault_search": "._vault",
     "GrowResult": "..report.growth",
+    "CritiqueResult": "..report.styles",
+    "StyleResult": "..report.styles",
+    "style_check": "._style",
+    "style_measure": "._style",
     "grow": "._vault",
     "vault_add": "._vault",
     "vault_credits": "._vault",

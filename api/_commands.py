@@ -29,6 +29,7 @@ def check(
     strict: bool = False,
     prove: bool = False,
     effort: int = DEFAULT_EFFORT,
+    placement: bool = False,
     cwd: PathLike | None = None,
 ) -> Report:
     """Does what `me check` does. Paths, given and reported, are relative to `cwd` (default: the working directory)."""
@@ -41,7 +42,7 @@ def check(
         contract, _texts(targets), strict, prove, max(0, effort), rules=_texts(rules), base=base, staged=staged
     )
     folder = absolute(Path.cwd(), cwd or ".")
-    settings = replace(settings, traces=tuple(absolute(folder, path) for path in _texts(traces)))
+    settings = replace(settings, traces=tuple(absolute(folder, path) for path in _texts(traces)), placement=placement)
     try:
         with started(folder, replace(settings, today=given_day(today))) as run:
             return check(run, [absolute(run.source.cwd, path) for path in _texts(paths)])

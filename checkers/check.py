@@ -68,6 +68,12 @@ def findings_of(run: Run, paths: Sequence[Path]) -> Findings:
     with run.closing_jobs():
         projects, found = _check_paths(run, paths)
     findings += found
+    if run.settings.placement:
+        from ..compiler.legalize import Legal
+        from .placement import placement_faults
+
+        for scene in dict.fromkeys(each.scene.path for each in findings.evidence_of(Legal)):
+            findings.diagnostics += placement_faults(run, scene)
     has_agents = any(result.kind in ("layout", "level") for result in findings.results)
     if run.settings.rules and not has_agents and not findings.is_unjudged:
         findings.diagnostics.append(NO_LAYOUT.at(None, "`--rules` is for layouts and levels, and none was checked"))

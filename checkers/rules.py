@@ -79,3 +79,23 @@ BASE_UNREADABLE = Rule(
     "the base first: `me check` never uses the network.",
     unjudged=True,
 )
+OVERLAPS = Rule(
+    "scene/overlap",
+    "One object passes into another",
+    "`me check --placement` compares their triangles. It leaves out what is shallow, what is a small part of the "
+    "smaller object, and parts of one thing. Move one, or give one `overlaps=true`.",
+    severity="warning",
+)
+FLOATS = Rule(
+    "scene/floating",
+    "Nothing holds an object up",
+    "`me check --placement` found no chain of touching objects from it to the ground. Lower it, or give it "
+    "`floats=true`.",
+    severity="warning",
+)
+PLACEMENT_UNSURE = Rule(
+    "scene/placement-incomplete",
+    "Not every fault of placement is listed",
+    "`me check --placement` lists 50 faults for each scene, and takes no object of over 2,000,000 triangles.",
+    severity="warning",
+)

@@ -52,6 +52,7 @@ class Settings:
     write_baseline: bool = False
     traces: tuple[Path, ...] = ()
     force: bool = False  # Outputs may replace files that we did not write.
+    placement: bool = False
 
 
 class Lent(NamedTuple):

@@ -34,6 +34,7 @@ def check(args: argparse.Namespace) -> int:
         write_baseline=args.write_baseline,
         traces=tuple(absolute(Path.cwd(), name) for name in args.trace),
         force=args.force,
+        placement=args.placement,
     )
     paths = given_paths(args.paths)
     return _watch(settings, paths, args) if args.watch else emit(_checked(settings, paths)[0], args)

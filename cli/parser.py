@@ -47,11 +47,11 @@ def build_parser(first: str | None = None) -> argparse.ArgumentParser:
 
 
 def _add_all(commands: Any) -> None:
-    from . import agent, fit, gate, grow, mir, own, play, repair, sound, vault
+    from . import agent, fit, gate, grow, mir, own, play, repair, sound, style, vault
 
     _add_check(commands)
     _add_inspect(commands)
-    for module in (fit, repair, mir, play, sound, vault, grow, gate, agent, own):
+    for module in (fit, repair, mir, play, sound, vault, grow, style, gate, agent, own):
         module.add_commands(commands)
     _add_lookups(commands)
 
@@ -83,6 +83,9 @@ def _add_check(commands: Any) -> None:
     budgets.add_argument("--prove", action="store_true", help="have Z3 verify the result, even for over 100 accounts")
     budgets.add_argument("--write-lock", action="store_true", help="save the chosen options in a .lock file")
     budgets.add_argument("--smt2", metavar="FILE", help="write the budgets as SMT-LIB, for another solver")
+
+    scenes = check.add_argument_group("scenes")
+    scenes.add_argument("--placement", action="store_true", help="also report objects that overlap or float")
 
     layouts = check.add_argument_group("layouts")
     add_repeated(layouts, "--rules", "NAME_OR_FILE", "the character to check for, such as wheelchair; may be repeated")

@@ -37,7 +37,7 @@ KEYS = {  # Each kind's top-level keys. A test holds these to the schemas.
     "texts": "languages fonts texts",
     "style": "palette off_palette unused_palette contrast roughness hardness tolerance advisory scenes views "
     "references",
-    "grammar": "extends size start rules requires agent budget contract soundscape sealed scenes",
+    "grammar": "extends size start rules requires agent budget contract soundscape style sealed scenes",
 }
 _HEAD_BYTES, _MOST_BYTES = 32 << 10, 64 << 20
 _MOST_KEYS = 50  # With more, most of them are not ours.

@@ -245,6 +245,20 @@ def bounds_of(drawn: list[Drawn], sprites: list[Sprite], slots: list[Slot]) -> B
     return (tuple(np.min(points, axis=0).tolist()), tuple(np.max(points, axis=0).tolist())) if points else None
 
 
+def box_in_world(scene: Scene, each: Drawn) -> np.ndarray:
+    """Its least and greatest corners."""
+    corners = np.reshape(scene.slots[each.slot].world, (3, 4)) @ corners_of(each)
+    return np.array([corners.min(axis=1), corners.max(axis=1)])
+
+
+def triangles_in_world(scene: Scene, each: Drawn) -> np.ndarray:
+    """At rest, with those of all its GPU instances."""
+    matrix = np.reshape(scene.slots[each.slot].world, (1, 3, 4))
+    matrices = matrix if each.instances is None else matrix @ each.instances
+    own = each.geometry.positions[each.geometry.indices].reshape(-1, 3).astype(float)
+    return (own @ matrices[:, :, :3].transpose(0, 2, 1) + matrices[:, None, :, 3]).reshape(-1, 3, 3)
+
+
 def corners_of(each: Drawn) -> Any:
     """Of the box around all its GPU instances, in the space of its slot."""
     corners = box_corners(each.geometry.bounds)

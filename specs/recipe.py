@@ -13,7 +13,7 @@ from .document import Table, Text
 
 VERSION = 1
 FOLDER_SUFFIX = ".recipes"
-Role = Literal["planner", "builder"]
+Role = Literal["planner", "builder", "critic"]
 
 
 class Message(NamedTuple):
@@ -33,6 +33,7 @@ class Request:
     max_tokens: int
     messages: tuple[Message, ...]
     schema: str
+    pictures: tuple[bytes, ...] = field(default=(), kw_only=True)  # PNGs, for the critic, which keeps no recipe.
 
     @property
     def stored(self) -> dict[str, Any]:

@@ -31,6 +31,7 @@ from ...specs.licences import canonical, is_allowed
 from ...specs.measures import RESOURCES, after_headroom
 from ...specs.quantities import QuantityError
 from ...specs.rules import INVALID
+from ...specs.style import Style, read_style
 from ...specs.vault import Entry, entries
 from ..vault.use import COPIES, copy_of, write_copy
 from .derivation import EXACT, Brief, derive
@@ -90,6 +91,7 @@ class _Grower:
         if output.suffix.lower() != ".mir":
             raise INVALID.error(Place(self._name), f"{self._name} must end in .mir, since a scene is grown as text")
         self._edits, self._rules, self._contract = self._earlier(), self._agent(), self._named_contract()
+        self._style = self._named_style()
         stored, unread = entries(vault)
         if unread.diagnostics:  # Without one of its entries, the same seed would give another place.
             raise InputError(*unread.diagnostics)
@@ -138,6 +140,10 @@ class _Grower:
             return Growth(Findings(faults), {})
         checked = project_faults(run, self._contract, self._output)
         findings = Findings([*self._kit.gaps(), *(each for each in checked.diagnostics if each.severity != "note")])
+        if self._style and not findings.fails(run.settings.strict):
+            from ..style.critic import critique
+
+            findings += critique(run, self._style, self._output)
         if findings.fails(run.settings.strict):
             return Growth(findings, {})
         findings.results += [
@@ -212,6 +218,12 @@ class _Grower:
             return None
         name, place = as_typed(table["contract"]), table.place("contract")
         return read_contract(self._run.catalog.find("contract", name, self._project, self._grammar.root, place))
+
+    def _named_style(self) -> Style | None:
+        if "style" not in (table := self._grammar.table):
+            return None
+        name, place = as_typed(table["style"]), table.place("style")
+        return read_style(self._run.catalog.find("style", name, self._project, self._grammar.root, place))
 
     def _is_licensed(self, entry: Entry) -> bool:
         licences = self._contract and self._contract.licences

@@ -18,14 +18,12 @@ from ...checkers.level.judge import judge
 from ...checkers.level.play import Play
 from ...checkers.run import Run
 from ...checkers.specs import check_covering_specs, check_levels_over, check_uncovered_files
-from ...geometry.matrices import square
 from ...geometry.meshes.contact import penetration
 from ...report.diagnostic import Diagnostic, Place
 from ...report.findings import Findings
-from ...scene.colliders import placed
 from ...scene.level.rules import UNDECIDED
 from ...scene.level.scenery import Scenery
-from ...scene.model import Drawn, Scene, corners_of
+from ...scene.model import Scene, box_in_world, triangles_in_world
 from ...specs.contract import Contract
 from ...specs.document import Word, without
 from ...specs.grammar import Grammar
@@ -54,21 +52,14 @@ def bodies_of(scene: Scene) -> Iterator[Body]:
     """What is drawn and what is solid, but for the ground and what lies flat on it."""
     module = scene.module
     for each in (each for each in scene.drawn if each.geometry.tri):
-        matrix, id = square([scene.slots[each.slot].world])[0], module.placement_of(each.node)
-        corners = (matrix @ corners_of(each))[:3]
-        box = np.array([corners.min(axis=1), corners.max(axis=1)])
+        id, box = module.placement_of(each.node), box_in_world(scene, each)
         if box[1, 1] > FLAT + _DEEP:
             is_panel = id.startswith(f"{unit_of(id)}_part")
-            yield Body(unit_of(id), box, partial(_triangles, each, matrix), is_panel=is_panel)
+            yield Body(unit_of(id), box, partial(triangles_in_world, scene, each), is_panel=is_panel)
     for id, triangles in scene.collision.triangles_by_node().items() if scene.collision else ():
         unit, points = unit_of(module.placement_of(id)), triangles.reshape(-1, 3)
         if len(points) and unit not in (FLOOR, EDGES) and points[:, 1].max() > FLAT + _DEEP:
             yield Body(unit, np.array([points.min(axis=0), points.max(axis=0)]), triangles.view, is_solid=True)
-
-
-def _triangles(each: Drawn, matrix: Array) -> Array:
-    own = each.geometry.positions[each.geometry.indices].reshape(-1, 3, 3).astype(float)
-    return np.concatenate([placed(m, own) for m in ([matrix] if each.instances is None else matrix @ each.instances)])
 
 
 def collisions(scene: Scene, grown: Container[str], ignored: Container[str], blame: Blame) -> Iterator[Diagnostic]:

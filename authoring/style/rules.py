@@ -23,3 +23,9 @@ NOTHING_TO_JUDGE = Rule(
     "be at least 16 pixels a side, and must not be all transparent.",
     unjudged=True,
 )
+BAD_OUTPUT = Rule(
+    "style/bad-output",
+    "The output has the wrong suffix",
+    "`me style measure` writes a `.yaml` file, and `me style check` a `.png`.",
+    unjudged=True,
+)

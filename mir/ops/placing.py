@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..kinds import ANY, FLAG, PATH, Attr, Kind, Op, node
-from .scene import COSTLY, PLACED
+from .scene import COSTLY, PLACED, UNCHECKED
 
 _VALUE = Kind("any value", lambda _: True)
 _BY_NAME = Kind("values by name, such as `{ speed=5, target=hero }`", lambda value: isinstance(value, Mapping))
@@ -24,6 +24,7 @@ OPS = (
             "files": Attr(_PATHS, "For its parameters that have a `path`."),
             **PLACED,
             **{name: COSTLY[name] for name in ("reduce", "max_error", "importance", "join")},
+            **UNCHECKED,
         },
     ),
     Op(

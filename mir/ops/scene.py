@@ -46,6 +46,10 @@ COSTLY = {
     "join": Attr(_JOIN, "What may share a draw call with others that never move, here and below."),
     "ms": Attr(quantity(TIME), "The node's known frame time, which counts against `ms` limits."),
 }
+UNCHECKED = {
+    "floats": Attr(FLAG, "Whether it may float, here and below, in `me check --placement`."),
+    "overlaps": Attr(FLAG, "Whether it may pass into other objects, here and below, in `me check --placement`."),
+}
 _PART = Attr(whole(), "One node of the model, by its index, without that node's transform.", needs=("asset",))
 _MATERIAL = Attr(node("a surface material", "surface"), "Replaces the model's own materials.")
 _SHADE = numbers("`[r, g, b]`, linear, each", 3, low=0, high=32767)
@@ -150,7 +154,7 @@ def _by_channel(low: float, high: float) -> Kind:
 
 
 def _shape(name: str, summary: str, **attrs: Attr) -> Op:
-    return Op(f"shape.{name}", "place", summary, attrs | _SHAPED | PLACED | COSTLY)
+    return Op(f"shape.{name}", "place", summary, attrs | _SHAPED | PLACED | COSTLY | UNCHECKED)
 
 
 _SOLID_OPS = (
@@ -168,14 +172,15 @@ _SOLID_OPS = (
             **_RIGGED,
             **PLACED,
             **COSTLY,
+            **UNCHECKED,
         },
     ),
-    Op("mesh.static", "place", "A model, or one part of it, at rest.", _MODEL | PLACED | COSTLY),
+    Op("mesh.static", "place", "A model, or one part of it, at rest.", _MODEL | PLACED | COSTLY | UNCHECKED),
     Op(
         "mesh.animated",
         "place",
         "A model, or one part of it, moved by its own `animation` or an ancestor's.",
-        _MODEL | _RIGGED | PLACED | COSTLY,
+        _MODEL | _RIGGED | PLACED | COSTLY | UNCHECKED,
     ),
     Op(
         "part",

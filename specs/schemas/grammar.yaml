@@ -20,6 +20,7 @@ properties:
   budget: {$ref: "#/definitions/resources", description: What all that is grown may cost.}
   contract: {$ref: "#/definitions/text", description: "A contract that the scene must meet, besides those that cover its file."}
   soundscape: {$ref: "#/definitions/text", description: The name of the soundscape that plays there.}
+  style: {$ref: "#/definitions/text", description: "A style that the scene's frames must meet."}
   sealed: {type: boolean, description: Whether invisible walls stand round the site. The default is true.}
   scenes:
     description: "Scenes that are placed at the origin, by the id of each placement: a sky, a camera, controls."

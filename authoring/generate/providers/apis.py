@@ -1,6 +1,7 @@
 """OpenAI's and Anthropic's APIs, and the one interface that a model stands behind."""
 
 import json
+from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -51,6 +52,19 @@ def is_served_as(model: str, reported: str) -> bool:
     return f"/{reported.lower().removesuffix('.gguf')}".endswith(f"/{served_name(model).lower().rpartition('/')[2]}")
 
 
+def _messages(request: Request, part_of: Callable[[str], dict[str, Any]]) -> list[dict[str, Any]]:
+    """The pictures go before the text of the last one. `part_of` is given each in Base64."""
+    messages: list[dict[str, Any]] = [{"role": role, "content": text} for role, text in request.messages]
+    if request.pictures:
+        parts = [part_of(b64encode(picture).decode()) for picture in request.pictures]
+        messages[-1]["content"] = [*parts, {"type": "text", "text": messages[-1]["content"]}]
+    return messages
+
+
+def _openai_picture(png: str) -> dict[str, Any]:
+    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{png}"}}
+
+
 _OPENAI_STOPS: dict[str, Stop] = {"length": "cut short", "content_filter": "declined"}
 
 
@@ -60,7 +74,7 @@ def _openai_body(request: Request) -> dict[str, Any]:
     schema = {"name": request.role, "schema": json.loads(request.schema)}
     return {
         "model": served_name(request.model),
-        "messages": [{"role": role, "content": text} for role, text in request.messages],
+        "messages": _messages(request, _openai_picture),
         "seed": request.seed,
         "max_completion_tokens": request.max_tokens,
         "response_format": {"type": "json_schema", "json_schema": schema},
@@ -89,13 +103,17 @@ _ANTHROPIC_HEADERS = {"anthropic-version": "2026-10-21"}
 _ANTHROPIC_STOPS: dict[str, Stop] = {"end_turn": "finished", "stop_sequence": "finished", "refusal": "declined"}
 
 
+def _anthropic_picture(png: str) -> dict[str, Any]:
+    return {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": png}}
+
+
 def _anthropic_body(request: Request) -> dict[str, Any]:
     """Messages takes no seed, so a request's seed is recorded and steers nothing."""
     return {
         "model": served_name(request.model),
         "max_tokens": request.max_tokens,
         "system": "\n".join(text for role, text in request.messages if role == "system"),
-        "messages": [{"role": role, "content": text} for role, text in request.messages if role != "system"],
+        "messages": [each for each in _messages(request, _anthropic_picture) if each["role"] != "system"],
     }
 
 
