@@ -23,7 +23,7 @@ from .pieces import Kit, Placed, Volume
 from .plots import Chance, Path, Plot, Unmet
 from .props import Furnisher
 from .rules import ENDLESS, OVER, UNMET
-from .site import Purse, Site, Step, Thing, edge_height
+from .site import Purse, Site, Step, Thing, edges_of, floor_of
 from .space import Claim
 
 _PASSES, _DEEPEST = 48, 120
@@ -94,10 +94,10 @@ class _Pass:
         self._grammar, self._chance = brief.grammar, Chance(str(brief.seed), (), retries)
         width, depth = (round(self._chance.number(side), 1) for side in brief.grammar.table["size"])
         purse = Purse(brief.limits, brief.spent)
-        high = edge_height(brief.agent) + 1
-        frame = [(width, 1, depth), *[(width, high, 1), (depth, high, 1)] * 2]  # The floor and the edges.
-        purse.pay([], sum(faces_of_box(*size) for size in frame))
-        self._site = Site(brief.seed, Plot(0, 0, width, depth), brief.agent, brief.kit, purse)
+        plot = Plot(0, 0, width, depth)
+        frame = [*floor_of(plot), *edges_of(plot, brief.agent)]
+        purse.pay([], sum(faces_of_box(each.width, high - low, each.depth) for each, low, high in frame))
+        self._site = Site(brief.seed, plot, brief.agent, brief.kit, purse)
         self._site.edited = brief.edited
         for claim in brief.taken:
             if claim.role == "obstacle":
@@ -215,10 +215,7 @@ class _Pass:
         for plot in plots:
             across, along = max(1, round(plot.width / first.width)), max(1, round(plot.depth / first.depth))
             site.count(across * along, step)
-            width, depth = plot.width / across, plot.depth / along
-            for cell in (
-                plot.row(v * depth, depth).column(u * width, width) for v in range(along) for u in range(across)
-            ):
+            for cell in plot.tiles(across, along):
                 tile = chance.pick(tiles)
                 is_sunk = tile.bounds[0][1] < -0.001  # It was made with its top at its origin.
                 thing.parts.append(Placed(tile, cell, 0 if is_sunk else -tile.height))

@@ -67,7 +67,7 @@ class Edits:
 
 
 def _stamped(nodes: Sequence[Node], seed: int | None) -> list[Node]:
-    provenance: dict[str, object] = {"by": BY, "hash": _digest(nodes)} | ({} if seed is None else {"seed": seed})
+    provenance = {"by": BY, "hash": _digest(nodes)} | ({} if seed is None else {"seed": seed})
     return [nodes[0]._replace(provenance=provenance), *nodes[1:]]
 
 

@@ -10,11 +10,11 @@ from ...geometry.transforms import inverse, transform, yawed
 from ...mir.model import Name, Node, Quantity, is_id
 from ...project.source import relative
 from ...specs.document import Table, as_typed
-from ...specs.grammar import SIDES, Grammar
+from ...specs.grammar import Grammar
 from ...specs.rules import INVALID
 from .pieces import Placed, scene_path
 from .plots import Plot
-from .site import Site, Thing, edge_height
+from .site import Site, Thing, edges_of, floor_of
 
 ROOT, ENTRY, FLOOR, EDGES = "grown", "grown_entry", "grown_floor", "grown_edges"
 _ORIGIN = Plot(0, 0, 0, 0)
@@ -51,11 +51,10 @@ def _frame(grammar: Grammar, site: Site) -> Iterator[list[Node]]:
     yield [Node(ROOT, "group", attrs={"join": True}, budget=budget)]
     assert site.entry
     yield [Node(ENTRY, "group", attrs={"parent": Name(ROOT)} | _pose(_ORIGIN, site.entry[0], 0))]
-    yield list(_block(FLOOR, ROOT, _ORIGIN, plot, -1, 0))
-    if table.get("sealed", True):
-        height = edge_height(agent)
-        walls = (_block(f"{EDGES}_{side}", EDGES, _ORIGIN, plot.facing(side).ahead(1), -1, height) for side in SIDES)
-        yield [Node(EDGES, "group", attrs={"parent": Name(ROOT)}), *(node for wall in walls for node in wall)]
+    solids = {FLOOR: floor_of(plot)} | ({EDGES: edges_of(plot, agent)} if table.get("sealed", True) else {})
+    for id, volumes in solids.items():
+        blocks = (_block(f"{id}_{number}", id, _ORIGIN, *volume) for number, volume in enumerate(volumes, 1))
+        yield [Node(id, "group", attrs={"parent": Name(ROOT)}), *(node for block in blocks for node in block)]
     if "soundscape" in table:
         yield [Node(f"{ROOT}_sound", "sound.scape", attrs={"soundscape": as_typed(table["soundscape"])})]
 

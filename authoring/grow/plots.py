@@ -56,6 +56,10 @@ class Plot(NamedTuple):
         """`start` counts from the back."""
         return self.part(0, start + (depth - self.depth) / 2, self.width, depth)
 
+    def tiles(self, across: int, along: int) -> list["Plot"]:
+        width, depth = self.width / across, self.depth / along
+        return [self.row(v * depth, depth).column(u * width, width) for v in range(along) for u in range(across)]
+
     def ahead(self, depth: float, width: float | None = None) -> "Plot":
         """The ground just outside its front."""
         return self.part(0, (self.depth + depth) / 2, width or self.width, depth)

@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ import shapely
 
 from ...report.diagnostic import Place
 from ...specs.document import Table, place_of
+from ...specs.grammar import SIDES
 from ...specs.layout_rules import Agent
 from .pieces import Kit, Piece, Placed, Volume
 from .plots import Chance, Path, Plot, Unmet
@@ -22,6 +24,7 @@ from .space import Claim, Space
 
 MOST_STEPS = 300_000
 BOX = 12  # The triangles of a box collider.
+_SLAB = 45
 _ONCE = ("draw", "tex", "mem", "size")  # Copies of a piece share these.
 
 
@@ -171,6 +174,18 @@ def place_in(step: Step) -> Place:
     return place_of(step.rule.span)
 
 
-def edge_height(agent: Agent) -> float:
-    """Of the invisible walls round a site."""
-    return agent.height + agent.jump_height + 1
+def floor_of(site: Plot) -> list[Volume]:
+    return [Volume(tile, -1, 0) for tile in _slabs(site)]
+
+
+def edges_of(site: Plot, agent: Agent) -> list[Volume]:
+    """Invisible walls round a site."""
+    high = agent.height + agent.jump_height + 1
+    return [Volume(tile, -1, high) for side in SIDES for tile in _slabs(site.facing(side).ahead(1))]
+
+
+def _slabs(plot: Plot) -> list[Plot]:
+    """The compiler would cut a vast collider into a great many slivers."""
+    if max(plot.width, plot.depth) <= 3 * _SLAB:
+        return [plot]
+    return plot.tiles(math.ceil(plot.width / _SLAB), math.ceil(plot.depth / _SLAB))
