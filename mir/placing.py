@@ -13,7 +13,7 @@ from .ops import OPS, attr
 from .order import declared, names_in, rebased, references
 from .parameters import FORMS, LIMITS, SEPARATOR, kind_of, parameters_of, substituted
 from .printer import value_text
-from .rules import BAD_VALUE, EXCLUSIVE, TOO_LARGE, UNKNOWN_KEY
+from .rules import BAD_VALUE, EXCLUSIVE, TOO_LARGE, UNKNOWN_ID, UNKNOWN_KEY
 
 MOST_PLACED_NODES = 250_000
 _PLACEMENT_KEYS = ("scene", "with", "files")
@@ -32,6 +32,7 @@ def joined(module: Module, path: Path, load: Loader) -> Module:
     for each in pending:
         pending += joiner.add(each)
     joiner.follow_aliases()
+    joiner.check_chosen_nodes()
     if faults := check(whole):
         raise InputError(*faults)
     return whole
@@ -61,6 +62,7 @@ class _Joiner:
         self._placements: dict[str, Origin] = {}  # Of the outermost that each node has become.
         self._chosen_at: dict[tuple[str, str, str], Origin] = {}  # The placement that gave an attribute its value.
         self._choosers: dict[str, dict[str, Origin]] = {}  # By prefix and parameter.
+        self._chosen_nodes: list[tuple[Origin, Name]] = []  # Each as its placement wrote it.
 
     def count(self, paths: tuple[Path, ...], module: Module) -> int:
         """Of the nodes that it places. Each file is counted once, so that too many are refused before any is made."""
@@ -130,6 +132,14 @@ class _Joiner:
             if found := {each: Name(self._aliases[each]) for each in references(node) if each in self._aliases}:
                 self.nodes[id] = _referring(node, found)
 
+    def check_chosen_nodes(self) -> None:
+        """One that only behaviour names is in no attribute, where the check of the whole would find it."""
+        for origin, name in self._chosen_nodes:
+            if origin.names.id_of(name) not in self.nodes:
+                message = f"`with` of {origin.id} names `{shortened(name)}`, and no node has that id"
+                advice = suggestion(name, origin.names.ids if origin.names.prefix else self.nodes)
+                raise UNKNOWN_ID.error(origin.place("attrs", "with"), message, subjects=[origin.id], help=advice)
+
     def _namespace(self, placing: _Placing, nodes: Mapping[str, Node], root: str | None) -> tuple[Namespace, set[str]]:
         """And the stand-ins that chosen nodes have replaced."""
         parameters, placement = parameters_of(nodes), placing.placement
@@ -165,6 +175,8 @@ class _Joiner:
                     rule, predicate, advice = fault
                     message = f"`{shortened(id)}` in `{key}` of {origin.id} {predicate}"
                     raise rule.error(origin.place("attrs", key), message, subjects=[origin.id], help=advice)
+                if _takes_node(parameters.get(id), stated):
+                    self._chosen_nodes.append((origin, stated))
                 passed_on = next((outer[name] for name in names_in(stated) if name in outer), None)
                 chosen[id], choosers[id] = value, passed_on or origin
         return chosen

@@ -242,3 +242,26 @@ def test_a_root_and_a_shared_node_answer_to_their_placed_ids_too(studio):
     room = instance("all", "parts/part.mir"), box("lamp", "parent=all__pad__pad")
     assert played(studio, wired, *room, steps=3, held={"fire"})["shots"] == 3
     assert studio.resolved().module.nodes["lamp"].attrs["parent"] == "all__pad"
+
+
+def test_a_name_that_a_placed_script_cannot_reach_is_an_error_at_its_place(studio):
+    part = (box("body"), node("root", "scene.root", "node=body"), box("nobody"), parameter("foe", "node=nobody"))
+    studio.scene(*part, kept(hits="int"), logic("s", "script", "node=body", file="bat.py"), name="bat.mir")
+
+    def placed(bat, foe="hero", main=""):
+        studio.write({"bat.py": bat, "main.py": main})
+        bats = (instance(id, "bat.mir", f"with={{ foe={foe} }}") for id in "ab")
+        return studio.scene(box("hero"), *bats, logic("m", "script", file="main.py"))
+
+    found = fault(placed("def step(self): self.x = scene.foe.x", foe="heroo"))
+    assert (found["code"], found["file"], found["help"]) == ("mir/unknown-id", "room.mir", "Did you mean `hero`?")
+    found = fault(placed("def step(self): self.x = scene.fo.x"))
+    assert (found["code"], found["file"], found["help"]) == (
+        "logic/unknown-name",
+        "bat.py",
+        "Did you mean `scene.foe`?",
+    )
+    caller = "import bat\ndef step(): bat.hit()"
+    found = fault(placed("def hit(): scene.body.x += 1", main=caller))
+    assert found["file"] == "bat.py" and "placed several times" in found["message"]
+    assert placed("def hit(): scene.hits += 1", main=caller).check().status == 0

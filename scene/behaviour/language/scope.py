@@ -10,6 +10,7 @@ from ....engine.pack.bytecode import MOST_LOCALS, ONE, Function, Tree
 from ....mir.kinds import NUMBER, POINT
 from ....mir.model import Namespace, Node
 from ....mir.ops import OPS, attr, ids_in
+from ....mir.placing import is_shared
 from ....report.diagnostic import Diagnostic
 from ....report.words import suggestion
 from ..graph import Graph, Machine
@@ -39,6 +40,7 @@ from .types import (
 from .values import FIELDS, SELF, constant, exact, fits, fixed
 
 RATE = 60
+SEVERAL_PLACEMENTS = Namespace("several placements ")  # For a call, from elsewhere, into a file that they all run.
 GIVEN: dict[str, tuple[Tree, str]] = {
     "true": (const(1), BOOL),
     "false": (const(0), BOOL),
@@ -263,7 +265,18 @@ class Scope:
         """The node that a name stands for. Every id in a string or a script comes through here."""
         if token.is_python and not token.text.startswith(SCENE_PREFIX):
             return None
+        if self.context.names is SEVERAL_PLACEMENTS and token.text.startswith(SCENE_PREFIX):
+            return self._shared(token)
         return self.graph.module.nodes.get(self.context.names.id_of(token.text.removeprefix(SCENE_PREFIX)))
+
+    def _shared(self, token: Token) -> Node:
+        """From outside the placements that run a file, it can name only what belongs to the whole game."""
+        node = self.graph.module.nodes.get(token.text.removeprefix(SCENE_PREFIX))
+        if node and is_shared(node):
+            return node
+        message = f"this file's scene is placed several times, so from outside it `{token.text}` is not one thing"
+        advice = "Pass it as an argument, or set a field of the actor and let its own `step` act on that."
+        raise ScriptError(INVALID, token, message, advice)
 
     def named(self, syntax: Syntax) -> Node | None:
         """The node, if this is nothing but its id."""
@@ -272,7 +285,8 @@ class Scope:
     def ids(self, token: Token, fits: Callable[[Node], bool]) -> list[str]:
         """As they would be written there, for a suggestion."""
         prefix, names, nodes = SCENE_PREFIX if token.is_python else "", self.context.names, self.graph.module.nodes
-        return [prefix + name for name in names.ids or nodes if fits(nodes[names.id_of(name)])]
+        found = {name: nodes.get(names.id_of(name)) for name in names.ids or nodes}  # A `scene.root` leaves no node.
+        return [prefix + name for name, node in found.items() if node and fits(node)]
 
     def parameter(self, token: Token) -> Typed | None:
         """The constant that a `scene.parameter` has in this placement."""
@@ -425,7 +439,8 @@ class Scope:
     def own_variable(self, token: Token) -> Node | None:
         if token.is_library:
             return None
-        node = self.resolve(token._replace(text=SCENE_PREFIX + token.text) if token.is_python else token)
+        nodes, names = self.graph.module.nodes, self.context.names
+        node = nodes.get(token.text if names is SEVERAL_PLACEMENTS else names.id_of(token.text))
         return node if node and node.op == "logic.var" and attr(node, "scope") == "actor" else None
 
     def field(self, actor: Tree, token: Token) -> Typed:

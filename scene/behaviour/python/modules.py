@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from ....engine.pack.bytecode import MOST_WORDS
-from ....mir.model import Namespace
 from ....report.words import suggestion
 from ...script_files import Import, ScriptFile
 from ..language.expressions import builtin_names, checked
 from ..language.lists import start_of
-from ..language.scope import GIVEN, Context, Scope
+from ..language.scope import GIVEN, SEVERAL_PLACEMENTS, Context, Scope
 from ..language.subset import Converter, is_inert, parse_file, refusal
 from ..language.syntax import SCENE_PREFIX, ScriptError, Syntax, Token
 from ..language.targets import holds_list
@@ -99,7 +98,7 @@ class Module(Compound):
         if not self.contexts or caller.names.prefix in self.contexts:
             return caller
         only, *others = self.contexts.values()
-        return caller._replace(names=Namespace("several placements ") if others else only.names)
+        return caller._replace(names=SEVERAL_PLACEMENTS if others else only.names)
 
     def _statement(self, node: ast.stmt) -> None:
         token = self.converter.token
