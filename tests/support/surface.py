@@ -11,7 +11,7 @@ from pathlib import Path
 
 from magicengine import api, report
 from magicengine.cli.parser import build_parser
-from magicengine.cli.server.descriptions import TOOLS, OpsResult
+from magicengine.cli.server.descriptions import TOOLS
 from magicengine.mir.ops import BUDGET, OPS, PROVENANCE
 from magicengine.report.json_writer import _keys
 from magicengine.scene.behaviour.language.expressions import _BUILTINS
@@ -88,7 +88,7 @@ def _reports():
     yield "json", json.loads(api.Report(total={}, base={}).to_json())
     yield from _members("json diagnostic", api.Diagnostic, _keys)
     modules = [import_module(f"{report.__name__}.{each.name}") for each in pkgutil.iter_modules(report.__path__)]
-    for kind in [OpsResult, *(value for module in modules for value in vars(module).values())]:
+    for kind in (value for module in modules for value in vars(module).values()):
         if dataclasses.is_dataclass(kind) and hasattr(kind, "kind"):
             yield from _members(f"json {kind.kind}", kind, _keys)
 
