@@ -10,6 +10,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -128,7 +129,7 @@ def main() -> None:
     sys.path.insert(0, str(HERE.parent / "examples/town"))
     from make_kit import draw_kit
 
-    with TemporaryDirectory() as name:
+    with TemporaryDirectory() as name, chdir(name):
         folder = Path(name)
         os.environ["ME_CACHE_DIR"] = str(folder / "cache")
         (kit := folder / "kit").mkdir()

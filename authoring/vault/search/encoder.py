@@ -134,11 +134,13 @@ def chosen_encoder() -> Encoder:
 def _downloaded() -> Path:
     """The client asks the hub only for a file that its cache lacks, since the revision cannot change."""
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
 
     try:
         paths = [hf_hub_download(MODEL, name, revision=REVISION) for name in FILES]
     except Exception as error:  # The client's own, its HTTP library's, and the disk's.
-        message = f"searched by words alone, because {MODEL} could not be downloaded: {type(error).__name__}"
+        why = "the hub was not reached" if isinstance(error, LocalEntryNotFoundError) else str(error).partition("\n")[0]
+        message = f"searched by words alone, because {MODEL} could not be downloaded: {why}"
         advice = "Set ME_SEARCH_MODEL to a folder that holds the model, or to `none`."
         raise InputError(BY_WORDS.at(None, message, help=advice, severity="warning")) from None
     return Path(paths[0]).parent

@@ -4,12 +4,13 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -42,7 +43,8 @@ class Row(NamedTuple):
     tags: Sequence[str]
     description: str
     thumbnail: str
-    figures: Sequence[float]  # `COSTS`, and then the extent.
+    cost: Mapping[str, int]
+    extent: Sequence[float] | None
 
 
 class Index:
@@ -57,8 +59,9 @@ class Index:
 
     @cached_property
     def figures(self) -> Array:
-        """A row for each figure. An entry with no extent has an endless one."""
-        return np.array([row.figures for row in self.rows], float).reshape(-1, len(COSTS) + 3).T.copy()
+        """A line for each of `COSTS`, and then for x, y and z. An entry with no extent has an endless one."""
+        figures = [(*(row.cost.get(key, 0) for key in COSTS), *(row.extent or [np.inf] * 3)) for row in self.rows]
+        return np.array(figures, float).reshape(-1, len(COSTS) + 3).T.copy()
 
     @cached_property
     def named(self) -> dict[str, int]:
@@ -139,7 +142,8 @@ def _sentence(row: Row) -> str:
     return " ".join(f"{part}." for part in parts if part)
 
 
-class _Seen(NamedTuple):
+@dataclass(frozen=True)
+class _Seen:
     index: Index
     stamp: str | None
     when: float
@@ -188,9 +192,8 @@ def _refreshed(old: Index, records: dict[str, str | None], progress: Progress) -
 
 
 def _row(record: str, stamp: str | None, entry: Entry) -> Row:
-    figures = [*(entry.cost.get(measure, 0) for measure in COSTS), *(entry.extent or [np.inf] * 3)]
-    thumbnail = entry.files.get("thumbnail", "")
-    return Row(record, stamp, entry.name, entry.kind, entry.licence, entry.tags, entry.description, thumbnail, figures)
+    said = entry.name, entry.kind, entry.licence, entry.tags, entry.description
+    return Row(record, stamp, *said, entry.files.get("thumbnail", ""), entry.cost, entry.extent)
 
 
 def cache_part(vault: Vault, part: str) -> Path | None:
@@ -207,7 +210,7 @@ def _load(vault: Vault, part: str) -> dict[str, Array] | None:
     return None
 
 
-def _save(vault: Vault, part: str, **arrays: Array) -> None:
+def _save(vault: Vault, part: str, **arrays: Any) -> None:
     """A cache that cannot be written only costs time."""
     if file := cache_part(vault, part):
         np.savez(archive := BytesIO(), version=_version(), **arrays)
@@ -219,7 +222,7 @@ def _packed(values: Sequence[object]) -> Array:
     return np.frombuffer(json.dumps(values).encode(), np.uint8)
 
 
-def _unpacked(array: Array) -> list:
+def _unpacked(array: Array) -> list[Any]:
     return json.loads(array.tobytes())
 
 

@@ -19,7 +19,7 @@ from ....specs.contract import read_contract
 from ....specs.licences import LicenceError, canonical, is_allowed
 from ....specs.measures import MEASURES
 from ....specs.quantities import QuantityError
-from ....specs.vault import Entry, Kind
+from ....specs.vault import Kind
 from .encoder import chosen_encoder
 from .index import COSTS, Index, index_of
 from .rules import BAD_SEARCH, BY_WORDS, LEFT_OUT, NO_MATCH
@@ -157,7 +157,7 @@ def _is_under(licence: str, allowed: set[str]) -> bool:
 
 
 def _is_inside(extents: Array, size: Sequence[float]) -> Array:
-    return (extents <= np.reshape(size, (3, 1)) + _SLACK).all(axis=0)
+    return np.asarray((extents <= np.reshape(size, (3, 1)) + _SLACK).all(axis=0))
 
 
 def best_rows(scores: Array, count: int) -> list[int]:
@@ -186,7 +186,7 @@ def _matches(index: Index, scores: Array, query: Query, limits: Mapping[str, int
             is_cut_short = True
             continue
         with findings.guard():
-            if match := _match(index.vault, index.entry(row), float(scores[row].round(3)), query, limits):
+            if match := _match(index, row, float(scores[row].round(3)), query, limits):
                 findings.results.append(match)
             else:
                 left_out.append(index.rows[row].name)
@@ -194,26 +194,25 @@ def _matches(index: Index, scores: Array, query: Query, limits: Mapping[str, int
     return findings
 
 
-def _match(vault: Vault, entry: Entry, score: float, query: Query, limits: Mapping[str, int]) -> MatchResult | None:
-    fit = None
+def _match(index: Index, row: int, score: float, query: Query, limits: Mapping[str, int]) -> MatchResult | None:
+    vault, entry, fit = index.vault, index.rows[row], None
     if any(entry.cost.get(measure, 0) > limit for measure, limit in limits.items()):
         if query.as_is:
             return None
         from .fitting import fit_of
 
-        if (fit := fit_of(vault, entry, limits, query.max_error)) is None:
+        if (fit := fit_of(vault, index.entry(row), limits, query.max_error)) is None:
             return None
-    thumbnail = entry.files.get("thumbnail")
     return MatchResult(
         name=entry.name,
         type=entry.kind,
         score=round(score, 3),
-        tags=entry.tags,
+        tags=tuple(entry.tags),
         description=entry.description,
         licence=entry.licence,
-        cost=entry.cost,
-        extent=entry.extent,
-        thumbnail=vault.source.name(vault.path(thumbnail)) if thumbnail else None,
+        cost=dict(entry.cost),
+        extent=(entry.extent[0], entry.extent[1], entry.extent[2]) if entry.extent else None,
+        thumbnail=vault.source.name(vault.path(entry.thumbnail)) if entry.thumbnail else None,
         turned=bool(query.size and not _is_inside(np.reshape(entry.extent or (), (3, 1)), query.size)[0]),
         fitted_cost=fit.cost if fit else None,
         changes=tuple(fit.changes) if fit else (),
