@@ -105,8 +105,9 @@ def speed(folder: Path, records: list[Entry]) -> None:
     for count in (LARGE // 10, LARGE):
         vault = recorded(folder / str(count), copies[:count])
         first = seconds(lambda vault=vault: api.vault_search("chair", vault=vault))
-        later = run_once([ME, "vault", "search", "sofa", "--vault", vault, "--top", "1"], folder)
-        print(f"{count:,} entries: {first:.1f} s, then {later.seconds:.1f} s and {later.peak_mb:.0f} MB a command")
+        before = sum(os.times()[2:4])
+        run_once([ME, "vault", "search", "sofa", "--vault", vault], folder)
+        print(f"{count:,} entries: {first:.1f} s to index, then {sum(os.times()[2:4]) - before:.1f} s for a command")
     encoder = chosen_encoder()
     matrix = np.random.default_rng(0).random((LARGE, encoder.width), np.float32)
     jobs: dict[str, Callable[[str], object]] = {
