@@ -63,9 +63,14 @@ class Wording:
         advice = "Add a way out" + (f", or bar the way in from {spelled(way_in.start.at)}." if way_in else ".")
         return self._explained(replace(self._fault(TRAP, self.entry_place, lead, [node], at, {}), help=advice))
 
-    def doubtful_pit(self, at: Point) -> Diagnostic:
+    def doubtful_pit(self, at: Point, unsure: Move | None = None) -> Diagnostic:
+        """`unsure` is the first move on the way there that could be neither confirmed nor ruled out."""
         node = self._node_under(at)
-        return self.undecided(self.entry_place, f"{self.who} can be trapped on `{node}`", [node], at)
+        fault = self.undecided(self.entry_place, f"{self.who} can be trapped on `{node}`", [node], at)
+        if not unsure:
+            return fault
+        where = f"The doubt is a {unsure.kind} from {spelled(unsure.start.at)} to {spelled(unsure.end.at)}."
+        return replace(fault, help=f"{fault.help}\n{where}")
 
     def leak(self, leak: Leak) -> Diagnostic:
         node, place = self.course.solids.names[leak.owner], self.course.level.table.key_place("sealed")

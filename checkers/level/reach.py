@@ -55,6 +55,15 @@ class _Spread:
         return bool(self._easy)
 
 
+def moves_to(region: int, entered: Mapping[int, Move | None]) -> list[Move]:
+    """From a start, by the move that first enters each region."""
+    moves: list[Move] = []
+    while move := entered[region]:
+        moves.insert(0, move)
+        region = move.start.region
+    return moves
+
+
 class Reach:
     def __init__(self, ground: Ground, effort: Effort | None = None) -> None:
         self.ground, self._effort = ground, effort
@@ -170,10 +179,8 @@ class Reach:
             region, moves, last = jump.start.region, [jump], jump.end
         else:
             return None
-        while move := entered[region]:
-            moves.insert(0, move)
-            region = move.start.region
-        return self._legs(firsts[region], moves, last)
+        moves = [*moves_to(region, entered), *moves]
+        return self._legs(firsts[moves[0].start.region if moves else region], moves, last)
 
     def _spread(self, regions: Iterable[int]) -> _Spread:
         starts = tuple(dict.fromkeys(regions))

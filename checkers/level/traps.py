@@ -11,7 +11,7 @@ from .course import Spot
 from .faults import MOST_LISTED, Wording
 from .order import Stage
 from .play import CAUTIOUS, GENEROUS, Play
-from .reach import Reach
+from .reach import Reach, moves_to
 
 
 class Traps(NamedTuple):
@@ -63,7 +63,9 @@ def _pits(play: Play, words: Wording, cautious: Reach, generous: Reach, goals: S
         else:
             faults.append(words.doubtful_pit(stand.at))
     if not faults and (stand := next(_ways_into(generous, play.entries, surely_stuck), None)):
-        faults.append(words.doubtful_pit(stand.at))
+        way = moves_to(stand.region, maybe_entered)
+        unsure = next((move for move in way if cautious.region_under(move.end) not in entered), None)
+        faults.append(words.doubtful_pit(stand.at, unsure))
     return Traps(regions, faults)
 
 

@@ -10,7 +10,7 @@ from support import levels
 from support.characters import Puppet, as_mir
 from support.levels import Level
 from support.logic import logic
-from support.scenes import mesh, node
+from support.scenes import box, mesh, node
 
 WALKER = {"radius": 0.4, "height": 1.8, "step": 0.3}
 JUMPER = WALKER | {"jump": {"height": 1, "distance": 3}}
@@ -67,6 +67,16 @@ def test_a_trap_that_only_the_character_gets_into_is_found(studio, agent, near, 
     assert {leap(hero, 20, x, 70) for x in take_offs} == {None}
 
 
+def test_a_fall_that_skips_a_key_is_a_trap(studio):
+    parts = [BANK, levels.box(0, 2, -3, -2, 0, 2), levels.box(0, 9, -5, -4, -2, 2)]
+    points = {"key": {"at": [1, -2, 1]}, "out": {"at": [8, -4, 0]}}
+    keys = {"points": points, "exits": ["out"], "gates": {"door": {"node": "door", "needs": ["key"]}}}
+    door, agent = box("door", "size=[0.2, 12, 30], position=[6, -5, 0]"), WALKER | {"drop": 2.2}
+    assert check(studio, parts, agent, door, has_character=False, **keys) == ()
+    (trap,) = check(studio, parts, agent, door, **keys)
+    assert trap.code == "level/trap" and "the gate `door` stays shut if it comes without `key`" in trap.message
+
+
 def test_a_walker_keeps_to_its_agent(studio):
     assert check(studio, [BANK, island(0, -2)], WALKER, logic("way", "walker", "node=hero")) == ()
     assert codes(check(studio, [BANK, island(0, -2)], WALKER)) == ["level/trap"]
@@ -83,7 +93,8 @@ def test_a_jump_round_the_end_of_a_wall_is_not_ruled_out(studio):
     def fenced(reach):
         return [BANK, levels.box(0, 0.2, -9, 5, -2 - reach, 2 + reach), island(0.2, -2)]
 
-    assert codes(check(studio, fenced(0.6), JUMPER)) == ["level/undecided"]
+    (doubt,) = check(studio, fenced(0.6), JUMPER)
+    assert doubt.code == "level/undecided" and "The doubt is a jump from [-0.4, 0, " in doubt.help
     assert check(studio, fenced(0.6), JUMPER, attrs=", air_control=0") == ()
     assert check(studio, fenced(3), JUMPER) == ()
 
