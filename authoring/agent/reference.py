@@ -20,20 +20,20 @@ _TYPES = {"array": "a list", "object": "a mapping", "string": "text", "boolean":
 _TYPES |= {"integer": "a whole number", "number": "a number", "null": "null"}
 
 
-def op_table(ops: Iterable[Op]) -> str:
+def op_table(ops: Iterable[Op], meanings: bool = True) -> str:
     """An attribute that ops share is described under the first of them."""
     ops, described = list(ops), set[tuple[str, int]]()
-    lines = [line for op in ops for line in _op(op, described)]
+    lines = [line for op in ops for line in _op(op, described, meanings)]
     if any(op is OPS["logic.input"] or op is OPS["logic.axis"] for op in ops):
         from ...scene.behaviour.structure import KEYS
 
         lines.append(f"keys: {' '.join(sorted(KEYS))}")
     if any(op.gives == "place" for op in ops):
-        lines += ["budget, of any node that gives a place:", *_attrs(BUDGET)]
+        lines += ["budget, of any node that gives a place:", *_attrs(BUDGET, meanings)]
     return "\n".join([*lines, f"provenance, of any node: {', '.join(PROVENANCE)}"])
 
 
-def _op(op: Op, described: set[tuple[str, int]]) -> Iterator[str]:
+def _op(op: Op, described: set[tuple[str, int]], meanings: bool) -> Iterator[str]:
     yield f"{op.name} (gives {op.gives}): {op.summary}"
     if op.inputs:
         inputs = (
@@ -42,12 +42,12 @@ def _op(op: Op, described: set[tuple[str, int]]) -> Iterator[str]:
         yield f"  inputs: {', '.join(inputs)}"
     own = {key: attr for key, attr in op.attrs.items() if (key, id(attr)) not in described}
     described.update((key, id(attr)) for key, attr in own.items())
-    yield from _attrs(own)
+    yield from _attrs(own, meanings)
     if shared := [key for key in op.attrs if key not in own]:
         yield f"  as above: {', '.join(shared)}"
 
 
-def _attrs(attrs: Mapping[str, Attr]) -> Iterator[str]:
+def _attrs(attrs: Mapping[str, Attr], meanings: bool) -> Iterator[str]:
     for key, attr in attrs.items():
         if attr.required:
             usual = " (required)"
@@ -55,7 +55,7 @@ def _attrs(attrs: Mapping[str, Attr]) -> Iterator[str]:
             usual = ""
         else:
             usual = f" = {value_text(attr.default)}"
-        yield f"  {key}{usual}: {attr.kind.noun}. {attr.meaning}".replace("`", "")
+        yield f"  {key}{usual}: {attr.kind.noun}. {attr.meaning if meanings else ''}".rstrip().replace("`", "")
 
 
 def key_table(kind: str) -> str:

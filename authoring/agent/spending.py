@@ -110,9 +110,7 @@ class Spending:
     def __init__(self, document: Document, run: Run) -> None:
         self._document, self.findings = document, check_document(run, document)
         self.errors = [each for each in self.findings.diagnostics if each.severity == "error"]
-        self.targets = tuple(
-            dict.fromkeys(each.target for each in own_results(self.findings, document) if each.target)
-        )
+        self.targets = tuple(dict.fromkeys(each.target for each in own_results(self.findings, document) if each.target))
         self._cases = [
             case for case in self.findings.evidence_of(SolvedSceneBudget) if case.budget.path == document.path
         ]

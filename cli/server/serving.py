@@ -64,7 +64,7 @@ def _server(submit: Callable[[_Call], None]) -> Server[Any]:
         return _result(await asyncio.wrap_future(future))
 
     async def list_resources(context: object, params: object) -> types.ListResourcesResult:
-        what = "Every op of a scene, with its inputs and attributes."
+        what = "Every op of a scene, with its inputs and attributes. `describe` says what each attribute means."
         ops = types.Resource(uri=OPS_URI, name="ops", description=what, mime_type="text/plain")
         return types.ListResourcesResult(resources=[ops])
 
@@ -78,7 +78,9 @@ def _server(submit: Callable[[_Call], None]) -> Server[Any]:
     async def read_resource(context: object, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         if params.uri != OPS_URI:
             raise MCPError(types.INVALID_PARAMS, f"The only resource is {OPS_URI}.")
-        ops = types.TextResourceContents(uri=OPS_URI, mime_type="text/plain", text=op_table(OPS.values()))
+        ops = types.TextResourceContents(
+            uri=OPS_URI, mime_type="text/plain", text=op_table(OPS.values(), meanings=False)
+        )
         return types.ReadResourceResult(contents=[ops])
 
     return Server(
