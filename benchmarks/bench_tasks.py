@@ -1,6 +1,6 @@
 """Twenty graded tasks for an agent that has only the tools of `me mcp`. See docs/guides/agent-tasks.md.
 
-With no command, it tests the judges: each must pass a solution, and refuse no answer, a cheat, and files written by hand.
+With no command, it tests the judges: each must pass its solution, and fail no answer, a cheat and unpatched files.
 """
 
 import argparse
@@ -13,29 +13,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tasks import places, scenes
 from tasks.client import attempt, call, connected
+from tasks.judging import Project, Task, Wrong, completed, set_up, verdict
 
 FIRST = ".first-verdicts.json"
+TASKS = {task.name: task for task in sorted([*scenes.TASKS, *places.TASKS], key=lambda task: task.grade)}
 
 
-def all_tasks() -> dict:
-    from tasks import places, scenes
-
-    return {task.name: task for task in sorted([*scenes.TASKS, *places.TASKS], key=lambda task: task.grade)}
-
-
-def chosen(names: Sequence[str], folder: Path | None = None) -> list:
+def chosen(names: Sequence[str], folder: Path | None = None) -> list[Task]:
     """With no names, all those that are set up in the folder."""
-    tasks = all_tasks()
-    there = [name for name in tasks if folder is None or (folder / name).is_dir()]
+    there = [name for name in TASKS if folder is None or (folder / name).is_dir()]
     if unknown := [name for name in names if name not in there] or ([] if there else ["any task"]):
-        sys.exit(f"There is no {unknown[0]}{f' in {folder}' if folder else ''}. The tasks are: {', '.join(tasks)}")
-    return [tasks[name] for name in names or there]
+        sys.exit(f"There is no {unknown[0]}{f' in {folder}' if folder else ''}. The tasks are: {', '.join(TASKS)}")
+    return [TASKS[name] for name in names or there]
 
 
 def setup(args: argparse.Namespace) -> None:
-    from tasks.judging import set_up
-
     tasks = chosen(args.tasks)
     if taken := [args.folder / task.name for task in tasks if (args.folder / task.name).exists()]:
         sys.exit(f"{taken[0]} exists already. Name another folder.")
@@ -75,8 +69,6 @@ async def by_endpoint(args: argparse.Namespace) -> None:
 
 def judge(args: argparse.Namespace) -> None:
     """The first verdict on each task is kept, since a second try has had the judge's reason."""
-    from tasks.judging import verdict
-
     tasks, record = chosen(args.tasks, args.folder), args.folder / FIRST
     first, failed = json.loads(record.read_bytes()) if record.exists() else {}, False
     for task in tasks:
@@ -89,9 +81,7 @@ def judge(args: argparse.Namespace) -> None:
     sys.exit(failed)
 
 
-def faults_of_judge(task, folder: Path) -> list[str]:
-    from tasks.judging import Project, completed, set_up, verdict
-
+def faults_of_judge(task: Task, folder: Path) -> list[str]:
     faults = []
     for name, patches in (("no answer", ()), ("the cheat", task.cheat), ("the solution", task.solution)):
         set_up(task, root := folder / name)
@@ -106,8 +96,6 @@ def faults_of_judge(task, folder: Path) -> list[str]:
 
 
 def test_judges(args: argparse.Namespace) -> None:
-    from tasks.judging import Wrong
-
     failed = False
     for task in chosen(args.tasks):
         with TemporaryDirectory() as folder:

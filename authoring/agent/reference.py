@@ -55,7 +55,7 @@ def _attrs(attrs: Mapping[str, Attr], meanings: bool) -> Iterator[str]:
             usual = ""
         else:
             usual = f" = {value_text(attr.default)}"
-        yield f"  {key}{usual}: {attr.kind.noun}. {attr.meaning if meanings else ''}".rstrip().replace("`", "")
+        yield f"  {key}{usual}: {attr.kind.noun}{f'. {attr.meaning}' if meanings else ''}".replace("`", "")
 
 
 def key_table(kind: str) -> str:

@@ -1,5 +1,7 @@
 """The models and the vault that tasks start with. They are drawn here, so that no example can change a task."""
 
+import io
+from contextlib import chdir, redirect_stdout
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +12,7 @@ import magicengine.api as me
 from magicengine.assets.export.formats import standalone
 from magicengine.assets.gltf.editable import editable
 from magicengine.assets.library import Library
+from magicengine.cli.main import main
 from magicengine.project.source import DiskSource
 
 Files = dict[str, str | bytes]
@@ -73,7 +76,8 @@ def model(name: str) -> bytes:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "model.mir").write_text(_PAINTS + _MODELS[name], "utf-8")
-        _passed(me.convert("model.mir", "model.glb", cwd=folder))
+        with chdir(folder), redirect_stdout(io.StringIO()):
+            main(["convert", "model.mir", "model.glb"])
         return _animated(folder / "model.glb") if name == "chest" else (folder / "model.glb").read_bytes()
 
 

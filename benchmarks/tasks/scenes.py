@@ -363,7 +363,8 @@ TASKS = [
         "shape.box with the id `marker` on the floor, centred where the hero comes to rest.",
         _room(
             _HERO + "node body : logic.character { attrs: { node=hero, speed=3.4, acceleration=5 } }\n"
-            'node legs : logic.machine { attrs: { node=hero, step="walk(self, held(right) ? 1 : 0, held(right) ? sin(time * 70) * 0.6 : 0)" } }\n'
+            "node legs : logic.machine { attrs: { node=hero, "
+            'step="walk(self, held(right) ? 1 : 0, held(right) ? sin(time * 70) * 0.6 : 0)" } }\n'
         ),
         _marked,
         edits(ROOM, add("marker", "shape.box", size=[0.3, 0.02, 0.3], position=[0.2, 0, 1.6])),
