@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..report.agent import PatchResult, QueryResult
+    from ..report.agent import ModelResult, PatchResult, QueryResult
     from ..report.builds import BuildResult
     from ..report.diagnostic import Diagnostic
     from ..report.fits import FitResult
@@ -42,6 +42,7 @@ __all__ = [
     "LayoutResult",
     "LevelResult",
     "MatchResult",
+    "ModelResult",
     "PatchResult",
     "QueryResult",
     "Report",
@@ -75,6 +76,7 @@ _HOMES = {
     "SoundResult": "..report.sounds",
     "FrameResult": "..report.runs",
     "RunResult": "..report.runs",
+    "ModelResult": "..report.agent",
     "PatchResult": "..report.agent",
     "QueryResult": "..report.agent",
     "patch": "._agent",

@@ -30,7 +30,7 @@ def query(
     after: str | None = None,
     cwd: PathLike | None = None,
 ) -> Report:
-    """Does what `me query` does: one `QueryResult`, unless the query is refused."""
+    """Does what `me query` does: one `QueryResult`, or for a model a `ModelResult`, unless the query is refused."""
     try:
         if not isinstance(limit, int) or limit < 1:
             raise INVALID.error(None, f"`limit` must be a whole number from 1 up, not {limit!r:.60}")

@@ -4,7 +4,7 @@ import gc
 import io
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -55,6 +55,14 @@ def _shrunk(png: bytes) -> bytes:
     image.thumbnail((_PLAN_SIDE, _PLAN_SIDE))
     image.save(stream := io.BytesIO(), "PNG")
     return stream.getvalue()
+
+
+def with_placement(report: Report, workspace: Workspace, path: Path, ids: Collection[str]) -> Report:
+    """With a warning for each of these nodes of a scene that overlaps another, or floats."""
+    from ..checkers.placement import placement_faults
+
+    faults = placement_faults(Run(workspace.source(), Settings(cache=True)), path, ids) if ids else ()
+    return replace(report, diagnostics=(*report.diagnostics, *faults))
 
 
 def thumbnail_of(model: "FlatModel") -> bytes:

@@ -5,6 +5,7 @@ scene:
     A node's position, yaw and scale are in its `parent`. A model's front is +Z, and a camera looks along -Z.
     A shape.box or shape.cylinder stands on its origin, as a model from the vault does. A shape.sphere is around it.
     A query gives each node's `bounds` in the world, so to stand one thing on another, use the top of those.
+    An object that overlaps another, or floats, gets a warning. Its `overlaps` or `floats` says that this is meant.
     Paths start at the scene's own folder. Colours are linear, from 0 to 1. A scene with no camera or light gets defaults.
     A material from the vault is placed as a scene.instance, and then has the id `PLACEMENT__surface`.
   example:

@@ -14,7 +14,6 @@ SHELL = """
 node floor : shape.box { attrs: { size=[8, 0.2, 6], position=[0, -0.2, 0] } }
 node back_wall : shape.box { attrs: { size=[8, 2.6, 0.2], position=[0, 0, -3.1] } }
 node eye : camera { attrs: { position=[0, 3, 7], look_at=[0, 0.5, 0] } }
-node sun : light.directional { attrs: { intensity=3, yaw=20 } }
 """
 
 
@@ -112,8 +111,10 @@ def _opens(project: Project) -> None:
 
 def _attached(project: Project) -> None:
     parts = project.attrs(ROOM, "part")
-    index = next(each.index for each in project.ask("query", file="assets/chest.glb").parts if each.name == "Cover_01")
-    lids = [id for id, part in parts.items() if part.get("name") == "Cover_01" or part.get("index") == index]
+    facts = project.ask("query", file="assets/chest.glb").parts
+    lid = next(each.index for each in facts if each.name == "Cover_01")
+    indices = [each.index for each in facts if lid in (each.index, each.parent)]
+    lids = [id for id, part in parts.items() if part.get("name") == "Cover_01" or part.get("index") in indices]
     lights = project.attrs(ROOM, "light.point").values()
     require(any(light.get("parent") in lids for light in lights), "no point light stands in the lid")
 
@@ -367,7 +368,7 @@ TASKS = [
             'step="walk(self, held(right) ? 1 : 0, held(right) ? sin(time * 70) * 0.6 : 0)" } }\n'
         ),
         _marked,
-        edits(ROOM, add("marker", "shape.box", size=[0.3, 0.02, 0.3], position=[0.2, 0, 1.6])),
+        edits(ROOM, add("marker", "shape.box", size=[0.3, 0.02, 0.3], position=[0.3, 0, 1.77])),
         edits(ROOM, add("marker", "shape.box", size=[0.3, 0.02, 0.3], position=[0.75, 0, 0])),
     ),
 ]

@@ -19,9 +19,9 @@ Edit this game's scenes (.mir), layouts and levels (.yaml) with these tools, and
 `query` and no arguments, to list its files. `search` finds ready-made models, and anything in the project. \
 Before you write a kind of node or spec that is new to you, ask `query` to `describe` it. Then `patch` a file, and \
 `measure` it to see the result or to play it. A patch lands only if every rule and budget holds. If it is refused, \
-nothing has changed: read each diagnostic's `message` and `help`, and send a better one. Read the warnings of one that \
-lands too. Units are metres and degrees, with Y up. Before you write any other file with your own tools, in a project \
-that has an ownership policy, ask `may_write`."""
+nothing has changed: read each diagnostic's `message` and `help`, and send a better one. One that lands may warn of \
+objects that overlap or float. Units are metres and degrees, with Y up. Before you write any other file with \
+your own tools, in a project that has an ownership policy, ask `may_write`."""
 
 _SEARCH = """\
 Find things by words, best first. In the `vault`: ready-made models, materials, sounds, grammars and features, each \
@@ -67,7 +67,8 @@ draws, memory and milliseconds, by pass and by node. The image is from the scene
 `view`. A scene that breaks its budget does not build, and you get the reasons. A frame or a node that is slower than \
 its limit is an error too, and still has its image. With `script` or `time`, the game is played instead of timed, and \
 you get its last frame, its `variables`, where nodes have `moved`, and which are `hidden`. For a layout you get its \
-floor plan, routes and faults, or with a `view` or a `camera`, a frame in 3D. It takes seconds, and writes nothing."""
+floor plan, routes and faults, or with a `view` or a `camera`, a frame in 3D, best from the `top` or from inside. It \
+takes seconds, and writes nothing."""
 
 _MAY_WRITE = """\
 Ask whether your sector may change, add or delete some files, before you do. It gives what the commit guard will say: \

@@ -17,26 +17,36 @@ from ...authoring.agent.query import Selector, names_model, query
 from ...authoring.agent.workspace import OutsideProject, Workspace
 from ...authoring.rules import OUTSIDE, WRONG_FILE
 from ...checkers.ownership.hooks.may import may
+from ...checkers.rules import PLACEMENT_UNSURE
 from ...checkers.run import Run
 from ...engine.runtime.viewpoint import Viewpoint
 from ...project.rules import INTERNAL
 from ...project.source import absolute
-from ...report.agent import PatchResult
+from ...report.agent import PatchResult, QueryResult
 from ...report.diagnostic import InputError, Place
 from ...report.model import Report
 from ...report.vault import MatchResult
 from ...report.words import listed
 from ...scene.formats import is_scene
 from ...specs.catalog import Catalog
-from ...specs.patch import patch_of_value
+from ...specs.patch import Patch, patch_of_value
 from ...specs.rules import INVALID
 from ...workflows.lookup import describe, search
-from ...workflows.preview import IllustratedReport, contact_sheet, floor_plan, is_layout, measured, played, thumbnail_of
+from ...workflows.preview import (
+    IllustratedReport,
+    contact_sheet,
+    floor_plan,
+    is_layout,
+    measured,
+    played,
+    thumbnail_of,
+    with_placement,
+)
 from .descriptions import TOOLS
 
 Arguments = Mapping[str, Any]
 
-_MOST_FAULTS, _MOST_CHANGES = 10, 50
+_MOST_FAULTS, _MOST_CHANGES, _MOST_PLACED = 10, 50, 2000
 _CAMERA = ("camera", "look_at", "fov", "view")
 
 
@@ -118,6 +128,8 @@ def _query(workspace: Workspace, given: Arguments) -> IllustratedReport:
     targets = [asked["target"]] if asked["target"] else []
     report = query(workspace, asked["file"] or None, selector, targets, int(asked["limit"]), asked["after"])
     report = replace(report, results=report.results + described.results)
+    if report.ok and asked["file"] and is_scene(path := workspace.inside(asked["file"])):
+        report = with_placement(report, workspace, path, {node.id for node in report.results_of(QueryResult)[0].nodes})
     if not (asked["plan"] and report.ok):
         return IllustratedReport(report)
     if not is_layout(document := workspace.document(workspace.inside(asked["file"]))):
@@ -131,11 +143,29 @@ def _patch(workspace: Workspace, given: Arguments) -> IllustratedReport:
         raise INVALID.error(None, "`dry_run` must be true or false")
     read = patch_of_value({key: value for key, value in given.items() if key != "dry_run"})
     report = patch(workspace, read, dry_run)
+    if report.ok and read.edits and is_scene(Path(read.file)):
+        report = _with_placement(workspace, read, report)
     was_judged = any(each.status == "refused" and each.diff for each in report.results_of(PatchResult))
     report = replace(report, results=tuple(map(_brief, report.results_of(PatchResult))))
     if was_judged and not is_scene(Path(read.file)) and is_layout((proposal := proposed(workspace, read)).new):
         return IllustratedReport(report, floor_plan(workspace.with_files(proposal.added), proposal.new).png)
     return IllustratedReport(report)
+
+
+def _with_placement(workspace: Workspace, given: Patch, report: Report) -> Report:
+    """It reads the whole scene afresh, which would make a patch to a large one several times as slow."""
+    path = workspace.inside(given.file)
+    if report.results_of(PatchResult)[0].status == "applied":
+        document = workspace.document(path)
+    else:
+        proposal = proposed(workspace, given)
+        document = proposal.new
+        workspace = workspace.with_files({**proposal.added, path: document.data or b""})
+    if len(document.ids) <= _MOST_PLACED:
+        return with_placement(report, workspace, path, {edit.id for edit in given.edits})
+    message = f"the placement of these nodes was not checked, because the scene has over {_MOST_PLACED:,}"
+    note = PLACEMENT_UNSURE.at(Place(document.name), message, help="A query of them checks it.", severity="note")
+    return replace(report, diagnostics=(*report.diagnostics, note))
 
 
 def _brief(result: PatchResult) -> PatchResult:

@@ -23,7 +23,7 @@ def test_the_public_names_are_exactly_these():
     results += ["CopyResult", "CreditResult", "EntryResult", "MatchResult"]
     functions += ["vault_add", "vault_credits", "vault_list", "vault_search", "vault_use"]
     results, functions = [*results, "GrowResult"], [*functions, "grow"]
-    editing = ["PatchResult", "QueryResult", "patch", "query"]
+    editing = ["ModelResult", "PatchResult", "QueryResult", "patch", "query"]
     assert dir(api) == sorted(
         [*results, "Diagnostic", "Report", "BuildResult", "FrameResult", "RunResult", *functions, *editing]
     )

@@ -162,3 +162,17 @@ def test_a_nodes_bounds_are_in_the_world_and_hold_its_descendants(agent):
     assert agent.edit(stand, add("plank", "shape.box", parent="stand", size=[2, 0.5, 1], position=[0, 0, 3])).ok
     boxes = {node.id: node.bounds for node in agent.query().nodes}
     assert boxes["plank"] == boxes["stand"] == [[12.5, 1, -1], [13.5, 1.5, 1]] and boxes["lamp"] is None
+
+
+def test_what_floats_or_overlaps_is_told_with_a_patch_and_a_query(call):
+    def told(reply):
+        assert reply.report.ok
+        return {(each.code, *each.subjects[:1]) for each in reply.report.diagnostics}
+
+    porch, floating = "scenes/porch.mir", {("scene/floating", "box")}
+    assert told(call("patch", **example("scene"))) == set()
+    box = {"id": "box", "file": porch, "edits": [add("box", "shape.box", position=[-1, 0.4, 0])]}
+    assert told(call("patch", **box, dry_run=True)) == told(call("patch", **box)) == floating
+    assert told(call("query", file=porch)) == floating and told(call("query", file=porch, ids=["sun"])) == set()
+    sunk = call("patch", id="sunk", file=porch, edits=[add("twin", "shape.box", position=[1.5, 0, 0.2])])
+    assert [code for code, _ in told(sunk)] == ["scene/overlap"]
