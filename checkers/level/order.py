@@ -48,7 +48,7 @@ class Order:
             reach = self._reach_of(gone)
             regions = reach.round_trips(stand.region)
             shut = {name: gate.needs for name, gate in self._gates.items() if name not in gone}
-            held |= {key for needs in shut.values() for key in needs if reach.is_within(key, regions)}
+            held |= {key for needs in shut.values() for key in needs if _is_fetched(reach, key, regions)}
             useful = self._useful(held, list(shut.values()), stand)
             if (key := (gone, regions, useful)) not in found:
                 if len(found) == MOST_STAGES:
@@ -61,6 +61,8 @@ class Order:
                     pending += [(gone | opened, held, each, way_in, stage) for each in stands]
                 elif shut:
                     pending += [(gone, held, move.end, move, stage) for move in reach.ways_out(regions)]
+                    passing = ((key, move) for key in stage.missing for move in reach.passes(key, sorted(regions)))
+                    pending += [(gone, held | {key}, move.end, move, stage) for key, move in passing]
             if before:
                 found[key].earlier.append(before)
         return list(found.values())
@@ -94,6 +96,15 @@ class Order:
             return [Stand(stage.stand.at, region)]
         keys = (key for name in sorted(gone - stage.gone) for key in self._gates[name].needs)
         return [stand for key in keys if stage.reach.is_within(key, stage.regions) for stand in reach.starts(key)]
+
+
+def _is_fetched(reach: Reach, key: Spot, regions: frozenset[int]) -> bool:
+    """A jump through a key that lies on another floor may have no way back. One in the air is taken in passing."""
+    if not (stands := reach.stands(key)):
+        return reach.is_within(key, regions)
+    if any(stand.region in regions for stand in stands):
+        return True
+    return any(move.end.region in regions for move in reach.passes(key, sorted(regions)))
 
 
 def _reaches(stage: Stage, spot: Spot) -> bool:
