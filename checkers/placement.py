@@ -26,8 +26,9 @@ from .run import Run
 
 _TOUCH = 0.02  # Metres. A smaller gap or overlap does not show.
 _DEEP = 0.04  # Of the smaller object's longest side.
-_SHARED = 0.1  # Of the smaller object's box.
-_GROUND = 100  # Square metres. What is so wide holds itself up.
+_SHARED, _COPY = 0.1, 0.9  # Of an object's box.
+_STOREY, _JOINT = 2.4, 1.0  # Metres.
+_WIDE = 400  # Square metres.
 _MOST_TOLD, _MOST_TRIANGLES = 50, 2_000_000
 _TRANSFORM = frozenset({"position", "yaw", "rotation", "scale", "matrix"})
 
@@ -54,6 +55,11 @@ class _Object:
     @cached_property
     def size(self) -> Array:
         return self.box[1] - self.box[0]
+
+    @property
+    def is_wide(self) -> bool:
+        """As ground is, or a whole street in one model."""
+        return bool(self.size[0] * self.size[2] >= _WIDE)
 
     @cached_property
     def soup(self) -> Soup:
@@ -154,7 +160,7 @@ def _overlaps(module: Module, chosen: list[_Object], near: _Neighbours) -> Itera
             if (pair := frozenset((one.id, other.id))) in judged or _are_one_thing(one, other):
                 continue
             judged.add(pair)
-            least = max(_TOUCH, _DEEP * float(small.size.max()))
+            least = _harmless_depth(small, large)
             if (depth := penetration(small.soup.triangles, large.soup.triangles, least)) > least:
                 told.add(small.id)
                 yield OVERLAPS.at(
@@ -172,8 +178,18 @@ def _shared(small: _Object, large: _Object) -> float:
     return float(np.clip(ways_out / np.maximum(small.size, _TOUCH), 0, 1).prod())
 
 
+def _harmless_depth(small: _Object, large: _Object) -> float:
+    """The parts of buildings are set into each other, but one that stands where another does is a mistake."""
+    if min(_shared(small, large), _shared(large, small)) >= _COPY:
+        return _TOUCH
+    is_joint = min(small.size[1], large.size[1]) >= _STOREY
+    return max(_JOINT if is_joint else _TOUCH, _DEEP * float(small.size.max()))
+
+
 def _are_one_thing(one: _Object, other: _Object) -> bool:
-    """One stands in the other, or they are parts of one model, or shapes that were placed together."""
+    """One stands in the other, or they are layers of the ground, parts of one model, or shapes placed together."""
+    if one.is_wide and other.is_wide:
+        return True
     if one.lineage[0] in other.lineage or other.lineage[0] in one.lineage:
         return True
     first, second = one.lineage[0], other.lineage[0]
@@ -196,7 +212,7 @@ def _cluster_of(start: _Object, near: _Neighbours, held: set[_Object]) -> list[_
     """All that touch it, and so on. If that leads to the ground, there are none, and they are added to `held`."""
 
     def is_held(each: _Object) -> bool:
-        is_ground = each.box[0, 1] <= near.lowest + _TOUCH or each.size[0] * each.size[2] >= _GROUND
+        is_ground = each.box[0, 1] <= near.lowest + _TOUCH or each.is_wide
         return each in held or each.may_float or is_ground
 
     cluster, waiting = {start: None}, [start]

@@ -110,7 +110,7 @@ def _styles_for(run: Run, path: Path) -> list[Style]:
     """Those that name it, or else the project's only one."""
     if is_scene(path) and (naming := styles_over(run, path)):
         return naming
-    styles = styles_in(run, project_around(run.source, path.parent) or run.project)
+    styles = styles_in(run, project_around(run.source, path.parent)) or styles_in(run, run.project)
     if len(styles) != 1:
         name, names = run.source.name(path), [style.name for style in styles]
         advice = f"Choose {listed(names, 'or')} with `--style`." if names else "`me style measure` makes one."

@@ -25,7 +25,7 @@ _NINTHS = ("top left", "top", "top right", "left", "middle", "right", "bottom le
 _WORTH_NAMING = 0.1  # Of a difference.
 # By measure, and whether the frame has too much: what is wrong, and what mends it.
 _WORDING = {
-    ("off_palette", True): ("has colours that are not in the palette", "Change those materials, or the light on them."),
+    ("off_palette", True): ("strays from the palette", "Change those materials, or the light on them."),
     ("off_palette", False): ("keeps closer to the palette than is wanted", "Add an accent."),
     ("unused_palette", True): ("lacks much of the palette", "Bring those colours into view."),
     ("unused_palette", False): ("shows more of the palette than is wanted", "Use fewer of its colours."),
@@ -97,8 +97,8 @@ def _difference(
 ) -> Diagnostic:
     allowed = style.ranges[name]
     fault, remedy = _WORDING[name, figure > allowed.most]
-    subject = f"the view `{frame.view}` of {frame.file}" if frame.view else frame.file
-    wanted = f"{style.name} has {allowed.least:.2f} to {allowed.most:.2f}"
+    least, most = max(0, allowed.least - allowed.tolerance), min(1, allowed.most + allowed.tolerance)
+    wanted = f"{style.name} allows {least:.2f} to {most:.2f}"
     regions, nodes = ([], []) if blame is None else (_regions(blame), _nodes(frame, blame))
     advice = []
     if blame is not None:
@@ -107,8 +107,12 @@ def _difference(
         advice.append(f"It is {where}, on {listed(on)}." if on else f"It is {where}.")
     colors = {}
     if name == "off_palette" and blame is not None and figure > allowed.most:
-        colors = {hex_of(each): nearest_color(each, style.palette) for each in _stray_colors(frame, blame)}
-        advice += [f"{seen} is {_unlike(seen, near)} the palette's nearest, {near}." for seen, near in colors.items()]
+        for seen in map(hex_of, _stray_colors(frame, blame)):
+            colors[seen], is_same = nearest_color(seen, style.palette)
+            if is_same:
+                advice.append(f"{seen} is in the palette, but covers too much of the frame.")
+            else:
+                advice.append(f"{seen} is {_unlike(seen, colors[seen])} the palette's nearest, {colors[seen]}.")
     elif name == "unused_palette" and figure > allowed.most:
         lacks = Counter({c: lack * style.palette[c] for c, lack in lacking(frame.picture, style.palette).items()})
         advice.append(f"It lacks {listed([color for color, lack in lacks.most_common(3) if lack])}.")
@@ -117,7 +121,7 @@ def _difference(
     data |= {"range": [allowed.least, allowed.most], "tolerance": allowed.tolerance}
     return DIFFERS.at(
         _place(run, path, named),
-        f"{subject} {fault}: its `{name}` is {figure:.2f}, and {wanted}",
+        f"{frame.title} {fault}: its `{name}` is {figure:.2f}, and {wanted}",
         subjects=[frame.file],
         data=data | {"regions": regions, "nodes": named, "colors": colors},
         help="\n".join([*advice, remedy]),

@@ -36,6 +36,10 @@ class Frame:
     picture: Picture
     nodes: np.ndarray | None = None  # For each pixel of `picture`, the id of the node that is seen there, or "".
 
+    @property
+    def title(self) -> str:
+        return f"{self.file} ({self.view})" if self.view else self.file
+
 
 def frames_of(run: Run, path: Path, views: Mapping[str, View]) -> list[Frame]:
     """Raises `InputError`."""

@@ -34,6 +34,7 @@ _TO_OKLAB = np.array(
 _AS_PAINT = np.array([0.4, 1, 1])  # Light and shade change a paint's lightness far more than its hue.
 _NEAR, _FAR = 0.03, 0.06  # A colour leaves the palette between these distances.
 _SHOWN = 0.1  # A palette's colour is in full use once it covers this much of its usual part.
+_SPARE, _GROWTH = 0.1, 4  # A colour may cover the first, and so many times its usual part.
 _MOST_COLORS, _ROUNDS = 24, 12
 _FAINTEST_GRAIN, _FULL_GRAIN = 0.004, 0.02  # In lightness. The first is one step of an 8-bit picture.
 _EDGE, _WINDOW = 0.08, 9  # An edge is such a change of colour, within so many pixels.
@@ -84,10 +85,9 @@ class Measured(NamedTuple):
 
 
 def measures_of(picture: Picture, palette: Mapping[str, float]) -> dict[str, Measured]:
-    strays = np.clip((_distances(picture, palette).min(axis=1) - _NEAR) / (_FAR - _NEAR), 0, 1)
     unused = sum(palette[color] * lack for color, lack in lacking(picture, palette).items())
     return {
-        "off_palette": _averaged(strays.reshape(picture.opaque.shape), picture.opaque),
+        "off_palette": _averaged(_strays(picture, palette), picture.opaque),
         "unused_palette": Measured(round(unused, 3)),
         "contrast": _contrast(picture),
         "roughness": _roughness(picture),
@@ -100,16 +100,31 @@ def _distances(picture: Picture, palette: Mapping[str, float]) -> np.ndarray:
     return cdist(picture.lab.reshape(-1, 3) * _AS_PAINT, oklab(srgb_of(list(palette))) * _AS_PAINT)
 
 
+def _strays(picture: Picture, palette: Mapping[str, float]) -> np.ndarray:
+    """How far each pixel is off the palette. An accent that floods the picture is off it too."""
+    distances, parts = _distances(picture, palette), np.array(list(palette.values()))
+    nearest, closeness = distances.argmin(axis=1), _closeness(distances.min(axis=1))
+    used = np.bincount(nearest, closeness * picture.opaque.ravel(), len(parts)) / picture.opaque.sum()
+    paints = oklab(srgb_of(list(palette))) * _AS_PAINT
+    room = _SPARE + _GROWTH * (cdist(paints, paints) < _FAR) @ parts  # Shades of one colour share theirs.
+    return (1 - closeness * (room / np.maximum(used, room))[nearest]).reshape(picture.opaque.shape)
+
+
+def _closeness(distances: np.ndarray) -> np.ndarray:
+    return np.clip((_FAR - distances) / (_FAR - _NEAR), 0, 1)
+
+
 def lacking(picture: Picture, palette: Mapping[str, float]) -> dict[str, float]:
     """For each colour, from 0 if the picture shows it to 1 if it has nothing like it."""
-    closeness = np.clip((_FAR - _distances(picture, palette)[picture.opaque.ravel()]) / (_FAR - _NEAR), 0, 1)
+    closeness = _closeness(_distances(picture, palette)[picture.opaque.ravel()])
     shown = closeness.mean(axis=0) / (_SHOWN * np.array(list(palette.values())))
     return dict(zip(palette, np.clip(1 - shown, 0, 1).tolist(), strict=True))
 
 
-def nearest_color(srgb: np.ndarray, palette: Mapping[str, float]) -> str:
-    gaps = (oklab(srgb_of(list(palette))) - oklab(srgb)) * _AS_PAINT
-    return list(palette)[np.linalg.norm(gaps, axis=1).argmin()]
+def nearest_color(color: str, palette: Mapping[str, float]) -> tuple[str, bool]:
+    """And whether the two count as one."""
+    gaps = np.linalg.norm((oklab(srgb_of(list(palette))) - oklab(srgb_of([color]))) * _AS_PAINT, axis=1)
+    return list(palette)[gaps.argmin()], bool(gaps.min() <= _NEAR)
 
 
 def _averaged(values: np.ndarray, weights: np.ndarray) -> Measured:

@@ -28,7 +28,6 @@ _BRIEF = (
 
 def opinion(run: Run, ask: AskModel, model: str, critique: Critique) -> Diagnostic:
     frame, style = critique.frame, critique.style
-    subject = f"the view `{frame.view}` of {frame.file}" if frame.view else frame.file
     facts = json.dumps({"style": style.name, "description": style.description, "palette": list(style.palette)})
     messages = Message("system", _BRIEF), Message("user", facts)
     said = None
@@ -36,11 +35,11 @@ def opinion(run: Run, ask: AskModel, model: str, critique: Critique) -> Diagnost
         pictures = tuple(map(_shrunk, [*_references(run, style), frame.pixels]))
         reply = ask(Request(model, 0, "critic", None, {}, _MOST_TOKENS, messages, _SCHEMA, pictures=pictures))
         if reply.stop == "finished" and (said := _opinion_in(reply.text)):
-            message = f"{model} says of {subject}: {said}"
+            message = f"{model} says of {frame.title}: {said}"
         else:
-            message = f"{model} gave no opinion of {subject}"
+            message = f"{model} gave no opinion of {frame.title}"
     except InputError as error:
-        message = f"{model} gave no opinion of {subject}, because {error}"
+        message = f"{model} gave no opinion of {frame.title}, because {error}"
     data = {"style": style.name, "view": frame.view, "model": model, "opinion": said}
     return OPINION.at(Place(frame.file), message, subjects=[frame.file], data=data)
 

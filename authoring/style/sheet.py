@@ -22,8 +22,7 @@ def sheet_of(critiques: Sequence[Critique]) -> bytes:
     sheet = PIL.Image.new("RGB", (columns * (_CELL[0] + _GAP) + _GAP, len(critiques) * _ROW), _PAPER)
     for row, critique in enumerate(critiques):
         frame, palette = critique.frame, critique.style.palette
-        title = f"{frame.file} ({frame.view})" if frame.view else frame.file
-        cells = [(title, _with_palettes(frame.pixels, palette_of([frame.picture]), palette))]
+        cells = [(frame.title, _with_palettes(frame.pixels, palette_of([frame.picture]), palette))]
         for name, blame in critique.blame.items():
             if name == "unused_palette":
                 lacks = {color: lack * palette[color] for color, lack in lacking(frame.picture, palette).items()}
