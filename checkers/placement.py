@@ -110,8 +110,8 @@ def _objects_of(scene: Scene) -> list[_Object]:
         if each.geometry.tri and each.copies and absent.isdisjoint(n.id for n in _lineage(scene.module, each.node)):
             drawn[scene.module.placement_of(each.node)].append(each)
     objects = []
-    for id, draws in drawn.items():
-        lineage = _lineage(scene.module, id)
+    for id in (id for id in nodes if id in drawn):
+        lineage, draws = _lineage(scene.module, id), drawn[id]
         may_float = any(node.attrs.get("floats") or node.id in moved for node in lineage)
         is_clear = all(each.surface.drawn_as == "blend" for each in draws)  # As water is.
         may_overlap = is_clear or any(node.attrs.get("overlaps") for node in lineage)

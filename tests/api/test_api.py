@@ -19,7 +19,9 @@ def game(tmp_path):
 def test_the_public_names_are_exactly_these():
     results = ["AdviceResult", "AssetResult", "BudgetResult", "ContractResult", "LayoutResult", "TargetResult"]
     results += ["FitResult", "LevelResult", "SoundResult"]
+    results += ["CritiqueResult", "StyleResult"]
     functions = ["build", "check", "fit", "inspect", "measure", "render"]
+    functions += ["style_check", "style_measure"]
     results += ["CopyResult", "CreditResult", "EntryResult", "MatchResult"]
     functions += ["vault_add", "vault_credits", "vault_list", "vault_search", "vault_use"]
     results, functions = [*results, "GrowResult"], [*functions, "grow"]

@@ -208,6 +208,12 @@ def test_a_grammar_and_the_scene_that_it_grew(kept):
     assert (result["size"], result["kept"], result["props"]) == ([12, 8], ["mast"], 2)  # One sail was deleted by hand.
 
 
+def test_a_style(kept):
+    said = kept.me("style", "check", "scenes/yard.mir", "--style", "look.yaml", "--target", "tier0")
+    faults = {found["data"]["measure"]: found["data"] for found in said.found("style/differs")}
+    assert (said.one("critique")["view"], faults["off_palette"]["range"]) == ("above", [0, 0.02])
+
+
 def from_the_future(name, data):
     if name.endswith(".mirb"):
         return data[:8] + bytes([99]) + data[9:]
@@ -222,6 +228,7 @@ def from_the_future(name, data):
     ("name", "command"),
     [
         ("specs/phone.yaml", "check"),
+        ("look.yaml", "check look.yaml"),
         ("specs/shipping.yaml", "check scenes/yard.mir"),
         ("specs/street.yaml", "check --write-lock specs/street.yaml"),
         ("specs/street.lock", "check --write-lock specs/street.yaml"),

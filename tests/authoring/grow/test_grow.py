@@ -249,3 +249,8 @@ def test_from_python(grow, studio):
     grow("size: [9, 9]\nrules: {site: {place: [{piece: crate, count: 2}]}}\n")
     [result] = api.grow("place", studio.root / "other.mir", seed=3, cwd=studio.root).results
     assert (result.props, result.seed, (studio.root / "other.mir").exists()) == (2, 3, True)
+
+
+def test_a_scene_that_its_style_refuses_is_not_written(grow, studio, scene):
+    studio.write({"specs/pink.yaml": 'kind: style\npalette: {"#ff00ff": 1}\n'})
+    assert grow(STREET + "style: pink\n").found("style/differs") and not scene.exists()

@@ -41,6 +41,10 @@ def judged(studio, pixels, *flags):
     return studio.me("style", "check", "shot.png", *flags)
 
 
+def codes(said):
+    return [each["code"] for each in said.diagnostics]
+
+
 def amend(studio, text):
     studio.write({"specs/look.yaml": (studio.root / "specs/look.yaml").read_text() + text})
 
@@ -72,7 +76,7 @@ def test_a_style_passes_its_references_and_their_like(styled):
     first = (styled.root / "specs/look.yaml").read_bytes()
     measured = styled.me("style", "measure", "a.png", "b.png", "-o", "specs/look.yaml").one("style")
     assert (styled.root / "specs/look.yaml").read_bytes() == first
-    assert (list(measured["palette"])[0], measured["pictures"]) == ("#e1c8a0", 2)
+    assert (next(iter(measured["palette"])), measured["pictures"]) == ("#e1c8a0", 2)
     assert [each.score for each in api.style_check(["a.png", "b.png"], cwd=styled.root).results] == [1, 1]
     said = judged(styled, blocks(5))
     assert (said.status, said.one("critique")["ok"]) == (0, True)
@@ -82,7 +86,7 @@ def test_a_style_passes_its_references_and_their_like(styled):
 @pytest.mark.parametrize(
     ("pixels", "measure", "words"),
     [
-        (blocks(colors=(SAND, PINK, SEA, ROOF)), "off_palette", "#ff00ff is more vivid than"),
+        (blocks(colors=(SAND, PINK, SEA, ROOF)), "off_palette", "#ff00ff is of another hue than"),
         (blocks(colors=(SAND, ROOF, (40, 40, 40), SAND))[:, :, [0, 0, 0]], "unused_palette", "#3c96c8"),
         ((blocks() * 0.3 + 120).astype(np.uint8), "contrast", "too little contrast"),
         (grainy(blocks()), "roughness", "too rough"),
@@ -107,13 +111,13 @@ def test_an_accent_may_not_flood_the_frame():
 
 def test_the_place_is_named_and_drawn(styled):
     pixels = blocks()
-    pixels[:100, 220:] = PINK
+    pixels[:120, 220:] = PINK
     [fault] = judged(styled, pixels, "-o", "where.png").found("style/differs")
     assert (fault["data"]["regions"], list(fault["data"]["colors"])) == (["top right", "right"], ["#ff00ff"])
     marks = np.asarray(PIL.Image.open(styled.root / "where.png"))[20:245, 412:812].astype(int)
     is_marked = marks[..., 0] - marks[..., 1] > 100
-    assert is_marked[5:120, 280:395].all() and not is_marked[130:].any()
-    assert styled.me("style", "check", "shot.png", "-o", "a.png").codes == ["file/exists"]
+    assert is_marked[5:145, 280:395].all() and not is_marked[155:].any()
+    assert codes(styled.me("style", "check", "shot.png", "-o", "a.png")) == ["file/exists"]
 
 
 def test_a_measure_can_be_advice_or_be_given_more_room(styled):
@@ -150,17 +154,16 @@ def test_a_scene_is_judged_by_its_frames_and_the_node_is_named(studio):
 def test_changing_a_style_needs_the_grant(styled):
     [found] = styled.me("query", "specs/look.yaml", "--id", "contrast").one("query")["nodes"]
     edit = {"set": "contrast", "attrs": {"value": [0, 1]}}
-    styled.write(
-        {"p.json": {"id": "p", "file": "specs/look.yaml", "read": {"contrast": found["hash"]}, "edits": [edit]}}
-    )
-    assert styled.me("patch", "p.json").codes == ["patch/needs-grant"]
+    patch = {"id": "p", "file": "specs/look.yaml", "read": {"contrast": found["hash"]}, "edits": [edit]}
+    styled.write({"p.json": patch})
+    assert codes(styled.me("patch", "p.json")) == ["patch/needs-grant"]
     assert styled.me("patch", "p.json", "--grant", "specs").status == 0
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (as_png(blocks())[:200], "damaged"),
+        (as_png(blocks())[:200], "truncated"),
         (b"", "empty"),
         (as_png(np.zeros((32, 32, 4), np.uint8)), "transparent"),
         (as_png(np.zeros((4, 99, 3), np.uint8)), "under 16 pixels"),
@@ -176,10 +179,10 @@ def test_a_bad_reference_writes_nothing(studio, data, cause):
 
 
 def test_nothing_to_judge_is_no_pass(styled):
-    assert styled.me("style", "check").codes == ["style/nothing-to-judge"]
+    assert codes(styled.me("style", "check")) == ["style/nothing-to-judge"]
     amend(styled, "scenes: nowhere/*.mir\n")
     assert styled.me("style", "check").status != 0
-    assert styled.me("style", "measure", "a.png", "-o", "specs/look.yaml").codes == ["file/exists"]
+    assert codes(styled.me("style", "measure", "a.png", "-o", "specs/look.yaml")) == ["file/exists"]
 
 
 @pytest.mark.parametrize(
