@@ -119,13 +119,13 @@ NOTHING_LEFT = Rule(
 OUTSIDE_PART = Rule(
     "generate/outside-part",
     "An AI model's patch goes outside the part that it was asked to build",
-    "The AI model may add only 3D models, shapes, lights and their materials, and only inside the group that it "
-    "was given.",
+    "Each builder may add only the ops that it was offered, and only inside the group that it was given.",
 )
 GAVE_UP = Rule(
     "generate/gave-up",
     "No reply was accepted in the rounds allowed",
-    "The other errors in the report say why the last reply was refused. Nothing was written. Try more `--rounds`, "
+    "The other errors in the report say why the last reply was refused, or how the scene differs from its style. "
+    "Nothing was written. Try more `--rounds` or `--revisions`, "
     "another `--seed`, a simpler intent or a stronger model. If replies were cut short, raise `--max-tokens`.",
 )
 SUPERSEDED = Rule(

@@ -133,6 +133,7 @@ def _add_generate(commands: Any) -> None:
     what = generate.add_mutually_exclusive_group(required=True)
     what.add_argument("intent", nargs="?", metavar="INTENT", help="what to build, in words")
     what.add_argument("--no-ai", action="store_true", help="restore generated nodes from their recipes, offline")
+    what.add_argument("--undo", metavar="ID", help="undo every patch of the job with this id, last first")
     add_targets(generate, "a device that the scene must fit, as well as its contracts' targets; may be repeated")
     generate.add_argument(
         "--scene", metavar="FILE", help="the scene to add to or create; optional if the project has only one"
@@ -144,6 +145,11 @@ def _add_generate(commands: Any) -> None:
     )
     rounds = "attempts allowed for the plan, and for each part (default: %(default)s)"
     generate.add_argument("--rounds", type=whole, default=4, metavar="N", help=rounds)
+    generate.add_argument(
+        "--style", metavar="NAME_OR_FILE", help="a style to keep to, besides those that cover the scene"
+    )
+    revisions = "how often the style's differences go back to the builders (default: %(default)s)"
+    generate.add_argument("--revisions", type=whole, default=2, metavar="N", help=revisions)
     tokens = "the token limit of each reply, reasoning included (default: %(default)s)"
     generate.add_argument("--max-tokens", type=_tokens, default=8192, metavar="N", help=tokens)
     generate.add_argument("--endpoint", metavar="URL", help=_ENDPOINT)
@@ -168,6 +174,10 @@ def _tokens(text: str) -> int:
 def generate(args: argparse.Namespace) -> int:
     from ..authoring.rules import BAD_REQUEST
 
+    if args.undo is not None:
+        from ..authoring.generate.job import undo
+
+        return _emit(undo(workspace_of(args), args.undo), args)
     if args.no_ai:
         from ..authoring.generate.recipes import replay
 
@@ -182,7 +192,16 @@ def generate(args: argparse.Namespace) -> int:
         advice = 'Such as: `me generate "a reading corner" --target tier0 --model openai@gpt-4o@2024-08-06`.'
         raise BAD_REQUEST.error(None, f"generating needs a `{'--target' if args.model else '--model'}`", help=advice)
     order = GenerateRequest(
-        args.intent, args.targets, args.model, args.scene, args.under, args.seed, args.rounds, args.max_tokens
+        args.intent,
+        args.targets,
+        args.model,
+        args.scene,
+        args.under,
+        args.seed,
+        args.rounds,
+        args.max_tokens,
+        args.revisions,
+        args.style,
     )
     return _emit(generate(workspace_of(args), order, connect(args.model, args.endpoint, os.environ)), args)
 

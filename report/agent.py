@@ -119,12 +119,23 @@ class PatchResult:
 
 
 @dataclass(frozen=True, slots=True)
+class Tokens:
+    """As the provider counted them, refused replies included."""
+
+    input: int
+    output: int
+
+
+@dataclass(frozen=True, slots=True)
 class GeneratedPart:
     id: str
     purpose: str
     budget: Mapping[str, int]
     nodes: tuple[str, ...] = ()
     rounds: int = 0  # Replies that its builder gave.
+    builder: str = "scene"
+    files: tuple[str, ...] = ()  # Its layout, its script, or its grammar and what that grew.
+    tokens: Tokens | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +149,9 @@ class GenerateResult:
     parts: tuple[GeneratedPart, ...]
     recipe: str | None = None
     patch: str | None = None  # The id to undo it by.
+    tokens: Tokens | None = None
+    share: Mapping[str, float] | None = None  # Of the scene's `nodes` and `tri`, what any model has generated.
+    scores: tuple[float, ...] = ()  # The critic's, at first and after each revision.
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +163,7 @@ class ReplayResult:
     same: tuple[str, ...]
     edited: tuple[str, ...]  # Left as they are.
     patch: str | None = None
+    files: tuple[str, ...] = ()  # Those that were restored.
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,13 @@ from .rules import BAD_REPLY, DAMAGED_RECIPE, EDITED, MISMATCH, NO_RECIPE
 MOST_BYTES, MOST_PARTS, MOST_EDITS, MOST_WEIGHT = 64 << 10, 8, 100, 100
 _FENCED = re.compile(r"```(?:json)?[ \t]*\r?\n(.*)```", re.S | re.I)
 _EDIT_KEYS = ("add", "op", "attrs", "inputs")
+# By role: the op that places its file, the attr that names the file, and which of the request's files that is.
+_PLACING = {"layout": ("mesh.static", "asset", "layout"), "grammar": ("scene.instance", "scene", "scene")}
+_CONTENT = {
+    "layout": ("layout", dict, "an object"),
+    "grammar": ("grammar", dict | str, "an object, or the name of a grammar"),
+    "behaviour": ("script", str | None, "text, or left out"),
+}
 Addition = dict[str, Any]
 _RESTORE = "Restore it from version control. To change a generated node, edit the scene."
 _DISOWN = "To keep the node without its recipe, delete its `provenance`."
@@ -31,14 +38,45 @@ _DISOWN = "To keep the node without its recipe, delete its `provenance`."
 class Part(NamedTuple):
     name: str
     purpose: str
-    weight: int
+    weight: int  # With 0 it has no group, and no share.
+    builder: Any = None  # As the reply has it. The first recipes may hold anything there.
 
 
 def additions(request: Request, reply: str) -> list[Addition]:
     """Raises `InputError`."""
-    if request.role == "builder":
-        return [_placed(_addition(edit), request.under) for edit in _list_in(reply, "edits", MOST_EDITS)]
-    parts = parts_of(reply)
+    if request.role == "planner":
+        return _groups(request, [part for part in parts_of(reply) if part.weight])
+    value, content = _value_of(reply), content_of(request, reply)
+    if request.role in _PLACING:
+        op, key, file = _PLACING[request.role]
+        attrs = {key: request.files.get(file), "position": value.get("position"), "yaw": value.get("yaw")}
+        edits = [{"add": f"{request.under}_{request.role}", "op": op, "attrs": attrs}]
+        edits += _list_in(value, "edits", MOST_EDITS) if value.get("edits") else []
+    else:
+        edits = _list_in(value, "edits", MOST_EDITS)
+    placed = [_placed(_addition(edit), request.under) for edit in edits]
+    if request.role == "behaviour" and content:
+        own = request.files.get("script")
+        runs = [edit["attrs"].setdefault("file", own) for edit in placed if edit["op"] == "logic.script"]
+        if own is None or own not in runs:
+            raise _bad("has a `script`, and no `logic.script` without a `file` to run it")
+    return placed
+
+
+def content_of(request: Request, reply: str) -> Any:
+    """The layout, the grammar or the script that a reply holds beside its nodes, or None. Raises `InputError`."""
+    if request.role not in _CONTENT:
+        return None
+    key, types, noun = _CONTENT[request.role]
+    value = _value_of(reply)
+    if not (isinstance(value, dict) and isinstance(value.get(key), types)):
+        raise _bad(f"must be an object whose `{key}` is {noun}")
+    return value.get(key)
+
+
+def _groups(request: Request, parts: Sequence[Part]) -> list[Addition]:
+    if not parts:
+        return []
     shares = {name: split(amount, [part.weight for part in parts]) for name, amount in request.left.items()}
     return [
         _placed({"add": part.name, "op": "group"}, request.under) | {"budget": {k: v[n] for k, v in shares.items()}}
@@ -54,20 +92,20 @@ def split(amount: int, weights: Sequence[int]) -> list[int]:
 
 
 def parts_of(reply: str) -> list[Part]:
-    parts = [Part(*map(each.get, Part._fields)) for each in _list_in(reply, "parts", MOST_PARTS)]
-    for n, (name, purpose, weight) in enumerate(parts):
+    parts = [Part(*map(each.get, Part._fields)) for each in _list_in(_value_of(reply), "parts", MOST_PARTS)]
+    for n, (name, purpose, weight, _) in enumerate(parts):
         if not (isinstance(name, str) and is_id(name)):
             raise _bad(f"has a part whose `name` is no id, such as `north_wall`: {shortened(json.dumps(name))}")
         if name in (earlier.name for earlier in parts[:n]):
             raise _bad(f"has two parts named `{shortened(name)}`")
         if not isinstance(purpose, str):
             raise _bad(f"gives `{shortened(name)}` no `purpose` in words")
-        if type(weight) is not int or not 1 <= weight <= MOST_WEIGHT:
-            raise _bad(f"gives `{shortened(name)}` no whole `weight` from 1 to {MOST_WEIGHT}")
+        if type(weight) is not int or not 0 <= weight <= MOST_WEIGHT:
+            raise _bad(f"gives `{shortened(name)}` no whole `weight` from 0 to {MOST_WEIGHT}")
     return parts
 
 
-def _list_in(reply: str, key: str, most: int) -> list[Any]:
+def _value_of(reply: str) -> Any:
     if len(reply.encode("utf-8", "replace")) > MOST_BYTES:
         raise _bad(f"is over the {byte_size(MOST_BYTES)} that one may have")
     fenced = None if reply.lstrip().startswith("{") else _FENCED.search(reply)
@@ -78,6 +116,10 @@ def _list_in(reply: str, key: str, most: int) -> list[Any]:
         raise _bad(f"is not JSON: {error}") from error
     except (ValueError, RecursionError) as error:
         raise _bad("nests too deep, or holds a number or a character that cannot be stored") from error
+    return value
+
+
+def _list_in(value: Any, key: str, most: int) -> list[Any]:
     items = value.get(key) if isinstance(value, dict) else None
     if not (isinstance(items, list) and 1 <= len(items) <= most and all(isinstance(item, dict) for item in items)):
         raise _bad(f"must be an object whose `{key}` is a list of 1 to {most} objects")
@@ -147,9 +189,13 @@ def _verify(exchange: Exchange, name: str) -> None:
 
 def made_by(recipe: Recipe) -> dict[str, Made]:
     """By the hash of each request."""
+    return {each.request.hash: Made(each.request, _as_landed(each)) for each in recipe.exchanges}
+
+
+def _as_landed(exchange: Exchange) -> dict[str, Addition]:
     return {
-        each.request.hash: Made(each.request, {edit["add"]: edit for edit in additions(each.request, each.response)})
-        for each in recipe.exchanges
+        edit["add"]: edit | {"attrs": edit["attrs"] | dict(exchange.copies.get(edit["add"], {}))}
+        for edit in additions(exchange.request, exchange.response)
     }
 
 

@@ -13,7 +13,8 @@ from .document import Table, Text
 
 VERSION = 1
 FOLDER_SUFFIX = ".recipes"
-Role = Literal["planner", "builder", "critic"]
+# `builder` is the builder of scenes.
+Role = Literal["planner", "builder", "layout", "grammar", "material", "behaviour", "sound", "critic"]
 
 
 class Message(NamedTuple):
@@ -34,6 +35,7 @@ class Request:
     messages: tuple[Message, ...]
     schema: str
     pictures: tuple[bytes, ...] = field(default=(), kw_only=True)  # PNGs, for the critic, which keeps no recipe.
+    files: Mapping[str, str] = field(default_factory=dict)  # Those that the reply may fill, from the scene's folder.
 
     @property
     def stored(self) -> dict[str, Any]:
@@ -46,6 +48,7 @@ class Request:
             "max_tokens": self.max_tokens,
             "messages": [{"role": role, "text": text.split("\n")} for role, text in self.messages],
             "schema": self.schema,
+            **({"files": dict(self.files)} if self.files else {}),
         }
 
     @cached_property
@@ -57,6 +60,7 @@ class Request:
 class Exchange:
     request: Request
     response: str
+    copies: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By node and attr, what `vault:NAME` became.
     table: Table | None = field(default=None, compare=False)  # Of one that was read, with the hashes that it states.
 
     @property
@@ -70,6 +74,7 @@ class Exchange:
             "response_hash": self.response_hash,
             "request": self.request.stored,
             "response": self.response.split("\n"),
+            **({"copies": self.copies} if self.copies else {}),
         }
 
 
@@ -109,7 +114,10 @@ def recipe_text(recipe: Recipe) -> str:
 def read_recipe(text: Text) -> Recipe:
     """Raises `InputError`. Whether its hashes are right is for the `ai` pass to say."""
     table = read_record("recipe", text, "Restore it from version control.")
-    exchanges = (Exchange(_request(each["request"]), "\n".join(each["response"]), each) for each in table["exchanges"])
+    exchanges = (
+        Exchange(_request(each["request"]), "\n".join(each["response"]), each.get("copies", {}), each)
+        for each in table["exchanges"]
+    )
     return Recipe(table["intent"], tuple(exchanges), table)
 
 
@@ -123,4 +131,5 @@ def _request(table: Table) -> Request:
         max_tokens=int(table["max_tokens"]),
         messages=tuple(Message(each["role"], "\n".join(each["text"])) for each in table["messages"]),
         schema=table["schema"],
+        files=table.get("files", {}),
     )

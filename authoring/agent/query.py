@@ -117,7 +117,7 @@ def _selected(document: Document, selector: Selector, spending: Spending) -> lis
     for id in (*selector.ids, selector.under):
         if id and "*" not in id and id not in document.ids:
             raise document.unknown(id, Place(document.name))
-    ids: Iterable[str] = document.ids if selector.under is None else _subtree(document, selector.under)
+    ids: Iterable[str] = document.ids if selector.under is None else subtree(document, selector.under)
     if selector.ids:
         ids = [id for id in ids if _matches(id, selector.ids)]
     if selector.ops:
@@ -145,7 +145,7 @@ def _matches(text: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(text, pattern.replace("[", "[[]")) for pattern in patterns)
 
 
-def _subtree(document: Document, root: str) -> list[str]:
+def subtree(document: Document, root: str) -> list[str]:
     children: dict[str | None, list[str]] = {}
     for id in document.ids:
         children.setdefault(document.parent(id), []).append(id)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 from weakref import WeakKeyDictionary
 
 from ...checkers.run import Lent, Run, Settings
@@ -139,7 +139,7 @@ class Workspace:
         """A new one each time, because a source remembers what it has seen."""
         return self.wrap(DiskSource(self.cwd))
 
-    def with_files(self, files: Mapping[Path, bytes]) -> "Workspace":
+    def with_files(self, files: Mapping[Path, bytes]) -> Self:
         """The project as it would be if it also had these."""
         return replace(self, wrap=lambda disk: OverlaySource(self.wrap(disk), files), _documents={}) if files else self
 

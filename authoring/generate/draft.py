@@ -1,41 +1,41 @@
-"""A scene that grows in memory, by patches that are judged as if they were to land, and the assets offered for it."""
+"""A job's patches, staged in memory. Each is judged in the project as those before it would leave it."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 from ...checkers.budgets.rules import OVER_ALLOCATED
-from ...checkers.run import Settings
-from ...project.source import relative
-from ...report.agent import FoundNode, QueryResult
+from ...checkers.run import Run, Settings
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.model import Report
+from ...scene.provenance import generated_nodes
 from ...scene.recipes import Addition
 from ...specs.patch import Patch, patch_of_value
-from ..agent.checking import badness_by_fault, check_document, worsened
-from ..agent.document import Document
-from ..agent.patch import patch
-from ..agent.query import MOST, Selector, query
+from ..agent.checking import badness_by_fault, own_results, summary_of, worsened
+from ..agent.patch import Verdict, judged
+from ..agent.proposal import proposed
 from ..agent.scene_document import SceneDocument
 from ..agent.spending import Spending
-from ..agent.workspace import Workspace
-from .conversation import asset_lines
+from ..agent.workspace import ProjectCache, Workspace
 
 _SPLIT = ("tri", "draw", "tex", "mem", "size")  # Not `ms`, which is only ever stated or measured.
 _ENDLESS = 10**12
-_MOST_SHOWN = 60
 
 
 @dataclass
-class _UnsavedWorkspace(Workspace):
-    """Only dry runs and queries may be given this."""
+class _Stage(Workspace):
+    """Nothing is written through it. It reads each file once, since a job is staged afresh before it is published."""
 
-    scene: Document | None = None
+    scene: SceneDocument | None = None
 
     def read(self, path: Path) -> bytes | None:
         return self.scene.data if self.scene and path == self.scene.path else super().read(path)
+
+    def cache(self) -> ProjectCache:
+        return self._cache
 
 
 def accepted(report: Report) -> Report:
@@ -44,121 +44,104 @@ def accepted(report: Report) -> Report:
     return report
 
 
-def _unpromised(resource: str, left: int, tried: Report) -> int:
+def _unpromised(resource: str, left: int, tried: Sequence[Diagnostic]) -> int:
     """What the limits of other groups claim is left to them, unless that is most of what there is."""
-    sums = (each.data["resources"].get(resource) for each in tried.diagnostics if each.code == OVER_ALLOCATED.code)
+    sums = (each.data["resources"].get(resource) for each in tried if each.code == OVER_ALLOCATED.code)
     free = min([left, *(each["limit"] - (each["allocated"] - _ENDLESS) for each in sums if each)])
     return free if 2 * free >= left else left
 
 
-class SceneDraft:
-    """Its methods raise `InputError`."""
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """It never changes, so going back to an earlier one undoes what came since. Its methods raise `InputError`."""
 
-    def __init__(self, workspace: Workspace, scene: Document, targets: Sequence[str]) -> None:
-        self.scene, self._targets = scene, tuple(targets)
-        self._workspace = _UnsavedWorkspace(workspace.cwd, workspace.sector, wrap=workspace.wrap)
+    stage: _Stage
+    scene: SceneDocument
+    targets: tuple[str, ...]  # Those that were asked for.
+    verdicts: list[Verdict] = field(default_factory=list)
 
-    def add(self, edits: Sequence[Addition]) -> None:
-        """`patch` judges on the contracts' targets, which need not include those asked for."""
-        workspace, given = self._holding(self.scene), self._patch(edits)
-        accepted(patch(workspace, given, dry_run=True))
-        new = self.scene.edited(given.edits)
-        known = badness_by_fault(self._on_targets(self.scene), workspace.cwd, workspace.root)
-        if errors := worsened(self._on_targets(new), known, workspace.cwd, workspace.root):
-            raise InputError(*errors)
-        self.scene = new
+    @staticmethod
+    def of(workspace: Workspace, scene: SceneDocument, targets: Sequence[str]) -> "Draft":
+        stage = _Stage(workspace.cwd, workspace.sector, wrap=workspace.wrap)  # It has no grants.
+        return Draft(stage, scene, tuple(targets))
 
-    def left(self, under: str | None) -> dict[str, int]:
+    def then(self, given: Patch) -> "Draft":
+        """With one more patch, to the scene or to another file."""
+        self.stage.scene = self.scene
+        self.stage.remember(self.scene)
+        proposal = proposed(self.stage, given)
+        new, files, scene = proposal.new, dict(proposal.added), self.scene
+        if isinstance(new, SceneDocument) and new.path == scene.path:
+            scene = new
+        else:
+            files[new.path] = new.data or b""
+        after = Draft(self.stage.with_files(files), scene, self.targets, list(self.verdicts))
+        if not files and self.scene.data is not None:  # One check of each then serves the judge and the budget.
+            for each in (self, after):
+                self.stage.cache().checks[each.scene] = summary_of(each.spending.findings, each.scene)
+        verdict = judged(self.stage, given, proposal)
+        accepted(verdict.report)
+        if scene is new and after.other_targets:
+            known = badness_by_fault(self._faults_on_targets(), self.stage.cwd, self.stage.root)
+            if errors := worsened(after._faults_on_targets(), known, self.stage.cwd, self.stage.root):
+                raise InputError(*errors)
+        after.verdicts.append(verdict)
+        return after
+
+    def adding(self, edits: Sequence[Addition]) -> "Draft":
+        return self.then(patch_of_value({"id": "generate (draft)", "file": self.scene.name, "edits": edits}))
+
+    def run(self, targets: Sequence[str] = ()) -> Run:
+        """It ends the use of any earlier one."""
+        return self.stage.cache().run(self.scene.path, self.scene.data, Settings(targets=tuple(targets), cache=True))
+
+    @cached_property
+    def spending(self) -> Spending:
+        """On the targets of the scene's contracts, as `patch` judges it."""
+        return Spending(self.scene, self.run())
+
+    @cached_property
+    def other_targets(self) -> tuple[str, ...]:
+        """Those that were asked for, unless every contract of the scene has them anyway."""
+        if self.scene.data is None:
+            return self.targets
+        judged_on = {(each.contract, each.target) for each in own_results(self.spending.findings, self.scene)}
+        wanted = {(contract, target) for contract, _ in judged_on for target in self.targets}
+        return () if judged_on and wanted <= judged_on else self.targets
+
+    @cached_property
+    def _spending_on_targets(self) -> Spending:
+        return Spending(self.scene, self.run(self.targets)) if self.other_targets else self.spending
+
+    def _faults_on_targets(self) -> Sequence[Diagnostic]:
+        return () if self.scene.data is None else self._spending_on_targets.errors
+
+    def left(self, id: str | None) -> dict[str, int]:
+        """What could still be spent in a node, or in the scene, on the tightest target."""
+        if self.scene.data is None:
+            return {}
+        rooms = self.spending.left(id), self._spending_on_targets.left(id)
+        left = {name: max(0, min(int(room.get(name, _ENDLESS)) for room in rooms)) for name in _SPLIT}
+        return {name: amount for name, amount in left.items() if amount < _ENDLESS // 2}
+
+    def free(self, under: str | None) -> dict[str, int]:
         """What a new group there could spend. It is tried with an endless budget, so that only real limits show."""
         if under is not None and under not in self.scene.ids:
             raise self.scene.unknown(under, Place(self.scene.name))
         id = next(id for n in count() if (id := f"part_{n}") not in self.scene.ids)
         group = {"add": id, "op": "group", "attrs": {"parent": under}, "budget": dict.fromkeys(_SPLIT, _ENDLESS)}
-        tried = accepted(patch(self._holding(self.scene), given := self._patch([group]), dry_run=True))
-        scene = self.scene.edited(given.edits)
-        rooms = [self._query(scene, Selector([id]), targets).nodes[0].left or {} for targets in ((), self._targets)]
-        left = {name: max(0, min(int(room.get(name, _ENDLESS)) for room in rooms)) for name in _SPLIT}
-        return {name: _unpromised(name, amount, tried) for name, amount in left.items() if amount < _ENDLESS // 2}
+        tried = self.adding([group])
+        remarks = tried.verdicts[-1].report.diagnostics
+        return {name: _unpromised(name, amount, remarks) for name, amount in tried.left(id).items()}
 
-    def nodes(self, under: str | None, most: int) -> QueryResult | None:
-        return None if self.scene.data is None else self._query(self.scene, Selector(under=under), (), most)
-
-    def _holding(self, scene: Document) -> Workspace:
-        self._workspace.scene = self._workspace.remember(scene)
-        return self._workspace
-
-    def _patch(self, edits: Sequence[Addition]) -> Patch:
-        return patch_of_value({"id": "generate (draft)", "file": self.scene.name, "edits": edits})
-
-    def _query(self, scene: Document, selector: Selector, targets: Sequence[str], most: int = 1) -> QueryResult:
-        return accepted(query(self._holding(scene), scene.name, selector, targets, most)).results_of(QueryResult)[0]
-
-    def _on_targets(self, scene: Document) -> Sequence[Diagnostic]:
-        if scene.data is None:
-            return ()
-        run = self._workspace.cache().run(scene.path, scene.data, Settings(targets=self._targets, cache=True))
-        return check_document(run, scene).diagnostics
-
-
-class AssetMenu:
-    def __init__(self, workspace: Workspace, scene: SceneDocument, targets: Sequence[str]) -> None:
-        self._workspace, self._targets = workspace, tuple(targets)
-        self._blank = SceneDocument.of(scene.path, scene.name, None)  # The scene's contracts cover it.
-        self._assets = list(self._listed())
-        self._shipped_tex: dict[str, int] = {}
-
-    def lines(self, topic: str) -> str:
-        """Where there are too many, those whose paths share most words with the topic."""
-        words = _words(topic)
-        shown = sorted(self._assets, key=lambda asset: -len(words & _words(asset.id)))[:_MOST_SHOWN]
-        textured = [asset for asset in shown if asset.cost and asset.cost["tex"]]
-        self._price([asset for asset in textured if asset.id not in self._shipped_tex])
-        return asset_lines([self._as_shipped(asset) for asset in shown], len(self._assets))
-
-    def _as_shipped(self, asset: FoundNode) -> FoundNode:
-        if asset.id not in self._shipped_tex:
-            return asset
-        return replace(asset, cost={**(asset.cost or {}), "tex": self._shipped_tex[asset.id]})
-
-    def _listed(self) -> Iterator[FoundNode]:
-        """By the paths that the scene must give."""
-        after = None
-        while True:
-            (page,) = accepted(query(self._workspace, None, Selector(), (), MOST, after)).results_of(QueryResult)
-            for node in page.nodes:
-                if node.op == "asset" and node.cost and any(node.cost.values()):
-                    yield replace(node, id=relative(self._blank.path.parent, self._workspace.cwd / node.id))
-            if (after := page.next) is None:
-                return
-
-    def _price(self, assets: Sequence[FoundNode]) -> None:
-        """Places them in a scene of their own, and takes the costliest of the targets and contracts."""
-        if not assets:
-            return
-        edits = [edit for n, asset in enumerate(assets) for edit in _placing(f"n{n}", asset)]
-        scene = self._blank.edited(patch_of_value({"id": "prices", "file": self._blank.name, "edits": edits}).edits)
-        prices: dict[str, int] = {}
-        for targets in ((), self._targets):
-            run = self._workspace.cache().run(scene.path, scene.data, Settings(targets=targets, cache=True))
-            spending = Spending(scene, run)
-            for n, asset in enumerate(assets):
-                for shipped in spending.shipped(f"n{n}"):
-                    prices[asset.id] = max(prices.get(asset.id, 0), shipped.cost["tex"])
-        self._shipped_tex |= prices
-        if not prices and len(assets) > 1:  # One that no scene can hold leaves all unpriced.
-            self._price(assets[: len(assets) // 2])
-            self._price(assets[len(assets) // 2 :])
-
-
-def _placing(id: str, asset: FoundNode) -> list[Addition]:
-    if "bounds" in asset.fields:
-        return [{"add": id, "op": "mesh.static", "attrs": {"asset": asset.id}}]
-    return [
-        {"add": f"{id}_image", "op": "material.texture", "attrs": {"image": asset.id}},
-        {"add": f"{id}_material", "op": "material.pbr", "attrs": {"color": f"{id}_image"}},
-        {"add": id, "op": "shape.plane", "attrs": {"material": f"{id}_material"}},
-    ]
-
-
-def _words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"[^\W\d_]{3,}", text.lower())}
+    def generated_share(self) -> dict[str, float]:
+        """Of the scene's nodes, and of its triangles in the source files. A placed file goes by its placement."""
+        scene = self.scene
+        generated, own = [node.id for node in generated_nodes(scene.module)], Counter[str | None]()
+        for id in scene.ids:
+            tri = (self.spending.cost(id) or {}).get("tri", 0)
+            own[id] += tri
+            own[scene.parent(id)] -= tri
+        total = (self.spending.cost(None) or {}).get("tri", 0)
+        tri = sum(own[id] for id in generated) / total if total else 0
+        return {"nodes": round(len(generated) / len(scene.ids), 3), "tri": round(tri, 3)}

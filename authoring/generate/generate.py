@@ -1,33 +1,38 @@
-"""`me generate`: a planner splits what is left, a builder fills each part, and all of it lands as one patch."""
+"""`me generate`: a planner gives out parts, builders fill them, the critic looks, and all of it lands as one job."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ...mir.model import shortened
+from ...checkers.placement import placement_faults
 from ...project.editing import locked, write_file, writing
-from ...report.agent import GeneratedPart, GenerateResult, PatchResult
+from ...report.agent import GeneratedPart, GenerateResult
 from ...report.diagnostic import InputError, Place
 from ...report.model import Report
-from ...report.words import listed, suggestion
-from ...scene.recipes import Addition, parts_of
-from ...scene.rules import BAD_REPLY
-from ...specs.recipe import Recipe, recipe_folder, recipe_text
+from ...report.words import listed
+from ...scene.recipes import Part
+from ...specs.recipe import Message, Recipe, Request, Role, recipe_folder, recipe_text
+from ...specs.style import Style
 from ..agent.patch import sector_faults
 from ..agent.scene_document import SceneDocument
 from ..agent.workspace import Workspace
-from ..rules import BAD_REQUEST, NOTHING_LEFT, OUTSIDE_PART
-from .conversation import MAX_TOKENS, OFFERED, Conversation, builder_messages, for_builder, node_lines, planner_messages
-from .draft import AssetMenu, SceneDraft, accepted
+from ..rules import BAD_REQUEST, NOTHING_LEFT
+from .builders import BUILDERS
+from .conversation import MAX_TOKENS, Conversation
+from .draft import Draft, accepted
+from .menu import AssetMenu, node_lines, spec_lines, vault_lines
+from .parts import VITAL, Built, Plan, built, files_for, planned
+from .patches import files_of
+from .prompts import builder_messages, builder_schema, planner_messages, planner_schema
 from .providers.apis import AskModel
-from .recipes import land, scene_named, scene_names
+from .recipes import job_of, land, scene_named, scene_names
+from .review import Review, refuse_worse, reviewed, revised, style_lines, styles_for
 
 MOST_ROUNDS, LONGEST_INTENT = 20, 10_000
-_NODES_SHOWN = 80
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")  # `isprintable` refuses the joiners of Persian.
-_VITAL = {"tri": "triangles", "draw": "draws"}  # Nothing can be seen without some of each.
+_SPECS_SHOWN = {"grammar": ("grammar", "soundscape"), "sound": ("sound", "soundscape")}
 
 
 @dataclass(frozen=True)
@@ -40,35 +45,165 @@ class GenerateRequest:
     seed: int = 0
     rounds: int = 4
     max_tokens: int = MAX_TOKENS
+    revisions: int = 2
+    style: str | None = None
 
 
 def generate(workspace: Workspace, order: GenerateRequest, ask: AskModel) -> Report:
     """Nothing is written unless every part is accepted."""
     try:
-        scene = _scene_for(workspace, order)
+        generation = _Generation(workspace, order, Conversation(ask, order.rounds))
     except InputError as error:
         return Report(error.diagnostics)
-    talk = Conversation(ask, order.model, order.seed, order.rounds, order.max_tokens)
-    parts = dict[str, GeneratedPart]()
-    recipe = None
-    try:
-        for part in _parts(workspace, scene, order, talk):
-            parts[part.id] = part
-        recipe, landed = _store(workspace, scene, Recipe(order.intent, tuple(talk.exchanges)))
-    except InputError as error:
-        landed = Report(error.diagnostics)
-    status = "applied" if landed.ok else "refused"
-    id = next((each.id for each in landed.results_of(PatchResult)), None)
-    result = GenerateResult(scene.name, order.model, order.seed, status, talk.requests, (*parts.values(),), recipe, id)
-    return replace(landed, results=(*landed.results, result) if talk.requests else ())
+    return generation.report()
+
+
+class _Generation:
+    def __init__(self, workspace: Workspace, order: GenerateRequest, talk: Conversation) -> None:
+        """Whatever can be refused without asking the model is refused here."""
+        self._workspace, self._order, self._talk = workspace, order, talk
+        self._scene = scene = _scene_for(workspace, order)
+        self._start = Draft.of(workspace, scene, order.targets)
+        for target in order.targets:
+            self._start.run().target(target, workspace.root)
+        self._styles: Sequence[Style] = styles_for(self._start, order.style)
+        self._free = self._start.free(order.under)
+        if spent := [noun for name, noun in VITAL.items() if self._free.get(name) == 0]:
+            where = f"`{order.under}`" if order.under else scene.name
+            raise NOTHING_LEFT.error(Place(scene.name), f"{where} has no {listed(spent, 'or')} left to spend")
+        self._assets = AssetMenu(self._start.stage, scene, self._start.other_targets)
+        self._plan: Plan | None = None
+        self._parts: Sequence[Built] = ()
+        self._review, self._scores = Review(), list[float]()
+
+    def report(self) -> Report:
+        order, talk, recipe, share = self._order, self._talk, None, None
+        try:
+            plan = self._plan = self._planned()
+            for part in plan.parts:
+                self._parts = (*self._parts, self._built(self._parts[-1].draft if self._parts else plan.draft, part))
+            self._revise(plan)
+            exchanges = (plan.exchange, *(each.exchange for each in self._parts))
+            with writing(self._scene.name), locked(self._workspace.root / ".me-lock-recipes"):
+                recipe, draft, landed = self._stored_and_landed(Recipe(order.intent, exchanges))
+            share = draft.generated_share()
+            remaining = (replace(each, severity="warning") for each in self._review.differences)
+            misplaced = placement_faults(
+                draft.run(), self._scene.path, [id for each in self._parts for id in each.nodes]
+            )
+            landed = replace(landed, diagnostics=(*landed.diagnostics, *remaining, *misplaced))
+        except InputError as error:
+            landed = Report(error.diagnostics)
+        result = GenerateResult(
+            file=self._scene.name,
+            model=order.model,
+            seed=order.seed,
+            status="applied" if landed.ok else "refused",
+            requests=len(talk.asked),
+            parts=tuple(self._row(self._plan, part) for part in self._plan.parts) if self._plan else (),
+            recipe=recipe,
+            patch=job_of(landed),
+            tokens=talk.tokens(),
+            share=share,
+            scores=tuple(self._scores),
+        )
+        return replace(landed, results=(*landed.results, *self._review.frames, result) if talk.asked else ())
+
+    def _request(
+        self, role: Role, under: str | None, left: Mapping[str, int], messages: tuple[Message, ...], schema: str
+    ) -> Request:
+        order = self._order
+        return Request(order.model, order.seed, role, under, left, order.max_tokens, messages, schema)
+
+    def _planned(self) -> Plan:
+        intent, under = self._order.intent, self._order.under
+        facts = [
+            self._assets.lines(intent),
+            vault_lines(self._workspace, ("model", "material", "sound", "feature"), intent),
+            node_lines(self._scene, under, ()),
+        ]
+        messages = planner_messages(intent, self._free, facts)
+        request = self._request("planner", under, self._free, messages, planner_schema())
+        return self._talk.settle(None, request, partial(planned, self._start))
+
+    def _built(self, draft: Draft, part: Part) -> Built:
+        order, builder = self._order, BUILDERS[part.builder]
+        under = part.name if builder.has_share else order.under
+        topic, left = f"{part.name} {part.purpose} {order.intent}", draft.left(under)
+        facts = [
+            vault_lines(self._workspace, builder.takes, topic),
+            spec_lines(self._workspace, _SPECS_SHOWN.get(part.builder, ())),
+            node_lines(draft.scene, order.under, [id for each in self._parts for id in each.nodes]),
+        ]
+        if builder.is_seen:
+            facts = [self._assets.lines(topic, from_root=part.builder == "layout"), *facts, style_lines(self._styles)]
+        messages = builder_messages(order.intent, part, builder, left, facts)
+        request = self._request(builder.role, under, left, messages, builder_schema(builder))
+        return self._talk.settle(part.name, replace(request, files=files_for(draft, part)), partial(built, draft, part))
+
+    def _revise(self, plan: Plan) -> None:
+        if not self._styles:
+            return
+        self._review = reviewed(self._parts[-1].draft, self._styles)
+        self._scores.append(self._review.score)
+        for _ in range(self._order.revisions):
+            if not self._review.differences:
+                break
+            self._parts, self._review = revised(self._talk, plan.draft, self._parts, self._styles, self._review)
+            self._scores.append(self._review.score)
+
+    def _approve(self, before: Draft, after: Draft) -> None:
+        """Frames are costly, so they are drawn again only if a file that they came from has changed."""
+        if before.scene.data != self._scene.data or not all(
+            each.stage.cache().is_current for each in (self._start, self._parts[-1].draft)
+        ):
+            self._styles = styles_for(after, self._order.style)
+            self._review = reviewed(after, self._styles)
+        refuse_worse(before, self._styles, self._review)
+
+    def _stored_and_landed(self, recipe: Recipe) -> tuple[str, Draft, Report]:
+        """The recipe goes first, so that a kill never leaves a node without one.
+
+        Runs take turns here, so that one that is refused cannot clear away the recipe, or the folder, of another.
+        """
+        workspace, scene = self._workspace, self._scene
+        path = recipe_folder(scene.path) / f"{recipe.name}.json"
+        name, made = workspace.source().name(path), [each for each in (path, *path.parents) if not each.exists()]
+        try:
+            if path in made:  # Its name comes from its content, and landing checks that of one that is there.
+                write_file(path, recipe_text(recipe), name)
+            return name, *land(workspace, scene, path, recipe, "generate", self._order.targets, approve=self._approve)
+        except InputError:
+            for each in made:
+                with suppress(OSError):
+                    if each == path:
+                        each.unlink()
+                    else:
+                        each.rmdir()
+            raise
+
+    def _row(self, plan: Plan, part: Part) -> GeneratedPart:
+        done = next((each for each in self._parts if each.part.name == part.name), None)
+        files = files_of(self._workspace, self._scene, done.exchange).values() if done else ()
+        return GeneratedPart(
+            id=part.name,
+            purpose=part.purpose,
+            budget=plan.budgets.get(part.name, {}),
+            nodes=done.nodes if done else (),
+            rounds=self._talk.asked.count(part.name),
+            builder=part.builder,
+            files=tuple(map(self._workspace.source().name, files)),
+            tokens=self._talk.tokens(part.name),
+        )
 
 
 def _scene_for(workspace: Workspace, order: GenerateRequest) -> SceneDocument:
-    """Whatever can be refused without asking the model is refused here."""
     if not 0 < len(order.intent.strip()) <= LONGEST_INTENT or _NOT_TEXT.search(order.intent):
         raise BAD_REQUEST.error(None, f"the intent must be 1 to {LONGEST_INTENT:,} characters of text")
     if not 1 <= order.rounds <= MOST_ROUNDS:
         raise BAD_REQUEST.error(None, f"`--rounds` must be from 1 to {MOST_ROUNDS}")
+    if not 0 <= order.revisions <= MOST_ROUNDS:
+        raise BAD_REQUEST.error(None, f"`--revisions` must be from 0 to {MOST_ROUNDS}")
     names = [order.scene] if order.scene else scene_names(workspace)
     if len(names) != 1:
         message = f"the project has several scenes: {listed(names, most=4)}" if names else "the project has no scene"
@@ -77,82 +212,3 @@ def _scene_for(workspace: Workspace, order: GenerateRequest) -> SceneDocument:
     recipe = workspace.inside("recipe.json", folder=recipe_folder(scene.path))
     accepted(Report((*sector_faults(workspace, scene.path), *sector_faults(workspace, recipe))))
     return scene
-
-
-def _parts(
-    workspace: Workspace, scene: SceneDocument, order: GenerateRequest, talk: Conversation
-) -> Iterator[GeneratedPart]:
-    """Each as it is planned, and again once it is built."""
-    draft = SceneDraft(workspace, scene, order.targets)
-    left = draft.left(order.under)
-    if spent := [noun for name, noun in _VITAL.items() if left.get(name) == 0]:
-        where = f"`{order.under}`" if order.under else scene.name
-        raise NOTHING_LEFT.error(Place(scene.name), f"{where} has no {listed(spent, 'or')} left to spend")
-    assets = AssetMenu(workspace, scene, order.targets)
-
-    def there() -> str:
-        return node_lines(draft.nodes(order.under, _NODES_SHOWN))
-
-    opening = planner_messages(order.intent, left, assets.lines(order.intent), there())
-    groups = talk.settle("planner", order.under, left, opening, partial(_add_plan, draft))
-    plan = parts_of(talk.exchanges[-1].response)
-    planned = [
-        GeneratedPart(part.name, part.purpose, group["budget"]) for part, group in zip(plan, groups, strict=True)
-    ]
-    yield from planned
-    for part, row in zip(plan, planned, strict=True):
-        left, earlier = draft.left(part.name), talk.requests
-        offered = assets.lines(f"{part.name} {part.purpose} {order.intent}")
-        opening = builder_messages(order.intent, part, left, offered, there())
-        edits = talk.settle("builder", part.name, left, opening, partial(_add_inside, draft, part.name))
-        yield replace(row, nodes=tuple(edit["add"] for edit in edits), rounds=talk.requests - earlier)
-
-
-def _add_plan(draft: SceneDraft, groups: list[Addition]) -> None:
-    for group in groups:
-        if lacking := [noun for name, noun in _VITAL.items() if group["budget"].get(name) == 0]:
-            message = f"the reply's weights leave `{group['add']}` no {listed(lacking, 'or')}"
-            raise BAD_REPLY.error(None, message, help="It must have fewer parts, or more even weights.")
-    draft.add(groups)
-
-
-def _add_inside(draft: SceneDraft, part: str, edits: list[Addition]) -> None:
-    inside = [part, *(edit["add"] for edit in edits)]
-    for edit in edits:
-        id = shortened(edit["add"])
-        if inside[1:].count(edit["add"]) > 1:  # The patch would say that the scene has it, which the model cannot see.
-            raise BAD_REPLY.error(None, f"the reply adds `{id}` more than once", help="Each node needs its own id.")
-        if edit["op"] not in OFFERED:
-            message = f"`{id}` is a `{shortened(edit['op'])}`, which is not an op that a part may hold"
-            raise OUTSIDE_PART.error(None, message, subjects=[id], help=suggestion(edit["op"], OFFERED))
-        if edit["attrs"].get("parent", part) not in inside:
-            advice = "Leave out `parent`, or name a node that the same reply adds."
-            raise OUTSIDE_PART.error(None, f"`{id}` would stand outside `{part}`", subjects=[id], help=advice)
-    try:
-        draft.add(edits)
-    except InputError as error:
-        raise InputError(*(for_builder(each, edits) for each in error.diagnostics)) from error
-
-
-def _store(workspace: Workspace, scene: SceneDocument, recipe: Recipe) -> tuple[str, Report]:
-    """One at a time, so that a run that is refused cannot clear away the recipe, or the folder, of one that lands."""
-    with writing(scene.name), locked(workspace.root / ".me-lock-recipes"):
-        return _store_and_land(workspace, scene, recipe)
-
-
-def _store_and_land(workspace: Workspace, scene: SceneDocument, recipe: Recipe) -> tuple[str, Report]:
-    """The recipe goes first, so that a kill never leaves a node without one."""
-    path = recipe_folder(scene.path) / f"{recipe.name}.json"
-    name, made = workspace.source().name(path), [each for each in (path, *path.parents) if not each.exists()]
-    try:
-        if path in made:  # Its name comes from its content, and landing checks that of one that is there.
-            write_file(path, recipe_text(recipe), name)
-        return name, accepted(land(workspace, scene, path, recipe, "generate"))
-    except InputError:
-        for each in made:
-            with suppress(OSError):
-                if each == path:
-                    each.unlink()
-                else:
-                    each.rmdir()
-        raise

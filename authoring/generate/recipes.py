@@ -3,14 +3,14 @@
 `me drift` sends their requests again and compares the nodes, and writes nothing.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 
 from ...checkers.content.files import is_private
 from ...mir.diff import diff
 from ...mir.model import Module
+from ...project.editing import write_file
 from ...project.globs import Finder, Glob
 from ...project.source import relative
 from ...report.agent import DriftResult, PatchResult, ReplayResult
@@ -23,6 +23,7 @@ from ...scene.formats import is_scene
 from ...scene.recipes import (
     Addition,
     additions,
+    content_of,
     intact_recipe,
     is_as_written,
     is_recipe,
@@ -31,14 +32,14 @@ from ...scene.recipes import (
     recipe_faults,
 )
 from ...specs.patch import patch_of_value
-from ...specs.recipe import Recipe, recipe_folder
-from ..agent.patch import patch
-from ..agent.receipts import receipt_of
+from ...specs.recipe import Recipe, Request, recipe_folder
 from ..agent.scene_document import SceneDocument
 from ..agent.workspace import Workspace
 from ..rules import BAD_REQUEST, DRIFT, SUPERSEDED
-from .conversation import more_tokens, nodes_in, other_model
-from .draft import accepted
+from .conversation import more_tokens, other_model, whole_text
+from .draft import Draft
+from .job import joined, publish
+from .patches import file_patches, files_of, node_patch, scripts_of, signed
 from .providers.apis import AskModel
 
 
@@ -73,24 +74,35 @@ def _recipes_of(workspace: Workspace, scene: SceneDocument) -> list[Path]:
 
 
 def land(
-    workspace: Workspace, scene: SceneDocument, path: Path, recipe: Recipe, verb: str, but: Collection[str] = ()
-) -> Report:
-    """Generating and replaying both end here, which is why they write the same bytes."""
-    spelling = relative(scene.path.parent, path)
-    edits = [edit for edit in _signed(recipe, spelling) if edit["add"] not in but]
-    # An id that has landed before, and was perhaps undone, would only get its first receipt.
-    first = f"{verb}-{recipe.name}"
-    ids = chain([first], (f"{first}-{n}" for n in count(2)))
-    id = next(id for id in ids if receipt_of(workspace.root, id) is None)
-    return patch(workspace, patch_of_value({"id": id, "file": scene.name, "edits": edits}))
+    workspace: Workspace,
+    scene: SceneDocument,
+    path: Path,
+    recipe: Recipe,
+    verb: str,
+    targets: Sequence[str] = (),
+    but: Collection[str | Path] = (),
+    approve: Callable[[Draft, Draft], None] | None = None,
+) -> tuple[Draft, Report]:
+    """Generating and replaying both end here, and so write the same bytes. `but` has nodes and files to leave out."""
+    spelling, exchanges = relative(scene.path.parent, path), recipe.exchanges
+    patches = [given for exchange in exchanges for given in file_patches(workspace, scene, exchange)]
+    patches = [given for given in patches if workspace.inside(given.file) not in but]
+    edits = [edit for each in exchanges for edit in signed(workspace, scene, each, spelling) if edit["add"] not in but]
+    scripts = {file: text for file, text in scripts_of(workspace, scene, exchanges).items() if file not in but}
+    if edits:
+        patches.append(node_patch(scene, edits, scripts))
+
+    def start() -> Draft:
+        return Draft.of(workspace, scene_named(workspace, scene.name), targets)
+
+    if not edits:  # No patch is of a script alone, and the nodes that run these are there.
+        for file, text in scripts.items():
+            write_file(file, text, workspace.source().name(file))
+    return publish(workspace, f"{verb}-{recipe.name}", start, patches, approve) if patches else (start(), Report())
 
 
-def _signed(recipe: Recipe, spelling: str) -> Iterator[Addition]:
-    for hash, made in made_by(recipe).items():
-        request = made.request
-        provenance = {"by": f"agent:{request.role}", "seed": request.seed, "model": request.model}
-        provenance |= {"recipe": spelling, "request": hash}
-        yield from (edit | {"provenance": provenance} for edit in made.nodes.values())
+def job_of(landed: Report) -> str | None:
+    return next((each.id for each in reversed(landed.results_of(PatchResult))), None)
 
 
 def replay(workspace: Workspace, scene: str | None) -> Report:
@@ -107,8 +119,7 @@ def replay(workspace: Workspace, scene: str | None) -> Report:
             reports += turn.values()
             break
         reports += (report for report in turn.values() if report.ok)
-    diagnostics = tuple(each for report in reports for each in report.diagnostics)
-    return Report(diagnostics, tuple(each for report in reports for each in report.results))
+    return joined(reports)
 
 
 def _lock_faults(workspace: Workspace, file: str) -> tuple[Diagnostic, ...]:
@@ -130,11 +141,14 @@ def _replayed(workspace: Workspace, file: str, path: Path) -> Report:
         missing = tuple(id for id in written if id not in nodes)
         same = tuple(id for id in written if id in nodes and is_as_written(nodes[id], written[id]))
         edited = tuple(id for id in written if id in nodes and id not in same)
-        landed = accepted(land(workspace, scene, path, recipe, "replay", but=nodes)) if missing else Report()
+        files = [file for each in recipe.exchanges for file in files_of(workspace, scene, each).values()]
+        lost = [file for file in files if not file.exists()]
+        _, landed = land(workspace, scene, path, recipe, "replay", but={*nodes, *files}.difference(lost))
     except InputError as error:
         return Report(error.diagnostics)
-    id = next((each.id for each in landed.results_of(PatchResult)), None)
-    return replace(landed, results=(*landed.results, ReplayResult(scene.name, name, missing, same, edited, id)))
+    restored = tuple(map(workspace.source().name, lost))
+    result = ReplayResult(scene.name, name, missing, same, edited, job_of(landed), restored)
+    return replace(landed, results=(*landed.results, result))
 
 
 def drift(
@@ -167,11 +181,14 @@ def _rerun(
                 findings.diagnostics.append(replace(other, severity="warning", _unjudged=False))
             if reply.text == exchange.response:
                 identical += 1
+            what = _whose(request)
             try:
-                changes += diff(stored, _module(nodes_in(request, reply)))
+                changes += diff(stored, _module(additions(request, text := whole_text(request, reply))))
+                if content_of(request, text) != content_of(request, exchange.response):
+                    message = f"{what} would now write another {next(iter(request.files), 'file')}"
+                    findings.diagnostics.append(DRIFT.at(Place(name), message))
             except InputError as error:
                 unusable += 1
-                what = "the plan" if request.role == "planner" else f"`{request.under}`"
                 message = f"{what} no longer gets a usable reply: {error}"
                 advice = more_tokens(request.max_tokens) if reply.stop == "cut short" else None
                 findings.diagnostics.append(DRIFT.at(Place(name), message, help=advice))
@@ -183,6 +200,14 @@ def _rerun(
     return findings
 
 
+def _whose(request: Request) -> str:
+    if request.role == "planner":
+        return "the plan"
+    return f"`{request.under}`" if request.role == "builder" else f"the {request.role} builder"
+
+
 def _module(edits: Sequence[Addition]) -> Module:
+    if not edits:
+        return Module({})
     given = patch_of_value({"id": "drift", "file": "reply.mir", "edits": edits})
     return SceneDocument.of(Path(given.file), "the reply", None).edited(given.edits).module

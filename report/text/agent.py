@@ -120,21 +120,31 @@ def patch_lines(result: PatchResult) -> Iterator[Line]:
 
 def generate_lines(result: GenerateResult) -> Iterator[Line]:
     verdict = Span(result.status, "green" if result.status == "applied" else "red")
-    how = f" ({result.model}, seed {result.seed}, {counted(result.requests, 'request')})"
+    tokens = f", {result.tokens.input:,} tokens in and {result.tokens.output:,} out" if result.tokens else ""
+    how = f" ({result.model}, seed {result.seed}, {counted(result.requests, 'request')}{tokens})"
     yield [Span(f"generate {result.file}", "bold"), Span(": "), verdict, Span(how)]
     for part in result.parts:
         built = f"{counted(len(part.nodes), 'node')} in {counted(part.rounds, 'round')}" if part.nodes else "not built"
-        share = ", ".join(f"{name} {bare(name, amount)}" for name, amount in part.budget.items())
-        yield [Span(f"  {part.id}", "bold"), Span(f": {built}"), Span(f", within {share}" if share else "")]
+        if part.builder != "scene":
+            built = f"{part.builder}, {built}"
+        budget = ", ".join(f"{name} {bare(name, amount)}" for name, amount in part.budget.items())
+        yield [Span(f"  {part.id}", "bold"), Span(f": {built}"), Span(f", within {budget}" if budget else "")]
+    if result.scores:
+        yield [Span("  style: ", "blue"), Span(" → ".join(f"{score:.2f}" for score in result.scores))]
+    if share := result.share:
+        words = f"{share['nodes']:.0%} of the scene's nodes, and {share['tri']:.0%} of its triangles"
+        yield [Span("  generated: ", "blue"), Span(words)]
     if result.recipe:
-        yield [Span(f"Commit {result.recipe} with the scene.")]
-        yield [Span(f"To discard it all, delete that and run `me patch --undo {result.patch}`.", "dim")]
+        files = [result.recipe, *(file for part in result.parts for file in part.files)]
+        yield [Span(f"Commit {listed(files, most=len(files))} with the scene.")]
+        yield [Span(f"To discard it all, delete the recipe and run `me generate --undo {result.patch}`.", "dim")]
 
 
 def replay_lines(result: ReplayResult) -> Iterator[Line]:
     groups = {"restored": result.restored, "as generated": result.same, "edited and left alone": result.edited}
     summary = listed([f"{counted(len(ids), 'node')} {state}" for state, ids in groups.items() if ids])
     yield [Span(f"replay {result.recipe}", "bold"), Span(f": {summary}")]
+    yield from ([Span(f"  restored {file}")] for file in result.files)
 
 
 def drift_lines(result: DriftResult) -> Iterator[Line]:

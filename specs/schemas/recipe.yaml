@@ -22,7 +22,7 @@ definitions:
         properties:
           model: {type: string}
           seed: {type: integer, minimum: 0}
-          role: {enum: [planner, builder]}
+          role: {enum: [planner, builder, layout, grammar, material, behaviour, sound]}
           under: {type: [string, "null"], description: The node that the reply's nodes stand in.}
           left: {type: object, additionalProperties: {type: integer, minimum: 0}, description: What there was to spend.}
           max_tokens: {type: integer, minimum: 1}
@@ -37,4 +37,13 @@ definitions:
                 role: {enum: [system, user, assistant]}
                 text: {$ref: "#/definitions/lines"}
           schema: {type: string, description: "The JSON Schema that the reply was asked to fit, as JSON."}
+          files:
+            description: The files that the reply may fill, from the scene's folder.
+            type: object
+            additionalProperties: false
+            properties: {layout: {type: string}, grammar: {type: string}, scene: {type: string}, script: {type: string}}
+      copies:
+        description: By node and attribute, the copy that each `vault:NAME` of the response became.
+        type: object
+        additionalProperties: {type: object, additionalProperties: {type: string}}
       response: {$ref: "#/definitions/lines"}

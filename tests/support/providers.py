@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MODEL, SERVED = "openai@toy@2026-03-01", "toy-2026-03-01"
+USAGE = {"prompt_tokens": 1000, "completion_tokens": 50}
 VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
 
 
@@ -20,7 +21,7 @@ class Answer:
 def completion(reply, finish="stop", model=SERVED, **message):
     text = reply if isinstance(reply, str | None) else json.dumps(reply)
     choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text, **message}}
-    return Answer({"object": "chat.completion", "model": model, "choices": [choice]})
+    return Answer({"object": "chat.completion", "model": model, "choices": [choice], "usage": USAGE})
 
 
 def plan(**weights):
@@ -29,8 +30,17 @@ def plan(**weights):
     )
 
 
-def edits(*each):
-    return completion({"edits": list(each)})
+def crew(**builders):
+    """A plan that gives each part to a builder. Those that take a share get the same."""
+    parts = [
+        {"name": name, "builder": to, "purpose": f"The {name}.", "weight": int(to in ("scene", "layout", "grammar"))}
+        for name, to in builders.items()
+    ]
+    return completion({"parts": parts})
+
+
+def edits(*each, **more):
+    return completion({"edits": list(each), **more})
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ class Reply:
     text: str
     stop: Stop = "finished"
     model: str | None = None  # As the provider names the one that answered.
+    tokens: tuple[int, int] | None = None  # Read and written, if the provider counted them.
 
 
 AskModel = Callable[[Request], Reply]  # Raises `InputError` if there is no reply at all.
@@ -65,6 +66,14 @@ def _openai_picture(png: str) -> dict[str, Any]:
     return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{png}"}}
 
 
+def _tokens(body: Any, inputs: Sequence[str], output: str) -> tuple[int, int] | None:
+    """A reply is no worse for having no count, as some local servers' have none."""
+    usage = body.get("usage")
+    if not (isinstance(usage, dict) and all(type(usage.get(key)) is int for key in (inputs[0], output))):
+        return None
+    return sum(usage.get(key) or 0 for key in inputs), usage[output]
+
+
 _OPENAI_STOPS: dict[str, Stop] = {"length": "cut short", "content_filter": "declined"}
 
 
@@ -85,7 +94,9 @@ def _openai_reply(body: Any) -> Reply:
     choice = body["choices"][0]
     message = choice["message"]
     stop = "declined" if message.get("refusal") else _OPENAI_STOPS.get(choice.get("finish_reason"), "finished")
-    return Reply(message.get("content") or "", stop, body.get("model"))
+    return Reply(
+        message.get("content") or "", stop, body.get("model"), _tokens(body, ["prompt_tokens"], "completion_tokens")
+    )
 
 
 OPENAI = Api(
@@ -100,6 +111,7 @@ OPENAI = Api(
 
 
 _ANTHROPIC_HEADERS = {"anthropic-version": "2026-10-21"}
+_ANTHROPIC_INPUTS = "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"  # None holds another.
 _ANTHROPIC_STOPS: dict[str, Stop] = {"end_turn": "finished", "stop_sequence": "finished", "refusal": "declined"}
 
 
@@ -119,7 +131,12 @@ def _anthropic_body(request: Request) -> dict[str, Any]:
 
 def _anthropic_reply(body: Any) -> Reply:
     text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
-    return Reply(text, _ANTHROPIC_STOPS.get(body["stop_reason"], "cut short"), body.get("model"))
+    return Reply(
+        text,
+        _ANTHROPIC_STOPS.get(body["stop_reason"], "cut short"),
+        body.get("model"),
+        _tokens(body, _ANTHROPIC_INPUTS, "output_tokens"),
+    )
 
 
 ANTHROPIC = Api(

@@ -203,7 +203,7 @@ def _ask(api: Api, endpoint: Endpoint, request: Request) -> Reply:
 
     try:
         reply = api.reply(_json_in(post(endpoint, api.headers, api.body(request))))
-        return Reply(storable(reply.text), reply.stop, storable(reply.model) if reply.model else None)
+        return Reply(storable(reply.text), reply.stop, storable(reply.model) if reply.model else None, reply.tokens)
     except (LookupError, TypeError, AttributeError, ValueError):
         message = f"what {endpoint.host} sent is not a reply of `{api.path}`"
         raise PROVIDER.error(None, message, help="Check the endpoint, and the provider in `--model`.") from None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from magicengine.authoring.generate import conversation
+from magicengine.authoring.generate import prompts
 from magicengine.report.agent import DriftResult, GeneratedPart, GenerateResult, ReplayResult
 from magicengine.report.mir import KeyChange, NodeChange
 from magicengine.report.text.agent import drift_lines, generate_lines, replay_lines
@@ -91,7 +91,7 @@ def test_an_edit_is_noted_and_fails_nothing_and_survives_a_replay(agent, recipe)
 def test_replay_restores_the_bytes_with_no_model_and_other_prompts(agent, recipe, provider, monkeypatch, gone):
     assert agent.studio.text("fmt", ROOM)[0] == 0
     before = agent.files(receipts=False)
-    monkeypatch.setattr(conversation, "_BUILDER", "Other words.")
+    monkeypatch.setattr(prompts, "_BUILDER", "Other words.")
     for _ in range(2):
         assert agent.edit(*({"remove": id} for id in gone)).ok
         assert sorted(agent.studio.me("generate", "--no-ai").one("replay")["restored"]) == gone
@@ -177,7 +177,7 @@ def test_a_recipe_of_version_1_gives_the_same_bytes_for_ever(studio):
 
 def test_drift_sends_the_very_same_requests(agent, generate, provider, monkeypatch):
     generate(plan(den=1), completion("No JSON."), SCRIPT[1])
-    monkeypatch.setattr(conversation, "_BUILDER", "Other words.")
+    monkeypatch.setattr(prompts, "_BUILDER", "Other words.")
     provider.script += SCRIPT
     said = agent.studio.me("drift", "--strict")
     assert (said.status, said.one("drift")["identical"]) == (0, 2)

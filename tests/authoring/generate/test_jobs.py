@@ -1,0 +1,244 @@
+"""Jobs with several builders: the vault, files beside the scene, the critic, and publishing whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from magicengine.authoring.agent.workspace import Workspace
+from magicengine.authoring.generate import job
+from magicengine.authoring.generate.builders import BUILDERS
+from magicengine.project.rules import CANNOT_WRITE
+from support import vaults
+from support.agents import Agent, add
+from support.providers import Answer, completion, crew, edits, plan
+from support.scenes import ball_glb, smooth
+
+YARD = "scenes/yard.mir"
+LAYOUT = {
+    "rooms": {"den": {"floor": [[0, 0], [4, 0], [4, 3], [0, 3]]}},
+    "doors": {"front": {"room": "den", "from": [0, 1], "to": [0, 2]}},
+    "placements": {"pot": {"parent": "den", "asset": "vault:pot", "position": [2, 0, 1.5]}},
+}
+GRAMMAR = {
+    "size": [12, 8],
+    "sealed": False,
+    "requires": {"pot": ["pot"]},
+    "start": "park",
+    "rules": {"park": {"place": [{"piece": "pot", "count": 2}]}},
+}
+SPIN = "from magicengine.script import Actor, dt\n\n\ndef step(self: Actor) -> None:\n    self.yaw += 90 * dt\n"
+BOX = add("den_box", "shape.box")
+
+
+@pytest.fixture
+def agent(studio):
+    studio.write(
+        {
+            "specs/phone.yaml": "kind: contract\ntargets: [tier0]\ncontent: [scenes/*.mir]\neach: {tri: 900}\n",
+            YARD: "node rock : shape.box { attrs: { position=[0, 0, -3] } }\n",
+        }
+    )
+    return Agent(studio, Workspace(studio.root))
+
+
+@pytest.fixture
+def make(generate):
+    return lambda *script, args=(): generate(*script, args=args, scene=YARD)
+
+
+@pytest.fixture
+def pot(agent):
+    assert vaults.add(agent.studio, {"in/pot.glb": ball_glb(2)}, "--unit", "m", "--tag", "pot").status == 0
+    shutil.rmtree(agent.studio.root / "in")
+
+
+def errors(said):
+    return [each["code"] for each in said.diagnostics if each["severity"] == "error"]
+
+
+def own_files(agent):
+    return {name: data for name, data in agent.files(receipts=False).items() if ".recipes" not in name}
+
+
+def test_six_builders_make_one_job_that_replays_and_is_undone(agent, make, provider, pot):
+    assert vaults.add(agent.studio, {"in/brick.png": smooth(16)}).status == 0
+    before = own_files(agent)
+    said = make(
+        crew(spin="behaviour", noise="sound", mill="scene", den="layout", park="grammar", paints="material"),
+        edits(add("paints_red", "material.pbr", color="#aa2200"), add("brick", "scene.instance", scene="vault:brick")),
+        edits(
+            add("mill_sails", "shape.box", material="brick__surface"),
+            add("mill_pot", "mesh.static", asset="vault:pot", position=[-2, 0, 0], name="vault:pot"),
+        ),
+        edits(add("den_floor", "shape.plane", material="paints_red"), layout=LAYOUT, position=[10, 0, 0]),
+        completion({"grammar": GRAMMAR, "position": [-20, 0, 0]}),
+        edits(
+            add("noise_fire", "sound", recipe="coin"),
+            add("noise_at", "sound.emitter", sound="noise_fire", node="mill_pot", every=[2, 3]),
+        ),
+        edits(add("spin_script", "logic.script", node="mill_sails"), script=SPIN),
+    )
+    assert said.status == 0, said.diagnostics
+    result = said.one("generate")
+    assert {part["builder"]: part["files"] for part in result["parts"]} == {
+        "material": [],
+        "scene": [],
+        "layout": ["specs/layouts/yard_den.yaml"],
+        "grammar": ["specs/grammars/yard_park.yaml", "scenes/yard.parts/park.mir"],
+        "sound": [],
+        "behaviour": ["scripts/yard_spin.py"],
+    }
+    assert [part["budget"].get("tri") for part in result["parts"]] == [None, 296, 296, 296, None, None]
+    assert "tri: 296" in agent.text("specs/grammars/yard_park.yaml")
+    assert (result["tokens"], result["parts"][0]["tokens"]["input"]) == ({"input": 7000, "output": 350}, 1000)
+    tri = agent.query(YARD).cost["tri"]
+    assert tri > 4 * 48 and result["share"] == {"nodes": round(13 / 14, 3), "tri": round(1 - 12 / tri, 3)}
+    assert 'vault:pot model {"tags":["pot"]' in provider.said(2) and "vault/files" not in provider.said(2)
+    assert "vault:brick material" in provider.said(1) and "village-dusk" in provider.said(5)
+    assert "placements.*.anchor" in provider.said(3, 0) and "turn_toward(" in provider.said(6, 0)
+    checked = agent.studio.me("check")
+    assert (checked.status, checked.found("ai/edited")) == (0, [])
+
+    made = own_files(agent)
+    undone = agent.studio.me("generate", "--undo", result["patch"])
+    assert (undone.status, own_files(agent)) == (0, before), undone.diagnostics
+    assert [each["undoes"].removeprefix(result["patch"]) for each in undone.results] == ["", ".3", ".2", ".1"]
+    assert agent.studio.me("generate", "--no-ai", "--scene", YARD).status == 0 and own_files(agent) == made
+
+
+def test_the_examples_in_the_prompts_are_in_the_form_that_is_asked_for():
+    for builder in BUILDERS.values():
+        example, _ = json.JSONDecoder().raw_decode(builder.task[builder.task.index("{") :])
+        assert builder.needs in example and example.keys() <= {"edits", *builder.keys}
+        assert all(edit["op"] in builder.ops for edit in example.get("edits", ()))
+
+
+@pytest.mark.parametrize(
+    ("builder", "code", "answer"),
+    [
+        ("layout", "ai/bad-reply", edits(BOX)),
+        ("layout", "patch/not-granted", completion({"layout": LAYOUT | {"waivers": [], "placements": {}}})),
+        ("grammar", "agent/outside", completion({"grammar": "../town.yaml"})),
+        ("behaviour", "ai/bad-reply", edits(add("score", "logic.var", type="int"), script=SPIN)),
+        ("behaviour", "script/import", edits(add("run", "logic.script", node="rock"), script="import os\n")),
+        ("behaviour", "generate/outside-part", edits(add("ask", "logic.service", kind="request"))),
+        ("material", "generate/outside-part", edits(add("a", "scene.instance", scene="other.mir"))),
+        ("sound", "generate/outside-part", edits(BOX)),
+        ("scene", "vault/no-entry", edits(add("a", "mesh.static", asset="vault:sofa"))),
+    ],
+)
+def test_each_builder_is_held_to_the_rules(agent, make, builder, code, answer):
+    before = agent.files()
+    said = make(crew(den=builder), answer, args=("--rounds", "1"))
+    assert (errors(said), agent.files()) == ([code, "generate/gave-up"], before)
+
+
+def test_a_plan_is_told_of_a_wrong_builder_a_wrong_weight_and_a_file_in_the_way(agent, make, provider):
+    agent.studio.write({"scripts/yard_spin.py": "# Mine.\n"})
+    heavy = completion({"parts": [{"name": "noise", "builder": "sound", "purpose": "", "weight": 5}]})
+    assert make(crew(den="layuot"), heavy, crew(spin="behaviour"), plan(den=1), edits(BOX)).status == 0
+    assert "`layout`" in provider.said(1) and "must be 0" in provider.said(2) and "which exists" in provider.said(3)
+
+
+def furnished(last=None):
+    layout = LAYOUT | {
+        "placements": {"pot": LAYOUT["placements"]["pot"] | {"asset": "ball.glb", "position": [2, 1, 1.5]}}
+    }
+    return crew(nook="layout", den="scene"), completion({"layout": layout}), last or edits(BOX)
+
+
+@pytest.fixture
+def ball(agent):
+    agent.studio.write({"ball.glb": ball_glb(2)})
+
+
+def test_a_job_is_checked_again_when_what_it_read_has_changed(agent, make, ball):
+    after = {}
+
+    def meanwhile():
+        agent.studio.write({"ball.glb": ball_glb(12)})
+        after.update(agent.files())
+        return edits(BOX)
+
+    said = make(*furnished(meanwhile))
+    assert "budget/over" in errors(said) and agent.files() == after
+
+
+def test_a_job_whose_last_write_fails_is_undone(agent, make, ball, monkeypatch):
+    before, applied, written = agent.files(receipts=False), job.applied, []
+
+    def on_a_full_disk(workspace, verdict):
+        if verdict.given.file == YARD:
+            raise CANNOT_WRITE.error(None, "the disk is full")
+        written.append(verdict.given.file)
+        return applied(workspace, verdict)
+
+    monkeypatch.setattr(job, "applied", on_a_full_disk)
+    assert errors(make(*furnished())) == [CANNOT_WRITE.code]
+    assert (written, agent.files(receipts=False)) == (["specs/layouts/yard_nook.yaml"], before)
+
+
+def test_an_edited_file_is_kept_by_an_undo_and_a_replay_and_drift_sees_another(agent, make, provider, ball):
+    name = "specs/layouts/yard_nook.yaml"
+    id, text = make(*furnished()).one("generate")["patch"], agent.text(name)
+    agent.studio.write({name: text + "# Mine.\n"})
+    before = agent.files()
+    assert errors(agent.studio.me("generate", "--undo", id)) == ["patch/stale"]
+    assert agent.studio.me("generate", "--no-ai").status == 0 and agent.files() == before
+    (agent.studio.root / name).unlink()
+    assert agent.studio.me("generate", "--no-ai").one("replay")["files"] == [name] and agent.text(name) == text
+
+    provider.script += [furnished()[0], completion({"layout": LAYOUT}), edits(BOX)]
+    (drift,) = agent.studio.me("drift").diagnostics
+    assert drift["message"] == "the layout builder would now write another layout"
+
+
+def test_tokens_are_not_summed_unless_every_reply_has_a_count(make):
+    uncounted = Answer(edits(BOX).body | {"usage": None})
+    assert make(plan(den=1), uncounted).one("generate")["tokens"] is None
+
+
+def test_a_recipe_with_every_key_gives_the_same_bytes_for_ever(studio):
+    kept = Path(__file__).with_name("version_1") / "mill"
+    shutil.copytree(kept, studio.root, dirs_exist_ok=True)
+    made = ["mill.mir", "scripts/mill_spin.py"]
+    for name in made:
+        (studio.root / name).unlink()
+    assert studio.me("generate", "--no-ai", "--scene", "mill.mir").status == 0  # There is no vault.
+    assert [(studio.root / name).read_text() for name in made] == [(kept / name).read_text() for name in made]
+
+
+@pytest.fixture
+def styled(agent):
+    """The camera sees a green field, and a board on it that is built."""
+    field = """
+        node eye : camera { attrs: { position=[0, 1, 3] } }
+        node green : material.unlit { attrs: { color="#30a030" } }
+        node field : shape.box { attrs: { size=[40, 40, 1], position=[0, -20, -3], material=green } }
+    """
+    style = 'kind: style\npalette: {"#30a030": 1}\noff_palette: [0, 0.05]\nscenes: scenes/*.mir\n'
+    agent.studio.write({YARD: field, "specs/meadow.yaml": style})
+
+
+def paint(color):
+    return edits(add("paint", "material.unlit", color=color))
+
+
+BOARD = edits(add("den_board", "shape.box", size=[3, 2, 0.1], material="paint"))
+
+
+def test_the_critic_sends_its_differences_to_the_builder_and_the_revision_is_stored(agent, make, provider, styled):
+    said = make(crew(paints="material", den="scene"), paint("#ff00ff"), BOARD, paint("#30a030"))
+    result = said.one("generate")
+    assert (said.status, said.found("style/differs"), result["requests"]) == (0, [], 4)
+    assert result["scores"][0] < 0.5 < result["scores"][1] and "#30a030" in provider.said(1)
+    assert "style/differs" in provider.said(3) and "`den_board`" in provider.said(3)
+    assert "ff00ff" not in agent.text(YARD) and not agent.studio.me("check").found("ai/edited")
+
+
+def test_revisions_are_bounded_and_the_style_then_refuses(agent, make, provider, styled):
+    before, board = agent.files(), edits(add("den_board", "shape.box", size=[3, 2, 0.1]))
+    said = make(plan(den=1), board, completion("No."), args=("--revisions", "1", "--rounds", "1"))
+    assert (errors(said), len(provider.asked), agent.files()) == (["style/differs", "generate/gave-up"], 3, before)
