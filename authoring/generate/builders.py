@@ -64,7 +64,7 @@ collide, and every door must be reachable. It is grown inside your budget. Reply
 _MATERIAL = """\
 You make the materials of a 3D game scene. The parts that are built after you wear them, by their ids.
 Reply in this form:
-{"edits": [{"add": "paints_oak", "op": "material.pbr", "attrs": {"color": "#8a5a2b", "roughness": 0.7}}]}
+{"edits": [{"add": "paints_oak", "op": "material.pbr", "attrs": {"color": [0.25, 0.1, 0.02], "roughness": 0.7}}]}
 To take a material from the vault, add a `scene.instance` whose `scene` is `vault:NAME`. It is worn as `ID__surface`."""
 
 _BEHAVIOUR = """\

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean
 
+import numpy as np
+
+from ...geometry.color import from_srgb
 from ...report.diagnostic import Diagnostic, InputError
 from ...report.findings import Findings
 from ...report.styles import CritiqueResult
@@ -38,7 +41,14 @@ def styles_for(draft: Draft, named: str | None) -> list[Style]:
 
 
 def style_lines(styles: Sequence[Style]) -> str:
-    return "\n".join(f"Frames must keep to these colours, commonest first: {' '.join(each.palette)}" for each in styles)
+    """The critic names a colour in hexadecimal, and a material takes it as linear."""
+    lines = []
+    for style in styles:
+        lines += [f"Keep to the style `{style.name}`. {style.description}".strip(), "Its colours, and each as linear:"]
+        for color in style.palette:
+            linear = from_srgb(np.array(list(bytes.fromhex(color[1:]))) / 255)
+            lines.append(f"{color} {linear.round(3).tolist()}")
+    return "\n".join(lines)
 
 
 @dataclass(frozen=True)

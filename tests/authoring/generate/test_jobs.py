@@ -16,19 +16,15 @@ from support.providers import Answer, completion, crew, edits, plan
 from support.scenes import ball_glb, smooth
 
 YARD = "scenes/yard.mir"
-LAYOUT = {
-    "rooms": {"den": {"floor": [[0, 0], [4, 0], [4, 3], [0, 3]]}},
-    "doors": {"front": {"room": "den", "from": [0, 1], "to": [0, 2]}},
-    "placements": {"pot": {"parent": "den", "asset": "vault:pot", "position": [2, 0, 1.5]}},
-}
-GRAMMAR = {
-    "size": [12, 8],
-    "sealed": False,
-    "requires": {"pot": ["pot"]},
-    "start": "park",
-    "rules": {"park": {"place": [{"piece": "pot", "count": 2}]}},
-}
-SPIN = "from magicengine.script import Actor, dt\n\n\ndef step(self: Actor) -> None:\n    self.yaw += 90 * dt\n"
+
+
+def example(builder):
+    """The reply that its prompt shows, so that a model is shown nothing that would be refused."""
+    task = BUILDERS[builder].task
+    return json.JSONDecoder().raw_decode(task[task.index("{") :])[0]
+
+
+LAYOUT, SPIN = example("layout")["layout"], example("behaviour")["script"]
 BOX = add("den_box", "shape.box")
 
 
@@ -49,8 +45,8 @@ def make(generate):
 
 
 @pytest.fixture
-def pot(agent):
-    assert vaults.add(agent.studio, {"in/pot.glb": ball_glb(2)}, "--unit", "m", "--tag", "pot").status == 0
+def sofa(agent):
+    assert vaults.add(agent.studio, {"in/sofa.glb": ball_glb(2)}, "--unit", "m", "--tag", "tree").status == 0
     shutil.rmtree(agent.studio.root / "in")
 
 
@@ -62,23 +58,21 @@ def own_files(agent):
     return {name: data for name, data in agent.files(receipts=False).items() if ".recipes" not in name}
 
 
-def test_six_builders_make_one_job_that_replays_and_is_undone(agent, make, provider, pot):
+def test_six_builders_make_one_job_that_replays_and_is_undone(agent, make, provider, sofa):
     assert vaults.add(agent.studio, {"in/brick.png": smooth(16)}).status == 0
     before = own_files(agent)
     said = make(
         crew(spin="behaviour", noise="sound", mill="scene", den="layout", park="grammar", paints="material"),
-        edits(add("paints_red", "material.pbr", color="#aa2200"), add("brick", "scene.instance", scene="vault:brick")),
+        edits(*example("material")["edits"], add("brick", "scene.instance", scene="vault:brick")),
         edits(
-            add("mill_sails", "shape.box", material="brick__surface"),
-            add("mill_pot", "mesh.static", asset="vault:pot", position=[-2, 0, 0], name="vault:pot"),
+            *example("scene")["edits"],
+            add("windmill_sails", "shape.box", material="brick__surface"),
+            add("hearth_logs", "mesh.static", asset="vault:sofa", position=[-2, 3, 0], name="vault:sofa"),
         ),
-        edits(add("den_floor", "shape.plane", material="paints_red"), layout=LAYOUT, position=[10, 0, 0]),
-        completion({"grammar": GRAMMAR, "position": [-20, 0, 0]}),
-        edits(
-            add("noise_fire", "sound", recipe="coin"),
-            add("noise_at", "sound.emitter", sound="noise_fire", node="mill_pot", every=[2, 3]),
-        ),
-        edits(add("spin_script", "logic.script", node="mill_sails"), script=SPIN),
+        completion(example("layout") | {"edits": [add("den_floor", "shape.plane", material="paints_oak")]}),
+        completion(example("grammar") | {"position": [-20, 0, 0]}),
+        completion(example("sound")),
+        completion(example("behaviour")),
     )
     assert said.status == 0, said.diagnostics
     result = said.one("generate")
@@ -94,10 +88,11 @@ def test_six_builders_make_one_job_that_replays_and_is_undone(agent, make, provi
     assert "tri: 296" in agent.text("specs/grammars/yard_park.yaml")
     assert (result["tokens"], result["parts"][0]["tokens"]["input"]) == ({"input": 7000, "output": 350}, 1000)
     tri = agent.query(YARD).cost["tri"]
-    assert tri > 4 * 48 and result["share"] == {"nodes": round(13 / 14, 3), "tri": round(1 - 12 / tri, 3)}
-    assert 'vault:pot model {"tags":["pot"]' in provider.said(2) and "vault/files" not in provider.said(2)
+    assert tri > 4 * 48 and result["share"] == {"nodes": round(14 / 15, 3), "tri": round(1 - 12 / tri, 3)}
+    assert 'vault:sofa model {"tags":["tree"]' in provider.said(2) and "vault/files" not in provider.said(2)
     assert "vault:brick material" in provider.said(1) and "village-dusk" in provider.said(5)
     assert "placements.*.anchor" in provider.said(3, 0) and "turn_toward(" in provider.said(6, 0)
+    assert any("hearth_logs" in each["subjects"] for each in said.diagnostics if "float" in each["code"])
     checked = agent.studio.me("check")
     assert (checked.status, checked.found("ai/edited")) == (0, [])
 
@@ -108,13 +103,6 @@ def test_six_builders_make_one_job_that_replays_and_is_undone(agent, make, provi
     assert agent.studio.me("generate", "--no-ai", "--scene", YARD).status == 0 and own_files(agent) == made
 
 
-def test_the_examples_in_the_prompts_are_in_the_form_that_is_asked_for():
-    for builder in BUILDERS.values():
-        example, _ = json.JSONDecoder().raw_decode(builder.task[builder.task.index("{") :])
-        assert builder.needs in example and example.keys() <= {"edits", *builder.keys}
-        assert all(edit["op"] in builder.ops for edit in example.get("edits", ()))
-
-
 @pytest.mark.parametrize(
     ("builder", "code", "answer"),
     [
@@ -122,7 +110,7 @@ def test_the_examples_in_the_prompts_are_in_the_form_that_is_asked_for():
         ("layout", "patch/not-granted", completion({"layout": LAYOUT | {"waivers": [], "placements": {}}})),
         ("grammar", "agent/outside", completion({"grammar": "../town.yaml"})),
         ("behaviour", "ai/bad-reply", edits(add("score", "logic.var", type="int"), script=SPIN)),
-        ("behaviour", "script/import", edits(add("run", "logic.script", node="rock"), script="import os\n")),
+        ("behaviour", "logic/unknown-name", edits(add("run", "logic.script", node="rock"), script="import os\n")),
         ("behaviour", "generate/outside-part", edits(add("ask", "logic.service", kind="request"))),
         ("material", "generate/outside-part", edits(add("a", "scene.instance", scene="other.mir"))),
         ("sound", "generate/outside-part", edits(BOX)),
@@ -144,7 +132,7 @@ def test_a_plan_is_told_of_a_wrong_builder_a_wrong_weight_and_a_file_in_the_way(
 
 def furnished(last=None):
     layout = LAYOUT | {
-        "placements": {"pot": LAYOUT["placements"]["pot"] | {"asset": "ball.glb", "position": [2, 1, 1.5]}}
+        "placements": {"sofa": LAYOUT["placements"]["sofa"] | {"asset": "ball.glb", "position": [2, 1, 1.5]}}
     }
     return crew(nook="layout", den="scene"), completion({"layout": layout}), last or edits(BOX)
 
@@ -202,12 +190,11 @@ def test_tokens_are_not_summed_unless_every_reply_has_a_count(make):
 
 def test_a_recipe_with_every_key_gives_the_same_bytes_for_ever(studio):
     kept = Path(__file__).with_name("version_1") / "mill"
-    shutil.copytree(kept, studio.root, dirs_exist_ok=True)
-    made = ["mill.mir", "scripts/mill_spin.py"]
-    for name in made:
-        (studio.root / name).unlink()
+    shutil.copytree(kept / "mill.recipes", studio.root / "mill.recipes")
+    studio.write({"assets/vault/sofa.glb": ball_glb(2)})
     assert studio.me("generate", "--no-ai", "--scene", "mill.mir").status == 0  # There is no vault.
-    assert [(studio.root / name).read_text() for name in made] == [(kept / name).read_text() for name in made]
+    for made, sample in (("mill.mir", "mill.mir"), ("scripts/mill_spin.py", "mill_spin.txt")):
+        assert (studio.root / made).read_text() == (kept / sample).read_text()
 
 
 @pytest.fixture
@@ -215,7 +202,7 @@ def styled(agent):
     """The camera sees a green field, and a board on it that is built."""
     field = """
         node eye : camera { attrs: { position=[0, 1, 3] } }
-        node green : material.unlit { attrs: { color="#30a030" } }
+        node green : material.unlit { attrs: { color=[0.03, 0.35, 0.03] } }
         node field : shape.box { attrs: { size=[40, 40, 1], position=[0, -20, -3], material=green } }
     """
     style = 'kind: style\npalette: {"#30a030": 1}\noff_palette: [0, 0.05]\nscenes: scenes/*.mir\n'
@@ -230,12 +217,12 @@ BOARD = edits(add("den_board", "shape.box", size=[3, 2, 0.1], material="paint"))
 
 
 def test_the_critic_sends_its_differences_to_the_builder_and_the_revision_is_stored(agent, make, provider, styled):
-    said = make(crew(paints="material", den="scene"), paint("#ff00ff"), BOARD, paint("#30a030"))
+    said = make(crew(paints="material", den="scene"), paint([1, 0, 1]), BOARD, paint([0.03, 0.35, 0.03]))
     result = said.one("generate")
     assert (said.status, said.found("style/differs"), result["requests"]) == (0, [], 4)
-    assert result["scores"][0] < 0.5 < result["scores"][1] and "#30a030" in provider.said(1)
+    assert result["scores"][0] < 0.5 < result["scores"][1] and "#30a030 [0.03, 0.352, 0.03]" in provider.said(1)
     assert "style/differs" in provider.said(3) and "`den_board`" in provider.said(3)
-    assert "ff00ff" not in agent.text(YARD) and not agent.studio.me("check").found("ai/edited")
+    assert "[1, 0, 1]" not in agent.text(YARD) and not agent.studio.me("check").found("ai/edited")
 
 
 def test_revisions_are_bounded_and_the_style_then_refuses(agent, make, provider, styled):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from magicengine.authoring.generate import prompts
-from magicengine.report.agent import DriftResult, GeneratedPart, GenerateResult, ReplayResult
+from magicengine.report.agent import DriftResult, GeneratedPart, GenerateResult, ReplayResult, Tokens
 from magicengine.report.mir import KeyChange, NodeChange
 from magicengine.report.text.agent import drift_lines, generate_lines, replay_lines
 from magicengine.report.text.spans import plain
@@ -209,9 +209,13 @@ def test_drift_takes_another_limit_on_tokens(agent, recipe, provider):
 
 def test_the_text():
     parts = (GeneratedPart("den", "", {"tri": 1200}, ("a", "b"), 1), GeneratedPart("nook", "", {}))
+    spin, share = GeneratedPart("spin", "", {}, ("a",), 1, "behaviour", ("a.py",)), {"nodes": 0.5, "tri": 0.25}
     change = NodeChange("a", "changed", "group", (KeyChange("attrs", "yaw", "1", "2"),))
     lines = [
         *generate_lines(GenerateResult("a.mir", MODEL, 7, "refused", 3, parts)),
+        *generate_lines(
+            GenerateResult("a.mir", MODEL, 7, "applied", 2, (spin,), "r.json", "job", Tokens(2000, 90), share, (0.2, 1))
+        ),
         *replay_lines(ReplayResult("a.mir", "r.json", ("a",), (), ("b", "c"))),
         *drift_lines(DriftResult("a.mir", "r.json", MODEL, 3, 1, 1, (change,))),
     ]
@@ -219,6 +223,12 @@ def test_the_text():
         f"generate a.mir: refused ({MODEL}, seed 7, 3 requests)",
         "  den: 2 nodes in 1 round, within tri 1,200",
         "  nook: not built",
+        f"generate a.mir: applied ({MODEL}, seed 7, 2 requests, 2,000 tokens in and 90 out)",
+        "  spin: behaviour, 1 node in 1 round",
+        "  style: 0.20 → 1.00",
+        "  generated: 50% of the scene's nodes, and 25% of its triangles",
+        "Commit r.json and a.py with the scene.",
+        "To discard it all, delete the recipe and run `me generate --undo job`.",
         "replay r.json: 1 node restored and 2 nodes edited and left alone",
         "drift r.json: 1 of 3 replies identical, 1 unusable",
         f"stored → {MODEL}: 1 node changed",
