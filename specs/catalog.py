@@ -58,6 +58,7 @@ class Catalog:
         """`known_valid` is for `validate`, and may be kept between runs."""
         self._source, self._known_valid = source, known_valid
         self._read: dict[Path, Spec | InputError] = {}
+        self._built_ins: dict[Path, Spec] = {}
         self._loaded: dict[Path, Spec] = {}
         self._files: dict[Path, list[Path]] = {}
         self._interpreted: dict[tuple[Path, object], Any] = {}
@@ -160,7 +161,9 @@ class Catalog:
     def _built_in(self, kind: str, name: str) -> Spec:
         relative = f"{_BUILT_IN[kind]}/{name}.yaml"
         path = Path(__file__).parent / relative
-        return _identify(decode(path.read_bytes(), f"builtin:{relative}"), path, None)
+        if path not in self._built_ins:
+            self._built_ins[path] = _identify(decode(path.read_bytes(), f"builtin:{relative}"), path, None)
+        return self._built_ins[path]
 
     def _extended(self, spec: Spec) -> Spec:
         if spec.path not in self._loaded:

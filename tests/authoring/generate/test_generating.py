@@ -29,7 +29,8 @@ def test_parts_share_what_is_left_and_land_as_one_patch_that_can_be_undone(agent
     before, left = agent.files(), agent.query(ids=["hall"]).nodes[0].left
     said = generate(plan(den=3, nook=1), edits(BALL), edits(add("nook_box", "shape.box")), args=("--under", "hall"))
     result = said.one("generate")
-    assert (said.status, said.faults, result["status"], result["requests"]) == (0, [], "applied", 3)
+    assert (said.status, result["status"], result["requests"]) == (0, "applied", 3)
+    assert sorted(said.faults) == [("scene/overlap", "den_toy"), ("scene/overlap", "nook_box")]  # All is at the origin.
     assert left == {"tri": 796, "draw": 6}  # Of 1,000 triangles, 400 are promised to `toys`.
     assert [part["budget"] for part in result["parts"]] == [{"tri": 450, "draw": 5}, {"tri": 150, "draw": 1}]
     parents = {node.id: node.fields["attrs"]["parent"] for node in agent.query(ids=["den*", "nook*"]).nodes}

@@ -36,7 +36,7 @@ def message(stop, *blocks):
 
 
 def test_the_openai_request(provider):
-    assert ask(provider, completion("Hi.")) == Reply("Hi.", "finished", SERVED)
+    assert ask(provider, completion("Hi.")) == Reply("Hi.", "finished", SERVED, (1000, 50))
     (sent,) = provider.asked
     assert (sent["path"], sent["headers"]["Authorization"]) == ("/chat/completions", f"Bearer {KEY}")
     assert sent["body"] == {
@@ -46,6 +46,11 @@ def test_the_openai_request(provider):
         "max_completion_tokens": 99,
         "response_format": {"type": "json_schema", "json_schema": {"name": "builder", "schema": {"type": "object"}}},
     }
+
+
+def test_anthropic_counts_cached_tokens_apart(provider):
+    usage = {"input_tokens": 5, "cache_read_input_tokens": 90, "cache_creation_input_tokens": None, "output_tokens": 2}
+    assert ask(provider, Answer(message("end_turn").body | {"usage": usage}), model=CLAUDE).tokens == (95, 2)
 
 
 def test_the_anthropic_request_has_no_seed_and_only_text_is_read(provider):
