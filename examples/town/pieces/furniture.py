@@ -1,6 +1,6 @@
 """What furnishes a flat."""
 
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -203,9 +203,10 @@ def floor_lamp(model: Model) -> None:
 
 @kit.piece("rug flat", {"red": (CLAY, "#f3dfb8"), "blue": ("#5b84ad", "#dfe8ea")}, solid=False)
 def rug(model: Model, paint: tuple[str, str]) -> None:
-    """A carpet with a border."""
-    for index, inset in enumerate((0, 0.12, 0.2, 0.5)):
-        model.add(tile((inset - 1.1, inset - 0.75), (1.1 - inset, 0.75 - inset), 0.006 * (index + 1)), paint[index % 2])
+    """A striped carpet."""
+    model.add(box((0, 0, 0), (2.2, 0.015, 1.5)), paint[0])
+    for index, span in enumerate(pairwise((-1.1, -0.85, -0.7, -0.55, -0.45, 0.45, 0.55, 0.7, 0.85, 1.1))):
+        model.add(tile((span[0], -0.75), (span[1], 0.75), 0.025), paint[index % 2])
 
 
 @kit.piece("picture", {"hills": LEAF, "sea": BLUE}, solid=False)

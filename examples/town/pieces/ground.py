@@ -33,10 +33,10 @@ def cobbles(model: Model) -> None:
 @kit.piece("floor boards", solid=False)
 def floorboards(model: Model) -> None:
     """A wooden floor of planks."""
-    _courses(model, 2, 8, 1, "#d9ab72", 0.22)
+    _courses(model, 2, 8, 1, "#c9a27a", 0.3)
 
 
-@kit.piece("floor tiles", {"blue": "#a9d3dd", "clay": "#dc9572"}, solid=False)
+@kit.piece("floor tiles", {"blue": "#a9d3dd", "clay": "#d9b59c"}, solid=False)
 def floor_tiles(model: Model, paint: str) -> None:
     """A chequered floor, for a kitchen or a bathroom."""
     for column, row in np.ndindex(4, 4):

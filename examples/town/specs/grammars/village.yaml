@@ -1,6 +1,6 @@
 kind: grammar
-description: Walled courtyards along narrow lanes, with a temple, a pond and kitchen gardens among them.
-size: [[70, 76], [56, 62]]
+description: Walled courtyards along a lane that leads to a pagoda, with a pond and kitchen gardens.
+size: [[56, 58], [66, 86]]
 agent: walker
 contract: town
 budget: {tri: 55k}
@@ -8,7 +8,7 @@ soundscape: village-dusk
 scenes:
   day: {scene: scenes/parts/day.mir}
   controls: {scene: ../courier/scenes/parts/controls.mir}
-  camera: {scene: ../courier/scenes/parts/camera.mir, with: {target: hero}}
+  camera: {scene: ../courier/scenes/parts/camera.mir, with: {target: hero, distance: 10, tilt: 20}}
 
 requires:
   wall: [village, wall, plain]
@@ -30,7 +30,9 @@ requires:
   cart: [cart]
   blossom: [tree, blossom]
   tree: {tags: [tree], without: [blossom], names: [tree-*, pine]}
+  yard-tree: [tree, broadleaf]
   bamboo: [bamboo]
+  bush: [bush]
   rock: [rock]
 
 start: village
@@ -38,56 +40,71 @@ rules:
   village:
     ground: "#86b95a"
     rows:
-      - {size: 5, rule: woods}
-      - rule: lane-side
-      - {size: 5, rule: lane}
-      - {face: back, rule: lane-side-with-pond}
-      - {size: 5, rule: fields}
+      - {size: 16, columns: [woods, {size: 14, rule: temple}, woods]}
+      - choose:
+          - columns: [{face: right, rule: farm-side}, {size: 5, rule: lane}, {face: left, rule: pond-side}]
+          - columns: [{face: right, rule: pond-side}, {size: 5, rule: lane}, {face: left, rule: farm-side}]
   lane:
     ground: "#d8c49a"
-    entry: {id: hero, scene: ../courier/scenes/parts/courier.mir, with: {jump: controls__jump, steer: controls__move}}
     place:
-      - {piece: lantern, at: back, every: 11, gap: 0.3}
-      - {piece: cart, at: front, gap: 0.3, turn: 90, count: [1, 2]}
-  lane-side:
-    lots: {frontage: [14.5, 17], gap: [1.5, 3], lot: homestead, landmarks: [{size: 13, rule: temple}], empty: woods}
-  lane-side-with-pond:
-    lots: {frontage: [14.5, 17], gap: [1.5, 3], lot: homestead, landmarks: [{size: 13, rule: garden}], empty: woods}
+      - {piece: lantern, at: left, every: 11, gap: 0.3}
+      - {piece: cart, at: right, gap: 0.3, turn: 90, count: [1, 2]}
+    rows:
+      - {}
+      - size: 24
+        entry: {id: hero, scene: ../courier/scenes/parts/courier.mir, with: {jump: controls__jump, steer: controls__move}}
+  farm-side:
+    rows:
+      - {size: 4.5, rule: fields}
+      - lots: {frontage: [13.5, 17], gap: [1, 2.5], lot: homestead, empty: orchard}
+  pond-side:
+    rows:
+      - {size: 4.5, rule: woods}
+      - lots: {frontage: [13.5, 17], gap: [1, 2.5], lot: homestead, landmarks: [{size: 12, rule: garden}], empty: orchard}
   homestead:
-    rows: [woods, {size: [15, 18], rule: courtyard}, {size: [0.5, 2]}]
+    rows:
+      - {}
+      - {size: [14, 18], rule: courtyard}
+      - size: [1, 3]
+        columns: [verge, {size: 2.2, ground: "#d8c49a"}, verge]
+  verge:
+    place: [{piece: bush, at: back, gap: 0.1, count: [0, 2], scale: [0.6, 0.9]}]
 
   # The hall faces the gate, and a wing stands on one side of the yard or on both.
   courtyard:
     ground: paving
     fence: {piece: yard-wall, gate: gate}
     rows:
-      - {size: [4.5, 5], inset: 0.3, rule: hall}
+      - {size: [4.5, 5.2], columns: [nook, {size: [9, 11], rule: hall}, nook]}
       - choose:
           - {weight: 3, columns: [{size: 3.8, face: right, rule: wing}, yard, {size: 3.8, face: left, rule: wing}]}
           - columns: [{size: 4, face: right, rule: wing}, yard]
           - columns: [yard, {size: 4, face: left, rule: wing}]
   hall:
-    building: {storeys: [1, 2], wall: wall, window: window, windows: 0.2, door: door, roof: roof}
+    building: {storeys: [1, 2], wall: wall, window: window, windows: 0.4, door: door, roof: roof}
+  nook:
+    place: [{piece: bamboo, count: [0, 1], turn: any}]
   wing:
     max: [[6.5, 8], 3.6]
     building: {wall: wall, window: window, windows: 0.1, door: door, roof: roof}
   yard:
     place:
-      - {piece: blossom, count: [0, 1], turn: any, scale: [0.8, 1]}
-      - {piece: tea-table, count: [0, 1], turn: any}
+      - {piece: yard-tree, count: [1, 2], turn: any, scale: [0.75, 1]}
+      - {piece: tea-table, gap: 1, turn: any}
       - {piece: well, at: corner, count: [0, 1]}
-      - {piece: goods, at: wall, gap: 0.2, count: [1, 3]}
-      - {piece: bamboo, at: corner, gap: 0.5, count: [0, 2]}
+      - {piece: goods, at: wall, gap: 0.2, count: [2, 5]}
+      - {piece: bamboo, at: wall, gap: 0.6, count: [0, 3]}
 
   temple:
-    rows:
-      - rule: woods
-      - size: 16
-        ground: paving
-        place:
-          - {piece: pagoda, at: centre, clear: 1.5}
-          - {piece: blossom, at: corner, gap: 1.3, count: [2, 4], turn: any}
-          - {piece: lantern, at: front, every: 5, gap: 3}
+    ground: paving
+    place:
+      - {piece: pagoda, at: centre, clear: 1.5, scale: [1, 1.3]}
+      - {piece: blossom, at: corner, gap: 1.3, count: [2, 4], turn: any}
+      - {piece: lantern, at: front, every: 7, gap: 1}
+  orchard:
+    place:
+      - {piece: blossom, density: 3, turn: any, scale: [0.7, 1]}
+      - {piece: haystack, density: 1, turn: any}
   garden:
     place:
       - {piece: pond, at: centre, scale: [1.3, 1.6], with: [{piece: pavilion, at: back, gap: 0.8}]}
