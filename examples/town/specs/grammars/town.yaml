@@ -70,8 +70,8 @@ rules:
       - {piece: stall, at: left, gap: 3.5, count: [2, 3], clear: 1, with: [{piece: goods, at: right, count: [0, 1]}]}
       - {piece: cafe, at: right, gap: [2.5, 5], count: [2, 4], turn: any}
       - {piece: tree, at: back, every: 12, gap: 3.5, turn: any}
-      - {piece: goods, at: wall, gap: 0.3, count: [1, 4]}
-      - {piece: postbox, at: wall, clear: 0.8}
+      - {piece: goods, at: door, gap: 0.1, count: [1, 4]}
+      - {piece: postbox, at: back, gap: 1, clear: 0.8}
       - {piece: planter, at: door, count: [2, 6]}
 
   high-street:
