@@ -110,8 +110,8 @@ def _objects_of(scene: Scene) -> list[_Object]:
         if each.geometry.tri and each.copies and absent.isdisjoint(n.id for n in _lineage(scene.module, each.node)):
             drawn[scene.module.placement_of(each.node)].append(each)
     objects = []
-    for id in (id for id in nodes if id in drawn):
-        lineage, draws = _lineage(scene.module, id), drawn[id]
+    for id, draws in drawn.items():
+        lineage = _lineage(scene.module, id)
         may_float = any(node.attrs.get("floats") or node.id in moved for node in lineage)
         is_clear = all(each.surface.drawn_as == "blend" for each in draws)  # As water is.
         may_overlap = is_clear or any(node.attrs.get("overlaps") for node in lineage)
@@ -150,7 +150,7 @@ def _widened(box: Array) -> Array:
 def _overlaps(module: Module, chosen: list[_Object], near: _Neighbours) -> Iterator[Diagnostic]:
     """Each object is told of once, so that a heap takes no longer than a row."""
     judged, told = set[frozenset[str]](), set[str]()
-    for one in reversed([each for each in chosen if not each.may_overlap]):  # The later is likelier to be new.
+    for one in (each for each in chosen if not each.may_overlap):
         for other in near.within(one.box):
             if one.id in told:
                 break

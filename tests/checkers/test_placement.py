@@ -79,7 +79,7 @@ def test_a_placed_scene_is_one_object(faults, studio):
 
 
 def test_a_heap_is_cut_short_and_says_so(faults):
-    found = faults(*(cube(f"crate{n}", 1) for n in range(61)))
+    found = faults(*(cube(f"crate{n}", 1) for n in range(60)))
     assert (len(found), found[-1]) == (51, "room.mir has 10 more faults of placement")
 
 

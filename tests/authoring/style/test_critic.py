@@ -153,7 +153,7 @@ def test_a_scene_is_judged_by_its_frames_and_the_node_is_named(studio):
 
 def test_changing_a_style_needs_the_grant(styled):
     [found] = styled.me("query", "specs/look.yaml", "--id", "contrast").one("query")["nodes"]
-    edit = {"set": "contrast", "attrs": {"value": [0, 1]}}
+    edit = {"set": "contrast", "value": [0, 1]}
     patch = {"id": "p", "file": "specs/look.yaml", "read": {"contrast": found["hash"]}, "edits": [edit]}
     styled.write({"p.json": patch})
     assert codes(styled.me("patch", "p.json")) == ["patch/needs-grant"]
