@@ -17,6 +17,7 @@ from .plots import Plot
 from .site import Site, Thing, edges_of, floor_of
 
 ROOT, ENTRY, FLOOR, EDGES = "grown", "grown_entry", "grown_floor", "grown_edges"
+_LIFT = 0.01
 _ORIGIN = Plot(0, 0, 0, 0)
 Units = dict[str, list[Node]]  # Each is kept or replaced whole, and has the id of its first node.
 
@@ -85,6 +86,8 @@ class _Writer:
 
     def _prop(self, thing: Thing, placed: Placed) -> Iterator[Node]:
         piece, id = placed.piece, thing.id
+        if piece.bounds[1][1] < _LIFT:  # A plane on the ground would flicker.
+            placed = placed._replace(y=placed.y + _LIFT)
         yield self._piece(id, ROOT, _ORIGIN, placed)
         to_model = inverse(yawed(piece.origin, piece.turn, (piece.scale,) * 3))
         assert to_model

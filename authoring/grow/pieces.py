@@ -21,7 +21,7 @@ from ...specs.vault import Entry
 from .plots import Plot
 from .rules import BAD_PIECE, GAP
 
-FLAT = 0.06  # What is lower lies on the ground, as a rug does, and other things stand on it.
+FLAT = 0.08  # What is lower lies on the ground, as a rug does, and other things stand on it.
 _TURNS = {"+z": 0, "+x": -90, "-z": 180, "-x": 90}
 _PROPERTIES = ("size", "solid", "facing", "top", "set")
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from ...report.words import listed
 from ...specs.document import Table
 from ...specs.grammar import SIDES
 from .pieces import Piece, Placed, Volume
@@ -38,6 +39,11 @@ class Prop(NamedTuple):
         return Placed(self.piece, plot.turned(degrees), y + self.stated.get("y", 0), self.scale)
 
 
+def _needed_by(stated: Table) -> list[str]:
+    needed = (other for other in stated.get("with", ()) if ends(other.get("count", 1))[0])
+    return [name for other in needed for name in (f"`{other['piece']}`", *_needed_by(other))]
+
+
 def _base(placed: Placed) -> Volume:
     """What stands on the ground: a tree's trunk, and not its crown."""
     return placed.volume(placed.piece.solid or placed.piece.bounds)
@@ -69,7 +75,7 @@ class Furnisher:
                     self._site.wish(prop.chance.random(), partial(self._place, prop, spots))
                 elif not self._place(prop, spots):
                     what = f"`{stated['piece']}`" + (f" number {number + 1}" if number else "")
-                    what += ", with what stands by it," if "with" in stated else ""
+                    what += f", with {listed(others)} by it," if (others := _needed_by(stated)) else ""
                     raise Unmet(stated, "piece", f"{what} finds no place in a plot of {self._plot}")
 
     def _counts(self, stated: Table, chance: Chance) -> tuple[int, int]:

@@ -225,6 +225,11 @@ def test_a_bad_grammar_is_named_at_its_line(grow, scene, rules, status, fault):
     assert (said.status, said.faults, said.diagnostics[0]["line"], scene.exists()) == (status, [fault], 5, False)
 
 
+def test_what_a_prop_needs_by_it_is_named(grow):
+    said = grow("size: [2, 2]\nrules: {site: {place: [{piece: table, with: [{piece: crate, at: left}]}]}}\n")
+    assert "`table`, with `crate` by it, finds no place" in said.diagnostics[0]["message"]
+
+
 def test_a_vast_scatter_is_refused_before_it_starts(grow):
     said = grow("size: [2000, 2000]\nrules: {site: {place: [{piece: cup, density: 2000}]}}\n")
     assert said.faults == [("grow/endless", "site")]
