@@ -132,7 +132,8 @@ class _Neighbours:
             if sum(draw.geometry.tri * draw.copies for draw in each.drawn) > _MOST_TRIANGLES:
                 raise _TooMuch(f"`{each.id}` has over {_MOST_TRIANGLES:,} triangles")
         self._objects, self._boxes = objects, np.array([each.box for each in objects])
-        self._plans = shapely.STRtree(shapely.box(*self._boxes[..., ::2].reshape(-1, 4).T))
+        low, high = self._boxes.transpose(1, 2, 0)
+        self._plans = shapely.STRtree(shapely.box(low[0], low[2], high[0], high[2]))
         self.lowest = float(self._boxes[:, 0, 1].min())
 
     def within(self, box: Array) -> list[_Object]:

@@ -130,8 +130,7 @@ def _difference(
 
 
 def _place(run: Run, path: Path, nodes: Sequence[str]) -> Place:
-    module = nodes and run.library.read(path, resolve).module
-    if module and nodes[0] in module.nodes:
+    if nodes and nodes[0] in (module := run.library.read(path, resolve).module).nodes:
         return module.place(nodes[0])
     return Place(run.source.name(path))
 

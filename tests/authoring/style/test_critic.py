@@ -156,7 +156,7 @@ def test_changing_a_style_needs_the_grant(styled):
     edit = {"set": "contrast", "value": [0, 1]}
     patch = {"id": "p", "file": "specs/look.yaml", "read": {"contrast": found["hash"]}, "edits": [edit]}
     styled.write({"p.json": patch})
-    assert codes(styled.me("patch", "p.json")) == ["patch/needs-grant"]
+    assert codes(styled.me("patch", "p.json")) == ["patch/not-granted"]
     assert styled.me("patch", "p.json", "--grant", "specs").status == 0
 
 
