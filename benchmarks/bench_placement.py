@@ -12,7 +12,7 @@ from magicengine.scene.resolve import resolve
 SPOILED = 20
 
 
-def scene(stacks):
+def scene(stacks: int) -> str:
     """Each is a ball on a crate. In the first few, the ball floats or is sunk."""
     lines = ["node floor : shape.plane { attrs: { size=[400, 400] } }"]
     for n in range(stacks):
@@ -22,7 +22,7 @@ def scene(stacks):
     return "\n".join(lines)
 
 
-def seconds(stacks):
+def seconds(stacks: int) -> float:
     with TemporaryDirectory() as folder:
         (path := Path(folder, "yard.mir")).write_text(scene(stacks))
         run = Run(DiskSource(Path(folder)))

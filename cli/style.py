@@ -1,6 +1,7 @@
 """`me style`."""
 
 import argparse
+from functools import partial
 from typing import Any
 
 from .arguments import add_repeated, add_targets, command
@@ -41,10 +42,12 @@ def measure(args: argparse.Namespace) -> int:
 def check(args: argparse.Namespace) -> int:
     from ..authoring.style.commands import check
     from ..checkers.run import Settings
+    from ..workflows.opinion import with_opinions
     from .judge import given_paths, start
     from .output import emit
 
     run = start(Settings(targets=tuple(args.targets), strict=args.strict, force=args.force, cache=True))
     sheet = given_paths([args.output])[0] if args.output else None
-    findings = check(run, given_paths(args.paths), args.style, sheet, args.model, args.endpoint)
+    judge = partial(check, run, given_paths(args.paths), args.style, sheet)
+    findings = with_opinions(run, judge, args.model, args.endpoint) if args.model else judge()
     return emit(run.report_of(findings), args)

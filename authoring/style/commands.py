@@ -1,7 +1,6 @@
 """`me style measure` and `me style check`."""
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -67,14 +66,7 @@ def _as_yaml(style: StyleResult, references: Sequence[str], scenes: Sequence[str
     return "\n".join(lines) + "\n"
 
 
-def check(
-    run: Run,
-    paths: Sequence[Path],
-    style: str | None = None,
-    sheet: Path | None = None,
-    model: str | None = None,
-    endpoint: str | None = None,
-) -> Findings:
+def check(run: Run, paths: Sequence[Path], style: str | None = None, sheet: Path | None = None) -> Findings:
     """With no paths, every scene that a style names is judged."""
     findings = Findings()
     with findings.guard():
@@ -84,11 +76,6 @@ def check(
                 raise BAD_OUTPUT.error(Place(output.name), f"the picture is a PNG, and {output.name} is not .png")
             output.check_apart_from(paths)
             output.check()
-        ask = None
-        if model:
-            from ..generate.providers.connect import connect
-
-            ask = connect(model, endpoint, os.environ)
         chosen = read_style(run.catalog.find("style", style, run.project, run.source.cwd)) if style else None
         for path in distinct(run.source, paths):
             with findings.guard():
@@ -99,10 +86,6 @@ def check(
         critiques = findings.evidence_of(Critique)
         if sheet and critiques:
             findings += write(run, sheet, STYLE_SHEET, sheet_of(critiques))
-        if ask and model:
-            from .opinion import opinion
-
-            findings.diagnostics += [opinion(run, ask, model, each) for each in critiques]
     return findings
 
 

@@ -1,21 +1,25 @@
 """What a vision model thinks of a frame. It is only ever a note."""
 
 import json
+import os
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 import PIL.Image
 
-from ...checkers.run import Run
-from ...project.source import absolute
-from ...report.diagnostic import Diagnostic, InputError, Place
-from ...specs.recipe import Message, Request
-from ...specs.style import DEFAULT_VIEWS, Style
-from ..generate.providers.apis import AskModel
-from .critic import Critique
-from .frames import frames_of
-from .rules import OPINION
-from .sheet import png_of
+from ..authoring.generate.providers.apis import AskModel
+from ..authoring.generate.providers.connect import connect
+from ..authoring.style.critic import Critique
+from ..authoring.style.frames import frames_of
+from ..authoring.style.rules import OPINION
+from ..authoring.style.sheet import png_of
+from ..checkers.run import Run
+from ..project.source import absolute
+from ..report.diagnostic import Diagnostic, InputError, Place
+from ..report.findings import Findings
+from ..specs.recipe import Message, Request
+from ..specs.style import DEFAULT_VIEWS, Style
 
 _MOST_REFERENCES, _SIDE, _MOST_TOKENS, _LONGEST = 4, 768, 2000, 1000
 _SCHEMA = json.dumps({"type": "object", "properties": {"opinion": {"type": "string"}}, "required": ["opinion"]})
@@ -26,7 +30,17 @@ _BRIEF = (
 )
 
 
-def opinion(run: Run, ask: AskModel, model: str, critique: Critique) -> Diagnostic:
+def with_opinions(run: Run, judge: Callable[[], Findings], model: str, endpoint: str | None) -> Findings:
+    """What `judge` finds, and a note for each frame. A model that is wrongly named is refused before any is drawn."""
+    findings = Findings()
+    with findings.guard():
+        ask = connect(model, endpoint, os.environ)
+        findings += judge()
+        findings.diagnostics += [_opinion(run, ask, model, each) for each in findings.evidence_of(Critique)]
+    return findings
+
+
+def _opinion(run: Run, ask: AskModel, model: str, critique: Critique) -> Diagnostic:
     frame, style = critique.frame, critique.style
     facts = json.dumps({"style": style.name, "description": style.description, "palette": list(style.palette)})
     messages = Message("system", _BRIEF), Message("user", facts)
