@@ -99,3 +99,25 @@ PLACEMENT_UNSURE = Rule(
     "`me check --placement` lists 50 faults for each scene, and takes no object of over 2,000,000 triangles.",
     severity="warning",
 )
+FEATURE_INTERFACE = Rule(
+    "feature/interface",
+    "A feature's scene is not what it declares",
+    "`takes` lists every parameter of the scene. `gives` lists the nodes that a game may use, and among them each "
+    "input, axis and kept variable, since those keep their ids in the game that places it.",
+)
+FEATURE_OVER = Rule(
+    "feature/over",
+    "A feature costs more than its budget",
+    "The budget is of its scene by itself, built for tier 0. Games choose a feature by it.",
+)
+FEATURE_OUTSIDE = Rule(
+    "feature/outside",
+    "A feature needs a file outside its folder",
+    "Only its folder goes into a vault. Move the file in, or let the game give it through a `scene.parameter`.",
+)
+FEATURE_GATE = Rule(
+    "feature/gate",
+    "A feature's gate does not try it",
+    "Each variant plays the feature's scene, or a scene that places it. None runs Python or a command, so that adding "
+    "a stranger's feature to a vault runs no code of theirs.",
+)

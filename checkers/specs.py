@@ -70,6 +70,11 @@ def check_spec(run: Run, spec: Spec) -> Findings:
         from ..specs.style import read_style
 
         read_style(spec)  # Only `me style check` draws frames.
+    elif spec.kind == "feature":
+        from ..specs.feature import read_feature
+        from .features import check_feature
+
+        findings += check_feature(run, read_feature(spec))
     elif spec.kind == "sectors":
         policy_of(spec.table, run.source.name(spec.path))
     elif spec.kind == "game":

@@ -38,6 +38,7 @@ KEYS = {  # Each kind's top-level keys. A test holds these to the schemas.
     "style": "palette off_palette unused_palette contrast roughness hardness tolerance advisory scenes views "
     "references",
     "grammar": "extends size start rules requires agent budget contract soundscape style sealed scenes",
+    "feature": "scene takes gives budget gate",
 }
 _HEAD_BYTES, _MOST_BYTES = 32 << 10, 64 << 20
 _MOST_KEYS = 50  # With more, most of them are not ours.
@@ -55,6 +56,7 @@ _GENERIC_KEYS = {
 }  # Alone, they tell nothing.
 # Their other keys are any game's words.
 _ESSENTIAL = {
+    "feature": "gate",
     "grammar": "requires",
     "layout": "rooms",
     "level": "geometry",

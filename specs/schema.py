@@ -34,6 +34,7 @@ KINDS = (
     "texts",
     "style",
     "grammar",
+    "feature",
 )
 Schema = dict[str, Any]
 

@@ -29,6 +29,7 @@ from magicengine.specs.budget import read_budget
 from magicengine.specs.catalog import Catalog, built_in_names
 from magicengine.specs.contract import read_contract
 from magicengine.specs.document import Text
+from magicengine.specs.feature import read_feature
 from magicengine.specs.game import read_game
 from magicengine.specs.gate import read_gate
 from magicengine.specs.grammar import read_grammar
@@ -65,6 +66,7 @@ READERS = {
     "soundscape": read_soundscape,
     "texts": read_texts,
     "style": read_style,
+    "feature": read_feature,
     "grammar": read_grammar,
     "sectors": lambda spec: policy_of(spec.table, spec.name),
 }

@@ -19,7 +19,7 @@ from ...report.words import listed
 from ...specs.document import Text
 from ...specs.rules import NEWER
 from ...specs.vault import Entry, parsed_entry, read_entry
-from . import others
+from . import features, others
 from .details import Details, details_of
 from .models import normalised_model
 from .rules import NAME_TAKEN, REFUSED, TWINS
@@ -46,6 +46,7 @@ def _alone(run: Run, path: Path) -> list[Path]:
 
 
 _INTAKES = (
+    Intake(features.is_feature, features.feature_files, features.normalised_feature),
     Intake(lambda run, path: is_model(path), _with_side_files, normalised_model),
     Intake(lambda run, path: is_sound(path), _alone, others.normalised_sound),
     Intake(others.is_material, others.material_files, others.normalised_material),
@@ -63,7 +64,7 @@ def add(run: Run, vault: Vault, paths: Sequence[Path], flags: Details, may_repla
     superseded, taken = set[str](), set[Path]()
     for path in run.progress(list(files)):
         with findings.guard():
-            details = details_of(run.source, path, flags)
+            details = details_of(run.source, path, flags, path.parent.name if path.name == features.SPEC else path.stem)
             is_first = vault.record(details.name) not in taken  # Two files of one command must not replace each other.
             alone = Run(run.source, run.settings)  # Its library lets go of each model in turn.
             adding = _Adding(alone, vault, path, details, may_replace and is_first)
@@ -85,6 +86,8 @@ def _files(run: Run, vault: Vault, paths: Sequence[Path]) -> tuple[dict[Path, In
                 raise REFUSED.error(Place(name), f"{name} does not exist", subjects=[name])
             if run.source.is_folder(given):
                 found = run.finder.find(Glob(given, "**"), is_private, lambda folder: folder == vault.folder)
+            packaged = {path.parent for path in found if features.is_feature(run, path)}  # Each is one entry.
+            found = [path for path in found if path.name == features.SPEC or packaged.isdisjoint(path.parents)]
             known = {path: intake for path in found for intake in reversed(_INTAKES) if intake.takes(run, path)}
             known = known or {path: _IMAGES for path in found if _IMAGES.takes(run, path)}
             if not known:

@@ -44,7 +44,7 @@ class Details:
         return {key: value for key in ("unit", "up", "pivot", "winding") if (value := getattr(self, key))}
 
 
-def details_of(source: Source, path: Path, flags: Details) -> Details:
+def details_of(source: Source, path: Path, flags: Details, stem: str) -> Details:
     """A sidecar speaks of one file, so it wins over the flags, which speak of all. Tags add up."""
     details, name = flags, source.name(path)
     if source.is_file(sidecar := path.with_name(path.stem + SIDECAR)):
@@ -67,7 +67,7 @@ def details_of(source: Source, path: Path, flags: Details) -> Details:
     return replace(
         details,
         licence=licence,
-        name=_one_line(name, "name", details.prefix + (flags.name or details.name or path.stem)) or path.name,
+        name=_one_line(name, "name", details.prefix + (flags.name or details.name or stem)) or path.name,
         source=_one_line(name, "source", details.source),
         author=_one_line(name, "author", details.author),
         description=_one_line(name, "description", details.description),

@@ -15,13 +15,14 @@ from ...report.findings import Findings
 from ...report.fits import FitResult
 from ...report.vault import CopyResult
 from ...report.words import counted
+from ...specs.measures import MEASURES
 from ...specs.vault import Entry, Lod, entry_named
 from ..fit.fit import DEFAULT_MAX_ERROR, Request, fit_content
 from ..fit.rules import NO_LIMITS
 from .models import cost_of
 from .rules import NOT_TAKEN
 from .store import content_of
-from .use import COPIES, copy_of, with_provenance, write_copy
+from .use import COPIES, FEATURES, copy_of, with_provenance, write_copy
 
 _SPEC_SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -51,6 +52,8 @@ def take(run: Run, vault: Vault, names: Sequence[str], wanted: Wanted) -> Findin
 
 def taken(run: Run, vault: Vault, entry: Entry, wanted: Wanted) -> tuple[dict[Path, bytes], CopyResult]:
     """The files to write. Raises `InputError`."""
+    if entry.kind == "feature":
+        return _feature(run, vault, entry, wanted)
     is_spec = entry.files["main"].endswith(_SPEC_SUFFIXES)
     folder = wanted.folder or (run.project or run.source.cwd) / (SPECS if is_spec else COPIES)
     lod = _lod(entry, wanted.lod)
@@ -68,6 +71,21 @@ def taken(run: Run, vault: Vault, entry: Entry, wanted: Wanted) -> tuple[dict[Pa
         solid = folder / f"{file_name(entry.name)}.collider.glb"
         files |= with_provenance(entry, solid, content_of(vault, entry.files["collider"]), ["made into a collider"])
     return files, CopyResult(entry.name, run.source.name(path), entry.licence, cost, tuple(changes), round(error, 5))
+
+
+def _feature(run: Run, vault: Vault, entry: Entry, wanted: Wanted) -> tuple[dict[Path, bytes], CopyResult]:
+    """Its whole folder. The file that it gives is the scene to place."""
+    folder, files = (wanted.folder or (run.project or run.source.cwd) / FEATURES) / file_name(entry.name), {}
+    for measure, limit in wanted.limits.items():
+        if entry.cost.get(measure, 0) > MEASURES[measure].dimension.limit(limit):
+            message = f"`{entry.name}` is over {limit} in `{measure}`, and a feature cannot be fitted"
+            raise NOT_TAKEN.error(None, message, subjects=[entry.name])
+    for name, stored in entry.originals.items():
+        if not (path := absolute(folder, name)).is_relative_to(folder):
+            raise NOT_TAKEN.error(None, f"`{entry.name}` names a file outside its folder", subjects=[entry.name])
+        files |= with_provenance(entry, path, content_of(vault, stored))
+    scene = run.source.name(folder / str(entry.properties.get("scene", "")))
+    return files, CopyResult(entry.name, scene, entry.licence, entry.cost, (), 0)
 
 
 def _lod(entry: Entry, level: int) -> Lod | None:

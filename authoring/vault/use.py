@@ -13,7 +13,7 @@ from ...specs.provenance import Provenance, read_provenance
 from ...specs.vault import Entry, Lod
 from .store import content_of
 
-COPIES = "assets/vault"  # From the project's root.
+COPIES, FEATURES = "assets/vault", "features"  # From the project's root.
 
 
 def copy_of(vault: Vault, entry: Entry, folder: Path, lod: Lod | None = None) -> dict[Path, bytes]:
