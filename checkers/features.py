@@ -48,13 +48,23 @@ def _excesses(feature: Feature, cost: dict[str, int]) -> Iterator[Diagnostic]:
 def _interface_faults(run: Run, feature: Feature) -> Iterator[Diagnostic]:
     parameters = parameters_of(read_module(run.source, feature.scene).nodes)
     nodes, file = run.library.read(feature.scene, resolve).module.nodes, feature.scene.name
-    for key, stated, real, noun in (("takes", feature.takes, parameters, "parameter"), ("gives", feature.gives, nodes, "node")):
+    for key, stated, real, noun in (
+        ("takes", feature.takes, parameters, "parameter"),
+        ("gives", feature.gives, nodes, "node"),
+    ):
         for id in (id for id in stated if id not in real):
-            yield FEATURE_INTERFACE.at(stated.key_place(id), f"`{key}` has `{id}`, and {file} has no such {noun}", help=suggestion(id, real))
+            yield FEATURE_INTERFACE.at(
+                stated.key_place(id), f"`{key}` has `{id}`, and {file} has no such {noun}", help=suggestion(id, real)
+            )
     undeclared = [("takes", id, "a parameter") for id in parameters if id not in feature.takes]
-    undeclared += [("gives", id, "the whole game's") for id, node in nodes.items() if is_shared(node) and id not in feature.gives]
+    undeclared += [
+        ("gives", id, "the whole game's") for id, node in nodes.items() if is_shared(node) and id not in feature.gives
+    ]
     for key, id, what in undeclared:
-        message, advice = f"`{id}` of {file} is {what}, and is not declared", f"Add it to `{key}`, and say what it is for."
+        message, advice = (
+            f"`{id}` of {file} is {what}, and is not declared",
+            f"Add it to `{key}`, and say what it is for.",
+        )
         yield FEATURE_INTERFACE.at(feature.table.place("scene"), message, subjects=[str(id)], help=advice)
 
 

@@ -120,6 +120,12 @@ class Module:
         """Whether the node is written in another file."""
         return bool(self.names_of(id).prefix)
 
+    @property
+    def has_root(self) -> bool:
+        """Whether it is written to be placed, and so may count on what another scene has, such as a floor."""
+        own = next((each.module for each in self.origins.values() if not each.names.prefix), self)
+        return any(node.op == "scene.root" for node in own.nodes.values())
+
     def placement_of(self, id: str) -> str:
         """The node of this file that it is, or is placed through."""
         return self.names_of(id).placement or id

@@ -51,7 +51,9 @@ def normalised_feature(run: Run, path: Path, details: Details) -> Normalised:
     with TemporaryDirectory(prefix="me-feature-") as scratch:
         for each in feature_files(run, path):
             write_file(Path(scratch, each.relative_to(feature.folder)), run.source.read(each), run.source.name(each))
-        report = gate(Run(DiskSource(Path(scratch))), [Path(scratch, feature.gate.relative_to(feature.folder))], GateRequest())
+        report = gate(
+            Run(DiskSource(Path(scratch))), [Path(scratch, feature.gate.relative_to(feature.folder))], GateRequest()
+        )
     _refuse(run, path, [_moved(run, feature.folder, each) for each in report.diagnostics], "does not pass its gate")
     made = Normalised("feature")
     interface = {key: {id: as_typed(text) for id, text in getattr(feature, key).items()} for key in ("takes", "gives")}
@@ -66,10 +68,14 @@ def normalised_feature(run: Run, path: Path, details: Details) -> Normalised:
 
 def _moved(run: Run, folder: Path, fault: Diagnostic) -> Diagnostic:
     """From the copy that was tried, to the file that its author can edit."""
-    return replace(fault, _place=replace(fault._place, file=run.source.name(folder / fault.file))) if fault.file else fault
+    return (
+        replace(fault, _place=replace(fault._place, file=run.source.name(folder / fault.file))) if fault.file else fault
+    )
 
 
 def _refuse(run: Run, path: Path, found: list[Diagnostic], predicate: str) -> None:
     if errors := [each for each in found if each.severity == "error"]:
         name = run.source.name(path)
-        raise InputError(*errors, REFUSED.at(Place(name), f"{name} was not added, since it {predicate}", subjects=[name]))
+        raise InputError(
+            *errors, REFUSED.at(Place(name), f"{name} was not added, since it {predicate}", subjects=[name])
+        )

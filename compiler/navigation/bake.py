@@ -25,6 +25,7 @@ from ..jobs.job import Arrays
 from ..jobs.runner import Jobs
 
 _MOST_RECENT = 64
+_LEVEL_GROUND = Solids(np.array([[(-40.0, 0, -20), (0, 0, 40), (40, 0, -20)]]), np.array([0]), [""], np.array([0]))
 _recent: dict[str, Arrays] = {}  # By key. Behaviour is linked several times in a build, and again at each reload.
 
 
@@ -41,6 +42,8 @@ def navmeshes_of(jobs: Jobs, scene: Scene) -> Navmeshes:
     walkers = walkers_of(graph)
     agents = list(dict.fromkeys(collision.agents[id] for id in sorted(walkers)))
     solids, gates = _still_and_moving(scene, graph, collision)
+    if scene.module.has_root and not collision.has_solid_colliders:  # Its floors come from where it is placed.
+        solids = _LEVEL_GROUND
     placed = (id for id in sorted(collision.characters) if not graph.template_over(id))
     starts = np.array([_start_of(graph, id) for id in placed])
     job = BakeNavmeshes(scene.module.name, solids, list(gates.values()), agents, starts)

@@ -187,6 +187,11 @@ def test_a_soundscape_and_a_frozen_recording(kept):
     assert (said.one("recording")["licence"], said.one("recording")["commercial"]) == ("CC0-1.0", "allowed")
 
 
+def test_a_feature(kept):
+    said = kept.me("vault", "add", "counter", "--licence", "CC0-1.0", "--source", "A test", "--vault", "new")
+    assert (said.one("entry")["type"], said.one("entry")["description"]) == ("feature", "Counts presses.")
+
+
 def test_a_table_of_texts(kept):
     nodes = 'node t : ui.texts { attrs: { table="words.yaml" } }', 'node l : ui.label { attrs: { key="play" } }'
     [label] = kept.scene(*nodes).resolved().interface.elements

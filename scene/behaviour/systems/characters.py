@@ -41,7 +41,7 @@ def faults(scene: Scene, graph: Graph) -> Iterator[Diagnostic]:
     nodes = graph.module.nodes
     for id, node in collision.characters.items():
         yield from _character_faults(graph, id, node, collision.agents[id])
-    if collision.characters and not collision.has_solid_colliders:
+    if collision.characters and not (collision.has_solid_colliders or graph.module.has_root):
         first = next(iter(collision.characters.values()))
         yield fault(graph, INVALID, first, None, "has nothing to stand on, since no node is solid", MAKE_SOLID)
     for id in sorted(graph.bodies.keys() & collision.shapes.keys()):

@@ -6,7 +6,7 @@ contract: town
 budget: {tri: 15k}
 scenes:
   light: {scene: scenes/parts/indoors.mir, with: {target: hero}}
-  controls: {scene: ../courier/scenes/parts/controls.mir}
+  controls: {scene: ../courier/features/touch-controls/controls.mir}
 
 requires:
   wall: [indoor, wall, plain]

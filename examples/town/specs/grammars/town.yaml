@@ -7,8 +7,8 @@ budget: {tri: 55k}
 soundscape: noon
 scenes:
   day: {scene: scenes/parts/day.mir}
-  controls: {scene: ../courier/scenes/parts/controls.mir}
-  camera: {scene: ../courier/scenes/parts/camera.mir, with: {target: hero, distance: 9, tilt: 13}}
+  controls: {scene: ../courier/features/touch-controls/controls.mir}
+  camera: {scene: ../courier/features/follow-camera/camera.mir, with: {target: hero, distance: 9, tilt: 13}}
 
 requires:
   wall: [town, wall, plain]

@@ -7,8 +7,8 @@ budget: {tri: 55k}
 soundscape: village-dusk
 scenes:
   day: {scene: scenes/parts/day.mir}
-  controls: {scene: ../courier/scenes/parts/controls.mir}
-  camera: {scene: ../courier/scenes/parts/camera.mir, with: {target: hero, distance: 10, tilt: 20}}
+  controls: {scene: ../courier/features/touch-controls/controls.mir}
+  camera: {scene: ../courier/features/follow-camera/camera.mir, with: {target: hero, distance: 10, tilt: 20}}
 
 requires:
   wall: [village, wall, plain]
