@@ -108,84 +108,88 @@
 - {axis: move, value: [0.97, 0.26], at: 2663, hold: 52}
 - {axis: move, value: [1.0, 0.0], at: 2715, hold: 29}
 - {axis: move, value: [0.97, -0.26], at: 2744, hold: 84}
-- {input: jump, at: 2762, hold: 1}
-- {axis: move, value: [0.0, 1.0], at: 2828, hold: 115}
-- {axis: move, value: [-0.26, 0.97], at: 2943, hold: 22}
-- {axis: move, value: [0.0, 1.0], at: 2965, hold: 195}
-- {axis: move, value: [-0.26, 0.97], at: 3160, hold: 1}
-- {axis: move, value: [-1.0, 0.0], at: 3161, hold: 62}
-- {axis: move, value: [-0.97, -0.26], at: 3223, hold: 13}
-- {axis: move, value: [1.0, 0.0], at: 3236, hold: 169}
-- {axis: move, value: [0.97, -0.26], at: 3405, hold: 49}
-- {axis: move, value: [1.0, 0.0], at: 3454, hold: 50}
-- {axis: move, value: [0.0, 1.0], at: 3504, hold: 34}
-- {axis: move, value: [-0.26, 0.97], at: 3538, hold: 15}
-- {axis: move, value: [-0.97, 0.26], at: 3553, hold: 26}
-- {axis: move, value: [-1.0, 0.0], at: 3579, hold: 26}
-- {axis: move, value: [-0.97, -0.26], at: 3605, hold: 73}
-- {axis: move, value: [0.0, 1.0], at: 3678, hold: 31}
-- {axis: move, value: [0.26, 0.97], at: 3709, hold: 81}
-- {axis: move, value: [0.0, 1.0], at: 3790, hold: 3}
-- {axis: move, value: [0.0, 1.0], at: 3937, hold: 122}
-- {axis: move, value: [0.26, 0.97], at: 4059, hold: 30}
-- {axis: move, value: [0.5, 0.87], at: 4089, hold: 5}
-- {axis: move, value: [1.0, 0.0], at: 4094, hold: 4}
-- {axis: move, value: [0.97, -0.26], at: 4098, hold: 22}
-- {axis: move, value: [0.87, -0.5], at: 4120, hold: 6}
-- {input: jump, at: 4125, hold: 1}
-- {axis: move, value: [1.0, 0.0], at: 4126, hold: 49}
-- {axis: move, value: [0.97, 0.26], at: 4175, hold: 2}
-- {axis: move, value: [0.97, -0.26], at: 4177, hold: 22}
-- {axis: move, value: [1.0, 0.0], at: 4199, hold: 2}
-- {input: jump, at: 4200, hold: 1}
-- {axis: move, value: [0.87, -0.5], at: 4201, hold: 54}
-- {axis: move, value: [0.97, -0.26], at: 4255, hold: 3}
-- {axis: move, value: [0.87, -0.5], at: 4258, hold: 40}
-- {axis: move, value: [0.71, -0.71], at: 4298, hold: 2}
-- {input: jump, at: 4299, hold: 1}
-- {axis: move, value: [0.0, -1.0], at: 4300, hold: 42}
-- {axis: move, value: [-0.26, -0.97], at: 4342, hold: 11}
-- {axis: move, value: [1.0, 0.0], at: 4353, hold: 8}
-- {axis: move, value: [0.97, 0.26], at: 4361, hold: 21}
-- {axis: move, value: [0.87, 0.5], at: 4382, hold: 4}
-- {axis: move, value: [0.0, 1.0], at: 4386, hold: 16}
-- {axis: move, value: [-0.26, 0.97], at: 4402, hold: 5}
-- {input: jump, at: 4406, hold: 1}
-- {axis: move, value: [0.5, 0.87], at: 4407, hold: 65}
-- {axis: move, value: [0.71, 0.71], at: 4472, hold: 2}
-- {input: jump, at: 4473, hold: 1}
-- {axis: move, value: [1.0, 0.0], at: 4474, hold: 47}
-- {axis: move, value: [0.97, 0.26], at: 4521, hold: 7}
-- {axis: move, value: [-0.97, 0.26], at: 4528, hold: 23}
-- {axis: move, value: [-1.0, 0.0], at: 4551, hold: 13}
-- {input: jump, at: 4563, hold: 1}
-- {axis: move, value: [-0.71, 0.71], at: 4564, hold: 42}
-- {axis: move, value: [-0.5, 0.87], at: 4606, hold: 24}
-- {axis: move, value: [-0.87, 0.5], at: 4630, hold: 22}
-- {axis: move, value: [-0.97, 0.26], at: 4652, hold: 8}
-- {input: jump, at: 4659, hold: 1}
-- {axis: move, value: [-0.26, 0.97], at: 4660, hold: 25}
-- {axis: move, value: [0.0, 1.0], at: 4685, hold: 37}
-- {axis: move, value: [-0.87, 0.5], at: 4722, hold: 7}
-- {axis: move, value: [-0.97, 0.26], at: 4729, hold: 26}
-- {input: jump, at: 4754, hold: 1}
-- {axis: move, value: [-1.0, 0.0], at: 4755, hold: 76}
-- {input: jump, at: 4830, hold: 1}
-- {axis: move, value: [-0.97, -0.26], at: 4831, hold: 46}
-- {axis: move, value: [-1.0, 0.0], at: 4877, hold: 85}
-- {axis: move, value: [-0.97, 0.26], at: 4962, hold: 52}
-- {axis: move, value: [-1.0, 0.0], at: 5014, hold: 1}
-- {axis: move, value: [0.97, 0.26], at: 5015, hold: 43}
-- {axis: move, value: [1.0, 0.0], at: 5058, hold: 84}
-- {axis: move, value: [0.97, 0.26], at: 5142, hold: 4}
-- {axis: move, value: [0.0, 1.0], at: 5146, hold: 128}
-- {axis: move, value: [-0.26, 0.97], at: 5274, hold: 12}
-- {axis: move, value: [0.87, 0.5], at: 5286, hold: 24}
-- {axis: move, value: [0.97, 0.26], at: 5310, hold: 11}
-- {input: jump, at: 5320, hold: 1}
-- {axis: move, value: [1.0, 0.0], at: 5321, hold: 46}
-- {axis: move, value: [0.97, 0.26], at: 5367, hold: 21}
-- {axis: move, value: [1.0, 0.0], at: 5388, hold: 5}
-- {input: jump, at: 5392, hold: 1}
-- {axis: move, value: [0.97, 0.26], at: 5393, hold: 30}
-- {axis: move, value: [1.0, 0.0], at: 5423, hold: 9, name: last}
+- {axis: move, value: [0.0, 1.0], at: 2828, hold: 114}
+- {axis: move, value: [-0.26, 0.97], at: 2942, hold: 23}
+- {axis: move, value: [0.0, 1.0], at: 2965, hold: 153}
+- {input: jump, at: 3004, hold: 1}
+- {input: jump, at: 3064, hold: 1}
+- {input: jump, at: 3084, hold: 1}
+- {axis: move, value: [-0.26, 0.97], at: 3118, hold: 10}
+- {axis: move, value: [-0.5, 0.87], at: 3128, hold: 8}
+- {axis: move, value: [0.0, 1.0], at: 3136, hold: 134}
+- {axis: move, value: [-1.0, 0.0], at: 3270, hold: 59}
+- {axis: move, value: [-0.97, -0.26], at: 3329, hold: 17}
+- {axis: move, value: [1.0, 0.0], at: 3346, hold: 168}
+- {axis: move, value: [0.97, -0.26], at: 3514, hold: 50}
+- {axis: move, value: [1.0, 0.0], at: 3564, hold: 50}
+- {axis: move, value: [0.0, 1.0], at: 3614, hold: 35}
+- {axis: move, value: [-0.26, 0.97], at: 3649, hold: 14}
+- {axis: move, value: [-0.97, 0.26], at: 3663, hold: 26}
+- {axis: move, value: [-1.0, 0.0], at: 3689, hold: 26}
+- {axis: move, value: [-0.97, -0.26], at: 3715, hold: 73}
+- {axis: move, value: [0.0, 1.0], at: 3788, hold: 32}
+- {axis: move, value: [0.26, 0.97], at: 3820, hold: 80}
+- {axis: move, value: [0.0, 1.0], at: 3900, hold: 3}
+- {axis: move, value: [0.0, 1.0], at: 4048, hold: 122}
+- {axis: move, value: [0.26, 0.97], at: 4170, hold: 30}
+- {axis: move, value: [0.5, 0.87], at: 4200, hold: 5}
+- {axis: move, value: [1.0, 0.0], at: 4205, hold: 4}
+- {axis: move, value: [0.97, -0.26], at: 4209, hold: 22}
+- {axis: move, value: [0.87, -0.5], at: 4231, hold: 6}
+- {input: jump, at: 4236, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 4237, hold: 49}
+- {axis: move, value: [0.97, 0.26], at: 4286, hold: 2}
+- {axis: move, value: [0.97, -0.26], at: 4288, hold: 22}
+- {axis: move, value: [1.0, 0.0], at: 4310, hold: 2}
+- {input: jump, at: 4311, hold: 1}
+- {axis: move, value: [0.87, -0.5], at: 4312, hold: 54}
+- {axis: move, value: [0.97, -0.26], at: 4366, hold: 3}
+- {axis: move, value: [0.87, -0.5], at: 4369, hold: 40}
+- {axis: move, value: [0.71, -0.71], at: 4409, hold: 2}
+- {input: jump, at: 4410, hold: 1}
+- {axis: move, value: [0.0, -1.0], at: 4411, hold: 42}
+- {axis: move, value: [-0.26, -0.97], at: 4453, hold: 11}
+- {axis: move, value: [1.0, 0.0], at: 4464, hold: 8}
+- {axis: move, value: [0.97, 0.26], at: 4472, hold: 21}
+- {axis: move, value: [0.87, 0.5], at: 4493, hold: 4}
+- {axis: move, value: [0.0, 1.0], at: 4497, hold: 16}
+- {axis: move, value: [-0.26, 0.97], at: 4513, hold: 5}
+- {input: jump, at: 4517, hold: 1}
+- {axis: move, value: [0.5, 0.87], at: 4518, hold: 65}
+- {axis: move, value: [0.71, 0.71], at: 4583, hold: 2}
+- {input: jump, at: 4584, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 4585, hold: 47}
+- {axis: move, value: [0.97, 0.26], at: 4632, hold: 7}
+- {axis: move, value: [-0.97, 0.26], at: 4639, hold: 23}
+- {axis: move, value: [-1.0, 0.0], at: 4662, hold: 13}
+- {input: jump, at: 4674, hold: 1}
+- {axis: move, value: [-0.71, 0.71], at: 4675, hold: 42}
+- {axis: move, value: [-0.5, 0.87], at: 4717, hold: 24}
+- {axis: move, value: [-0.87, 0.5], at: 4741, hold: 22}
+- {axis: move, value: [-0.97, 0.26], at: 4763, hold: 8}
+- {input: jump, at: 4770, hold: 1}
+- {axis: move, value: [-0.26, 0.97], at: 4771, hold: 25}
+- {axis: move, value: [0.0, 1.0], at: 4796, hold: 37}
+- {axis: move, value: [-0.87, 0.5], at: 4833, hold: 7}
+- {axis: move, value: [-0.97, 0.26], at: 4840, hold: 26}
+- {input: jump, at: 4865, hold: 1}
+- {axis: move, value: [-1.0, 0.0], at: 4866, hold: 76}
+- {input: jump, at: 4941, hold: 1}
+- {axis: move, value: [-0.97, -0.26], at: 4942, hold: 47}
+- {axis: move, value: [-1.0, 0.0], at: 4989, hold: 85}
+- {axis: move, value: [-0.97, 0.26], at: 5074, hold: 50}
+- {axis: move, value: [-1.0, 0.0], at: 5124, hold: 2}
+- {axis: move, value: [0.97, 0.26], at: 5126, hold: 47}
+- {axis: move, value: [1.0, 0.0], at: 5173, hold: 84}
+- {axis: move, value: [0.97, 0.26], at: 5257, hold: 1}
+- {axis: move, value: [0.0, 1.0], at: 5258, hold: 126}
+- {axis: move, value: [-0.26, 0.97], at: 5384, hold: 15}
+- {axis: move, value: [0.87, 0.5], at: 5399, hold: 25}
+- {axis: move, value: [0.97, 0.26], at: 5424, hold: 11}
+- {input: jump, at: 5434, hold: 1}
+- {axis: move, value: [1.0, 0.0], at: 5435, hold: 46}
+- {axis: move, value: [0.97, 0.26], at: 5481, hold: 20}
+- {axis: move, value: [1.0, 0.0], at: 5501, hold: 5}
+- {input: jump, at: 5505, hold: 1}
+- {axis: move, value: [0.97, 0.26], at: 5506, hold: 29}
+- {axis: move, value: [1.0, 0.0], at: 5535, hold: 10, name: last}

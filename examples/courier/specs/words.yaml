@@ -10,6 +10,8 @@ texts:
   find: {en: Find every letter, nl: Zoek alle brieven}
   post: {en: Now run to the postbox!, nl: Ren nu naar de brievenbus!}
   posted: {en: Posted!, nl: Gepost!}
+  paused: {en: Paused, nl: Pauze}
+  resume: {en: Resume, nl: Verder}
   quit: {en: Back to the title, nl: Naar het begin}
   done: {en: All delivered, nl: Alles bezorgd}
   record: {en: A new record!, nl: Een nieuw record!}
