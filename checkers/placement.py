@@ -5,7 +5,7 @@ Scenes are full of harmless overlaps, such as walls at a corner, so only what a 
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -29,7 +29,7 @@ _DEEP = 0.04  # Of the smaller object's longest side.
 _SHARED, _COPY = 0.1, 0.9  # Of an object's box.
 _STOREY, _JOINT = 2.4, 1.0  # Metres.
 _WIDE = 400  # Square metres.
-_MOST_TOLD, _MOST_TRIANGLES = 50, 2_000_000
+_FEW, _MOST_TOLD, _MOST_TRIANGLES = 10, 50, 2_000_000
 _TRANSFORM = frozenset({"position", "yaw", "rotation", "scale", "matrix"})
 
 
@@ -85,7 +85,8 @@ def placement_faults(run: Run, path: Path, ids: Collection[str] | None = None) -
         return []
     try:
         near = _Neighbours(objects)
-        faults = [*_overlaps(scene.module, chosen, near), *_floaters(scene.module, chosen, near)]
+        floaters = _as_one_if_usual(list(_floaters(scene.module, chosen, near)), len(objects))
+        faults = [*_overlaps(scene.module, chosen, near), *floaters]
     except _TooMuch as cause:
         return [PLACEMENT_UNSURE.at(Place(name), f"the placement of {name} was not checked, because {cause}")]
     if len(faults) > _MOST_TOLD:
@@ -162,13 +163,13 @@ def _overlaps(module: Module, chosen: list[_Object], near: _Neighbours) -> Itera
                 continue
             judged.add(pair)
             least = _harmless_depth(small, large)
-            if (depth := penetration(small.soup.triangles, large.soup.triangles, least)) > least:
+            if (depth := round(penetration(small.soup.triangles, large.soup.triangles, least), 3)) > least:
                 told.add(small.id)
                 yield OVERLAPS.at(
                     module.place(one.id),
                     f"`{small.id}` passes {depth:.2f} m into `{large.id}`",
                     subjects=[small.id, large.id],
-                    data={"depth": round(depth, 3)},
+                    data={"depth": depth},
                     help="Move one of them. If it is meant, give one `overlaps=true`.",
                 )
 
@@ -207,6 +208,16 @@ def _floaters(module: Module, chosen: list[_Object], near: _Neighbours) -> Itera
         if start not in held and start not in loose and (cluster := _cluster_of(start, near, held)):
             loose.update(cluster)
             yield _floating(module, cluster, near)
+
+
+def _as_one_if_usual(floaters: list[Diagnostic], objects: int) -> list[Diagnostic]:
+    """Where much of a scene floats, as platforms in the sky do, a warning for each would bury the overlaps."""
+    if len(floaters) <= max(_FEW, objects / 3):
+        return floaters
+    first, ids = floaters[0], tuple(each.subjects[0] for each in floaters)
+    message = f"{first.message}, and {len(floaters) - 1:,} more of the scene's {objects:,} objects float"
+    advice = "If that is meant, put them in a group with `floats=true`."
+    return [replace(first, message=message, subjects=ids, help=advice)]
 
 
 def _cluster_of(start: _Object, near: _Neighbours, held: set[_Object]) -> list[_Object]:

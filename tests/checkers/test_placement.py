@@ -63,6 +63,11 @@ def test_things_that_hold_only_each_other_float_together(faults):
     assert faults(*stack, ids=["top"]) == faults(*stack)[1:]
 
 
+def test_platforms_in_the_sky_are_one_warning(faults):
+    [found] = faults(*(cube(f"step{n}", 1, x=2 * n, y=1 + n) for n in range(12)))
+    assert found == "`step0` floats 1.00 m above `floor`, and 11 more of the scene's 13 objects float"
+
+
 def test_what_is_meant_or_moved_is_left_alone(faults):
     sky = node("sky", "group", "floats=true"), cube("cloud", 1, y=5, more="parent=sky"), cube("bird", 0.2, y=6)
     ball = cube("ball", 1, x=3, y=2), node("fall", "logic.rigid_body", "node=ball")
