@@ -91,6 +91,15 @@ class Draft:
     def adding(self, edits: Sequence[Addition]) -> "Draft":
         return self.then(patch_of_value({"id": "generate (draft)", "file": self.scene.name, "edits": edits}))
 
+    @property
+    def other_files(self) -> dict[Path, bytes | None]:
+        """All that its patches would write, but the scene."""
+        files: dict[Path, bytes | None] = {}
+        for proposal in (each.proposal for each in self.verdicts):
+            files |= {**proposal.added, proposal.new.path: proposal.new.data}
+        files.pop(self.scene.path, None)
+        return files
+
     def run(self, targets: Sequence[str] = ()) -> Run:
         """It ends the use of any earlier one."""
         return self.stage.cache().run(self.scene.path, self.scene.data, Settings(targets=tuple(targets), cache=True))
@@ -136,12 +145,16 @@ class Draft:
 
     def generated_share(self) -> dict[str, float]:
         """Of the scene's nodes, and of its triangles in the source files. A placed file goes by its placement."""
-        scene = self.scene
-        generated, own = [node.id for node in generated_nodes(scene.module)], Counter[str | None]()
-        for id in scene.ids:
-            tri = (self.spending.cost(id) or {}).get("tri", 0)
-            own[id] += tri
-            own[scene.parent(id)] -= tri
-        total = (self.spending.cost(None) or {}).get("tri", 0)
-        tri = sum(own[id] for id in generated) / total if total else 0
-        return {"nodes": round(len(generated) / len(scene.ids), 3), "tri": round(tri, 3)}
+        generated, tri = {node.id for node in generated_nodes(self.scene.module)}, Counter[bool]()
+        pending = [(self.run().library.tree(self.scene.path), False)]
+        for branch, is_generated in pending:  # It grows.
+            if (id := self.node_behind(branch.name)) is not None:
+                is_generated = id in generated
+            tri[is_generated] += branch.tri
+            pending += [(child, is_generated) for child in branch.children]
+        share = tri[True] / tri.total() if tri.total() else 0
+        return {"nodes": round(len(generated) / len(self.scene.ids), 3), "tri": round(share, 3)}
+
+    def node_behind(self, name: str) -> str | None:
+        """The node of that id, or the one that places the scene which has it."""
+        return next((id for id in (name, name.partition("__")[0]) if id in self.scene.ids), None)

@@ -154,9 +154,9 @@ class _Generation:
 
     def _approve(self, before: Draft, after: Draft) -> None:
         """Frames are costly, so they are drawn again only if a file that they came from has changed."""
-        if before.scene.data != self._scene.data or not all(
-            each.stage.cache().is_current for each in (self._start, self._parts[-1].draft)
-        ):
+        seen = self._parts[-1].draft
+        is_same = (before.scene.data, after.other_files) == (self._scene.data, seen.other_files)
+        if not (is_same and self._start.stage.cache().is_current and seen.stage.cache().is_current):
             self._styles = styles_for(after, self._order.style)
             self._review = reviewed(after, self._styles)
         refuse_worse(before, self._styles, self._review)

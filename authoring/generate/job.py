@@ -7,11 +7,14 @@ refers to, so a kill between two leaves the scene as it was.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, count, takewhile
+from pathlib import Path
 
 from ...project.editing import locked, writing
+from ...project.source import relative
 from ...report.diagnostic import InputError, Place
 from ...report.model import Report
 from ...specs.patch import Patch, patch_of_value
+from ..agent.additions import remove_unused
 from ..agent.patch import LOCK, applied, patch
 from ..agent.receipts import Receipt, digest_of, receipt_of
 from ..agent.workspace import Workspace
@@ -27,7 +30,7 @@ def publish(
     approve: Callable[[Draft, Draft], None] | None = None,
 ) -> tuple[Draft, Report]:
     """Stages them on the project as it now is, with other writers held off, and then writes. Raises `InputError`."""
-    landed = dict[str, Report]()
+    landed, begun = dict[str, Report](), dict[Path, bytes]()
     try:
         with writing(LOCK), locked(workspace.root / LOCK):
             before = after = start()
@@ -36,8 +39,12 @@ def publish(
             if approve:
                 approve(before, after)
             for verdict in after.verdicts:
+                begun = dict(verdict.proposal.added)
                 landed[verdict.given.id] = applied(workspace, verdict)
     except InputError as error:
+        left = {path: digest_of(data) or "" for path, data in begun.items() if path.exists()}
+        if left:  # A patch writes the files that it brings before it lands.
+            remove_unused(workspace, {relative(workspace.root, path): digest for path, digest in left.items()})
         undone = _undone(workspace, list(landed))
         raise InputError(
             *error.diagnostics, *(each for each in undone.diagnostics if each.severity == "error")

@@ -136,10 +136,9 @@ def _rebuilt(
 
 def _blamed(parts: Sequence[Built], review: Review) -> list[str]:
     """The parts whose nodes or materials the critic names. If it names none of theirs, all that can be seen."""
-    scene = parts[-1].draft.scene
-    named = [id.partition("__")[0] for each in review.differences for id in each.data["nodes"]]  # Or its placement.
-    named = [id for id in named if id in scene.ids]
+    draft = parts[-1].draft
+    named = [id for each in review.differences for name in each.data["nodes"] if (id := draft.node_behind(name))]
     for id in named:  # It grows.
-        named += [other for other in scene.uses(id) if other not in named]
+        named += [other for other in draft.scene.uses(id) if other not in named]
     seen = [each for each in parts if BUILDERS[each.part.builder].is_seen]
     return [each.part.name for each in [each for each in seen if set(each.nodes) & set(named)] or seen]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from magicengine.authoring.agent import receipts
 from magicengine.authoring.agent.workspace import Workspace
-from magicengine.authoring.generate import job
 from magicengine.authoring.generate.builders import BUILDERS
 from magicengine.project.rules import CANNOT_WRITE
 from support import vaults
@@ -155,17 +155,19 @@ def test_a_job_is_checked_again_when_what_it_read_has_changed(agent, make, ball)
 
 
 def test_a_job_whose_last_write_fails_is_undone(agent, make, ball, monkeypatch):
-    before, applied, written = agent.files(receipts=False), job.applied, []
+    before, land, written = agent.files(receipts=False), receipts._land, []
 
-    def on_a_full_disk(workspace, verdict):
-        if verdict.given.file == YARD:
+    def on_a_full_disk(root, path, name, *more):
+        if name == YARD:
+            written.extend(each for each in own_files(agent).keys() - before.keys() if "lock" not in each)
             raise CANNOT_WRITE.error(None, "the disk is full")
-        written.append(verdict.given.file)
-        return applied(workspace, verdict)
+        land(root, path, name, *more)
 
-    monkeypatch.setattr(job, "applied", on_a_full_disk)
-    assert errors(make(*furnished())) == [CANNOT_WRITE.code]
-    assert (written, agent.files(receipts=False)) == (["specs/layouts/yard_nook.yaml"], before)
+    monkeypatch.setattr(receipts, "_land", on_a_full_disk)
+    spin = edits(add("run", "logic.script", node="rock"), script=SPIN)
+    assert errors(make(crew(nook="layout", spin="behaviour"), furnished()[1], spin)) == [CANNOT_WRITE.code]
+    assert sorted(written) == ["scripts/yard_spin.py", "specs/layouts/yard_nook.yaml"]
+    assert agent.files(receipts=False) == before
 
 
 def test_an_edited_file_is_kept_by_an_undo_and_a_replay_and_drift_sees_another(agent, make, provider, ball):
@@ -229,3 +231,13 @@ def test_revisions_are_bounded_and_the_style_then_refuses(agent, make, provider,
     before, board = agent.files(), edits(add("den_board", "shape.box", size=[3, 2, 0.1]))
     said = make(plan(den=1), board, completion("No."), args=("--revisions", "1", "--rounds", "1"))
     assert (errors(said), len(provider.asked), agent.files()) == (["style/differs", "generate/gave-up"], 3, before)
+
+
+def test_the_critic_looks_again_at_a_style_that_changed_meanwhile(agent, make, styled):
+    def meanwhile():
+        agent.studio.write({"specs/meadow.yaml": agent.text("specs/meadow.yaml").replace("#30a030", "#3030a0")})
+        agent.studio.write({YARD: agent.text(YARD).replace("[0.03, 0.35, 0.03]", "[0.03, 0.03, 0.35]")})
+        return BOARD
+
+    said = make(crew(paints="material", den="scene"), paint([0.03, 0.35, 0.03]), meanwhile, args=("--revisions", "0"))
+    assert errors(said) == ["style/differs", "generate/gave-up"]
