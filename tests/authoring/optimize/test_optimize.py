@@ -57,7 +57,7 @@ def test_a_group_says_once_what_all_in_it_need_and_the_reference_stands_in(studi
     def refuse(profile):
         raise NO_OPENGL.error(None, "there is none")
 
-    monkeypatch.setattr(frames, "open_device", refuse)
+    monkeypatch.setattr("magicengine.engine.rhi.device.open_device", refuse)
     studio.write({"wall.png": smooth(128)})
     limit(studio, "texture_size: 64")
     walls = painted("a", "wall.png", "parent=hall"), box("b", "parent=hall, material=a_m, position=[2,0,0]")
