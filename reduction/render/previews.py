@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...assets.arrays import FlatModel
+from ...assets.arrays import Array, FlatModel
+from ...assets.decoded.geometry import distinct
 from ...geometry.blocks import Pixels
 from .poses import REST
 from .raster import DEPTHS
@@ -23,18 +24,28 @@ def previews(before: FlatModel, after: FlatModel, side: int) -> tuple[Pixels, Pi
     if not stage.primitives:
         return np.zeros((side, side, 4), np.uint8), np.zeros((side, side, 4), np.uint8)
     origin, textures, pictures = stage.origin(), Textures(), []
-    shot = _camera(soup_of(stage.pieces(REST, {}), origin), side * _FINE)
-    for each in (stage, changed):
+    shot = _camera(_soup(stage, origin), side * _FINE)
+    for each in [stage] if after is before else [stage, changed]:
         canvas = np.zeros((4, shot.samples), np.float32)
         if each.primitives:
-            soup = soup_of(each.pieces(REST, {}), origin)
+            soup = _soup(each, origin)
             sight = seen(soup, [shot], np.full((1, 2), 1 / shot.scales[0, 0]))
             colors = composited(shaded(sight.surfaces, soup.materials, textures), sight.layers)
             canvas[:, sight.samples[sight.layers == 0]] = colors
         canvas = canvas.reshape(4, side, _FINE, side, _FINE).mean(axis=(2, 4))
         canvas[:3] /= np.maximum(canvas[3], 1e-6)
         pictures.append(np.ascontiguousarray((canvas.clip(0, 1) * 255 + 0.5).astype(np.uint8).transpose(1, 2, 0)[::-1]))
-    return pictures[0], pictures[1]
+    return pictures[0], pictures[-1]
+
+
+def _soup(stage: Stage, origin: Array) -> Soup:
+    """Of an opaque face that is repeated, only the last is seen, and each of the others would cost as much."""
+    soup = soup_of(stage.pieces(REST, {}), origin)
+    if not len(soup.pieces):
+        return soup
+    is_kept = np.array([each.alpha != "opaque" for each in soup.materials]).take(soup.pieces)
+    is_kept[-1 - distinct(np.ascontiguousarray(soup.faces.T[::-1], np.uint32))[0]] = True
+    return soup._replace(faces=soup.faces[:, is_kept], pieces=soup.pieces[is_kept])
 
 
 def _camera(soup: Soup, side: int) -> Shot:
