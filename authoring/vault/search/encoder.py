@@ -20,6 +20,8 @@ REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"  # So that every machine r
 FILES = _CONFIG, _PIECES, _WEIGHTS = "config.json", "sentencepiece.bpe.model", "model.safetensors"
 _LONGEST = 128  # Tokens, as it was trained.
 _BATCH = 1024  # Tokens at once.
+_FEW = 8  # Tokens, up to which a product for each is quicker than one for all.
+_BLOCK = 64  # Rows of weights that stay in the processor's cache.
 _START, _END, _UNKNOWN = 0, 2, 3  # XLM-R's ids. Its others are SentencePiece's, plus one.
 
 
@@ -82,7 +84,12 @@ class Encoder:
         return states.reshape(count, length, -1)
 
     def _dense(self, name: str, values: Array) -> Array:
-        return (self._weights[f"{name}.weight"] @ values.T).T + self._weights[f"{name}.bias"]
+        weights, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+        if len(values) > _FEW or len(weights) % _BLOCK:
+            return (weights @ values.T).T + bias
+        # BLAS repacks a matrix before it multiplies it by another, which for a query costs more than the product.
+        products = weights.reshape(-1, 1, _BLOCK, weights.shape[1]) @ np.ascontiguousarray(values)[:, :, None]
+        return products.swapaxes(0, 1).reshape(len(values), -1) + bias
 
     def _added(self, name: str, values: Array, residual: Array) -> Array:
         return self._normed(name, self._dense(f"{name}.dense", values) + residual)
@@ -132,14 +139,16 @@ def chosen_encoder() -> Encoder:
 
 
 def _downloaded() -> Path:
-    """The client asks the hub only for a file that its cache lacks, since the revision cannot change."""
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import LocalEntryNotFoundError
+    """The hub is asked only for a file that the cache lacks, since the revision cannot change."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     try:
+        if not all(isinstance(try_to_load_from_cache(MODEL, name, revision=REVISION), str) for name in FILES):
+            # With no network, a download would retry for half a minute. This asks once.
+            get_hf_file_metadata(hf_hub_url(MODEL, _CONFIG, revision=REVISION))
         paths = [hf_hub_download(MODEL, name, revision=REVISION) for name in FILES]
     except Exception as error:  # The client's own, its HTTP library's, and the disk's.
-        why = "the hub was not reached" if isinstance(error, LocalEntryNotFoundError) else str(error).partition("\n")[0]
+        why = str(error).partition("\n")[0] or type(error).__name__
         message = f"searched by words alone, because {MODEL} could not be downloaded: {why}"
         advice = "Set ME_SEARCH_MODEL to a folder that holds the model, or to `none`."
         raise InputError(BY_WORDS.at(None, message, help=advice, severity="warning")) from None

@@ -124,11 +124,13 @@ def test_without_the_extra_it_searches_by_words_and_says_so(studio, monkeypatch)
     assert "magicengine[search]" in said.found("vault/by-words")[0]["help"]
 
 
-def test_a_hub_that_refuses_is_a_warning_and_learns_nothing_of_the_query(studio, tmp_path):
+@pytest.mark.parametrize("status", [403, None])
+def test_a_hub_that_refuses_or_hangs_up_is_asked_once_and_learns_nothing_of_the_query(studio, tmp_path, status):
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
             asked.append(self.path)
-            self.send_error(403)
+            if status:
+                self.send_error(status)
 
         do_GET = do_HEAD
 
@@ -145,5 +147,5 @@ def test_a_hub_that_refuses_is_a_warning_and_learns_nothing_of_the_query(studio,
     report = json.loads(done.stdout)
     assert [match["name"] for match in report["results"]] == ["chair"]
     assert [(each["code"], each["severity"]) for each in report["diagnostics"]] == [("vault/by-words", "warning")]
-    assert f"/{MODEL}/resolve/{REVISION}/config.json" in asked
+    assert asked.count(f"/{MODEL}/resolve/{REVISION}/config.json") == 1
     assert not any("chair" in path for path in asked)
