@@ -25,10 +25,13 @@ class Vault:
         """Names that differ only in case share one, as they would on most disks."""
         return self.folder / "entries" / f"{file_name(folded(name))}.json"
 
+    def record_names(self) -> list[str]:
+        names = sorted(self.source.entries(self.folder / "entries"))
+        return [name for name in names if name.endswith(".json") and not name.startswith(".")]
+
     def records(self) -> list[Path]:
         folder = self.folder / "entries"
-        names = sorted(self.source.entries(folder))
-        return [folder / name for name in names if name.endswith(".json") and not name.startswith(".")]
+        return [folder / name for name in self.record_names()]
 
     def path(self, stored: str) -> Path:
         """Of a file as a record names it: its SHA-256, and its suffix."""

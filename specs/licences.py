@@ -52,6 +52,14 @@ def is_allowed(expression: str, allowed: Container[str]) -> bool:
     return either()
 
 
+def is_covered(part: str, whole: str) -> bool:
+    """Whether the canonical `whole` names the terms of `part`, or these ask for nothing."""
+    try:
+        return is_allowed(canonical(part), _NO_CREDIT.union(re.findall(r"[^\s()]+", whole)))
+    except LicenceError:
+        return False
+
+
 def needs_credit(licence: str) -> bool:
     """Terms that are not known here may."""
     try:

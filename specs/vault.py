@@ -16,6 +16,8 @@ from .rules import NO_ENTRY
 
 VERSION = 1
 Kind = Literal["model", "material", "sound", "grammar", "feature"]
+COSTS = ("tri", "draw", "tex", "mem", "size")  # What every model's record states.
+FITTED = ("model", "sound")  # The kinds that `me fit` can change.
 Point = tuple[float, float, float]
 _RENAMED = {"kind": "type", "source": "origin"}  # Every file of ours has those two keys, with other meanings.
 

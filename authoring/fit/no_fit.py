@@ -20,6 +20,7 @@ from .rules import NO_FIT
 from .search import Search
 from .stage import models_under
 
+SEE_LOSS = " Add `--report fit.html` to see the loss."
 _MARGIN = 1.25  # The errors of the counts on offer are estimates, which may be above what is then measured.
 
 
@@ -54,7 +55,7 @@ def no_fit(search: Search) -> Diagnostic:
         advice.append("For a MIR scene, `me optimize` can do more.")
     elif bound := _bound_that_fits(search, set(resources)):
         data["max_error_that_fits"] = bound
-        advice.append(f"It fits with `--max-error {_percent(bound)}`. Add `--report fit.html` to see the loss.")
+        advice.append(f"It fits with `--max-error {_percent(bound)}`.{SEE_LOSS}")
     elif all("resource" in found.data for found in faults):
         advice.append("No higher `--max-error` would do.")
     return NO_FIT.at(

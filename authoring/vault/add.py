@@ -11,16 +11,17 @@ from ...checkers.contracts.shipping import MOST_SUBJECTS
 from ...checkers.run import Run
 from ...project.globs import Glob
 from ...project.source import relative
-from ...project.vault import Vault, stored_name
+from ...project.vault import PROVENANCE, Vault, stored_name
 from ...report.diagnostic import InputError, Place
 from ...report.findings import Findings
 from ...report.vault import EntryStatus
 from ...report.words import listed
 from ...specs.document import Text
+from ...specs.licences import is_covered
 from ...specs.rules import NEWER
 from ...specs.vault import Entry, parsed_entry, read_entry
 from . import features, others
-from .details import Details, details_of
+from .details import Details, details_of, recorded_origin
 from .models import normalised_model
 from .rules import NAME_TAKEN, REFUSED, TWINS
 from .store import Normalised, changing, entry_result, is_whole, put, sweep
@@ -116,7 +117,10 @@ class _Adding:
 
     def stored(self, intake: Intake) -> Findings:
         run, vault, details = self._run, self._vault, self._details
-        data = {relative(self._path.parent, each): self._read(each) for each in intake.originals(run, self._path)}
+        paths = intake.originals(run, self._path)
+        data = {relative(self._path.parent, each): self._read(each) for each in paths}
+        if self._path.name != features.SPEC:
+            self._require_same_terms(paths)
         originals = {name: stored_name(data[name], PurePath(name).suffix) for name in data}
         old = self._namesake(originals)
         is_stored = old and self._is_same(old, originals) and all(is_whole(vault, name) for name in old.stored)
@@ -146,6 +150,15 @@ class _Adding:
             return self._run.source.read(path)
         except OSError as error:
             raise REFUSED.error(self._place, f"cannot read {self._run.source.name(path)}: {error.strerror}") from None
+
+    def _require_same_terms(self, paths: Iterable[Path]) -> None:
+        """A copy does not get another licence by being added again, alone or as part of something."""
+        source, licence = self._run.source, self._details.licence
+        for path in paths:
+            if (origin := recorded_origin(source, path)) and not is_covered(origin.licence, licence):
+                message = f"{source.name(path)} is under {origin.licence}, which {licence} leaves out"
+                advice = f"State that licence, or both with `AND`. If you have other terms, delete its `{PROVENANCE}`."
+                raise REFUSED.error(self._place, message, subjects=[source.name(path)], help=advice)
 
     def _is_same(self, old: Entry, originals: dict[str, str]) -> bool:
         return sorted(old.originals.values()) == sorted(originals.values()) and old.settings == self._details.settings

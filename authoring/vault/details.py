@@ -10,9 +10,11 @@ from ...project.source import Source
 from ...project.vault import SIDECAR
 from ...report.diagnostic import Place
 from ...report.words import suggestion
+from ...scene.sound.recordings import sha256_of
 from ...specs.catalog import read_record
 from ...specs.document import as_typed, read_text
 from ...specs.licences import LicenceError, canonical
+from ...specs.provenance import Provenance, read_provenance
 from ...specs.schema import schema_for
 from ...specs.vault import plain, texts
 from .rules import NO_PROVENANCE, REFUSED
@@ -73,6 +75,12 @@ def details_of(source: Source, path: Path, flags: Details, stem: str) -> Details
         description=_one_line(name, "description", details.description),
         tags=tuple(dict.fromkeys(filter(None, (_one_line(name, "tag", tag) for tag in details.tags)))),
     )
+
+
+def recorded_origin(source: Source, path: Path) -> Provenance | None:
+    """Of a copy from a vault that has not changed since. Raises `InputError`."""
+    origin = read_provenance(source, path)
+    return origin if origin and origin.sha256 == sha256_of(source, path) else None
 
 
 def _one_line(file: str, key: str, text: str) -> str:

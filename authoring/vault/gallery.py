@@ -6,7 +6,7 @@ from pathlib import Path
 from ...checkers.outputs import output_of, written
 from ...checkers.run import Run
 from ...project.outputs import GALLERY
-from ...project.vault import Vault
+from ...project.vault import Vault, folded
 from ...report.diagnostic import Place
 from ...report.findings import Findings
 from ...report.html.gallery import render
@@ -27,7 +27,7 @@ def gallery(run: Run, vault: Vault, path: Path, tags: Sequence[str] = ()) -> Fin
     output.check()
     found, findings = entries(vault)
     cards, size = list[tuple[EntryResult, bytes | None]](), 0
-    for entry in (each for each in found if set(tags) <= set(each.tags)):
+    for entry in (each for each in found if set(map(folded, tags)) <= set(map(folded, each.tags))):
         png = None
         with findings.guard():
             png = content_of(vault, entry.files["thumbnail"]) if "thumbnail" in entry.files else None

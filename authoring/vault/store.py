@@ -12,12 +12,14 @@ from ...project.vault import Vault, stored_name
 from ...report.diagnostic import Diagnostic, Place
 from ...report.findings import Findings
 from ...report.vault import EntryResult, EntryStatus
+from ...specs.rules import NO_ENTRY
 from ...specs.vault import Entry, Kind, entries, entry_named
 from .rules import DAMAGED
 
 _HOUSEKEEPING = {
     VAULT_MARKER: "This folder is a vault. Change it with `me vault`.\n",
     ".gdignore": "",  # Or Godot would import every file.
+    ".gitignore": ".me-*.tmp\n.me-lock\n",  # What a killed writer leaves.
     ".gitattributes": "files/** -text\n",  # Other line ends would be another hash.
 }
 
@@ -110,6 +112,9 @@ def _verified(vault: Vault, stored: str) -> bytes | None:
 def listed(vault: Vault) -> Findings:
     found, findings = entries(vault)
     findings.results += [entry_result(vault, entry, "stored") for entry in found]
+    if not vault.source.is_folder(vault.folder):
+        name = vault.source.name(vault.folder)
+        findings.diagnostics.append(NO_ENTRY.at(Place(name), f"there is no vault at {name}", severity="note"))
     return findings
 
 

@@ -6,18 +6,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ...checkers.contracts.licences import allowed_licences, is_under
+from ...checkers.contracts.rules import LICENCE_NOT_ALLOWED
 from ...checkers.run import Lent, Run
 from ...project.root import SPECS
 from ...project.source import OverlaySource, absolute
-from ...project.vault import Vault, file_name
+from ...project.vault import PROVENANCE, Vault, file_name
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.findings import Findings
 from ...report.fits import FitResult
 from ...report.vault import CopyResult
-from ...report.words import counted
+from ...report.words import counted, excess, listed
 from ...specs.measures import MEASURES
-from ...specs.vault import Entry, Lod, entry_named
+from ...specs.quantities import QuantityError
+from ...specs.vault import COSTS, FITTED, Entry, Lod, entry_named
 from ..fit.fit import DEFAULT_MAX_ERROR, Request, fit_content
+from ..fit.no_fit import SEE_LOSS
 from ..fit.rules import NO_LIMITS
 from .models import cost_of
 from .rules import NOT_TAKEN
@@ -52,15 +56,28 @@ def take(run: Run, vault: Vault, names: Sequence[str], wanted: Wanted) -> Findin
 
 def taken(run: Run, vault: Vault, entry: Entry, wanted: Wanted) -> tuple[dict[Path, bytes], CopyResult]:
     """The files to write. Raises `InputError`."""
-    if entry.kind == "feature":
-        return _feature(run, vault, entry, wanted)
+    lod = _lod(entry, wanted.lod)
+    if entry.kind not in FITTED:
+        _require_within(entry, wanted.limits)
+    files, copy = (
+        _feature(run, vault, entry, wanted) if entry.kind == "feature" else _file(run, vault, entry, wanted, lod)
+    )
+    allowed = [] if wanted.as_is or entry.kind == "grammar" else allowed_licences(run)  # A grammar does not ship.
+    if allowed and not is_under(entry.licence, allowed):
+        message, data = f"{copy.file} is under {entry.licence}, which no contract allows", {"licence": entry.licence}
+        raise _refusal(copy.file, [LICENCE_NOT_ALLOWED.at(Place(copy.file), message, subjects=[copy.file], data=data)])
+    return files, copy
+
+
+def _file(
+    run: Run, vault: Vault, entry: Entry, wanted: Wanted, lod: Lod | None
+) -> tuple[dict[Path, bytes], CopyResult]:
     is_spec = entry.files["main"].endswith(_SPEC_SUFFIXES)
     folder = wanted.folder or (run.project or run.source.cwd) / (SPECS if is_spec else COPIES)
-    lod = _lod(entry, wanted.lod)
     files = copy_of(vault, entry, folder, lod)
     path, cost = next(iter(files)), lod.cost if lod else entry.cost
     changes, error = ([f"took LOD {wanted.lod}"], lod.error) if lod else ([], 0.0)
-    if entry.kind in ("model", "sound") and not (is_spec or wanted.as_is):
+    if entry.kind in FITTED and not (is_spec or wanted.as_is):
         for limits in [wanted.limits, {}] if wanted.limits else [{}]:
             if fitted := _fitted(run, path, files, limits, wanted.max_error):
                 written, data, result = fitted
@@ -76,16 +93,29 @@ def taken(run: Run, vault: Vault, entry: Entry, wanted: Wanted) -> tuple[dict[Pa
 def _feature(run: Run, vault: Vault, entry: Entry, wanted: Wanted) -> tuple[dict[Path, bytes], CopyResult]:
     """Its whole folder. The file that it gives is the scene to place."""
     folder, files = (wanted.folder or (run.project or run.source.cwd) / FEATURES) / file_name(entry.name), {}
-    for measure, limit in wanted.limits.items():
-        if entry.cost.get(measure, 0) > MEASURES[measure].dimension.limit(limit):
-            message = f"`{entry.name}` is over {limit} in `{measure}`, and a feature cannot be fitted"
-            raise NOT_TAKEN.error(None, message, subjects=[entry.name])
     for name, stored in entry.originals.items():
         if not (path := absolute(folder, name)).is_relative_to(folder):
             raise NOT_TAKEN.error(None, f"`{entry.name}` names a file outside its folder", subjects=[entry.name])
-        files |= with_provenance(entry, path, content_of(vault, stored))
+        if name.endswith(PROVENANCE) or name + PROVENANCE in entry.originals:  # Another's work, with its own licence.
+            files[path] = content_of(vault, stored)
+        else:
+            files |= with_provenance(entry, path, content_of(vault, stored))
     scene = run.source.name(folder / str(entry.properties.get("scene", "")))
     return files, CopyResult(entry.name, scene, entry.licence, entry.cost, (), 0)
+
+
+def _require_within(entry: Entry, limits: Mapping[str, int | str]) -> None:
+    for measure, amount in limits.items():
+        if measure not in COSTS:
+            raise NOT_TAKEN.error(None, f"of a {entry.kind}, `--max` can limit {listed(COSTS)}, but not `{measure}`")
+        try:
+            limit = MEASURES[measure].dimension.limit(amount)
+        except QuantityError as error:
+            raise NOT_TAKEN.error(None, f"in the limit of `{measure}`, {error}") from None
+        if (use := entry.cost.get(measure, 0)) > limit:
+            message = f"`{entry.name}` is {excess(measure, use, limit)} over the limit of `{measure}`"
+            advice = f"A {entry.kind} is not fitted. Take it with no limit, and run `me fit` on the scene that uses it."
+            raise NOT_TAKEN.error(None, message, subjects=[entry.name], help=advice)
 
 
 def _lod(entry: Entry, level: int) -> Lod | None:
@@ -129,5 +159,6 @@ def _fitted(
 def _refusal(name: str, errors: list[Diagnostic]) -> InputError:
     """No change mends a licence, so the search's near miss would only mislead."""
     errors = [found for found in errors if found.code.startswith("licence/")] or errors
+    errors = [replace(found, help=found.help and found.help.replace(SEE_LOSS, "")) for found in errors]
     message, advice = f"{name} was not written", "`--as-is` copies it with no check, for `me fit` to show the loss."
     return InputError(*errors, NOT_TAKEN.at(Place(name), message, subjects=[name], help=advice, severity="note"))

@@ -1,17 +1,18 @@
 """Where shipped files came from, and whether a contract allows their licences."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ...assets.formats import format_of
 from ...project.recordings import is_frozen
 from ...project.source import Source
-from ...report.diagnostic import Diagnostic, Place
+from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.findings import Findings
 from ...report.words import listed
 from ...scene.sound.recordings import sha256_of
 from ...specs.catalog import is_built_in_file
-from ...specs.contract import Contract, Licences
+from ...specs.contract import Contract, Licences, read_contract
 from ...specs.licences import LicenceError, canonical, is_allowed
 from ...specs.provenance import Provenance, read_provenance
 from ...specs.recording import read_recording
@@ -37,6 +38,30 @@ def origin_of(source: Source, path: Path) -> Provenance | None:
     record = read_recording(source, path)
     stated, changes = record.provenance, ("mended",) if record.original else ()
     return Provenance(path.stem, stated.licence, stated.source, "", record.sha256, changes)
+
+
+def allowed_licences(run: Run) -> list[set[str]]:
+    """Those of the contract that was named, or else of each of the project's. Empty if any licence will do.
+
+    A contract's own faults are for `me check` to report.
+    """
+    with suppress(InputError, LicenceError):
+        if named := run.settings.contract:
+            specs = [run.catalog.find("contract", named, run.names_root(run.project), run.source.cwd)]
+        else:
+            specs = run.project_specs(run.project)[0] if run.project else []
+        stated = [read_contract(spec).licences for spec in specs if spec.kind == "contract"]
+        if all(stated):
+            return [{canonical(word.text) for word in each.allow} for each in stated if each]
+    return []
+
+
+def is_under(licence: str, allowed: Iterable[set[str]]) -> bool:
+    """Whether one of these sets of licences allows it."""
+    try:
+        return any(is_allowed(canonical(licence), each) for each in allowed)
+    except LicenceError:
+        return False
 
 
 def check_licences(run: Run, contract: Contract, root: Path, files: Iterable[Path]) -> Findings:

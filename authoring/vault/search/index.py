@@ -23,12 +23,11 @@ from ....project.stamps import Stamps
 from ....project.vault import Vault, folded
 from ....report.diagnostic import InputError
 from ....report.findings import Findings
-from ....specs.vault import Entry, read_entry
+from ....specs.vault import COSTS, Entry, read_entry
 from ..store import content_of
 from .encoder import Encoder
-from .words import Postings, weighted_terms, words_of
+from .words import Postings, term_key, weighted_terms, words_of
 
-COSTS = ("tri", "draw", "tex", "mem", "size")  # What every model's record states.
 _SMALL = 2_000  # Entries whose records are looked at for every search.
 _TRUSTED = 30  # Seconds for which a process believes a larger vault's folder, whose time misses an edit in place.
 _CHUNK = 512  # Vectors made at once.
@@ -36,7 +35,6 @@ _CHUNK = 512  # Vectors made at once.
 
 class Row(NamedTuple):
     record: str
-    stamp: str | None
     name: str
     kind: str
     licence: str
@@ -45,31 +43,63 @@ class Row(NamedTuple):
     thumbnail: str
     cost: Mapping[str, int]
     extent: Sequence[float] | None
+    sentence: str  # What its meaning is made from.
 
 
 class Index:
-    def __init__(self, vault: Vault, rows: list[Row], postings: Postings, faults: Findings) -> None:
-        self.vault, self.rows, self.postings, self.faults = vault, rows, postings, faults
+    """It holds the arrays that are stored, and decodes only what a search asks for."""
+
+    def __init__(self, vault: Vault, arrays: dict[str, Array]) -> None:
+        self.vault, self.arrays, self.faults = vault, arrays, Findings()
+        self.figures = arrays["figures"]  # A line for each of `COSTS`, and then for x, y and z.
+        self.postings = Postings(arrays["keys"], arrays["rows"], arrays["weights"], len(self))
         self._meanings: tuple[Encoder, Array] | None = None
         self._looks: Array | None = None
 
+    @classmethod
+    def of(cls, vault: Vault, stamps: dict[str, str | None], rows: list[Row], postings: Postings) -> "Index":
+        """`stamps` are of the records of the `rows`, in their order. An entry with no extent has an endless one."""
+        lines = [json.dumps(row).encode() for row in rows]
+        figures = [(*(row.cost.get(key, 0) for key in COSTS), *(row.extent or [np.inf] * 3)) for row in rows]
+        groups: dict[str, dict[str, list[int]]] = {"kind": {}, "licence": {}, "tag": {}}
+        for number, row in enumerate(rows):
+            groups["kind"].setdefault(row.kind, []).append(number)
+            groups["licence"].setdefault(row.licence, []).append(number)
+            for tag in row.tags:
+                groups["tag"].setdefault(folded(tag), []).append(number)
+        arrays = {
+            "stamps": _packed(stamps),
+            "table": np.frombuffer(table := b"".join(lines), np.uint8),
+            "digest": np.frombuffer(hashlib.sha256(table).digest(), np.uint8),
+            "starts": np.cumsum([0, *map(len, lines)]),
+            "names": np.array([term_key(folded(row.name)) for row in rows], np.uint64),
+            "figures": np.array(figures, float).reshape(-1, len(COSTS) + 3).T.copy(),
+            "groups": _packed(groups),
+        }
+        return cls(vault, arrays | {"keys": postings.keys, "rows": postings.rows, "weights": postings.weights})
+
+    def __len__(self) -> int:
+        return self.figures.shape[1]
+
+    def row(self, number: int) -> Row:
+        start, end = self.arrays["starts"][number : number + 2]
+        return Row(*_unpacked(self.arrays["table"][start:end]))
+
     def entry(self, row: int) -> Entry:
         """Raises `InputError`."""
-        return read_entry(self.vault, self.vault.folder / "entries" / self.rows[row].record)
+        return read_entry(self.vault, self.vault.folder / "entries" / self.row(row).record)
+
+    def named(self, name: str) -> list[int]:
+        """The row that has this name, if any."""
+        return np.flatnonzero(self.arrays["names"] == np.uint64(term_key(folded(name)))).tolist()
 
     @cached_property
-    def figures(self) -> Array:
-        """A line for each of `COSTS`, and then for x, y and z. An entry with no extent has an endless one."""
-        figures = [(*(row.cost.get(key, 0) for key in COSTS), *(row.extent or [np.inf] * 3)) for row in self.rows]
-        return np.array(figures, float).reshape(-1, len(COSTS) + 3).T.copy()
-
-    @cached_property
-    def named(self) -> dict[str, int]:
-        return {folded(row.name): number for number, row in enumerate(self.rows)}
+    def stamps(self) -> dict[str, str | None]:
+        return _unpacked(self.arrays["stamps"])
 
     def having(self, key: str, is_wanted: Callable[[str], bool]) -> Array:
         """Whether each row has a `kind`, a `licence` or a folded `tag` that is wanted."""
-        has = np.zeros(len(self.rows), bool)
+        has = np.zeros(len(self), bool)
         for value, rows in self._groups[key].items():
             if is_wanted(value):
                 has[rows] = True
@@ -77,18 +107,12 @@ class Index:
 
     @cached_property
     def _groups(self) -> dict[str, dict[str, Array]]:
-        groups: dict[str, dict[str, list[int]]] = {"kind": {}, "licence": {}, "tag": {}}
-        for number, row in enumerate(self.rows):
-            groups["kind"].setdefault(row.kind, []).append(number)
-            groups["licence"].setdefault(row.licence, []).append(number)
-            for tag in row.tags:
-                groups["tag"].setdefault(folded(tag), []).append(number)
+        groups = _unpacked(self.arrays["groups"])
         return {key: {value: np.array(rows) for value, rows in group.items()} for key, group in groups.items()}
 
     def meanings(self, encoder: Encoder, progress: Progress) -> Array:
         if not (self._meanings and self._meanings[0] is encoder):
-            texts = list(map(_sentence, self.rows))
-            self._meanings = encoder, self._vectors("meanings", encoder.signature, texts, encoder.encode, progress)
+            self._meanings = encoder, self._vectors("sentence", encoder.signature, encoder.encode, progress)
         return self._meanings[1]
 
     def looks(self, progress: Progress) -> Array:
@@ -101,21 +125,22 @@ class Index:
             return np.array([looks_of_thumbnail(content_of(self.vault, file)) if file else nothing for file in files])
 
         if self._looks is None:
-            self._looks = self._vectors("looks", nothing, [row.thumbnail for row in self.rows], make, progress)
+            self._looks = self._vectors("thumbnail", nothing, make, progress)
         return self._looks
 
     def _vectors(
-        self, part: str, signature: Array, keys: list[str], make: Callable[[Sequence[str]], Array], progress: Progress
+        self, field: str, signature: Array, make: Callable[[Sequence[str]], Array], progress: Progress
     ) -> Array:
-        """One for each key. Only new keys are made, and those that were made before an interruption are kept."""
-        stored = _load(self.vault, part)
+        """One for each row's `field`. Only new ones are made, and those from before an interruption are kept."""
+        stored, digest = _load(self.vault, field), self.arrays["digest"]
         if stored and not _is_near(stored["signature"], signature):
             stored = None
-        stored_keys = _unpacked(stored["keys"]) if stored else []
-        if stored and stored_keys == keys:
+        if stored and np.array_equal(stored["digest"], digest) and len(stored["vectors"]) == len(self):
             return stored["vectors"]
-        known = dict(zip(stored_keys, stored["vectors"], strict=True)) if stored else {}
-        new = {key: Path(row.record) for key, row in zip(keys, self.rows, strict=True) if key not in known}
+        rows = list(map(self.row, range(len(self))))
+        keys: list[str] = [getattr(row, field) for row in rows]
+        known = dict(zip(_unpacked(stored["keys"]), stored["vectors"], strict=True)) if stored else {}
+        new = {key: Path(row.record) for key, row in zip(keys, rows, strict=True) if key not in known}
         waiting = list(new)
         try:
             for number, _ in enumerate(progress(list(new.values()))):
@@ -125,7 +150,7 @@ class Index:
         finally:
             done = [key for key in keys if key in known]
             vectors = np.array([known[key] for key in done], np.float32).reshape(-1, len(signature))
-            _save(self.vault, part, signature=signature, keys=_packed(done), vectors=vectors)
+            _save(self.vault, field, signature=signature, digest=digest, keys=_packed(done), vectors=vectors)
         return vectors
 
 
@@ -133,12 +158,12 @@ def _is_near(one: Array, other: Array) -> bool:
     return one.shape == other.shape and np.allclose(one, other, atol=1e-4)
 
 
-def _sentence(row: Row) -> str:
+def _sentence(entry: Entry) -> str:
     """The model learnt from sentences, hence the article. The `A` or `02` of a variant would only blur it."""
-    words = words_of(row.name)
+    words = words_of(entry.name)
     name = " ".join([word for word in words if not (word.isdigit() or (len(word) == 1 and word.isascii()))] or words)
-    tags = [tag for tag in row.tags if tag.casefold() not in words]
-    parts = f"a {name}" if name.isascii() else name, row.description.rstrip("."), ", ".join(tags)
+    tags = [tag for tag in entry.tags if tag.casefold() not in words]
+    parts = f"a {name}" if name.isascii() else name, entry.description.rstrip("."), ", ".join(tags)
     return " ".join(f"{part}." for part in parts if part)
 
 
@@ -160,40 +185,42 @@ def index_of(vault: Vault, progress: Progress) -> Index:
     stamp, now = stamps.local(folder), time.monotonic()
     if seen and seen.index.vault.source.cwd != vault.source.cwd:  # Its faults name files from there.
         seen = None
-    if seen and len(seen.index.rows) > _SMALL and stamp and stamp == seen.stamp and now < seen.when + _TRUSTED:
+    if seen and len(seen.index) > _SMALL and stamp and stamp == seen.stamp and now < seen.when + _TRUSTED:
         return seen.index
-    records = {path.name: stamps.local(os.path.join(folder, path.name)) for path in vault.records()}
+    records = {name: stamps.local(folder + os.sep + name) for name in vault.record_names()}
     index = _refreshed(seen.index if seen else _stored(vault), records, progress)
     _last = _Seen(index, stamp, time.monotonic())
     return index
 
 
 def _stored(vault: Vault) -> Index:
-    if not (stored := _load(vault, "words")):
-        return Index(vault, [], Postings.of([]), Findings())
-    rows = [Row(*values) for values in _unpacked(stored["table"])]
-    return Index(vault, rows, Postings(stored["keys"], stored["rows"], stored["weights"], len(rows)), Findings())
+    stored = _load(vault, "words")
+    return Index(vault, stored) if stored else Index.of(vault, {}, [], Postings.of([]))
 
 
 def _refreshed(old: Index, records: dict[str, str | None], progress: Progress) -> Index:
-    vault, faults = old.vault, Findings()
-    rows = {row.record: row for row in old.rows if row.stamp and row.stamp == records.get(row.record)}
-    unchanged = len(rows)
-    for path in progress([vault.folder / "entries" / record for record in records if record not in rows]):
+    """Reads the records that changed, and those that could not be read before."""
+    vault, faults, read = old.vault, Findings(), list[Row]()
+    kept = {name: row for row, (name, stamp) in enumerate(old.stamps.items()) if stamp and stamp == records.get(name)}
+    for path in progress([vault.folder / "entries" / record for record in records if record not in kept]):
         with faults.guard():
-            rows[path.name] = _row(path.name, records[path.name], read_entry(vault, path))
-    if unchanged == len(rows) == len(old.rows):
-        old.faults = faults
-        return old
-    table = [rows[record] for record in records if record in rows]
-    postings = Postings.of(weighted_terms(row.name, row.tags, row.description) for row in table)
-    _save(vault, "words", table=_packed(table), keys=postings.keys, rows=postings.rows, weights=postings.weights)
-    return Index(vault, table, postings, faults)
+            read.append(_row(path.name, read_entry(vault, path)))
+    index = old
+    if read or len(kept) < len(old):
+        rows = sorted([*map(old.row, kept.values()), *read], key=lambda row: row.record)
+        places = {row.record: number for number, row in enumerate(rows)}
+        added = Postings.of(weighted_terms(row.name, row.tags, row.description) for row in read)
+        moved = [places[record] if record in kept else -1 for record in old.stamps]
+        postings = Postings.merged([(old.postings, moved), (added, [places[row.record] for row in read])], len(rows))
+        index = Index.of(vault, {record: records[record] for record in places}, rows, postings)
+        _save(vault, "words", **index.arrays)
+    index.faults = faults
+    return index
 
 
-def _row(record: str, stamp: str | None, entry: Entry) -> Row:
+def _row(record: str, entry: Entry) -> Row:
     said = entry.name, entry.kind, entry.licence, entry.tags, entry.description
-    return Row(record, stamp, *said, entry.files.get("thumbnail", ""), entry.cost, entry.extent)
+    return Row(record, *said, entry.files.get("thumbnail", ""), entry.cost, entry.extent, _sentence(entry))
 
 
 def cache_part(vault: Vault, part: str) -> Path | None:
@@ -205,8 +232,8 @@ def _load(vault: Vault, part: str) -> dict[str, Array] | None:
     """The archive's own checksums show damage."""
     if file := cache_part(vault, part):
         with suppress(OSError, ValueError, KeyError, EOFError, RuntimeError, BadZipFile), file.open("rb") as stream:
-            archive = np.load(stream)
-            return dict(archive) if archive["version"] == _version() else None
+            arrays = dict(np.load(stream))
+            return arrays if arrays.pop("version") == _version() else None
     return None
 
 
@@ -218,11 +245,11 @@ def _save(vault: Vault, part: str, **arrays: Any) -> None:
             write_file(file, archive.getvalue(), file.name, durable=False)
 
 
-def _packed(values: Sequence[object]) -> Array:
+def _packed(values: object) -> Array:
     return np.frombuffer(json.dumps(values).encode(), np.uint8)
 
 
-def _unpacked(array: Array) -> list[Any]:
+def _unpacked(array: Array) -> Any:
     return json.loads(array.tobytes())
 
 

@@ -1,7 +1,6 @@
 """Ranks every entry by how alike it is, and keeps the first that can be used."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
@@ -9,19 +8,19 @@ from typing import get_args
 import numpy as np
 
 from ....assets.arrays import Array
+from ....checkers.contracts.licences import allowed_licences, is_under
 from ....checkers.run import Run
 from ....project.vault import Vault, folded
 from ....report.diagnostic import Diagnostic, InputError, Place
 from ....report.findings import Findings
 from ....report.vault import MatchResult
 from ....report.words import counted, listed
-from ....specs.contract import read_contract
-from ....specs.licences import LicenceError, canonical, is_allowed
+from ....specs.licences import LicenceError, canonical
 from ....specs.measures import MEASURES
 from ....specs.quantities import QuantityError
-from ....specs.vault import Kind
+from ....specs.vault import COSTS, FITTED, Kind
 from .encoder import chosen_encoder
-from .index import COSTS, Index, index_of
+from .index import Index, index_of
 from .rules import BAD_SEARCH, BY_WORDS, LEFT_OUT, NO_MATCH
 
 _LONGEST = 1_000  # Characters of a query.
@@ -57,15 +56,15 @@ def search(run: Run, vault: Vault, query: Query) -> Findings:
         findings += index.faults
         scores = np.where(_wanted(index, query), _scores(run, index, query, findings), 0)
         if allowed := _allowed(run, query):
-            is_licensed = index.having("licence", lambda each: any(_is_under(each, terms) for terms in allowed))
-            barred = [index.rows[row].name for row in best_rows(scores, query.top) if not is_licensed[row]]
+            is_licensed = index.having("licence", lambda each: is_under(each, allowed))
+            barred = [index.row(row).name for row in best_rows(scores, query.top) if not is_licensed[row]]
             if barred and not query.licences:
                 message, advice = f"no contract allows the licence of {listed(barred, 'or')}", "`--licence` finds it."
                 findings.diagnostics.append(LEFT_OUT.at(None, message, subjects=barred, help=advice))
             scores *= is_licensed
         findings += _matches(index, scores, query, limits)
         if not findings.results:
-            among = counted(len(index.rows), "entry", "entries")
+            among = counted(len(index), "entry", "entries")
             findings.diagnostics.append(NO_MATCH.at(None, f"no match among {among}"))
     return findings
 
@@ -101,7 +100,7 @@ def _scores(run: Run, index: Index, query: Query, findings: Findings) -> Array:
         views = looks_of_file(run, query.like)
         looks = (index.looks(run.progress) @ views.T).max(axis=1)
         return looks if scores is None else np.where(scores > 0, (scores + looks.clip(0)) / 2, 0)
-    return np.ones(len(index.rows), np.float32) if scores is None else scores
+    return np.ones(len(index), np.float32) if scores is None else scores
 
 
 def _by_text(run: Run, index: Index, query: Query, findings: Findings) -> Array:
@@ -116,14 +115,13 @@ def _by_text(run: Run, index: Index, query: Query, findings: Findings) -> Array:
             raise
         findings.diagnostics += error.diagnostics
     scores = np.minimum(scores, 0.999)
-    if (row := index.named.get(folded(query.words.strip()))) is not None:
-        scores[row] = 1
+    scores[index.named(query.words.strip())] = 1
     return scores
 
 
 def _wanted(index: Index, query: Query) -> Array:
     """The rows that have the tags, the kind and the size."""
-    wanted = np.ones(len(index.rows), bool)
+    wanted = np.ones(len(index), bool)
     for tag in query.tags:
         wanted &= index.having("tag", folded(tag).__eq__)
     if query.type:
@@ -135,25 +133,13 @@ def _wanted(index: Index, query: Query) -> Array:
 
 
 def _allowed(run: Run, query: Query) -> list[set[str]]:
-    """The query's licences, or else each contract's. Empty if any will do. `me check` reports a contract's faults."""
+    """The query's licences, or else each contract's. Empty if any will do."""
     try:
         if query.licences:
             return [set(map(canonical, query.licences))]
     except LicenceError as error:
         raise BAD_SEARCH.error(None, f"a licence {error}", help=error.help) from None
-    specs = run.project_specs(run.project)[0] if run.project else []
-    with suppress(InputError, LicenceError):
-        stated = [read_contract(spec).licences for spec in specs if spec.kind == "contract"]
-        if all(stated):
-            return [{canonical(word.text) for word in each.allow} for each in stated if each]
-    return []
-
-
-def _is_under(licence: str, allowed: set[str]) -> bool:
-    try:
-        return is_allowed(canonical(licence), allowed)
-    except LicenceError:
-        return False
+    return allowed_licences(run)
 
 
 def _is_inside(extents: Array, size: Sequence[float]) -> Array:
@@ -189,15 +175,15 @@ def _matches(index: Index, scores: Array, query: Query, limits: Mapping[str, int
             if match := _match(index, row, float(scores[row].round(3)), query, limits):
                 findings.results.append(match)
             else:
-                left_out.append(index.rows[row].name)
+                left_out.append(index.row(row).name)
     findings.diagnostics += _left_out(left_out, is_cut_short, query)
     return findings
 
 
 def _match(index: Index, row: int, score: float, query: Query, limits: Mapping[str, int]) -> MatchResult | None:
-    vault, entry, fit = index.vault, index.rows[row], None
+    vault, entry, fit = index.vault, index.row(row), None
     if any(entry.cost.get(measure, 0) > limit for measure, limit in limits.items()):
-        if query.as_is:
+        if query.as_is or entry.kind not in FITTED:
             return None
         from .fitting import fit_of
 

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from zlib import crc32
 
@@ -55,7 +55,7 @@ def _joined(text: str) -> Iterator[str]:
 
 def term_key(term: str) -> int:
     """Two sums of 32 bits, so that an index holds numbers and no strings."""
-    data = term.encode()
+    data = term.encode(errors="replace")
     return crc32(data) << 32 | crc32(data[::-1])
 
 
@@ -73,6 +73,16 @@ class Postings:
         rows = np.repeat(np.arange(len(documents), dtype=np.int32), list(map(len, documents)))
         order = np.argsort(keys, kind="stable")
         return cls(keys[order], rows[order], weights[order], len(documents))
+
+    @classmethod
+    def merged(cls, parts: Sequence[tuple["Postings", Sequence[int]]], count: int) -> "Postings":
+        """Each part comes with the new number of each of its rows, or -1 to drop it."""
+        keys = np.concatenate([part.keys for part, _ in parts])
+        weights = np.concatenate([part.weights for part, _ in parts])
+        rows = np.concatenate([np.array(numbers, np.int32)[part.rows] for part, numbers in parts])
+        order = np.argsort(keys, kind="stable")
+        order = order[rows[order] >= 0]
+        return cls(keys[order], rows[order], weights[order], count)
 
     def scores(self, query: str) -> Array:
         """From 0 to 1: the share of the query's terms that each row has, where a rare term is a larger share."""

@@ -7,6 +7,8 @@ import pytest
 
 from support.logic import after, session_of
 from support.scenes import files_under, node
+from support.solids import box, glb
+from support.vaults import add
 
 ROOT = Path(__file__).parents[3]
 LICENSED = "--licence", "CC0-1.0", "--source", "A test"
@@ -68,6 +70,25 @@ def test_a_feature_that_is_not_what_it_says_is_refused(counter, file, old, new, 
     said = counter.me("vault", "add", "made/counter", *LICENSED)
     assert said.status != 0 and said.found(code)[0]["file"].startswith("made/counter/")
     assert files_under(counter.root / "vault") == {}
+
+
+def test_a_failure_in_a_baseline_is_no_pass(counter):
+    edit(counter, "counter.mir", "total += worth", "total += 1")
+    assert counter.me("gate", "made/counter/gate.yaml", "--write-baseline").status == 0
+    assert counter.me("vault", "add", "made/counter", *LICENSED).faults[-1][0] == "vault/refused"
+
+
+def test_a_work_inside_a_feature_keeps_its_own_licence(counter):
+    add(counter, {"bell.glb": glb(box())}, "--licence", "CC-BY-NC-4.0")
+    counter.me("vault", "use", "bell", "-o", "made/counter")
+    counter.me("vault", "add", "made/counter", *LICENSED)
+    shutil.rmtree(counter.root / "made")
+    counter.me("vault", "use", "counter")
+    [credit] = [each for each in counter.me("vault", "credits").all("credit") if each["required"]]
+    assert (credit["licence"], credit["files"]) == ("CC-BY-NC-4.0", ["features/counter/bell.glb"])
+
+    said = counter.me("vault", "search", "counter", "--max", "size=1")
+    assert (said.status, said.found("vault/left-out")[0]["subjects"]) == (0, ["counter"])
 
 
 def test_adding_a_feature_runs_none_of_its_code(counter):

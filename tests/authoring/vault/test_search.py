@@ -185,6 +185,18 @@ def test_the_index_follows_the_records_and_reads_only_what_changed(studio, monke
     assert found(studio, "chair") == []
 
 
+def test_entries_keep_their_own_words_as_others_come_and_go(studio):
+    for name in ("bench", "lamp", "well"):
+        record(studio, name, tags=(f"{name}-tag", "old"))
+    time.sleep(0.03)
+    assert found(studio, "old") == ["bench", "lamp", "well"]
+    (studio.root / "vault/entries/bench.json").unlink()
+    record(studio, "anvil", description="Iron.")
+    record(studio, "arch", description="Stone.")
+    wanted = {"old": ["lamp", "well"], "bench": [], "iron": ["anvil"], "stones": ["arch"], "wells": ["well"]}
+    assert {words: found(studio, words) for words in wanted} == wanted
+
+
 def test_a_large_vault_in_memory_sees_what_commands_change(studio, monkeypatch):
     monkeypatch.setattr(index, "_SMALL", 0)
     record(studio, "crate-old")

@@ -1,8 +1,9 @@
-import os
 import subprocess
+import sys
 
 import pytest
 
+from magicengine.authoring.vault.store import is_whole
 from support.projects import ME
 from support.scenes import files_under
 from support.solids import box, glb
@@ -100,26 +101,35 @@ def test_projects_share_a_vault(studio, monkeypatch):
     assert studio.me("vault", "use", "a", folder="game").one("copy")["file"] == "assets/vault/a.glb"
 
 
-def test_a_kill_at_any_write_leaves_only_whole_entries(studio, monkeypatch):
-    class Killed(BaseException):
-        pass
+def killed_at(write, studio, *args):
+    """Runs a command in a process that is killed as that write, from 0, is about to take effect. False if it ends."""
+    script = f"""
+import os, signal, sys
+from magicengine.cli.main import main
+def count(event, paths, writes=[]):
+    if event == "os.rename" and "vault" in os.path.relpath(paths[1]).split(os.sep):
+        if len(writes) == {write}:
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+        writes.append(event)
+sys.addaudithook(count)
+sys.exit(main({args!r}))
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=studio.root, capture_output=True, timeout=120)
+    assert not done.stderr
+    return done.returncode != 0
 
-    def replace(*paths):
-        if not turns.pop():
-            raise Killed
-        real(*paths)
 
+def test_a_kill_at_any_write_leaves_only_whole_entries_and_no_lock(studio):
     add(studio, {"a.glb": CRATE})
-    real = os.replace
-    monkeypatch.setattr(os, "replace", replace)
-    for _ in range(4):  # One more file gets written each time.
-        turns = [False, True]
-        with pytest.raises(Killed):
-            add(studio, {"a.glb": PLANK}, "--replace")
-        assert entry(studio, "a").extent == (1, 1, 1)
-        assert all(vault_in(studio).path(name).is_file() for name in entry(studio, "a").stored)
-    turns = [True]
+    studio.write({"a.glb": PLANK})
+    for _ in range(3):  # One more file gets written each time, and the last write is the record.
+        assert killed_at(1, studio, "vault", "add", "a.glb", *CC0, "--replace")
+        assert (names(studio), entry(studio, "a").extent) == (["a"], (1, 1, 1))
+        assert all(is_whole(vault_in(studio), name) for name in entry(studio, "a").stored)
     assert add(studio, {"a.glb": PLANK}, "--replace").one("entry")["status"] == "replaced"
+    subprocess.run(["git", "init", "-q"], cwd=studio.root, check=True)
+    seen = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard", "vault/files"], cwd=studio.root)
+    assert {name.rpartition("/")[2] for name in seen.decode().split()} == entry(studio, "a").stored
 
 
 def test_two_writers_lose_nothing(studio):

@@ -30,6 +30,11 @@ def test_a_copy_is_fitted_to_the_project_or_not_written(studio):
     said = studio.me("vault", "use", "ring", "--max", "bones=0", "--max", "draw=0")
     assert (said.status, said.results, files_under(studio.root / "assets")) == (1, [], before)
 
+    advice = studio.me("vault", "use", "ring", "--max", "tri=1300", "--max-error", "0.01%").found("fit/no-fit")[0][
+        "help"
+    ]
+    assert "It fits with `--max-error" in advice and "--report" not in advice
+
     lod = studio.me("vault", "use", "ring", "--lod", "2", "--collider", "--as-is").one("copy")
     assert lod["cost"] == entry(studio, "ring").lods[1].cost
     assert (studio.root / "assets/vault/ring.collider.glb").is_file()
@@ -114,6 +119,24 @@ def test_a_material_comes_with_its_images_and_a_scene_can_wear_it(studio):
     studio.scene('node brick : scene.instance { attrs: { scene="assets/vault/brick.mir" } }', WEARER)
     [image] = studio.me("inspect", "room.mir").one("asset")["images"]
     assert image["name"].startswith("assets/vault/textures/")
+
+
+def test_a_material_is_held_to_limits_and_licences_too(studio):
+    add(studio, {"brick.png": png(64, 64)}, terms=BY)
+    assert studio.me("vault", "use", "brick", "--max", "tex=1KB").faults == [("vault/not-taken", "brick")]
+    contract(studio, licences={"allow": "CC0-1.0"})
+    assert studio.me("vault", "use", "brick").faults == [("licence/not-allowed", "assets/vault/brick.mir")]
+    assert not (studio.root / "assets").exists()
+    contract(studio, licences={"allow": "CC-BY-4.0"})
+    assert studio.me("vault", "use", "brick", "--max", "tex=1MB").one("copy")["name"] == "brick"
+
+
+def test_a_copy_gets_no_other_licence_by_being_added_again(studio):
+    add(studio, {"crate.glb": CRATE}, terms=BY)
+    studio.me("vault", "use", "crate")
+    again = "vault", "add", COPY, "--source", "Ours", "--name", "box", "--licence"
+    assert studio.me(*again, "CC0-1.0").faults == [("vault/refused", COPY)]
+    assert studio.me(*again, "MIT AND CC-BY-4.0").one("entry")["status"] == "added"
 
 
 def test_a_folder_gives_its_models_and_its_images_only_if_it_has_nothing_else(studio):
