@@ -110,10 +110,10 @@ def fence(site: Site, step: Step) -> Plot:
     thing = site.add(Thing(site.id_for(stated["piece"], chance.path), "fence", step, step.plot, height=piece.height))
     for side, run in runs.items():
         bays = _bays(site, step, run, piece.width, [(0, opening)] if opening and side == sides[0] else [])
-        bays = [Bay(bay.plot, True) if site.is_in_the_way(bay.plot, thing.id) else bay for bay in bays]
+        bays = [Bay(bay.plot, True) if site.in_the_way([bay.plot], thing.id) else bay for bay in bays]
         site.wall(run, piece.height)
         thing.blocks += _between_openings(run, bays)
-        for bay in (bay for bay in bays if not site.is_in_the_way(bay.plot, thing.id)):
+        for bay in (bay for bay in bays if not site.in_the_way([bay.plot], thing.id)):
             panel = gate and _panel(gate, bay.plot) if bay.is_opening else _panel(piece, bay.plot)
             thing.parts += filter(None, [panel])
             if bay.is_opening:
@@ -135,14 +135,16 @@ class Building:
         if self._inside.is_empty or ("door" in self._one and step.plot.width < 0.7 * self._one["door"].width):
             raise Unmet(step.rule, "building", f"a plot of {step.plot} is too small for a building")
         self._plan = self._planned(grammar) if "rooms" in self._stated else None
-        self._thing = site.add(Thing(site.id_for(step.name, step.chance.path), "building", step, step.plot))
+        id = site.id_for(step.name, step.chance.path)
+        walls = [*self._runs.values(), *(each.plot for each in self._plan.partitions)] if self._plan else [step.plot]
+        if id not in site.edited and (other := site.in_the_way(walls, id)):
+            raise Unmet(step.rule, "building", f"`{other}` stands where its walls would, and must be moved or deleted")
+        self._thing = site.add(Thing(id, "building", step, step.plot))
         self._roof: Placed | None = None
         if self._plan:
             site.space.take("zone", Volume(step.plot, 0, math.inf), step.chance.path)
-        for plot in self._runs.values() if self._plan else [step.plot]:
+        for plot in walls:
             site.wall(plot, math.inf)
-        for partition in self._plan.partitions if self._plan else ():
-            site.wall(partition.plot, math.inf)
 
     def _planned(self, grammar: Grammar) -> FloorPlan:
         one, rooms = self._one, self._stated["rooms"]

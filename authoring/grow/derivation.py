@@ -27,6 +27,7 @@ from .site import Purse, Site, Step, Thing, edges_of, floor_of
 from .space import Claim
 
 _PASSES, _DEEPEST = 48, 120
+_RIM = 0.02  # Thinner than any wall.
 EXACT = {"tri": "triangles", "solid": "triangles of colliders"}  # The other costs are only bounded from above.
 
 
@@ -40,14 +41,15 @@ class Brief:
     seed: int
     limits: Mapping[str, int]
     variant: int = 0  # Another place for the same seed, after one has failed its proof.
-    edited: frozenset[str] = frozenset()  # Ids of what stands there already,
+    retries: Mapping[Path, int] = field(default_factory=dict)  # An earlier site's, to start from the same choices.
+    edited: Mapping[str, Placed | None] = field(default_factory=dict)  # What stands there already,
     taken: Sequence[Claim] = ()  # the room that it takes,
     spent: Mapping[str, int] = field(default_factory=dict)  # and what it costs.
 
 
 def derive(brief: Brief) -> Site:
     """Raises `InputError`, or `Lacking`."""
-    retries, failed = Counter[Path]({(): brief.variant * _PASSES}), Counter[Path]()
+    retries, failed = Counter[Path](brief.retries or {(): brief.variant * _PASSES}), Counter[Path]()
     blamed: dict[tuple[int, str], list[tuple[Step, Unmet]]] = {}
     for _ in range(_PASSES):
         site = _Pass(brief, dict(retries)).run()
@@ -98,7 +100,7 @@ class _Pass:
         frame = [*floor_of(plot), *edges_of(plot, brief.agent)]
         purse.pay([], sum(faces_of_box(each.width, high - low, each.depth) for each, low, high in frame))
         self._site = Site(brief.seed, plot, brief.agent, brief.kit, purse)
-        self._site.edited = brief.edited
+        self._site.edited, self._site.retries = brief.edited, retries
         for claim in brief.taken:
             if claim.role == "obstacle":
                 self._site.space.obstruct(claim.shape)
@@ -107,6 +109,7 @@ class _Pass:
         self._buildings: list[tuple[Step, Building]] = []
         self._furnished: list[Step] = []
         self._entries: list[Step] = []
+        self._lots: set[Path] = set()
 
     def run(self) -> Site:
         site, table = self._site, self._grammar.table
@@ -181,6 +184,8 @@ class _Pass:
         bare, is_bare = area.around(step.plot), True
         for part in (part for part in self._parts(step) if not part.plot.is_empty):
             floor, left = part.floor or part.plot, None
+            if part.is_lot:
+                self._lots.add((*step.chance.path, part.name))
             if part.rule is not None:
                 left = self._apply(part.rule, step.name, part.plot, floor, step.chance.below(part.name), depth)
             bare += [floor] if left is None else left
@@ -195,10 +200,18 @@ class _Pass:
             return list(streets(site, step))
         if "lots" in rule:
             return list(lots(site, step))
-        if "building" in rule and not site.is_in_the_way(step.plot, site.id_for(step.name, step.chance.path)):
+        if "building" in rule and not self._gives_way(step):
             self._buildings.append((step, building := Building(site, self._grammar, step)))
             return building.rooms()
         return ()
+
+    def _gives_way(self, step: Step) -> bool:
+        """A lot stays empty if something is in the way of its building. What is inside a room is not."""
+        site, plot, path = self._site, step.plot, step.chance.path
+        if not any(path[:end] in self._lots for end in range(len(path) + 1)):
+            return False
+        ground = plot.around(plot.inset(_RIM)) if "rooms" in step.rule["building"] else [plot]
+        return bool(site.in_the_way(ground, site.id_for(step.name, path)))
 
     def _lay(self, step: Step, plots: Sequence[Plot]) -> None:
         site, ground, chance = self._site, step.rule["ground"], step.chance.below("ground")

@@ -15,6 +15,7 @@ class Part(NamedTuple):
     rule: Rule | None
     plot: Plot
     floor: Plot | None = None  # What its ground covers, if that is more: a room's goes under its walls.
+    is_lot: bool = False  # It may stay empty, which a landmark's may not.
 
 
 def own(rule: Rule | None, key: str, default: Any = None) -> Any:
@@ -125,7 +126,8 @@ def _along(
     gaps = gaps if landmarks else gaps[1:]
     start = 0.0
     for index, (rule, width) in enumerate(order):
-        yield Part(f"{side}{index}", rule, row.column(start, width))
+        is_lot = not any(rule is landmark and width == size for landmark, size in landmarks)
+        yield Part(f"{side}{index}", rule, row.column(start, width), is_lot=is_lot)
         gap = gaps[index] if index < len(gaps) else 0
         yield Part("gap", None, row.column(start + width, gap))
         start += width + gap

@@ -16,6 +16,7 @@ from ...mir.printer import node_text
 from .nodes import EDGES, FLOOR, ROOT, Units
 
 BY = "me grow"
+_STAMP = ("by", "hash", "seed")
 _UNIT = re.compile(rf".+_[0-9a-f]{{6}}(?=_|$)|(?:{FLOOR}|{EDGES})(?=_|$)")
 _LEDGER = " grown v1: "
 _HEADER = " Grown by `me grow`. Growing again keeps what you change, add or delete here."
@@ -27,8 +28,14 @@ def unit_of(id: str) -> str:
 
 def _digest(nodes: Iterable[Node]) -> str:
     """Of the canonical text, so that `me fmt` is no edit, and a comment is."""
-    texts = (node_text(node._replace(provenance={})) for node in sorted(nodes, key=lambda node: id_key(node.id)))
+    texts = (node_text(_unstamped(node)) for node in sorted(nodes, key=lambda node: id_key(node.id)))
     return hashlib.sha256("".join(texts).encode(errors="replace")).hexdigest()[:12]
+
+
+def _unstamped(node: Node) -> Node:
+    if node.provenance.get("by") != BY:
+        return node
+    return node._replace(provenance={key: value for key, value in node.provenance.items() if key not in _STAMP})
 
 
 def _mark(id: str) -> str:
@@ -49,20 +56,27 @@ class Edits:
         """What others need comes back with them."""
         return _mark(id) in self.deleted and id != ROOT and not id.startswith("paint_")
 
-    def merged(self, grown: Units, seed: int) -> Module:
-        fresh = {id: nodes for id, nodes in grown.items() if id not in self.kept and not self.is_deleted(id)}
-        nodes = {node.id: node for id, unit in fresh.items() for node in _stamped(unit, seed if id == ROOT else None)}
-        pending, taken = sorted(self.kept), set(self.kept)
+    def was_grown(self, id: str) -> bool:
+        return any(node.provenance.get("by") == BY for node in self.units.get(id, ()))
+
+    def staying(self, grown: Units) -> frozenset[str]:
+        """The kept units, and those that they name and that would no longer grow."""
+        ids = {node.id for id, nodes in grown.items() if not self.is_deleted(id) for node in nodes}
+        pending, staying = sorted(self.kept), set(self.kept)
         for id in pending:
-            nodes |= {node.id: node for node in self.units[id]}
-            # What a kept node names must stay, even if it would no longer grow.
-            for name in (name for node in self.units[id] for name in references(node) if name not in nodes):
-                if (other := unit_of(name)) in self.units and other not in taken:
-                    for node in fresh.get(other, ()):
-                        del nodes[node.id]
+            for name in (name for node in self.units[id] for name in references(node) if name not in ids):
+                if (other := unit_of(name)) in self.units and other not in staying:
                     pending.append(other)
-                    taken.add(other)
-        lines = textwrap.wrap(" ".join(sorted(map(_mark, grown))), 100)
+                    staying.add(other)
+        return frozenset(staying)
+
+    def merged(self, grown: Units, seed: int) -> Module:
+        staying = self.staying(grown)
+        fresh = {id: nodes for id, nodes in grown.items() if id not in staying and not self.is_deleted(id)}
+        nodes = {node.id: node for id, unit in fresh.items() for node in _stamped(unit, seed if id == ROOT else None)}
+        nodes |= {node.id: node for id in sorted(staying) for node in self.units[id]}
+        # A deletion is remembered while its unit does not grow, since it may again.
+        lines = textwrap.wrap(" ".join(sorted(self.deleted.union(map(_mark, grown)))), 100)
         return Module(nodes, header=(*self.header, *(_LEDGER + line for line in lines)), footer=self.footer)
 
 
@@ -82,10 +96,7 @@ def edits_in(module: Module) -> Edits | None:
     if not stamps:
         return None
 
-    def is_as_grown(id: str) -> bool:
-        return stamps.get(id) == _digest(units[id]) and not any(node.provenance for node in units[id] if node.id != id)
-
     listed = {mark for line in module.header if line.startswith(_LEDGER) for mark in line[len(_LEDGER) :].split()}
     header = tuple(line for line in module.header if not line.startswith(_LEDGER))
-    kept = frozenset(id for id in units if not is_as_grown(id))
+    kept = frozenset(id for id in units if stamps.get(id) != _digest(units[id]))
     return Edits(units, kept, frozenset(listed.difference(map(_mark, units))), header, module.footer)

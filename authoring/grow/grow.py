@@ -6,11 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import shapely
-
 from ...checkers.run import Lent, Run
 from ...compiler.logic.baked_solids import MOST_FACES
-from ...mir.model import Module
 from ...mir.printer import to_text
 from ...mir.reader import load, read_bytes
 from ...project.editing import changed, editing, writing
@@ -20,7 +17,6 @@ from ...project.vault import Vault
 from ...report.diagnostic import Diagnostic, InputError, Place
 from ...report.findings import Findings
 from ...report.growth import GrowResult
-from ...scene.model import Scene
 from ...scene.resolve import resolve
 from ...specs.catalog import Spec
 from ...specs.contract import Contract, read_contract
@@ -35,13 +31,13 @@ from ...specs.style import Style, read_style
 from ...specs.vault import Entry, entries
 from ..vault.use import COPIES, copy_of, write_copy
 from .derivation import EXACT, Brief, derive
-from .edits import Edits, edits_in, unit_of
+from .draft import Draft
+from .edits import Edits, edits_in
 from .nodes import ENTRY, units_of
 from .pieces import Kit, Lacking, scene_path
 from .proof import bodies_of, collisions, goals_of, project_faults, unreached
 from .rules import COLLISION, UNREACHABLE
 from .site import Site, place_in
-from .space import Claim
 
 _VARIANTS = 4
 _SPARE_SOLIDS = 500  # For the scenes that are placed.
@@ -104,17 +100,22 @@ class _Grower:
         loose = {name: limit for name, limit in limits.items() if name in EXACT}
         brief = Brief(self._grammar, self._kit, self._rules.agent, self._seed, loose)
         faults: list[Diagnostic] = []
+        has_made_room = False
         try:
             while brief.variant < _VARIANTS:
-                growth = self._tried(brief)
-                if growth.files:
-                    return growth
-                faults = growth.findings.diagnostics
+                draft, run, files = self._drafted(derive(brief))
+                if not has_made_room and draft.has_moved_a_support():
+                    brief, has_made_room = draft.making_room(brief), True
+                    continue
+                findings = self._judged(draft, run)
+                if not findings.fails(run.settings.strict):
+                    return Growth(findings, files)
+                faults = findings.diagnostics
                 codes = {fault.code for fault in faults if fault.severity == "error"}
-                if self._edits.kept and not brief.edited:
-                    brief = self._around_edits(brief)
+                if not has_made_room and (draft.staying or draft.fixtures):
+                    brief, has_made_room = draft.making_room(brief), True
                 elif codes & {COLLISION.code, UNREACHABLE.code}:
-                    brief = replace(brief, variant=brief.variant + 1)
+                    brief = replace(brief, variant=brief.variant + 1, retries={})
                 elif brief.limits != limits and any(code.endswith("/over") for code in codes):
                     brief = replace(brief, limits=limits)
                 else:
@@ -125,47 +126,59 @@ class _Grower:
             faults += error.diagnostics
         return Growth(Findings(list(dict.fromkeys([*self._kit.gaps(), *faults]))), {})
 
-    def _tried(self, brief: Brief) -> Growth:
-        site, grammar = derive(brief), self._grammar
+    def _drafted(self, site: Site) -> tuple[Draft, Run, dict[Path, bytes]]:
+        """With the files that would be written, and a run that reads them."""
+        grammar, edits = self._grammar, self._edits
         used = {part.piece.name: part.piece.entry for thing in site.things.values() for part in thing.parts}
         copies = {
             name: copy_of(self._vault, entry, grammar.root / COPIES) for name, entry in sorted(used.items()) if entry
         }
         units = units_of(self._run, grammar, site, self._output.parent, {n: next(iter(c)) for n, c in copies.items()})
-        module = self._edits.merged(units, self._seed)
+        fallen = set[str]()
+        for thing in site.things.values():  # What stood on a deleted thing goes with it.
+            if thing.stands_on and (edits.is_deleted(thing.stands_on) or thing.stands_on in fallen):
+                fallen.add(thing.id)
+                del units[thing.id]
+        module = edits.merged(units, self._seed)
         files = {self._output: to_text(module).encode()} | {p: d for copy in copies.values() for p, d in copy.items()}
         run = Run(OverlaySource(self._run.source, files), self._run.settings, lent=Lent(jobs=self._run.jobs))
         scene = run.library.read(self._output, resolve)
-        if faults := self._misplaced(run, scene, site):
-            return Growth(Findings(faults), {})
+        # A hero is no obstacle, and of the other scenes only the colliders are, since a sky holds everything.
+        heroes, placed = {entry["id"] for entry in grammar.entries}, self._placements()
+        bodies = [b for b in bodies_of(scene) if b.unit not in heroes and (b.is_solid or b.unit not in placed)]
+        return Draft(site, edits, scene, bodies, edits.staying(units), placed), run, files
+
+    def _judged(self, draft: Draft, run: Run) -> Findings:
+        findings = Findings([*self._kit.gaps(), *draft.site.warnings, *self._misplaced(run, draft)])
+        if findings.fails(run.settings.strict):
+            return findings
         checked = project_faults(run, self._contract, self._output)
-        findings = Findings([*self._kit.gaps(), *(each for each in checked.diagnostics if each.severity != "note")])
+        findings.diagnostics += (each for each in checked.diagnostics if each.severity != "note")
         if self._style and not findings.fails(run.settings.strict):
             from ..style.critic import critique
 
             findings += critique(run, self._style, self._output)
-        if findings.fails(run.settings.strict):
-            return Growth(findings, {})
-        findings.results += [
-            self._result(run, scene, site, module),
-            *(r for r in checked.results if r.kind == "contract"),
-        ]
-        return Growth(findings, files)
+        if not findings.fails(run.settings.strict):
+            findings.results += [self._result(run, draft), *(r for r in checked.results if r.kind == "contract")]
+        return findings
 
-    def _misplaced(self, run: Run, scene: Scene, site: Site) -> list[Diagnostic]:
+    def _misplaced(self, run: Run, draft: Draft) -> list[Diagnostic]:
+        site, scene = draft.site, draft.scene
+
         def blame(unit: str) -> Place:
-            if unit in self._edits.kept:
+            if unit in draft.staying:
                 return self._earlier_module.place(self._edits.units[unit][0].id)
             return place_in(site.things[unit].step) if unit in site.things else self._grammar.table.key_place("start")
 
-        fresh = site.things.keys() - self._edits.kept
-        if faults := list(collisions(scene, fresh, self._placements(), blame)):
+        edited = set(filter(self._edits.was_grown, draft.staying))
+        faults = list(collisions(draft.bodies, site.things.keys() - draft.staying, edited, blame))
+        if any(fault.severity == "error" for fault in faults):
             return faults
         hero = site.entry[1]["id"] if site.entry and site.entry[1] else ""
         if not (start := next((id for id in (hero, ENTRY) if id in scene.slot_of), None)):
             message = f"{self._name} has lost `{ENTRY}`, so no route can be proved"
             raise INVALID.error(Place(self._name), message, help="Restore it, or add `--force` to start again.")
-        return unreached(run, self._grammar, self._rules, scene, start, blame)
+        return faults + unreached(run, self._grammar, self._rules, scene, start, blame)
 
     def _placements(self) -> dict[str, Table]:
         """The scenes that the grammar places once each, by id."""
@@ -183,22 +196,6 @@ class _Grower:
         advice = "Write to another file, or add `--force` to replace this one."
         message = f"{self._name} was left alone, because it was not grown"
         raise EXISTS.error(Place(self._name), message, subjects=[self._name], help=advice)
-
-    def _around_edits(self, brief: Brief) -> Brief:
-        """The same, with the room and the triangles that the kept nodes take."""
-        scene, kept = self._run.library.read(self._output, resolve), self._edits.kept.difference(self._placements())
-        taken, stand = list[Claim](), brief.agent.radius + 0.1
-        for body in (body for body in bodies_of(scene) if body.unit in kept):
-            outline = shapely.multipoints(body.triangles().reshape(-1, 3)[:, ::2]).convex_hull  # pyright: ignore
-            low, high = body.box[:, 1].tolist()
-            taken.append(Claim("body", outline, low, high, owner=body.unit))
-            taken += [Claim("obstacle", outline)] if body.is_solid and low < brief.agent.height else []
-        for id, (x, _, z) in goals_of(scene).items():
-            if unit_of(id) in kept:
-                point = shapely.Point(x, z)
-                taken += [Claim("goal", point), Claim("clear", point.buffer(stand, cap_style="square"))]
-        drawn = (each for each in scene.drawn if unit_of(scene.module.placement_of(each.node)) in kept)
-        return replace(brief, edited=self._edits.kept, taken=taken, spent={"tri": sum(e.geometry.tri for e in drawn)})
 
     def _agent(self) -> Rules:
         """By way of a level's `rules`, which are a name or hold an `agent`."""
@@ -250,8 +247,9 @@ class _Grower:
                     limits[name] = min(room, limits.get(name, room))
         return limits
 
-    def _result(self, run: Run, scene: Scene, site: Site, module: Module) -> GrowResult:
-        things = [thing for thing in site.things.values() if thing.id in module.nodes]
+    def _result(self, run: Run, draft: Draft) -> GrowResult:
+        site, scene = draft.site, draft.scene
+        things = [thing for thing in site.things.values() if thing.id in scene.slot_of]
         pieces = Counter(part.piece.name for thing in things for part in thing.parts)
         return GrowResult(
             grammar=self._grammar.name,

@@ -1,7 +1,7 @@
 """Judges a grown scene from its own text and triangles, with none of the estimates that it was grown by."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -62,9 +62,10 @@ def bodies_of(scene: Scene) -> Iterator[Body]:
             yield Body(unit, np.array([points.min(axis=0), points.max(axis=0)]), triangles.view, is_solid=True)
 
 
-def collisions(scene: Scene, grown: Container[str], ignored: Container[str], blame: Blame) -> Iterator[Diagnostic]:
-    """Of the `grown` units, with each other and with the rest."""
-    bodies = [body for body in bodies_of(scene) if body.unit not in ignored]
+def collisions(
+    bodies: Sequence[Body], fresh: Container[str], edited: Container[str], blame: Blame
+) -> Iterator[Diagnostic]:
+    """An error if either unit is `fresh`, or else a warning if either is one that was grown and then `edited`."""
     if not bodies:
         return
     boxes = np.array([body.box for body in bodies])
@@ -72,18 +73,22 @@ def collisions(scene: Scene, grown: Container[str], ignored: Container[str], bla
     a, b = shapely.STRtree(plans).query(plans)
     overlap = np.minimum(boxes[a, 1], boxes[b, 1]) - np.maximum(boxes[a, 0], boxes[b, 0])
     is_near, told = (a < b) & (overlap.min(axis=1) > _DEEP), set[tuple[str, str]]()
+    errors = 0
     is_built = {body.unit for body in bodies if body.is_panel}
     for one, other in ((bodies[i], bodies[j]) for i, j in sorted(zip(a[is_near], b[is_near], strict=True))):
-        one, other = (one, other) if one.unit in grown else (other, one)
-        if one.unit == other.unit or one.unit not in grown or (pair := (one.unit, other.unit)) in told:
+        one, other = sorted((one, other), key=lambda body: (body.unit not in fresh, body.unit not in edited))
+        pair, is_error = (one.unit, other.unit), one.unit in fresh
+        if one.unit == other.unit or not (is_error or one.unit in edited) or pair in told:
             continue
         if is_built.issuperset(pair) and (one.is_panel or other.is_panel):
             continue
         if (depth := penetration(one.triangles(), other.triangles(), _DEEP)) > _DEEP:
             told.update((pair, pair[::-1]))
             message = f"`{one.unit}` passes {depth:.2f} m into `{other.unit}`"
-            yield COLLISION.at(blame(one.unit), message, subjects=pair, data={"depth": round(depth, 3)})
-            if len(told) >= 2 * _MOST_TOLD:
+            data, severity = {"depth": round(depth, 3)}, "error" if is_error else "warning"
+            yield COLLISION.at(blame(one.unit), message, subjects=pair, data=data, severity=severity)
+            errors += is_error
+            if errors >= _MOST_TOLD:
                 return
 
 

@@ -10,6 +10,7 @@ from ...specs.document import Table
 from ...specs.grammar import SIDES
 from .pieces import Piece, Placed, Volume
 from .plots import Chance, Plot, Unmet, ends
+from .rules import UNMET
 from .site import BOX, Site, Step, Thing
 
 _TRIES, _TRIES_FOR_A_WISH = 80, 12
@@ -26,6 +27,7 @@ class Prop(NamedTuple):
     scale: float
     gap: float
     is_needed: bool
+    host: str = ""  # The id of what it goes by.
 
     @property
     def is_on_top(self) -> bool:
@@ -179,9 +181,10 @@ class Furnisher:
 
     def _place(self, prop: Prop, spots: Iterable[Placed], later: Wishes | None = None) -> bool:
         """At the first spot that takes it and all that it needs by it. Its wishes for more go in `later`."""
-        site, id = self._site, self._site.id_for(prop.stated["piece"], prop.chance.path)
+        site, id = self._site, self._id_of(prop)
         site.count(1, self._step)
         if id in site.edited:
+            self._accompany(id, prop, later)
             return True
         if not (prop.is_needed or site.purse.affords([prop.piece], BOX if prop.piece.solid else 0)):
             site.unaffordable += 1
@@ -189,29 +192,49 @@ class Furnisher:
         for placed in spots:
             wishes: Wishes = []
             if self._has_room(prop, placed) and site.attempt(partial(self._put, id, prop, placed, wishes)):
-                if later is not None:
-                    later += wishes
-                    return True
-                for wish in wishes:
-                    site.wish(0, wish)
+                self._put_off(wishes, later)
                 return True
         return False
+
+    def _id_of(self, prop: Prop) -> str:
+        return self._site.id_for(prop.stated["piece"], prop.chance.path)
+
+    def _put_off(self, wishes: Wishes, later: Wishes | None) -> None:
+        if later is not None:
+            later += wishes
+            return
+        for wish in wishes:
+            self._site.wish(0, wish)
+
+    def _accompany(self, id: str, prop: Prop, later: Wishes | None) -> None:
+        """Places what goes by a prop that was edited. The edit stands, even if it leaves no room for that."""
+        if not (host := self._site.edited[id]):
+            return
+        wishes: Wishes = []
+        for other, spots in self._companions(id, prop, host):
+            if not other.is_needed:
+                wishes.append(partial(self._place, other, spots))
+            elif not self._place(other, spots, wishes):
+                message = f"`{id}`, as it was edited, has no room for `{other.stated['piece']}` by it"
+                warning = UNMET.at(other.stated.key_place("piece"), message, subjects=[id], severity="warning")
+                self._site.warnings.append(warning)
+        self._put_off(wishes, later)
 
     def _has_room(self, prop: Prop, placed: Placed) -> bool:
         """A quick look, before the dear test of whether it bars a way."""
         return self._is_free(placed, prop.is_on_top) and all(
-            any(self._has_room(other, spot) for spot in spots)
-            for other, spots in self._companions(prop, placed)
+            self._id_of(other) in self._site.edited or any(self._has_room(other, spot) for spot in spots)
+            for other, spots in self._companions("", prop, placed)
             if other.is_needed
         )
 
-    def _companions(self, prop: Prop, host: Placed) -> Iterator[tuple[Prop, Iterator[Placed]]]:
+    def _companions(self, id: str, prop: Prop, host: Placed) -> Iterator[tuple[Prop, Iterator[Placed]]]:
         for index, stated in enumerate(prop.stated.get("with", ())):
             chance = prop.chance.below(f"{stated['piece']}{index}")
             needed, wanted = self._counts(stated, chance)
             if prop.is_needed or self._site.kit.pieces[stated["piece"]]:
                 for other in self._props(stated, chance, needed, wanted, is_matched=stated.get("at") != "top"):
-                    yield other, self._beside(other, host, wanted)
+                    yield other._replace(host=id), self._beside(other, host, wanted)
 
     def _is_free(self, placed: Placed, is_on_top: bool) -> bool:
         space, piece, base = self._site.space, placed.piece, _base(placed)
@@ -231,6 +254,7 @@ class Furnisher:
     def _put(self, id: str, prop: Prop, placed: Placed, wishes: Wishes) -> bool:
         site, piece = self._site, prop.piece
         thing = site.add(Thing(id, "prop", self._step, placed.plot, parts=[placed]))
+        thing.stands_on = prop.host if prop.is_on_top else ""
         if piece.solid and not placed.y:
             if not site.space.try_obstructing(_base(placed).plot.shape):
                 return False
@@ -243,7 +267,7 @@ class Furnisher:
         site.purse.pay([piece], BOX * len(thing.boxed))
         if "clear" in prop.stated and not self._keep_clear(thing, whole.plot, prop.stated["clear"]):
             return False
-        for other, spots in self._companions(prop, placed):
+        for other, spots in self._companions(id, prop, placed):
             if not other.is_needed:
                 wishes.append(partial(self._place, other, spots))
             elif not self._place(other._replace(is_needed=prop.is_needed), spots, wishes):

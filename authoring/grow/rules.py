@@ -39,7 +39,8 @@ COLLISION = Rule(
     "grow/collision",
     "Two things in a grown scene pass into each other",
     "Their triangles overlap by more than a centimetre, so the scene was not written. Either a piece is larger than "
-    "its `size` says, or a node that was edited by hand is in the way of something that must be built.",
+    "its `size` says, or a node that was edited by hand is in the way of something that must be built. It is "
+    "a warning if both are as someone left them.",
 )
 UNREACHABLE = Rule(
     "grow/unreachable",

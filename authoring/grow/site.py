@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 import shapely
 
-from ...report.diagnostic import Place
+from ...report.diagnostic import Diagnostic, Place
 from ...specs.document import Table, place_of
 from ...specs.grammar import SIDES
 from ...specs.layout_rules import Agent
@@ -50,6 +50,7 @@ class Thing:
     meshed: list[Placed] = field(default_factory=list)  # Solid by their triangles, as a doorway is.
     blocks: list[Plot] = field(default_factory=list)  # Solid up to `height`.
     height: float = 0
+    stands_on: str = ""  # Another prop.
     painted: list[tuple[str, Plot]] = field(default_factory=list)  # With a colour.
     goals: list[tuple[Literal["door", "access"], float, float]] = field(default_factory=list)
 
@@ -96,7 +97,9 @@ class Site:
         self.seed, self.plot, self.agent, self.kit, self.purse = seed, plot, agent, kit, purse
         self.space = Space(plot, agent)
         self.things: dict[str, Thing] = {}
-        self.edited: frozenset[str] = frozenset()  # Things that stand there already, as someone left them.
+        self.edited: Mapping[str, Placed | None] = {}  # What is as someone left it, and where, if it is a prop.
+        self.retries: Mapping[Path, int] = {}  # How often each plot had to choose again.
+        self.warnings: list[Diagnostic] = []
         self.entry: tuple[Plot, Table | None] | None = None
         self.failures: list[tuple[Step, Unmet]] = []
         self.unaffordable = 0
@@ -121,10 +124,11 @@ class Site:
             message = f"the grammar was stopped in `{step.name}`, at over {MOST_STEPS:,} plots, panels and props"
             raise ENDLESS.error(place_in(step), message, subjects=[step.name])
 
-    def is_in_the_way(self, plot: Plot, id: str) -> bool:
-        """Whether something that was edited by hand stands where a thing would."""
-        claims = self.space.overlapping(Volume(plot, 0, self.agent.height), ["body"])
-        return any(claim.owner not in ("", id) for claim in claims)
+    def in_the_way(self, plots: Iterable[Plot], id: str) -> str | None:
+        """The node that is not grown, and stands where a thing would."""
+        volumes = (Volume(plot, 0, self.agent.height) for plot in plots)
+        claims = (claim for volume in volumes for claim in self.space.overlapping(volume, ["body"]))
+        return next((claim.owner for claim in claims if claim.owner not in ("", id)), None)
 
     def wall(self, plot: Plot, height: float) -> None:
         self.space.take("wall", Volume(plot, 0, height))

@@ -12,9 +12,12 @@ def grow_lines(result: GrowResult) -> Iterator[Line]:
     yield [Span(f"grew {result.file}", "bold"), Span(f" from {result.grammar} with seed {result.seed}: {size} m")]
     things = f"{counted(result.buildings, 'building')} and {counted(result.props, 'prop')}"
     yield [Span(f"  {things}, of {counted(len(result.pieces), 'piece')}, in {counted(result.tri, 'triangle')}")]
-    yield [
-        Span(f"  nothing collides, and the agent walks to {counted(result.reached, 'place')} by doors and furniture")
-    ]
+    proved = "nothing new collides" if result.kept else "nothing collides"
+    if result.reached:
+        proved += f", and the agent walks to {counted(result.reached, 'place')} by doors and furniture"
+    else:
+        proved += ", and there is no door or `clear` prop to walk to"
+    yield [Span(f"  {proved}")]
     if result.unaffordable:
         yield [Span(f"  the budget had no room for {result.unaffordable:,} more storeys and props", "dim")]
     if result.kept:

@@ -11,7 +11,7 @@ from magicengine.authoring.grow.props import Furnisher
 from magicengine.authoring.grow.space import Claim, Space
 from magicengine.mir.reader import load
 from magicengine.specs.layout_rules import agent_of
-from support.scenes import Studio
+from support.scenes import Studio, ball_glb, smooth
 from support.solids import box, glb
 from support.vaults import CC0
 
@@ -66,6 +66,7 @@ def vault(tmp_path_factory):
     for name, (shape, tags, properties) in PIECES.items():
         sidecar = f"tags: {tags}\npivot: keep\nproperties: {properties}\n"
         maker.write({f"kit/{name}.glb": glb(shape), f"kit/{name}.vault.yaml": sidecar})
+    maker.write({"kit/ball.glb": ball_glb(2, smooth(128)), "kit/ball.vault.yaml": "tags: [ball]\n"})
     assert maker.me("vault", "add", "kit", *CC0).status == 0
     return maker.root / "vault"
 
@@ -111,6 +112,16 @@ def test_the_budget_is_spent_and_never_passed(grow):
     assert limit - 14 * 12 < tight["tri"] <= limit  # What is left would not buy a storey.
     assert tight["unaffordable"] and tight["buildings"] == free["buildings"]
     assert grow(STREET + "budget: {tri: 100}\n").faults == [("grow/over-budget", "house")]
+
+
+@pytest.mark.parametrize("budget", ["draw: 1", "mem: 40KB"])
+def test_when_more_than_triangles_are_over_it_grows_again_with_fewer_kinds(grow, budget):
+    head = "kind: grammar\nstart: site\nsize: [9, 9]\nrequires: {crate: [crate], ball: [ball]}\n"
+    wished = "rules: {site: {place: [{piece: crate, count: 3}, {piece: ball, density: 2.5}]}}\n"
+    result = grow(wished + f"budget: {{{budget}}}\n", head=head).one("grow")
+    assert (result["pieces"], result["unaffordable"]) == ({"crate": 3}, 2)
+    needed = wished.replace("density: 2.5", "count: 1")
+    assert grow(needed + f"budget: {{{budget}}}\n", head=head).faults == [("budget/over", "grown")]
 
 
 def test_a_contract_bounds_it_too(grow, studio):
@@ -183,6 +194,84 @@ def test_it_grows_round_what_was_added(grow, scene):
     for crate in nodes_in(scene, "crate_[0-9a-f]{6}").values():
         x, _, z = crate.attrs["position"]
         assert abs(x - 6) > 4.99 or abs(z - 4) > 2.99
+
+
+def move(scene, id, x, z):
+    """To a place, with its yaw and height as they are."""
+    y = nodes_in(scene)[id].attrs["position"][1]
+    pattern = rf"(?s)(node {id} :.*?position=)\[.*?\]"
+    scene.write_text(re.sub(pattern, rf"\1[{x}, {y}, {z}]", scene.read_text(), count=1))
+
+
+def delete(scene, id):
+    scene.write_text(re.sub(rf"(?s)node {id}(_\w+)? :.*?\n}}\n", "", scene.read_text()))
+
+
+def places(scene, stem):
+    return {id: node.attrs["position"] for id, node in nodes_in(scene, stem + "_[0-9a-f]{6}").items()}
+
+
+def test_a_flat_keeps_its_walls_and_a_table_its_cups_and_crate_when_the_table_is_moved(grow, scene):
+    flat = FLAT.replace("[2, 40]", "2")
+    before, walls = grow(flat).one("grow")["pieces"], nodes_in(scene, "site_.*")
+    [(table, (x, _, z))], cups = places(scene, "table").items(), places(scene, "cup")
+    move(scene, table, x + 0.1, z + 0.1)
+    assert grow(flat).one("grow")["pieces"] == {name: count for name, count in before.items() if name != "table"}
+    assert nodes_in(scene, "site_.*") == walls
+    for cup, at in places(scene, "cup").items():
+        assert at == pytest.approx(np.add(cups[cup], (0.1, 0, 0.1)), abs=0.001)
+    again = scene.read_bytes()
+    assert grow(flat).status == 0 and scene.read_bytes() == again
+
+
+def test_what_stood_on_a_deleted_prop_goes_and_a_deletion_outlasts_another_seed(grow, scene):
+    yard = "size: [9, 9]\nrules: {site: {place: [{piece: table, count: 2, with: [{piece: cup, at: top}]}]}}\n"
+    grow(yard)
+    gone, left = places(scene, "table")
+    delete(scene, gone)
+    for seed in "121":
+        grow(yard, "--seed", seed)
+    [(x, _, z)] = places(scene, "cup").values()
+    assert places(scene, "table") == {left: (x, 0, z)}
+
+
+def test_edits_that_break_a_rule_stand_and_are_warned_of(grow, scene):
+    yard = "size: [9, 9]\nrules: {site: {place: [{piece: table, count: 2, with: [{piece: crate, at: left}]}]}}\n"
+    grow(yard)
+    one, other = places(scene, "table")
+    move(scene, one, 0, 0)
+    move(scene, other, 0.3, 0.2)
+    assert grow(yard).faults == [("grow/collision", one)]
+    move(scene, other, -3.6, 0)
+    scene.write_text(scene.read_text() + "node slab : shape.box { attrs: { size=[3, 1, 9], position=[3, 0, 0] } }\n")
+    said = grow(yard)
+    assert (said.status, said.faults, places(scene, "table")[other]) == (0, [("grow/unmet", other)], (-3.6, 0, 0))
+    assert grow(yard, "--strict").status == 1
+
+
+def test_only_a_lot_gives_way_to_an_edit(grow, scene):
+    shed = "size: [8, 12]\nrules: {site: {rows: [{size: 5, building: {wall: wall, door: door}}, {entry: true}]}}\n"
+    lot = shed.replace("building: {wall: wall, door: door}", "lots: {frontage: 8, lot: {building: {wall: wall}}}")
+    grow(shed)
+    scene.write_text(edited := scene.read_text() + "node statue : shape.box { attrs: { position=[4, 0, -3] } }\n")
+    [unmet] = grow(shed).found("grow/unmet")
+    assert "`statue` stands where its walls would" in unmet["message"] and scene.read_text() == edited
+    assert grow(lot).one("grow")["buildings"] == 0
+
+
+def test_an_edit_of_provenance_is_kept(grow, scene):
+    grow(yard := "size: [9, 9]\nrules: {site: {place: [{piece: crate}]}}\n")
+    [crate] = places(scene, "crate")
+    scene.write_text(re.sub(rf"(?s)(node {crate} :.*?provenance: {{)", r'\1 source="rock.obj",', scene.read_text()))
+    assert grow(yard).one("grow")["kept"] == [crate] and "rock.obj" in scene.read_text()
+
+
+def test_it_grows_round_the_colliders_of_a_placed_scene(grow, studio, scene):
+    rock = "node rock : shape.box { attrs: { size=[4, 2, 9] } }\nnode solid : logic.collider { attrs: { node=rock } }\n"
+    studio.write({"rock.mir": rock})
+    rules = "rules: {site: {place: [{piece: crate, count: 6}]}}\n"
+    assert grow("size: [12, 9]\nscenes: {rock: {scene: rock.mir}}\n" + rules).one("grow")["props"] == 6
+    assert min(abs(x) for x, _, _ in places(scene, "crate").values()) >= 2.49
 
 
 def test_a_scene_that_was_not_grown_is_left_alone(grow, scene):
