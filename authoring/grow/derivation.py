@@ -6,7 +6,7 @@ makes its plot choose again, and now and then the plots around it.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import shapely
@@ -26,7 +26,7 @@ from .rules import ENDLESS, OVER, UNMET
 from .site import Purse, Site, Step, Thing, edges_of, floor_of
 from .space import Claim
 
-_PASSES, _DEEPEST = 48, 120
+_PASSES, _STUBBORN, _DEEPEST = 48, 8, 120
 _RIM = 0.02  # Thinner than any wall.
 EXACT = {"tri": "triangles", "solid": "triangles of colliders"}  # The other costs are only bounded from above.
 
@@ -51,8 +51,12 @@ def derive(brief: Brief) -> Site:
     """Raises `InputError`, or `Lacking`."""
     retries, failed = Counter[Path](brief.retries or {(): brief.variant * _PASSES}), Counter[Path]()
     blamed: dict[tuple[int, str], list[tuple[Step, Unmet]]] = {}
+    stubborn = set[Path]()
     for _ in range(_PASSES):
-        site = _Pass(brief, dict(retries)).run()
+        # While a plot keeps failing, furnishing the others is wasted work.
+        site = _Pass(brief, dict(retries)).run(only=stubborn) if stubborn else None
+        if not (site and site.failures):
+            site = _Pass(brief, dict(retries)).run()
         if not site.failures:
             _refuse_overspending(brief.grammar, site)
             site.grant_wishes()
@@ -63,6 +67,7 @@ def derive(brief: Brief) -> Site:
             failed[path] += 1
             up = (failed[path] & -failed[path]).bit_length() - 1  # 0, 1, 0, 2, 0, 1, 0, 3: mostly near, seldom far.
             retries[path[: max(0, len(path) - up)] if up < 4 else ()] += 1
+        stubborn = {step.chance.path for step, _ in site.failures if failed[step.chance.path] >= _STUBBORN}
     step, unmet = max(blamed.values(), key=len)[0]
     message = f"the rule `{step.name}` cannot be met: {unmet.predicate}"
     advice = f"It was tried {_PASSES} times, with other choices."
@@ -111,7 +116,8 @@ class _Pass:
         self._entries: list[Step] = []
         self._lots: set[Path] = set()
 
-    def run(self) -> Site:
+    def run(self, only: Container[Path] | None = None) -> Site:
+        """With `only`, no other plots are furnished."""
         site, table = self._site, self._grammar.table
         self._apply(table["start"], "start", site.plot, site.plot, self._chance, 0)
         for step, building in self._buildings:
@@ -121,8 +127,9 @@ class _Pass:
         with site.trying(step := step or Step("start", table, site.plot, self._chance)):
             self._enter(step)
         for step in reversed(self._furnished):  # The innermost first: they have the least room to choose from.
-            with site.trying(step):
-                Furnisher(site, step).furnish()
+            if only is None or step.chance.path in only:
+                with site.trying(step):
+                    Furnisher(site, step).furnish()
         return site
 
     def _apply(self, rule: Rule, name: str, plot: Plot, floor: Plot, chance: Chance, depth: int) -> list[Plot] | None:

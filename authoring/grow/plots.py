@@ -4,6 +4,7 @@ import hashlib
 import math
 import random
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import shapely
@@ -15,6 +16,12 @@ Path = tuple[str, ...]  # Of a plot, from the site down.
 T = TypeVar("T")
 
 
+@lru_cache(maxsize=1024)
+def _axes(yaw: float) -> tuple[float, float]:
+    angle = math.radians(yaw)
+    return round(math.cos(angle), 12), round(math.sin(angle), 12)  # So that no platform's last bit decides.
+
+
 class Plot(NamedTuple):
     """A rectangle on the ground. In its own space, `u` runs to its right and `v` to its front, from its middle."""
 
@@ -24,16 +31,12 @@ class Plot(NamedTuple):
     depth: float
     yaw: float = 0
 
-    def _axes(self) -> tuple[float, float]:
-        angle = math.radians(self.yaw)
-        return round(math.cos(angle), 12), round(math.sin(angle), 12)  # So that no platform's last bit decides.
-
     def point(self, u: float, v: float) -> tuple[float, float]:
-        cos, sin = self._axes()
+        cos, sin = _axes(self.yaw)
         return self.x + u * cos + v * sin, self.z - u * sin + v * cos
 
     def local(self, x: float, z: float) -> tuple[float, float]:
-        cos, sin = self._axes()
+        cos, sin = _axes(self.yaw)
         return (x - self.x) * cos - (z - self.z) * sin, (x - self.x) * sin + (z - self.z) * cos
 
     def part(self, u: float, v: float, width: float, depth: float) -> "Plot":
@@ -100,7 +103,7 @@ class Plot(NamedTuple):
 
     @property
     def corners(self) -> list[tuple[float, float]]:
-        cos, sin = self._axes()
+        cos, sin = _axes(self.yaw)
         u, v = self.width / 2, self.depth / 2
         pairs = (-u, -v), (u, -v), (u, v), (-u, v)
         return [(self.x + a * cos + b * sin, self.z - a * sin + b * cos) for a, b in pairs]
