@@ -121,8 +121,6 @@ def speed(folder: Path, records: list[Entry]) -> None:
             times[name].append(seconds(lambda job=job, words=words: job(words)))
     product, encoding, search = (statistics.median(each) * 1000 for each in times.values())
     print(f"  the bare product {product:.1f} ms, the query's vector {encoding:.1f} ms, a whole search {search:.1f} ms")
-    verdict("a search over the product, each with the query's vector to make", search / (encoding + product), at_most=2)
-    verdict("a search over the product, with neither", (search - encoding) / product, at_most=2)
     verdict("a whole search over the product alone", search / product, at_most=2)
 
 

@@ -73,9 +73,9 @@ def normalised_feature(run: Run, path: Path, details: Details) -> Normalised:
 
 def _moved(run: Run, folder: Path, fault: Diagnostic) -> Diagnostic:
     """From the copy that was tried, to the file that its author can edit."""
-    return (
-        replace(fault, _place=replace(fault._place, file=run.source.name(folder / fault.file))) if fault.file else fault
-    )
+    if not (fault._place and fault.file):
+        return fault
+    return replace(fault, _place=replace(fault._place, file=run.source.name(folder / fault.file)))
 
 
 def _refuse(run: Run, path: Path, found: list[Diagnostic], predicate: str) -> None:
