@@ -52,6 +52,7 @@ class PartFacts:
     tri: int
     materials: tuple[str, ...]
     skinned: bool
+    bounds: Sequence[Sequence[float]] | None = None  # In the model, with the parts below it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +95,7 @@ class HitResult:
     where: str  # A file to query, or a topic to describe.
     id: str | None  # A node of that file, or a key of that topic.
     text: str
+    hash: str | None = None  # Of a node, for the `read` of a patch.
 
 
 @dataclass(frozen=True, slots=True)

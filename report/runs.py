@@ -24,6 +24,7 @@ class FrameResult:
     variables: Mapping[str, object] | None = None  # Of the scene that was drawn.
     moved: Mapping[str, tuple[float, ...]] | None = None  # Where in the world behaviour has put each of its nodes.
     hidden: tuple[str, ...] = ()  # The nodes that behaviour has hidden or despawned, and templates.
+    turned: Mapping[str, tuple[float, ...]] | None = None  # Their yaw, pitch and roll in the world, in degrees.
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal
@@ -67,8 +68,11 @@ def search(workspace: Workspace, words: str, where: Where, limit: int) -> Report
     hits = list(_in_project(workspace)) if where == "project" else _in_reference()
     documents = (weighted_terms(hit.id or hit.where, [hit.where], hit.text) for hit in hits)
     scores = Postings.of(documents).scores(words)
-    best = (hits[row] for row in (-scores).argsort(kind="stable")[:limit] if scores[row] > 0)
-    return Report(results=tuple(HitResult(hit.where, hit.id, _shortened(hit.text)) for hit in best))
+    rows = [row for row in (-scores).argsort(kind="stable") if scores[row] > 0]
+    if where == "project":  # The users of `barrel_old.glb` come before an `old_barrel` that places `barrel.glb`.
+        phrase = words.strip().casefold()
+        rows.sort(key=lambda row: phrase not in f"{hits[row].id or hits[row].where} {hits[row].text}".casefold())
+    return Report(results=tuple(replace(hits[row], text=_shortened(hits[row].text)) for row in rows[:limit]))
 
 
 def _shortened(text: str) -> str:
@@ -81,7 +85,8 @@ def _in_project(workspace: Workspace) -> Iterator[HitResult]:
         with suppress(InputError, OutsideProject):  # It is an asset, or a query of it will say what is wrong.
             document = workspace.document(workspace.inside(name))
             for id in document.ids:
-                yield HitResult(name, id, f"{document.op(id)} {json.dumps(document.fields(id), ensure_ascii=False)}")
+                text = f"{document.op(id)} {json.dumps(document.fields(id), ensure_ascii=False)}"
+                yield HitResult(name, id, text, document.hash(id))
 
 
 @cache

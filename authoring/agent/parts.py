@@ -1,12 +1,15 @@
 """What is in a model, by the names and the numbers that a scene's nodes use for it."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from ...assets.arrays import FlatModel, Part
 from ...assets.decoded.read import decode_model
 from ...checkers.content.tally import priced, pricing_on
 from ...checkers.run import Run
+from ...geometry.transforms import IDENTITY, Box, multiply, transform, union
 from ...report.agent import ClipFacts, ModelResult, PartFacts
+from ...scene.hierarchy import part_world
 from ...scene.references import variant_names
 from ...specs.rules import INVALID
 from ...specs.vault import entry_named
@@ -27,11 +30,12 @@ def model_facts(workspace: Workspace, file: str, limit: int, after: str | None) 
         ClipFacts(index, clip.name, round(max(float(each.times[-1]) for each in (*clip.channels, *clip.weights)), 4))
         for index, clip in enumerate(flat.clips)
     ]
+    boxes = _boxes(flat)
     result = ModelResult(
         file=name,
         cost={key: figures[key] for key in ("tri", "draw", "tex")},
-        bounds=asset.bounds and [[round(x, 4) for x in corner] for corner in asset.bounds],
-        parts=tuple(_part(index, flat.parts[index]) for index in rest[:limit]),
+        bounds=_rounded(asset.bounds),
+        parts=tuple(_part(index, flat.parts[index], boxes[index]) for index in rest[:limit]),
         next=str(rest[limit - 1]) if len(rest) > limit else None,
         clips=tuple(clips),
         variants=tuple(variant_names(flat)),
@@ -51,9 +55,27 @@ def _located(workspace: Workspace, file: str) -> tuple[Run, Path, str]:
     return Run(vault.source), vault.path(entry.files["main"]), IN_VAULT + entry.name
 
 
-def _part(index: int, part: Part) -> PartFacts:
+def _boxes(model: FlatModel) -> dict[int, Box | None]:
+    """In the model, round what each part and those below it draw. Joints place a skinned mesh, so it is left out."""
+    inside: dict[int | None, list[Box]] = defaultdict(list)
+    boxes = {}
+    for index in reversed(model.shown):
+        part, world = model.parts[index], part_world(model.parts, index)
+        if not part.skin:
+            copies = [IDENTITY] if part.instances is None else part.instances[:, :3].reshape(-1, 12).tolist()
+            matrices = [multiply(world, tuple(copy)) for copy in copies]
+            inside[index] += [transform(each.geometry.bounds, at) for each in part.primitives for at in matrices]
+        boxes[index] = box = union(inside[index])
+        inside[part.parent] += [box] if box else []
+    return boxes
+
+
+def _rounded(box: Box | None) -> list[list[float]] | None:
+    return box and [[round(x, 4) + 0 for x in corner] for corner in box]
+
+
+def _part(index: int, part: Part, box: Box | None) -> PartFacts:
     solid = [each for each in part.primitives if each.geometry.tri]
     materials = tuple(dict.fromkeys(each.material.name for each in solid if each.material.name))
-    return PartFacts(
-        index, part.name, part.parent, sum(each.geometry.tri for each in solid), materials, bool(part.skin)
-    )
+    tri = sum(each.geometry.tri for each in solid)
+    return PartFacts(index, part.name, part.parent, tri, materials, bool(part.skin), _rounded(box))

@@ -27,7 +27,8 @@ _SEARCH = """\
 Find things by words, best first. In the `vault`: ready-made models, materials, sounds, grammars and features, each \
 with its `name`, `cost`, `extent` in metres and `licence`, and one image of their thumbnails, numbered from 1. A patch \
 places one as `"asset": "vault:NAME"`. A match with a `fitted_cost` is within `max` only in a patch that has `fit`. \
-In the `project`: files, and the nodes of every scene and spec, by id, name, asset or any other text. In the \
+In the `project`: files, and the nodes of every scene and spec, by id, name, asset or any other text, with exact \
+matches first. A node comes with the `hash` that a patch needs. In the \
 `reference`: ops, attributes, keys, functions and rules, where `where` is what to `describe`."""
 
 _QUERY = """\
@@ -36,7 +37,8 @@ and bounds. With a scene or a spec as `file`: its faults, as warnings, and its n
 spells them), `hash` (which a patch quotes in `read`), `bounds` (its box in the world), `cost` (in the source files, \
 which no limit holds), `shipped` (for each target, the `cost` that limits hold, and what is `left` of them) and `left` \
 (the least of those; negative if over budget). A node must match every selector that is given. If `next` is not null, \
-send it as `after` for more. With a model or `vault:NAME` as `file`: its bounds, parts, clips and thumbnail. With \
+send it as `after` for more. With a model or `vault:NAME` as `file`: its bounds, clips, thumbnail, and parts, \
+whose own bounds show which way it faces. With \
 `describe`: the reference, so that you need no manual."""
 
 _DESCRIBE = f"""\
@@ -47,8 +49,8 @@ of a diagnostic; or `topics`, for a list."""
 _PATCH = f"""\
 Change or create one scene, layout, level or grammar. It lands whole, or is refused with diagnostics and nothing \
 changes. Give `id` and `file`, with `edits`, `grow`, `fit` or `repair`; or give `id` and `undo`. Each edit has exactly \
-one of `add`, `set` and `remove`. For each node that is set or removed, `read` needs its `hash`, from `query` or from \
-the last receipt's `hashes`.
+one of `add`, `set` and `remove`. For each node that is set or removed, `read` needs its `hash`, from `query`, \
+`search` or the last receipt's `hashes`.
 In a scene, node ids, choices and quantities are plain strings, and a path starts at the scene's own folder: \
 {{"id": "seat-1", "file": "scenes/room.mir", "read": {{"lamp": "d7b7e5cd031b"}}, "edits": [{{"add": "chair", "op": \
 "mesh.static", "attrs": {{"asset": "../assets/chair.glb", "parent": "hall", "position": [1, 0, 2], "yaw": 90}}}}, \
@@ -66,7 +68,8 @@ See a scene, or play it. It is built and run, and you get a frame as an image, w
 draws, memory and milliseconds, by pass and by node. The image is from the scene's own camera, or from any `camera` or \
 `view`. A scene that breaks its budget does not build, and you get the reasons. A frame or a node that is slower than \
 its limit is an error too, and still has its image. With `script` or `time`, the game is played instead of timed, and \
-you get its last frame, its `variables`, where nodes have `moved`, and which are `hidden`. For a layout you get its \
+you get its last frame, its `variables`, the place in the world of each node that `moved`, the yaw, pitch and roll \
+of each that `turned`, and which are `hidden`. For a layout you get its \
 floor plan, routes and faults, or with a `view` or a `camera`, a frame in 3D, best from the `top` or from inside. It \
 takes seconds, and writes nothing."""
 

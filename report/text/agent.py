@@ -62,6 +62,8 @@ def model_lines(result: ModelResult) -> Iterator[Line]:
             facts += [f"tri {part.tri:,}", *(f"material {name}" for name in part.materials)]
         if part.skinned:
             facts.append("skinned")
+        if part.bounds:
+            facts.append(_box(part.bounds))
         yield [Span(f"  part {part.index} ", "blue"), Span(part.name, "bold"), Span(f"  {', '.join(facts)}".rstrip())]
     for clip in result.clips:
         yield [Span(f"  clip {clip.index} ", "blue"), Span(clip.name, "bold"), Span(f"  {clip.seconds:g} s")]

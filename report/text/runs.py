@@ -19,8 +19,15 @@ def frame_lines(result: FrameResult) -> Iterator[Line]:
     yield title("scene", result.scene, result.target, Span("drawn", "green"), where)
     if state := result.state:
         yield labelled("digest", f"{result.digest} after {counted(int(str(state['steps'])), 'step')}")
-    places = {id: f"[{', '.join(f'{x:g}' for x in at)}]" for id, at in (result.moved or {}).items()}
-    for label, values, word in (("variables", result.variables, "="), ("moved", places, "to")):
+    places, angles = (
+        {id: f"[{', '.join(f'{x:g}' for x in at)}]" for id, at in (each or {}).items()}
+        for each in (result.moved, result.turned)
+    )
+    for label, values, word in (
+        ("variables", result.variables, "="),
+        ("moved", places, "to"),
+        ("turned", angles, "to"),
+    ):
         if values:
             yield labelled(label, listed([f"{id} {word} {value}" for id, value in values.items()], most=_MOST_NODES))
     if sound := result.sound:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+import numpy as np
+
 from ...checkers.run import Run
 from ...engine.kernel.loop import RATE
 from ...engine.pack.package import Package
@@ -108,17 +110,32 @@ def _outcome(game: Game) -> dict[str, Any]:
     stage, memory = game.stage, game.session.memory
     rows = [actor.row for actor in compiled.actors if not actor.is_copy and stage.content.names[actor.row]]
     names = [stage.content.names[row] for row in rows]
-    then, now = (
-        each.world_matrices(rows)[:, :, 3].astype(float).round(3) + 0 for each in (Stage(stage.content), stage)
-    )
+    worlds = np.array([each.world_matrices(rows) for each in (Stage(stage.content), stage)], float)
+
+    def changed(figures: np.ndarray) -> dict[str, tuple[float, ...]]:
+        then, now = (figures + 0).tolist()
+        return {name: tuple(at) for name, was, at in zip(names, then, now, strict=True) if was != at}
+
     hidden = {entity for entities, _ in stage.world.query(HIDDEN) for entity in entities.tolist()}
     return {
         "variables": {id: as_value(type, memory[at]) for id, type, at, _ in compiled.variables if id != VERSION_ID},
-        "moved": {
-            name: tuple(at) for name, was, at in zip(names, then.tolist(), now.tolist(), strict=True) if was != at
-        },
+        "moved": changed(worlds[..., 3].round(3)),
+        "turned": changed(_angles(worlds[..., :3])),
         "hidden": tuple(name for name, row in zip(names, rows, strict=True) if row in hidden),
     }
+
+
+def _angles(axes: np.ndarray) -> np.ndarray:
+    """Yaw, pitch and roll, to a tenth of a degree, of matrices that may also scale. A mirror is taken to be in X."""
+    axes = axes / np.maximum(np.linalg.norm(axes, axis=-2, keepdims=True), 1e-30)
+    axes[np.linalg.det(axes) < 0, :, 0] *= -1
+    (xx, _, xz), (yx, yy, yz), (zx, _, zz) = np.moveaxis(axes, (-2, -1), (0, 1))
+    level = np.hypot(xz, zz)
+    is_upright = level < 1e-3  # Its front points up or down, so yaw and roll are one turn.
+    yaw = np.where(is_upright, np.arctan2(-zx, xx), np.arctan2(xz, zz))
+    roll = np.where(is_upright, 0, np.arctan2(yx, yy))
+    angles = np.degrees(np.stack([yaw, np.arctan2(-yz, level), roll], axis=-1)).round(1)
+    return np.where(angles == -180, 180, angles)
 
 
 def _device(package: Package, backend: Backend | None) -> tuple[Device | None, Findings]:

@@ -95,6 +95,33 @@ def test_a_game_is_played_from_any_camera_and_tells_what_changed(agent, call):
     assert (fault.code, fault.file) == ("spec/invalid", "script")
 
 
+def test_a_play_tells_what_has_turned_on_the_spot(call):
+    starts = {
+        "spun": "self.yaw = 90",
+        "tilted": "self.yaw = -120; self.pitch = 30; self.roll = 45; self.scale_y = 3",
+        "upended": "self.yaw = 40; self.pitch = 90",
+        "mirrored": "self.scale_x = -2",
+    }
+    edits = [add(id, "shape.box") for id in starts]
+    edits += [add(f"{id}_logic", "logic.machine", node=id, start=start) for id, start in starts.items()]
+    results(call("patch", id="turns", file="scenes/turns.mir", edits=edits))
+    (frame,) = results(call("measure", file="scenes/turns.mir", width=16, height=16, target="tier0", time=0.1))
+    assert frame["moved"] == {}
+    assert frame["turned"] == {"spun": [90, 0, 0], "tilted": [-120, 30, 45], "upended": [40, 90, 0]}
+
+
+def test_exact_hits_come_first_and_can_be_patched_with_no_query(agent, call):
+    agent.studio.write({"assets/ball_old.glb": ball_glb(1)})
+    edits = [
+        add(id, "mesh.static", asset=f"../assets/{name}.glb")
+        for id, name in (("old_ball", "ball"), ("toy", "ball_old"))
+    ]
+    results(call("patch", id="toys", file="scenes/toys.mir", edits=edits))
+    file, toy, *others = results(call("search", words="Ball_old.glb", **{"in": "project"}))
+    assert (file["hash"], toy["id"]) == (None, "toy") and "old_ball" in [hit["id"] for hit in others]
+    results(call("patch", id="retire", file=toy["where"], read={"toy": toy["hash"]}, edits=[{"remove": "toy"}]))
+
+
 def test_a_search_of_the_project_or_the_reference_says_where_to_look(agent, call):
     def found(words, where):
         return [(hit["where"], hit["id"]) for hit in results(call("search", words=words, **{"in": where}))]
@@ -155,6 +182,32 @@ def test_a_models_parts_and_clips_come_a_page_at_a_time(agent):
     rest = agent.query("assets/chest.gltf", after=first.next)
     assert [part.name for part in rest.parts] == ["latch"] and rest.next is None
     assert sum(part.tri for part in agent.query("assets/ball.glb").parts) == 192
+
+
+def test_a_parts_bounds_are_in_the_model_and_hold_the_parts_below(agent):
+    corners = {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0]}
+    gltf = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [
+            {"name": "sofa", "children": [1, 2, 3], "scale": [2, 2, 2]},
+            {"name": "back", "mesh": 0, "translation": [0, 0, -1]},
+            {"name": "front", "mesh": 0, "translation": [0, 0, 1]},
+            {"name": "socket"},
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "buffers": [{"byteLength": 36, "uri": "corners.bin"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [corners],
+    }
+    points = np.array([0, 0, 0, 1, 0, 0, 0, 1, 0], "<f4").tobytes()
+    agent.studio.write({"assets/sofa.gltf": json.dumps(gltf), "assets/corners.bin": points})
+    assert {part.name: part.bounds for part in agent.query("assets/sofa.gltf").parts} == {
+        "sofa": [[0, 0, -2], [2, 2, 2]],
+        "back": [[0, 0, -2], [2, 2, -2]],
+        "front": [[0, 0, 2], [2, 2, 2]],
+        "socket": None,
+    }
 
 
 def test_a_nodes_bounds_are_in_the_world_and_hold_its_descendants(agent):

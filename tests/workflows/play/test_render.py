@@ -36,7 +36,7 @@ def test_a_scene_and_its_package_give_the_same_bytes(room, used):
     assert said.results == [
         {"kind": "frame", "file": "frame.png", "scene": "room", "target": "tier0"}
         | {"width": 64, "height": 48, "backend": used, "digest": None, "state": None, "sound": None}
-        | {"variables": None, "moved": None, "hidden": []}
+        | {"variables": None, "moved": None, "hidden": [], "turned": None}
     ]
     assert render(room, "out", "--backend", used, output="again.png").status == 0
     assert (room.root / "frame.png").read_bytes() == (room.root / "again.png").read_bytes()
