@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ _DEEP = 0.04  # Of the smaller object's longest side.
 _SHARED, _COPY = 0.1, 0.9  # Of an object's box.
 _STOREY, _JOINT = 2.4, 1.0  # Metres.
 _WIDE = 400  # Square metres.
+_FLOOR = 10  # Times the area of what has fallen through it.
 _FEW, _MOST_TOLD, _MOST_TRIANGLES = 10, 50, 2_000_000
 _TRANSFORM = frozenset({"position", "yaw", "rotation", "scale", "matrix"})
 
@@ -57,9 +59,13 @@ class _Object:
         return self.box[1] - self.box[0]
 
     @property
+    def area(self) -> float:
+        return float(self.size[0] * self.size[2])
+
+    @property
     def is_wide(self) -> bool:
         """As ground is, or a whole street in one model."""
-        return bool(self.size[0] * self.size[2] >= _WIDE)
+        return self.area >= _WIDE
 
     @cached_property
     def soup(self) -> Soup:
@@ -135,7 +141,16 @@ class _Neighbours:
         self._objects, self._boxes = objects, np.array([each.box for each in objects])
         low, high = self._boxes.transpose(1, 2, 0)
         self._plans = shapely.STRtree(shapely.box(low[0], low[2], high[0], high[2]))
-        self.lowest = float(self._boxes[:, 0, 1].min())
+        rising = sorted(objects, key=lambda each: each.box[0, 1])
+        self.fallen = set(takewhile(self._is_under_a_floor, rising))
+        self.lowest = float(rising[len(self.fallen)].box[0, 1])
+
+    def _is_under_a_floor(self, one: _Object) -> bool:
+        """It touches nothing, and something far wider lies over it, so it is not the ground."""
+        (left, _, back), (right, top, front) = one.box
+        over = self.within(np.array([[left, top, back], [right, np.inf, front]]))
+        has_floor = any(other.area > _FLOOR * one.area for other in over)
+        return has_floor and self.within(_widened(one.box)) == [one]
 
     def within(self, box: Array) -> list[_Object]:
         """Those whose boxes reach into one, the lowest first."""
@@ -224,7 +239,7 @@ def _cluster_of(start: _Object, near: _Neighbours, held: set[_Object]) -> list[_
     """All that touch it, and so on. If that leads to the ground, there are none, and they are added to `held`."""
 
     def is_held(each: _Object) -> bool:
-        is_ground = each.box[0, 1] <= near.lowest + _TOUCH or each.is_wide
+        is_ground = (each.box[0, 1] <= near.lowest + _TOUCH and each not in near.fallen) or each.is_wide
         return each in held or each.may_float or is_ground
 
     cluster, waiting = {start: None}, [start]
@@ -253,7 +268,7 @@ def _floating(module: Module, cluster: list[_Object], near: _Neighbours) -> Diag
     points = np.unique(lowest.soup.triangles.reshape(-1, 3), axis=0)
     feet = points[np.argsort(points[:, 1], kind="stable")[:16]]
     column = np.array([feet.min(axis=0), feet.max(axis=0)])
-    column[0, 1] = near.lowest
+    column[0, 1] = min(near.lowest, column[0, 1])
     gaps, down = {}, np.array([[0, -1.0, 0]])
     for other in (each for each in near.within(column) if each not in cluster):
         triangles = other.within(column)

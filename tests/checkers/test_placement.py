@@ -46,6 +46,11 @@ def test_what_is_sunk_buried_or_doubled(faults):
     assert len(faults(cube("house", 5), cube("shop", 5, x=2))) == 1
 
 
+def test_what_has_fallen_through_the_floor_is_not_taken_for_the_ground(faults):
+    fallen = cube("key", 0.2, y=-3), cube("coin", 0.1, x=2, y=-1)
+    assert faults(cube("crate", 1), *fallen) == [f"`{id}` floats with nothing under it" for id in ("key", "coin")]
+
+
 def test_what_is_usual_is_left_alone(faults):
     walls = box("north", "size=[4, 3, 0.2], position=[0, 0, -2]"), box("west", "size=[0.2, 3, 4], position=[-2, 0, 0]")
     picture = box("picture", "size=[1, 1, 0.04], position=[0, 1.2, -1.88]")
