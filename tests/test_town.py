@@ -1,6 +1,5 @@
 """The example of grammars, grown as someone who has just cloned the repository would, and walked in Chromium."""
 
-import json
 import math
 import shutil
 import subprocess
@@ -15,22 +14,21 @@ from magicengine.engine.runtime.loading import content_of
 from magicengine.engine.runtime.logic.script import Playback
 from magicengine.engine.runtime.logic.session import Session
 from support.pages import Visits, chromium, drawn
-from support.projects import me
-from support.scenes import files_under
+from support.scenes import Studio, files_under
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 MADE = shutil.ignore_patterns("assets", "build", "vault", "town.mir", "village.mir", "flat.mir")
 
 
 def results(town, *args):
-    report = json.loads(me(*args, "--strict", "--format", "json", cwd=town).stdout)
-    assert {each["code"] for each in report["diagnostics"]} <= {"contract/unchecked"}
-    return report["results"]
+    said = Studio(town).me(*args, "--strict")
+    assert {each["code"] for each in said.diagnostics} <= {"contract/unchecked"}
+    return said.results
 
 
 def grown(town, name):
     """The names of its pieces."""
-    growth, *rest = results(town, "grow", name, "--seed", 1, "-o", f"scenes/{name}.mir")
+    growth, *rest = results(town, "grow", name, "--seed", "1", "-o", f"scenes/{name}.mir")
     met = {each["target"] for each in rest if each["kind"] == "contract" and each["ok"]}
     assert met == {"web", "wechat-android", "wechat-ios"}
     assert growth["reached"] > 15
@@ -59,6 +57,7 @@ def test_the_kit_has_as_many_pieces_as_its_page_says(town):
 )
 def test_a_place_is_grown_inside_the_contract(town, name, pieces):
     assert pieces <= grown(town, name)
+    (town / f"scenes/{name}.mir").unlink()  # The contract covers it, so each later test would check it again.
 
 
 def test_the_courier_runs_up_the_main_street_until_the_square_stops_it_in_python_and_in_chromium(town):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...checkers.run import Lent, Run
 from ...compiler.logic.baked_solids import MOST_FACES
-from ...mir.printer import to_text
+from ...mir.printer import node_text, to_text
 from ...mir.reader import load, read_bytes
 from ...project.editing import changed, editing, writing
 from ...project.rules import EXISTS
@@ -33,10 +33,10 @@ from ..vault.use import COPIES, copy_of, write_copy
 from .derivation import EXACT, Brief, derive
 from .draft import Draft
 from .edits import Edits, edits_in
-from .nodes import ENTRY, units_of
+from .nodes import ENTRY, ROOT, units_of
 from .pieces import Kit, Lacking, scene_path
 from .proof import bodies_of, collisions, goals_of, project_faults, unreached
-from .rules import COLLISION, UNREACHABLE
+from .rules import COLLISION, OVER, UNREACHABLE
 from .site import Site, place_in
 
 _VARIANTS = 4
@@ -140,6 +140,11 @@ class _Grower:
                 fallen.add(thing.id)
                 del units[thing.id]
         module = edits.merged(units, self._seed)
+        root = module.nodes[ROOT]
+        if node_text(root) != node_text(root._replace(budget=units[ROOT][0].budget)):
+            message = f"`{ROOT}` was edited and keeps its own budget, so the grammar's is not proved"
+            advice = "Give both the same budget."
+            site.warnings.append(OVER.at(self._earlier_module.place(ROOT), message, help=advice, severity="warning"))
         files = {self._output: to_text(module).encode()} | {p: d for copy in copies.values() for p, d in copy.items()}
         run = Run(OverlaySource(self._run.source, files), self._run.settings, lent=Lent(jobs=self._run.jobs))
         scene = run.library.read(self._output, resolve)

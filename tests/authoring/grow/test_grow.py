@@ -259,6 +259,23 @@ def test_only_a_lot_gives_way_to_an_edit(grow, scene):
     assert grow(lot).one("grow")["buildings"] == 0
 
 
+def test_a_budget_that_an_edited_root_hides_is_warned_of(grow, scene):
+    grow(yard := "size: [9, 9]\nrules: {site: {place: [{piece: crate}]}}\nbudget: {draw: 2, tri: 1.5k}\n")
+    scene.write_text(scene.read_text().replace("node grown :", "// Mine.\nnode grown :"))
+    assert grow(yard).faults == []
+    assert grow(yard.replace("draw: 2", "draw: 1")).faults == [("grow/over-budget",)]
+
+
+def test_a_flat_whose_walls_were_edited_is_still_furnished_round_an_addition(grow, scene):
+    flat = FLAT.replace("[2, 40]", "2")
+    props = grow(flat).one("grow")["props"]
+    [building], [(x, _, z)] = nodes_in(scene, "site_[0-9a-f]{6}"), places(scene, "table").values()
+    text = scene.read_text().replace(f"node {building} :", f"// Mine.\nnode {building} :")
+    scene.write_text(text + f"node post : shape.box {{ attrs: {{ size=[0.2, 2, 0.2], position=[{x}, 0, {z}] }} }}\n")
+    result = grow(flat).one("grow")
+    assert (result["kept"], result["props"], result["reached"]) == (["post", building], props, 6)
+
+
 def test_an_edit_of_provenance_is_kept(grow, scene):
     grow(yard := "size: [9, 9]\nrules: {site: {place: [{piece: crate}]}}\n")
     [crate] = places(scene, "crate")
