@@ -67,7 +67,8 @@ def test(args: list[str]) -> None:
     # Tests start `me` a thousand times. Where PYTHONDONTWRITEBYTECODE is set, each start would compile its source.
     packages = (path.parent for path in ROOT.glob("*/__init__.py"))
     run("python", "-m", "compileall", "-q", *packages)
-    run("python", "-m", "pytest", *(args or ["--numprocesses", "auto"]))
+    # A file goes to one worker, which then makes its shared fixtures once.
+    run("python", "-m", "pytest", *(args or ["--numprocesses", "auto", "--dist", "loadfile"]))
 
 
 def lint(_: list[str]) -> None:
