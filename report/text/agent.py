@@ -28,6 +28,7 @@ _PATCH_VERDICTS: dict[str, Span] = {
     "refused": Span("refused", "red"),
 }
 _DIFF_STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "dim"}
+_MOST_DIFF_LINES = 60  # A grown scene has thousands. A dry run is for reading them, so it shows all.
 _OPTIMIZE_VERDICTS = {
     "passes": Span("passes already, so there is nothing to change", "green"),
     "fits": Span("fits with this patch", "green"),
@@ -106,7 +107,11 @@ def patch_lines(result: PatchResult) -> Iterator[Line]:
     again = " earlier, and not again" if result.repeated else ""
     to = f" to {result.file}" if result.file else ""
     yield [Span(f"patch {result.id}", "bold"), Span(f"{to}: "), _PATCH_VERDICTS[result.status], Span(again)]
-    yield from ([Span(line, _DIFF_STYLES.get(line[:1], ""))] for line in result.diff.splitlines()[2:])
+    lines = result.diff.splitlines()[2:]
+    shown = lines if result.status == "would-apply" else lines[:_MOST_DIFF_LINES]
+    yield from ([Span(line, _DIFF_STYLES.get(line[:1], ""))] for line in shown)
+    if hidden := len(lines) - len(shown):
+        yield [Span(f"and {counted(hidden, 'more line')}, which `--format json` gives", "dim")]
     if result.added:
         yield [Span("new files: ", "blue"), Span(listed(result.added, most=6))]
     for cost in result.cost:
