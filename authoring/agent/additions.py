@@ -1,9 +1,11 @@
 """The files that a patch brings with it, such as copies from the vault. A patch adds files, and never replaces one."""
 
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
 
 from ...checkers.content.files import is_private
 from ...checkers.run import Run
@@ -51,15 +53,20 @@ def vault_copy(workspace: Workspace, reference: str) -> tuple[Path, Files]:
 
     vault, run = workspace.vault(), Run(workspace.source())
     entry = entry_named(vault, reference.removeprefix(IN_VAULT))
-    earlier = next(iter(copy_of(vault, entry, workspace.root / COPIES)))
-    if run.source.is_file(earlier) and (record := read_provenance(run.source, earlier)) and record.name == entry.name:
+
+    def is_copy(path: Path) -> bool:
+        record = read_provenance(run.source, path) if run.source.is_file(path) else None
+        return record is not None and record.name == entry.name
+
+    if is_copy(earlier := next(iter(copy_of(vault, entry, workspace.root / COPIES)))):
         return earlier, {}
     try:
         with run.closing_jobs():
             files, result = taken(run, vault, entry, Wanted())
     except InputError as error:  # Its notes are about the flags of `me vault use`.
         raise InputError(*(each for each in error.diagnostics if each.severity == "error")) from error
-    return workspace.inside(result.file), only_new(workspace, files)
+    main = workspace.inside(result.file)  # A spec or a feature has another folder.
+    return main, {} if is_copy(main) else only_new(workspace, dict(sorted(files.items(), key=lambda f: f[0] != main)))
 
 
 def only_new(workspace: Workspace, files: Mapping[Path, bytes]) -> Files:
@@ -84,9 +91,11 @@ def remove_unused(workspace: Workspace, added: Mapping[str, str]) -> None:
             return
         # A spec is named by its stem, and any other file by a path that ends in its name.
         names = {path.stem if is_spec_file(path) else path.name for path in paths if path.suffix != PROVENANCE}
+        # JSON and YAML may escape a name that is not ASCII, a URI must, and some disks ignore case.
+        names = {each.casefold() for name in names for each in (name, json.dumps(name)[1:-1], quote(name))}
         for path in run.finder.find(Glob(workspace.root, "**"), is_private):
             if path not in paths and _may_name_files(workspace, path):
-                text = text_of(run.source.read(path))
+                text = text_of(run.source.read(path)).casefold()
                 if any(name in text for name in names):
                     return
         for path in paths:

@@ -64,7 +64,8 @@ def proposed(workspace: Workspace, patch: Patch) -> Proposal:
     draft = solved(workspace, patch, Draft(new, copies | only_new(workspace, patch.files)))
     new = draft.document
     others = [*old.ids, *new.ids] if patch.solvers or patch.create else []
-    if not (ids := [id for id in dict.fromkeys([*reversed(first), *others]) if old.saved(id) != new.saved(id)]):
+    ids = [id for id in dict.fromkeys([*reversed(first), *others]) if old.saved(id) != new.saved(id)]
+    if not (ids or patch.files):
         advice = (
             f"{old.name} needs no {listed([f'`{key}`' for key in patch.solvers], 'or')}." if patch.solvers else None
         )

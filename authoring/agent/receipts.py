@@ -16,10 +16,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...project.editing import editing, write_file
+from ...project.editing import changed, editing, write_file
 from ...project.rules import CANNOT_WRITE
 from ...project.unified_diff import common_ends
 from ...report.diagnostic import Place
+from ...scene.formats import is_scene
 from ..rules import NO_RECEIPT, STALE
 
 FOLDER = ".magicengine/patches"
@@ -87,13 +88,17 @@ def receipt_of(root: Path, id: str) -> Receipt | None:
 def land(root: Path, path: Path, name: str, data: bytes | None, receipt: Receipt, added: Mapping[Path, bytes]) -> None:
     """Refuses if the file is no longer what the patch was made from. `me fmt` and `me repair` take the same lock.
 
-    The files that it adds go first. Until it lands nothing names them, and a retry finds them there.
+    The files that it adds go first. Until it lands nothing names them, and a retry finds them there. A retry takes
+    a copy's main file for the whole copy, so that one is written after its provenance and its images.
     """
     with editing(path, name) as file:
         if file.old != reversed_by(receipt.reverse, data):
             raise STALE.error(Place(name), f"{name} changed while the patch was judged", help="Send it again.")
         for each, content in added.items():
-            write_file(each, content, each.relative_to(root).as_posix())
+            if each.is_file() and each.read_bytes() != content:  # An editor, or `me vault use`, has just made it.
+                raise changed(each.relative_to(root).as_posix())
+        for each in sorted(list(added)[::-1], key=is_scene):
+            write_file(each, added[each], each.relative_to(root).as_posix())
         _land(root, path, name, data, receipt)
 
 

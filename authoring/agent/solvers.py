@@ -19,7 +19,7 @@ from ...project.vault import provenance_of
 from ...report.diagnostic import Diagnostic, InputError
 from ...report.fits import FitResult
 from ...specs.patch import Edit, Patch
-from ..rules import WRONG_FILE
+from ..rules import OUTSIDE, WRONG_FILE
 from .additions import IN_VAULT, Files, only_new, vault_copy
 from .document import Document
 from .loosenings import accounts_above, inherited, limit_and_cap
@@ -90,6 +90,11 @@ def _fitted(workspace: Workspace, patch: Patch, draft: Draft) -> Draft:
     for node in scene.module.nodes.values():
         if node.op.startswith("mesh.") and isinstance(asset := node.attrs.get("asset"), str):
             nodes.setdefault(absolute(scene.path.parent, asset), []).append(node.id)
+    for file in (*nodes, *run.library.files_behind(scene.path)):
+        if not file.is_relative_to(workspace.root):
+            name = run.source.name(file)
+            message = f"`fit` cannot copy {name}, which is outside the project"
+            raise OUTSIDE.error(patch.table.key_place("fit"), message, subjects=[name], help="Use `me fit` instead.")
     edits, files = list[Edit](), dict(draft.files)
     with TemporaryDirectory() as scratch, run.closing_jobs():
         report = fit_content(run, Request(paths, Path(scratch), max_error=max_error))

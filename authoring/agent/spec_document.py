@@ -23,7 +23,10 @@ from .loosenings import SECTIONS, eased_rules
 _PATH_KEYS = (
     "asset",
     "content",
+    "scene",
     "scenes",
+    "style",
+    "agent",
     "entry",
     "path",
     "extends",

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from magicengine.authoring.agent.additions import vault_copy
 from magicengine.authoring.agent.workspace import Workspace
 from support import vaults
 from support.agents import HOUSE, ROOM, Agent, add, codes, put
@@ -103,6 +104,19 @@ def test_fit_gives_the_scene_a_lighter_copy_and_leaves_the_source(agent):
     assert agent.files()["assets/heavy.glb"] == before["assets/heavy.glb"]
     assert agent.send(draft).results[0].added == (copy,)
     assert agent.undo(draft["id"]).ok and agent.files(receipts=False) == before
+
+
+def test_fit_refuses_a_model_outside_the_project(agent):
+    agent.studio.write({"far.mir": 'node far : mesh.static { attrs: { asset="../far.glb" } }\n'})
+    assert codes(agent.edit(add("near", "group"), file="far.mir", fit=True)) == ["agent/outside"]
+
+
+def test_an_edited_copy_of_a_spec_is_used_as_it_is(agent):
+    grammar = "kind: grammar\nsize: [4, 4]\nstart: lawn\nrules: {lawn: {ground: '#7fb854'}}\n"
+    assert vaults.add(agent.studio, {"in/lawn.yaml": grammar}).status == 0
+    assert agent.studio.me("vault", "use", "lawn").status == 0
+    agent.studio.write({"specs/lawn.yaml": grammar + "# Mine.\n"})
+    assert vault_copy(agent.workspace, "vault:lawn") == (agent.studio.root / "specs/lawn.yaml", {})
 
 
 def test_an_entry_of_the_vault_comes_with_the_patch_and_goes_with_its_undo(agent):
