@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ...checkers.placement import placement_faults
-from ...project.editing import locked, write_file, writing
+from ...project.editing import encoded, locked, write_file, writing
 from ...report.agent import GeneratedPart, GenerateResult
 from ...report.diagnostic import InputError, Place
 from ...report.model import Report
@@ -162,17 +162,25 @@ class _Generation:
         refuse_worse(before, self._styles, self._review)
 
     def _stored_and_landed(self, recipe: Recipe) -> tuple[str, Draft, Report]:
-        """The recipe goes first, so that a kill never leaves a node without one.
+        """The recipe is written between the verdict and the nodes. So a kill leaves no node without one, and no recipe
+        from which a replay would land a job that was about to be refused.
 
         Runs take turns here, so that one that is refused cannot clear away the recipe, or the folder, of another.
         """
         workspace, scene = self._workspace, self._scene
         path = recipe_folder(scene.path) / f"{recipe.name}.json"
         name, made = workspace.source().name(path), [each for each in (path, *path.parents) if not each.exists()]
+        # Its name comes from its content, and landing checks that of one that is there.
+        new = {path: encoded(recipe_text(recipe))} if path in made else {}
+
+        def store(before: Draft, after: Draft) -> None:
+            self._approve(before, after)
+            if new:
+                write_file(path, new[path], name)
+
         try:
-            if path in made:  # Its name comes from its content, and landing checks that of one that is there.
-                write_file(path, recipe_text(recipe), name)
-            return name, *land(workspace, scene, path, recipe, "generate", self._order.targets, approve=self._approve)
+            staged = workspace.with_files(new)
+            return name, *land(staged, scene, path, recipe, "generate", self._order.targets, approve=store)
         except InputError:
             for each in made:
                 with suppress(OSError):

@@ -64,6 +64,8 @@ def scripts_of(workspace: Workspace, scene: SceneDocument, exchanges: Sequence[E
 
 
 def node_patch(scene: SceneDocument, edits: Sequence[Addition], scripts: Mapping[Path, bytes]) -> Patch:
+    if not edits:  # Only scripts are missing. A written patch may leave out its edits only for a solver.
+        return replace(_patch(scene.name, fit=True), solvers={}, files=scripts)
     return replace(_patch(scene.name, edits=edits), files=scripts)
 
 

@@ -37,8 +37,9 @@ def _object(properties: Mapping[str, Any], required: Sequence[str]) -> dict[str,
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
-def _list(most: int, properties: Mapping[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "minItems": 1, "maxItems": most, "items": _object(properties, list(properties))}
+def _list(most: int, required: Mapping[str, Any], **optional: Any) -> dict[str, Any]:
+    item = _object({**required, **optional}, list(required))
+    return {"type": "array", "minItems": 1, "maxItems": most, "items": item}
 
 
 def planner_schema() -> str:
@@ -53,7 +54,8 @@ def planner_schema() -> str:
 
 def builder_schema(builder: Builder) -> str:
     attrs = {"type": "object", "additionalProperties": True}
-    edits = _list(MOST_EDITS, {"add": _ID, "op": {"type": "string", "enum": builder.ops}, "attrs": attrs})
+    edit = {"add": _ID, "op": {"type": "string", "enum": builder.ops}, "attrs": attrs}
+    edits = _list(MOST_EDITS, edit, inputs={"type": "array", "items": {"type": "string"}})
     return json.dumps(_object({**builder.keys, "edits": edits}, [builder.needs]))
 
 
@@ -123,7 +125,10 @@ def _op_line(name: str) -> str:
         return f"{key}{star} ({attr.kind.noun.replace('`', '')}{default})"
 
     op = OPS[name]
-    attrs = [told(key, attr) for key, attr in op.attrs.items() if key not in _UNSAID and name != "group"]
+    unsaid = _UNSAID if "parent" in op.attrs else ()  # The `scale` of a `material.uv` is its own.
+    attrs = [told(key, attr) for key, attr in op.attrs.items() if key not in unsaid and name != "group"]
+    if inputs := [f"{each.name}{'' if each.optional else '*'} (a {' or '.join(each.takes)})" for each in op.inputs]:
+        attrs.append(f"beside `attrs`, `inputs` lists the ids of {', '.join(inputs)}")
     return f"{name}: {op.summary} {'; '.join(attrs)}".rstrip()
 
 

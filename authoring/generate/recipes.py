@@ -10,7 +10,6 @@ from pathlib import Path
 from ...checkers.content.files import is_private
 from ...mir.diff import diff
 from ...mir.model import Module
-from ...project.editing import write_file
 from ...project.globs import Finder, Glob
 from ...project.source import relative
 from ...report.agent import DriftResult, PatchResult, ReplayResult
@@ -89,15 +88,12 @@ def land(
     patches = [given for given in patches if workspace.inside(given.file) not in but]
     edits = [edit for each in exchanges for edit in signed(workspace, scene, each, spelling) if edit["add"] not in but]
     scripts = {file: text for file, text in scripts_of(workspace, scene, exchanges).items() if file not in but}
-    if edits:
+    if edits or scripts:
         patches.append(node_patch(scene, edits, scripts))
 
     def start() -> Draft:
         return Draft.of(workspace, scene_named(workspace, scene.name), targets)
 
-    if not edits:  # No patch is of a script alone, and the nodes that run these are there.
-        for file, text in scripts.items():
-            write_file(file, text, workspace.source().name(file))
     return publish(workspace, f"{verb}-{recipe.name}", start, patches, approve) if patches else (start(), Report())
 
 

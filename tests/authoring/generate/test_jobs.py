@@ -1,6 +1,7 @@
 """Jobs with several builders: the vault, files beside the scene, the critic, and publishing whole."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,10 @@ import pytest
 from magicengine.authoring.agent import receipts
 from magicengine.authoring.agent.workspace import Workspace
 from magicengine.authoring.generate.builders import BUILDERS
-from magicengine.project.rules import CANNOT_WRITE
+from magicengine.authoring.generate.recipes import replay
+from magicengine.project.rules import CANNOT_WRITE, CHANGED
+from magicengine.report.agent import PatchResult
+from magicengine.report.text.agent import patch_lines
 from support import vaults
 from support.agents import Agent, add
 from support.providers import Answer, completion, crew, edits, plan
@@ -25,7 +29,7 @@ def example(builder):
 
 
 LAYOUT, SPIN = example("layout")["layout"], example("behaviour")["script"]
-BOX = add("den_box", "shape.box")
+BOX, BARE = add("den_box", "shape.box"), completion({"layout": LAYOUT | {"placements": {}}})
 
 
 @pytest.fixture
@@ -91,6 +95,7 @@ def test_six_builders_make_one_job_that_replays_and_is_undone(agent, make, provi
     assert tri > 4 * 48 and result["share"] == {"nodes": round(14 / 15, 3), "tri": round(1 - 12 / tri, 3)}
     assert 'vault:sofa model {"tags":["tree"]' in provider.said(2) and "vault/files" not in provider.said(2)
     assert "vault:brick material" in provider.said(1) and "village-dusk" in provider.said(5)
+    assert "`inputs` lists the ids of below* (a surface), above*" in provider.said(1, 0)
     assert "placements.*.anchor" in provider.said(3, 0) and "turn_toward(" in provider.said(6, 0)
     assert any("hearth_logs" in each["subjects"] for each in said.diagnostics if "float" in each["code"])
     checked = agent.studio.me("check")
@@ -109,6 +114,7 @@ def test_six_builders_make_one_job_that_replays_and_is_undone(agent, make, provi
         ("layout", "ai/bad-reply", edits(BOX)),
         ("layout", "patch/not-granted", completion({"layout": LAYOUT | {"waivers": [], "placements": {}}})),
         ("grammar", "agent/outside", completion({"grammar": "../town.yaml"})),
+        ("grammar", "agent/outside", completion({"grammar": {"start": {"entry": {"id": "a", "scene": "../a.mir"}}}})),
         ("behaviour", "ai/bad-reply", edits(add("score", "logic.var", type="int"), script=SPIN)),
         ("behaviour", "logic/unknown-name", edits(add("run", "logic.script", node="rock"), script="import os\n")),
         ("behaviour", "generate/outside-part", edits(add("ask", "logic.service", kind="request"))),
@@ -170,6 +176,63 @@ def test_a_job_whose_last_write_fails_is_undone(agent, make, ball, monkeypatch):
     assert agent.files(receipts=False) == before
 
 
+class Killed(BaseException):
+    """Nothing handles it, so the files are left as a kill leaves them."""
+
+
+def test_a_job_that_is_killed_at_any_write_is_finished_by_a_replay(agent, make, sofa, monkeypatch, tmp_path_factory):
+    root, rename, moments = agent.studio.root, os.replace, []
+
+    def copying(source, target):
+        if Path(target).is_relative_to(root) and ".magicengine" not in Path(target).parts:
+            moments.append(shutil.copytree(root, tmp_path_factory.mktemp("killed") / "project"))
+        rename(source, target)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "replace", copying)
+        spin = edits(add("run", "logic.script", node="rock"), script=SPIN)
+        seat = edits(add("den_seat", "mesh.static", asset="vault:sofa"))
+        assert make(crew(nook="layout", den="scene", spin="behaviour"), BARE, seat, spin).status == 0
+    whole = own_files(agent)
+    assert len(moments) == 6  # Before the recipe, the layout, the copy's two files, the script and the scene.
+    for moment in moments[1:]:
+        assert "den_seat" not in (moment / YARD).read_text()
+        assert replay(Workspace(moment), None).ok
+        assert {name: (moment / name).read_bytes() for name in whole if (moment / name).exists()} == whole
+
+
+def test_a_job_that_is_killed_before_its_verdict_leaves_nothing_to_replay(agent, make, monkeypatch):
+    def killed(*_):
+        raise Killed
+
+    before = agent.files()
+    monkeypatch.setattr("magicengine.authoring.generate.generate.refuse_worse", killed)
+    with pytest.raises(Killed):
+        make(plan(den=1), edits(BOX))
+    assert agent.files() == before
+
+
+def test_a_file_that_is_saved_while_the_job_is_judged_is_not_replaced(agent, make, monkeypatch):
+    mine = {"scripts/yard_spin.py": "# Mine.\n"}
+    monkeypatch.setattr("magicengine.authoring.generate.generate.refuse_worse", lambda *_: agent.studio.write(mine))
+    said = make(crew(spin="behaviour"), edits(add("run", "logic.script", node="rock"), script=SPIN))
+    assert (errors(said), agent.text("scripts/yard_spin.py")) == ([CHANGED.code], "# Mine.\n")
+
+
+def test_a_missing_script_is_judged_before_it_is_restored(agent, make):
+    script, path = SPIN.replace("self.yaw", "scene.rock.yaw").replace("dt\n", "dt, scene\n", 1), "scripts/yard_spin.py"
+    run = add("run", "logic.script", node="den_box")
+    assert make(crew(den="scene", spin="behaviour"), edits(BOX), edits(run, script=script)).status == 0
+    scene = (agent.studio.root / YARD).read_bytes()
+    (agent.studio.root / path).unlink()
+    agent.studio.write({YARD: scene.replace(b"node rock", b"node stone")})
+    before = agent.files()
+    assert (errors(agent.studio.me("generate", "--no-ai")), agent.files()) == (["logic/unknown-name"], before)
+    agent.studio.write({YARD: scene})
+    assert agent.studio.me("generate", "--no-ai").one("replay")["files"] == [path]
+    assert (agent.text(path), agent.files()[YARD]) == (script, scene)
+
+
 def test_an_edited_file_is_kept_by_an_undo_and_a_replay_and_drift_sees_another(agent, make, provider, ball):
     name = "specs/layouts/yard_nook.yaml"
     id, text = make(*furnished()).one("generate")["patch"], agent.text(name)
@@ -183,6 +246,23 @@ def test_an_edited_file_is_kept_by_an_undo_and_a_replay_and_drift_sees_another(a
     provider.script += [furnished()[0], completion({"layout": LAYOUT}), edits(BOX)]
     (drift,) = agent.studio.me("drift").diagnostics
     assert drift["message"] == "the layout builder would now write another layout"
+
+
+def test_an_undo_keeps_a_copy_that_a_file_names_with_escapes(agent, make):
+    assert vaults.add(agent.studio, {"in/沙发.glb": ball_glb(2)}, "--unit", "m").status == 0
+    id = make(plan(den=1), edits(add("seat", "mesh.static", asset="vault:沙发"))).one("generate")["patch"]
+    layout = {"kind": "layout", **LAYOUT, "placements": {"sofa": LAYOUT["placements"]["sofa"].copy()}}
+    layout["placements"]["sofa"]["asset"] = "assets/vault/沙发.glb"
+    agent.studio.write({"drafts/den.json": json.dumps(layout)})
+    assert agent.studio.me("generate", "--undo", id).status == 0 and "assets/vault/沙发.glb" in agent.files()
+
+
+def test_the_terminal_shows_only_the_start_of_a_long_diff():
+    def printed(status):
+        return list(patch_lines(PatchResult("grow", YARD, status, diff="---\n+++\n" + "+node\n" * 1500)))
+
+    assert (len(printed("applied")), len(printed("would-apply"))) == (62, 1501)
+    assert printed("applied")[-1][0].text.startswith("and 1,440 more lines")
 
 
 def test_tokens_are_not_summed_unless_every_reply_has_a_count(make):
@@ -225,6 +305,16 @@ def test_the_critic_sends_its_differences_to_the_builder_and_the_revision_is_sto
     assert result["scores"][0] < 0.5 < result["scores"][1] and "#30a030 [0.03, 0.352, 0.03]" in provider.said(1)
     assert "style/differs" in provider.said(3) and "`den_board`" in provider.said(3)
     assert "[1, 0, 1]" not in agent.text(YARD) and not agent.studio.me("check").found("ai/edited")
+
+
+def test_a_style_that_is_named_holds_though_it_covers_no_scene(agent, make, provider, styled):
+    agent.studio.write({"specs/meadow.yaml": agent.text("specs/meadow.yaml").replace("scenes: scenes/*.mir\n", "")})
+    assert make(args=("--style", "medow")).status == 2 and not provider.asked
+    script = crew(paints="material", den="scene"), paint([1, 0, 1]), BOARD
+    assert errors(make(*script, args=("--style", "meadow", "--revisions", "0"))) == [
+        "style/differs",
+        "generate/gave-up",
+    ]
 
 
 def test_revisions_are_bounded_and_the_style_then_refuses(agent, make, provider, styled):
