@@ -97,7 +97,8 @@ def land(root: Path, path: Path, name: str, data: bytes | None, receipt: Receipt
         for each, content in added.items():
             if each.is_file() and each.read_bytes() != content:  # An editor, or `me vault use`, has just made it.
                 raise changed(each.relative_to(root).as_posix())
-        for each in sorted(list(added)[::-1], key=is_scene):
+        last_first = reversed(list(added))
+        for each in sorted(last_first, key=is_scene):
             write_file(each, added[each], each.relative_to(root).as_posix())
         _land(root, path, name, data, receipt)
 
