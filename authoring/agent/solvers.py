@@ -19,6 +19,7 @@ from ...project.vault import provenance_of
 from ...report.diagnostic import Diagnostic, InputError
 from ...report.fits import FitResult
 from ...specs.patch import Edit, Patch
+from ...specs.quantities import fraction
 from ..rules import OUTSIDE, WRONG_FILE
 from .additions import IN_VAULT, Files, only_new, vault_copy
 from .document import Document
@@ -104,7 +105,8 @@ def _fitted(workspace: Workspace, patch: Patch, draft: Draft) -> Draft:
         changed = {absolute(run.source.cwd, each.file): each for each in report.results_of(FitResult) if each.changes}
         for model, ids in nodes.items():
             behind = {model, *run.library.files_behind(model)}
-            free = [id for id in ids if inherited(scene.module, scene.module.nodes[id], "reduce") is not False]
+            lost = max((changed[path].error for path in behind & changed.keys()), default=0)
+            free = [id for id in ids if _may_lose(scene.module, id, lost)]
             if not (free and behind & changed.keys()):
                 continue
             copy, copies = _copied(workspace.root, Path(scratch), model, behind)
@@ -115,6 +117,11 @@ def _fitted(workspace: Workspace, patch: Patch, draft: Draft) -> Draft:
                 Edit("set", id, {"attrs": {"asset": relative(scene.path.parent, copy)}}, patch.table) for id in free
             ]
     return replace(draft, document=scene.edited(edits), files=files)
+
+
+def _may_lose(module: Module, id: str, error: float) -> bool:
+    reduce, most = (inherited(module, module.nodes[id], key) for key in ("reduce", "max_error"))
+    return reduce is not False and (most is None or error <= fraction(most))
 
 
 def _for_a_patch(error: Diagnostic) -> Diagnostic:
