@@ -277,6 +277,8 @@ def _are_our_keys(entries: dict[str, str], is_list: bool) -> bool:
         other = len(keys) - own
         if own == other and name == "layout-rules" and not kind_key:  # A navmesh's settings have an `agent` too.
             continue
+        if name in ("grammar", "style") and not kind_key and _ESSENTIAL[name] not in entries:
+            continue  # They share `agent` and `scenes` with other kinds, and the rest of their keys are anyone's.
         if own >= other and (is_telling or _is_slip(kind, name)):
             return True
         if not (other or is_generic) and own >= (1 if kind_key else 2) and _ESSENTIAL.get(name, "") in ("", *entries):

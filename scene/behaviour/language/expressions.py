@@ -40,7 +40,7 @@ def checked(scope: Scope, syntax: Syntax, wanted: Type | None = None) -> Typed:
             return literal(token)
         case "name":
             return scope.value(token)
-        case "field" if scope.is_cue and token.text in FIELDS and (id := scope.place(parts[0])):
+        case "field" if scope.is_cue and scope.is_word(token) and (id := scope.place(parts[0])):
             return scope.peek(id, token)
         case "field":
             return member(scope, checked(scope, parts[0]), token)

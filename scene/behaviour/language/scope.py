@@ -443,6 +443,10 @@ class Scope:
         node = nodes.get(token.text if names is SEVERAL_PLACEMENTS else names.id_of(token.text))
         return node if node and node.op == "logic.var" and attr(node, "scope") == "actor" else None
 
+    def is_word(self, token: Token) -> bool:
+        """Whether it names a built-in field of an actor, or a `logic.var` of its own."""
+        return token.text in FIELDS or self.own_variable(token) is not None
+
     def field(self, actor: Tree, token: Token) -> Typed:
         name = token.text
         if node := self.own_variable(token):
