@@ -1,4 +1,4 @@
-"""A feature package: a scene that games place, what it takes and gives, what it may cost, and the gate that tries it."""
+"""A feature package: a scene that games place, what it takes, gives and may cost, and the gate that tries it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -15,7 +15,7 @@ from .subset import refusal, text_refusal
 from .syntax import ScriptError, Syntax
 from .trees import const, number_in
 from .types import ACTOR, BOOL, FIXED, INT, NOTHING, Compound, List, Type, Typed
-from .values import FIELDS, alike, comparable, converted, fitting, literal, simplified
+from .values import alike, comparable, converted, fitting, literal, simplified
 
 Made = tuple[Tree, str]
 Builtin = Callable[..., Made]  # Takes the scope, the call and its arguments.

@@ -30,7 +30,8 @@ def test_every_pipeline_agrees_with_the_reference_and_draws_the_triangles_predic
         predicted = {each["name"]: each["tri"] for each in seen.content.frame_graph["passes"]}
         for name, quads in {"sprites": 4 + 5, "overlay": 1 + 10}.items():
             assert (counts[name].draws, counts[name].triangles, predicted[name]) == (1, 2 * quads, 2 * quads)
-        assert sprite_figures(seen.content.stored, np.ones(len(seen.content.nodes)), {}) == {"tri": 40, "draw": 2, "mem": 0}
+        figures = sprite_figures(seen.content.stored, np.ones(len(seen.content.nodes)), {})
+        assert figures == {"tri": 40, "draw": 2, "mem": 0}
 
 
 def test_a_scene_without_sprites_has_no_pass_for_them(studio):
