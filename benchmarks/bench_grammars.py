@@ -20,9 +20,9 @@ from magicengine.report.findings import Findings
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
-def timed(project: Path, name: str, seed: int) -> tuple[Findings, float]:
+def timed(project: Path, name: str, seed: int, folder: str = "scenes") -> tuple[Findings, float]:
     run, start = Run(DiskSource(project)), time.process_time()
-    growth = grown(run, vault_of(run.source), grammar_named(run, name), seed, project / "scenes/benchmark.mir")
+    growth = grown(run, vault_of(run.source), grammar_named(run, name), seed, project / folder / "benchmark.mir")
     return growth.findings, time.process_time() - start
 
 
@@ -44,7 +44,7 @@ def ten_times(project: Path) -> None:
     for copies in (1, 1, 10):  # The first pays for imports.
         start = f"size: [{58 * copies}, 80]\nstart: {{columns: [{', '.join(['town'] * copies)}]}}\n"
         (project / "specs/grammars/towns.yaml").write_text(text + start)
-        findings, seconds = timed(project, "towns", 1)
+        findings, seconds = timed(project, "towns", 1, "unlimited")  # The contract covers `scenes/`.
         if findings.fails():
             sys.exit(findings.diagnostics[0].message)
         figures.append((findings.results[0], seconds))

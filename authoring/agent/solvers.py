@@ -105,8 +105,8 @@ def _fitted(workspace: Workspace, patch: Patch, draft: Draft) -> Draft:
         changed = {absolute(run.source.cwd, each.file): each for each in report.results_of(FitResult) if each.changes}
         for model, ids in nodes.items():
             behind = {model, *run.library.files_behind(model)}
-            lost = max((changed[path].error for path in behind & changed.keys()), default=0)
-            free = [id for id in ids if _may_lose(scene.module, id, lost)]
+            results = [changed[path] for path in behind & changed.keys()]
+            free = [id for id in ids if all(_may_take(scene.module, id, each) for each in results)]
             if not (free and behind & changed.keys()):
                 continue
             copy, copies = _copied(workspace.root, Path(scratch), model, behind)
@@ -119,9 +119,11 @@ def _fitted(workspace: Workspace, patch: Patch, draft: Draft) -> Draft:
     return replace(draft, document=scene.edited(edits), files=files)
 
 
-def _may_lose(module: Module, id: str, error: float) -> bool:
+def _may_take(module: Module, id: str, result: FitResult) -> bool:
     reduce, most = (inherited(module, module.nodes[id], key) for key in ("reduce", "max_error"))
-    return reduce is not False and (most is None or error <= fraction(most))
+    lossy = {"textures" if each.change.endswith("-image") else "meshes" for each in result.changes if each.error}
+    is_allowed = reduce in (None, True) or (reduce is not False and all(kind == reduce for kind in lossy))
+    return is_allowed and (most is None or result.error <= fraction(most))
 
 
 def _for_a_patch(error: Diagnostic) -> Diagnostic:

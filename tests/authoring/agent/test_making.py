@@ -96,6 +96,8 @@ def test_fit_gives_the_scene_a_lighter_copy_and_leaves_the_source(agent):
     assert "budget/over" in codes(agent.edit(heavy))
     kept = add("heavy", "mesh.static", asset="../assets/heavy.glb", parent="hall", reduce=False)
     assert "budget/over" in codes(agent.edit(kept, fit=True))
+    painted = add("heavy", "mesh.static", asset="../assets/heavy.glb", parent="hall", reduce="textures")
+    assert "budget/over" in codes(agent.edit(painted, fit={"max_error": "20%"}))
     exact = add("heavy", "mesh.static", asset="../assets/heavy.glb", parent="hall", max_error="0.01%")
     assert "budget/over" in codes(agent.edit(exact, fit={"max_error": "20%"}))
     assert codes(agent.edit(exact | {"attrs": exact["attrs"] | {"max_error": "a lot"}}, fit=True)) == ["mir/value"]
